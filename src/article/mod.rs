@@ -1,0 +1,68 @@
+//! What does a file say? Reading and writing mail, with no disk and no clock.
+
+mod compose;
+mod dates;
+mod headers;
+mod parse;
+mod parts;
+mod secrets;
+
+use chrono::{DateTime, Utc};
+
+pub(crate) use compose::Outgoing;
+pub use compose::{Body, InvalidBody};
+pub use dates::{InvalidExpiry, parse_expiry};
+pub use parse::NotMail;
+pub use parts::{Content, Part};
+pub use secrets::SecretKind;
+pub(crate) use secrets::{find_secrets, redact};
+
+use crate::names::{Label, MessageId};
+
+/// The most that may be posted as one article, in bytes.
+pub const MAX_ARTICLE_BYTES: usize = 16 << 20;
+
+/// One piece of mail, from `db-post` or from any other program.
+#[derive(Clone, Debug)]
+pub struct Article {
+    /// Its Message-ID, or the one notmuch would invent for it.
+    pub id: MessageId,
+    /// Its subject, decoded and on one line.
+    pub subject: String,
+    /// The sender's display name, or else address.
+    pub author: String,
+    /// When it was written; the Unix epoch if it does not say.
+    pub date: DateTime<Utc>,
+    /// Every article it refers to, from its thread's root to its parent.
+    pub ancestry: Vec<MessageId>,
+    /// The articles it replaces.
+    pub supersedes: Vec<MessageId>,
+    /// When it stops being true.
+    pub expires: Option<DateTime<Utc>>,
+    /// The ticket it belongs to.
+    pub task: Option<Label>,
+    /// The agent loop that wrote it.
+    pub loop_id: Option<Label>,
+    /// Its keywords.
+    pub tags: Vec<Label>,
+    /// The headers worth showing, decoded, under their usual spelling.
+    pub headers: Vec<(&'static str, String)>,
+    /// Its MIME structure.
+    pub body: Part,
+}
+
+impl Article {
+    /// One of [`Self::headers`].
+    pub fn header(&self, name: &str) -> Option<&str> {
+        let (_, value) = self.headers.iter().find(|(known, _)| known.eq_ignore_ascii_case(name))?;
+        Some(value)
+    }
+
+    /// The body as a person reads it.
+    pub fn text(&self) -> String {
+        self.body.readable().join("\n")
+    }
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,136 @@
+//! Turns a file's bytes into an [`Article`].
+
+use std::panic::catch_unwind;
+use std::sync::LazyLock;
+
+use mail_parser::MessageParser;
+
+use super::headers::Headers;
+use super::{Article, Part, dates};
+use crate::names::MessageId;
+
+const SHOWN_HEADERS: [&str; 16] = [
+    "Subject",
+    "From",
+    "To",
+    "Cc",
+    "Bcc",
+    "Reply-To",
+    "Date",
+    "Message-ID",
+    "Newsgroups",
+    "In-Reply-To",
+    "References",
+    "Supersedes",
+    "Expires",
+    "Keywords",
+    "X-Dev-Task",
+    "X-Dev-Loop",
+];
+
+/// mail-parser frees attached messages by recursion, so their number bounds its stack.
+const MAX_ATTACHED_MESSAGES: usize = 1000;
+
+/// Only MIME headers are interpreted here. mail-parser 0.11 lets a date that ends in `UT`
+/// swallow the next header, so [`Headers`] decodes each of the others on its own.
+static PARSER: LazyLock<MessageParser> =
+    LazyLock::new(|| MessageParser::new().with_mime_headers().default_header_ignore());
+
+/// Why a file is no article.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum NotMail {
+    /// notmuch's test for mail.
+    #[error("it has no From, To or Subject header")]
+    NoHeaders,
+    /// Past the limit of nesting.
+    #[error("it holds more than {MAX_ATTACHED_MESSAGES} attached messages")]
+    TooNested,
+    /// The parser gave up.
+    #[error("its MIME structure cannot be read")]
+    Malformed,
+}
+
+impl Article {
+    /// Reads mail as any program writes it. What remains of a damaged file is kept.
+    pub fn parse(bytes: &[u8]) -> Result<Self, NotMail> {
+        if attached_messages(bytes) > MAX_ATTACHED_MESSAGES {
+            return Err(NotMail::TooNested);
+        }
+        // One bad file must never hide the others.
+        catch_unwind(|| parse(bytes)).unwrap_or(Err(NotMail::Malformed))
+    }
+}
+
+fn attached_messages(bytes: &[u8]) -> usize {
+    let follows = |at: usize, name: &[u8]| {
+        bytes[at + 1..].get(..name.len()).is_some_and(|s| s.eq_ignore_ascii_case(name))
+    };
+    let nests =
+        |&at: &usize| [&b"rfc822"[..], b"global", b"digest"].iter().any(|name| follows(at, name));
+    let is_header = |&at: &usize| {
+        let line = memchr::memrchr(b'\n', &bytes[at.saturating_sub(80)..at])
+            .map(|n| at.saturating_sub(80) + n + 1);
+        line.is_some_and(|start| bytes[start..at].to_ascii_lowercase().starts_with(b"content-type"))
+    };
+    memchr::memchr_iter(b'/', bytes).filter(nests).filter(is_header).count()
+}
+
+fn parse(bytes: &[u8]) -> Result<Article, NotMail> {
+    let mail = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
+    let message = PARSER.parse(mail).ok_or(NotMail::NoHeaders)?;
+    let headers = Headers::of(&message);
+    let shown: Vec<_> =
+        SHOWN_HEADERS.into_iter().filter_map(|name| Some((name, headers.text(name)?))).collect();
+    let text = |name: &str| {
+        shown.iter().find(|(known, _)| *known == name).map(|(_, value)| value.as_str())
+    };
+    if ["From", "To", "Subject"].into_iter().all(|name| text(name).is_none()) {
+        return Err(NotMail::NoHeaders);
+    }
+
+    let id = text("Message-ID").and_then(|value| lenient_ids(value).next());
+    let id = id.unwrap_or_else(|| MessageId::of_file(bytes));
+    let mut ancestry =
+        ancestry(text("References").unwrap_or(""), text("In-Reply-To").unwrap_or(""));
+    ancestry.retain(|other| *other != id);
+    let supersedes =
+        headers.all("Supersedes").flat_map(|value| lenient_ids(&value).collect::<Vec<_>>());
+    let keywords = headers.all("Keywords").collect::<Vec<_>>().join(",");
+    Ok(Article {
+        subject: text("Subject").unwrap_or("").to_owned(),
+        author: headers.sender().unwrap_or_default(),
+        date: text("Date").and_then(dates::parse_date_header).unwrap_or_default(),
+        ancestry,
+        supersedes: supersedes.filter(|other| *other != id).collect(),
+        expires: text("Expires").and_then(dates::parse_expires_header),
+        task: text("X-Dev-Task").and_then(|value| value.parse().ok()),
+        loop_id: text("X-Dev-Loop").and_then(|value| value.parse().ok()),
+        tags: keywords.split(',').filter_map(|tag| tag.parse().ok()).collect(),
+        body: Part::of(&message),
+        headers: shown,
+        id,
+    })
+}
+
+fn bracketed_ids(value: &str) -> impl Iterator<Item = MessageId> {
+    value.split('<').skip(1).filter_map(|rest| MessageId::from_header(rest.split_once('>')?.0))
+}
+
+/// A retraction without brackets is still a retraction.
+fn lenient_ids(value: &str) -> impl Iterator<Item = MessageId> {
+    let bare = if value.contains('<') { "" } else { value };
+    bracketed_ids(value).chain(bare.split([' ', ',']).filter_map(MessageId::from_header))
+}
+
+/// notmuch's choice of parent: a clean In-Reply-To, else the last reference, else an id
+/// found within In-Reply-To.
+fn ancestry(references: &str, in_reply_to: &str) -> Vec<MessageId> {
+    let mut ancestry: Vec<_> = bracketed_ids(references).collect();
+    if let Some(replied) = bracketed_ids(in_reply_to).next()
+        && (in_reply_to == replied.to_string() || ancestry.is_empty())
+    {
+        ancestry.push(replied);
+    }
+    ancestry.dedup();
+    ancestry
+}

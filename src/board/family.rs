@@ -1,0 +1,110 @@
+//! The members of one thread, and who answers whom.
+
+use foldhash::{HashMap, HashSet};
+
+use crate::index::{Card, Doc, DocSet, IndexError, Snapshot};
+use crate::names::ShortId;
+
+pub(super) struct Family {
+    /// Oldest first.
+    pub members: Vec<Member>,
+}
+
+/// One article.
+pub(super) struct Member {
+    pub id: ShortId,
+    /// Each file that holds it. The first speaks for all.
+    pub copies: Vec<(Doc, Card)>,
+    parent: Option<usize>,
+}
+
+impl Member {
+    pub fn card(&self) -> &Card {
+        &self.copies[0].1
+    }
+}
+
+impl Family {
+    /// The thread of an article, which may itself be absent. `None` if the thread has no
+    /// visible article, or if `seen` shows that it was walked before.
+    pub fn of(
+        snapshot: &Snapshot,
+        id: ShortId,
+        visible: &DocSet,
+        seen: &mut HashSet<ShortId>,
+    ) -> Result<Option<Self>, IndexError> {
+        let mut files = snapshot.connected(id, |doc| visible[doc.0], seen)?;
+        files.sort_by(|(a, x), (b, y)| {
+            (&x.id, &x.file, snapshot.board(*a)).cmp(&(&y.id, &y.file, snapshot.board(*b)))
+        });
+        let mut members: Vec<Member> = Vec::new();
+        for (doc, card) in files {
+            match members.last_mut().filter(|last| last.card().id == card.id) {
+                Some(last) => last.copies.push((doc, card)),
+                None => members.push(Member {
+                    id: snapshot.id(doc),
+                    copies: vec![(doc, card)],
+                    parent: None,
+                }),
+            }
+        }
+        members.sort_by_key(|member| member.card().date);
+
+        let mut family = Self { members };
+        family.link();
+        Ok(Some(family).filter(|family| !family.members.is_empty()))
+    }
+
+    /// Each article goes under its nearest ancestor that is present.
+    fn link(&mut self) {
+        let places: HashMap<ShortId, usize> =
+            self.members.iter().enumerate().map(|(place, member)| (member.id, place)).collect();
+        for member in &mut self.members {
+            let parent =
+                member.card().ancestry().rev().find_map(|ancestor| places.get(&ancestor).copied());
+            member.parent = parent;
+        }
+        // A walk upwards that meets its own trail has found a loop, whose oldest becomes a root.
+        let mut trail = vec![None; self.members.len()];
+        for start in 0..self.members.len() {
+            let mut at = Some(start);
+            while let Some(place) = at.filter(|&place| trail[place].is_none()) {
+                trail[place] = Some(start);
+                at = self.members[place].parent;
+            }
+            if let Some(entry) = at.filter(|&place| trail[place] == Some(start)) {
+                let circuit = std::iter::successors(Some(entry), |&place| {
+                    self.members[place].parent.filter(|&next| next != entry)
+                });
+                let oldest = circuit.min().unwrap_or(entry);
+                self.members[oldest].parent = None;
+            }
+        }
+    }
+
+    /// The id of the root, whether or not that article is present.
+    pub fn id(&self) -> ShortId {
+        let top =
+            self.members.iter().find(|member| member.parent.is_none()).unwrap_or(&self.members[0]);
+        let is_absent = |id: &ShortId| self.members.iter().all(|member| member.id != *id);
+        top.card().ancestry().next().filter(is_absent).unwrap_or(top.id)
+    }
+
+    /// Each member with its depth, parents first and siblings oldest first.
+    pub fn in_reading_order(&self) -> Vec<(usize, &Member)> {
+        let mut replies = vec![Vec::new(); self.members.len()];
+        let mut pending = Vec::new();
+        for (place, member) in self.members.iter().enumerate().rev() {
+            match member.parent {
+                Some(parent) => replies[parent].push(place),
+                None => pending.push((0, place)),
+            }
+        }
+        let mut order = Vec::new();
+        while let Some((depth, place)) = pending.pop() {
+            order.push((depth, &self.members[place]));
+            pending.extend(replies[place].iter().map(|&reply| (depth + 1, reply)));
+        }
+        order
+    }
+}

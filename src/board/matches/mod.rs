@@ -1,0 +1,184 @@
+//! The documents that a search selects, with their scores.
+
+mod order;
+
+use std::collections::BTreeMap;
+
+use foldhash::{HashMap, HashSet};
+
+use super::likeness::Likeness;
+use super::standing::Standing;
+use super::{Hidden, Order, Search, Selector, Status};
+use crate::index::{Doc, DocSet, IndexError, Snapshot};
+use crate::query::{Ending, Query};
+use crate::text::{
+    Highlighter, fold, frequencies, is_stop_word, stems_of, without_reply_prefix, words,
+};
+
+/// How many of the best matches of prose get a closer look.
+const SHORTLIST: usize = 30;
+/// Of those, how many are read to see whether they are confident.
+const READ_FOR_CONFIDENCE: usize = 10;
+
+pub(super) struct Matches<'a> {
+    snapshot: &'a Snapshot,
+    pub order: Order,
+    now: i64,
+    pub docs: DocSet,
+    /// For each document, roughly its share of the best score possible.
+    scores: Vec<f32>,
+    /// For a hit that stands in for a superseded match, that match.
+    pub replaces: HashMap<Doc, Doc>,
+    pub highlighter: Highlighter,
+}
+
+impl<'a> Matches<'a> {
+    pub fn select(
+        snapshot: &'a Snapshot,
+        search: &Search,
+        visible: &DocSet,
+        now: i64,
+    ) -> Result<Self, IndexError> {
+        let mut all = Self::none(snapshot, search.effective_order(), now);
+        if search.selectors.is_empty() {
+            all.add_exact(visible, 1.0);
+        }
+        for (index, selector) in search.selectors.iter().enumerate() {
+            let mut one = Self::none(snapshot, Order::Relevance, now);
+            match selector {
+                Selector::Query(query) => one.select_query(query, visible)?,
+                Selector::Text(prose) => one.select_prose(prose, visible, search.confident_only)?,
+                Selector::Task(task) => one.add_exact(&(&snapshot.of_task(task)? & visible), 1.0),
+                Selector::Loop(loop_id) => {
+                    one.add_exact(&(&snapshot.of_loop(loop_id)? & visible), 1.0)
+                }
+            }
+            if index == 0 {
+                all = Self { order: all.order, ..one };
+            } else {
+                all.absorb(one);
+            }
+        }
+        Ok(all)
+    }
+
+    fn none(snapshot: &'a Snapshot, order: Order, now: i64) -> Self {
+        let (docs, scores) = (snapshot.no_docs(), vec![0.0; snapshot.len()]);
+        Self {
+            snapshot,
+            order,
+            now,
+            docs,
+            scores,
+            replaces: HashMap::default(),
+            highlighter: Highlighter::default(),
+        }
+    }
+
+    fn absorb(&mut self, other: Self) {
+        other.docs.ones().for_each(|doc| self.scores[doc] += other.scores[doc]);
+        self.docs |= other.docs;
+        self.highlighter.absorb(other.highlighter);
+    }
+
+    fn add_exact(&mut self, docs: &DocSet, score: f32) {
+        self.docs |= docs;
+        if self.order == Order::Relevance {
+            docs.ones().for_each(|doc| self.scores[doc] += score);
+        }
+    }
+
+    fn select_query(&mut self, query: &Query, visible: &DocSet) -> Result<(), IndexError> {
+        let docs = self.snapshot.matching(&query.root, visible)?;
+        if docs.is_clear() {
+            return Ok(());
+        }
+        let mut stems = BTreeMap::new();
+        for (text, ending) in query.root.wanted() {
+            let mut words: Vec<_> = words(text).collect();
+            if let Some(start) = words.pop_if(|_| ending == Ending::Wildcard) {
+                self.highlighter.add_prefix(fold(start.text));
+            }
+            stems.extend(words.into_iter().flat_map(stems_of).map(|stem| (stem, 1.0)));
+        }
+        let question = self.snapshot.question(&without_stop_words(stems))?;
+        self.snapshot.score(&question, &docs, &mut self.scores)?;
+        // A match by header alone has no words to be scored by, and is ranked by its age.
+        self.add_exact(&docs, if question.terms.is_empty() { 1.0 } else { 0.01 });
+        self.highlighter.add_stems(question.terms);
+        Ok(())
+    }
+
+    fn select_prose(
+        &mut self,
+        prose: &str,
+        visible: &DocSet,
+        confident_only: bool,
+    ) -> Result<(), IndexError> {
+        let (title, rest) = prose.trim_start().split_once('\n').unwrap_or((prose, ""));
+        let stems = frequencies(title, rest);
+        let question = self.snapshot.question(&without_stop_words(stems.clone()))?;
+        self.docs = self.snapshot.score(&question, visible, &mut self.scores)?;
+        self.highlighter.add_stems(question.terms);
+
+        // An article whose whole subject is in the question is likely about the same thing.
+        for (_, doc) in self.best(SHORTLIST) {
+            self.scores[doc.0] *= 1.0 + coverage(&self.snapshot.card(doc)?.subject, &stems);
+        }
+        if confident_only && !self.docs.is_clear() {
+            let likeness = Likeness::to(self.snapshot, &stems)?;
+            let best: Vec<Doc> = self
+                .in_order(READ_FOR_CONFIDENCE)
+                .take(READ_FOR_CONFIDENCE)
+                .collect::<Result<_, _>>()?;
+            self.docs.clear();
+            for doc in best {
+                self.docs.set(doc.0, likeness.answers(doc)?);
+            }
+        }
+        Ok(())
+    }
+
+    /// Drops stale matches. A superseded one hands its score to the live end of its chain,
+    /// because a correction seldom repeats the symptom.
+    pub fn retire_stale(&mut self, standing: &Standing<'_>) -> Hidden {
+        let mut stale = standing.stale_among(&self.docs);
+        stale.sort_by(|&a, &b| {
+            self.scores[b.0]
+                .total_cmp(&self.scores[a.0])
+                .then_with(|| self.snapshot.id(a).cmp(&self.snapshot.id(b)))
+        });
+        let (mut hidden, mut counted, mut walked) =
+            (Hidden::default(), HashSet::default(), HashSet::default());
+        for old in stale {
+            self.docs.remove(old.0);
+            let count = if standing.status(old) == Status::Expired {
+                &mut hidden.expired
+            } else {
+                &mut hidden.superseded
+            };
+            *count += usize::from(counted.insert(self.snapshot.id(old)));
+            for new in standing.live_ends(standing.successors(old), &mut walked) {
+                if !self.docs.put(new.0) || self.scores[new.0] < self.scores[old.0] {
+                    self.scores[new.0] = self.scores[old.0];
+                    self.replaces.insert(new, old);
+                }
+            }
+        }
+        hidden
+    }
+}
+
+/// Unless nothing else is left.
+fn without_stop_words(mut stems: BTreeMap<String, f32>) -> BTreeMap<String, f32> {
+    if !stems.keys().all(|stem| is_stop_word(stem)) {
+        stems.retain(|stem, _| !is_stop_word(stem));
+    }
+    stems
+}
+
+/// The share of a subject's stems that are among `stems`.
+fn coverage(subject: &str, stems: &BTreeMap<String, f32>) -> f32 {
+    let own: HashSet<String> = words(without_reply_prefix(subject)).flat_map(stems_of).collect();
+    own.iter().filter(|stem| stems.contains_key(*stem)).count() as f32 / own.len().max(1) as f32
+}

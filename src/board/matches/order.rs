@@ -1,0 +1,92 @@
+//! Puts matches in order, doing only as much work as the caller reads.
+
+use std::cmp::Reverse;
+
+use super::Matches;
+use crate::board::Order;
+use crate::index::{Doc, IndexError};
+use crate::names::MessageId;
+
+/// A new article counts double, one of this age half as much again, and an old one once.
+const HALF_BOOST_SECONDS: f64 = 90.0 * 86_400.0;
+const MAX_BOOST: f64 = 2.0;
+
+impl Matches<'_> {
+    /// Higher comes first.
+    pub fn rank(&self, doc: Doc) -> f64 {
+        let date = self.snapshot.date(doc) as f64;
+        match self.order {
+            Order::Newest => date,
+            Order::Oldest => -date,
+            Order::Relevance => {
+                let age = (self.now as f64 - date).max(0.0);
+                f64::from(self.scores[doc.0])
+                    * (1.0 + (MAX_BOOST - 1.0) / (1.0 + age / HALF_BOOST_SECONDS))
+            }
+        }
+    }
+
+    /// Orders articles of equal rank alike on every machine. Lower comes first.
+    pub fn tie_break(&self, id: &MessageId) -> impl Ord + use<> {
+        (Reverse(id.generated_at().filter(|_| self.order != Order::Oldest)), id.clone())
+    }
+
+    /// The first `count` matches, and any that tie with the last of them.
+    pub(super) fn best(&self, count: usize) -> Vec<(f64, Doc)> {
+        let by_rank = |a: &(f64, Doc), b: &(f64, Doc)| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1));
+        let trim = |kept: &mut Vec<(f64, Doc)>| {
+            let floor = if kept.len() > count {
+                kept.select_nth_unstable_by(count - 1, by_rank).1.0
+            } else {
+                f64::MIN
+            };
+            kept.retain(|(rank, _)| *rank >= floor);
+            floor
+        };
+        let (mut kept, mut floor, mut room) = (Vec::new(), f64::MIN, count.saturating_mul(2));
+        for doc in self.docs.ones().map(Doc) {
+            // Most matches can be ruled out without looking up their date.
+            if self.order == Order::Relevance && f64::from(self.scores[doc.0]) * MAX_BOOST < floor {
+                continue;
+            }
+            kept.extend(Some((self.rank(doc), doc)).filter(|(rank, _)| *rank >= floor));
+            if kept.len() >= room {
+                floor = trim(&mut kept);
+                room = 2 * kept.len();
+            }
+        }
+        trim(&mut kept);
+        kept.sort_unstable_by(by_rank);
+        kept
+    }
+
+    /// Every match, in order. `expected` is how many the caller will probably read.
+    pub fn in_order(&self, expected: usize) -> impl Iterator<Item = Result<Doc, IndexError>> {
+        let (mut given, mut wanted) = (0, expected.saturating_mul(2));
+        let batches = std::iter::from_fn(move || {
+            let batch = self.best(wanted).split_off(given);
+            given += batch.len();
+            wanted = given.saturating_mul(8);
+            let ties: Vec<Vec<Doc>> = batch
+                .chunk_by(|a, b| a.0 == b.0)
+                .map(|tie| tie.iter().map(|(_, doc)| *doc).collect())
+                .collect();
+            (!ties.is_empty()).then_some(ties)
+        });
+        batches.flatten().flat_map(|tie| match self.settle(tie) {
+            Ok(docs) => docs.into_iter().map(Ok).collect(),
+            Err(error) => vec![Err(error)],
+        })
+    }
+
+    fn settle(&self, tie: Vec<Doc>) -> Result<Vec<Doc>, IndexError> {
+        if tie.len() == 1 {
+            return Ok(tie);
+        }
+        let keyed =
+            tie.into_iter().map(|doc| Ok((self.tie_break(&self.snapshot.card(doc)?.id), doc)));
+        let mut keyed = keyed.collect::<Result<Vec<_>, IndexError>>()?;
+        keyed.sort_unstable();
+        Ok(keyed.into_iter().map(|(_, doc)| doc).collect())
+    }
+}

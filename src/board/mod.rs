@@ -1,0 +1,59 @@
+//! Post, search, read a thread: the archive's public API.
+
+mod check;
+mod family;
+mod likeness;
+mod matches;
+mod post;
+mod scope;
+mod search;
+mod standing;
+mod summary;
+mod thread;
+
+pub use check::{Census, Finding};
+pub use post::{Draft, PostError, Posted, Secret, SecretPolicy};
+pub use scope::{LookupError, Scope};
+pub use search::{Found, Order, Search, Selector};
+pub use standing::{Hidden, Status};
+pub use summary::{Hit, ThreadSummary};
+pub use thread::{Thread, ThreadArticle};
+
+use crate::archive::{ArchiveError, Places, Project};
+use crate::index::IndexError;
+use crate::names::{ArticleName, BoardName};
+
+/// One board of one project. It holds nothing open, and sees every post as it lands.
+#[derive(Clone, Debug)]
+pub struct Board {
+    places: Places,
+    project: Project,
+    name: BoardName,
+}
+
+impl Board {
+    /// Nothing needs to exist yet.
+    pub fn new(places: Places, project: Project, name: BoardName) -> Self {
+        Self { places, project, name }
+    }
+
+    /// Creates the board's directories, so that other programs can deliver to it.
+    pub fn create(&self) -> Result<(), ArchiveError> {
+        self.places.maildir(self.project.key(), &self.name).create(self.places.root())
+    }
+
+    /// This board, under every key that its checkout has had.
+    pub fn scope(&self) -> Result<Scope, ArchiveError> {
+        Scope::project(&self.places, &self.project, Some(&self.name))
+    }
+
+    /// See [`Scope::search`].
+    pub fn search(&self, search: &Search) -> Result<Found, IndexError> {
+        self.scope()?.search(search)
+    }
+
+    /// See [`Scope::thread`].
+    pub fn thread(&self, member: &ArticleName) -> Result<Thread, LookupError> {
+        self.scope().map_err(IndexError::from)?.thread(member, None)
+    }
+}

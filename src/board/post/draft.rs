@@ -1,0 +1,119 @@
+//! An article before it is posted, and the checks that need no archive.
+
+use std::fmt;
+
+use chrono::{DateTime, Utc};
+
+use super::PostError;
+use crate::article::{Body, SecretKind, find_secrets, redact};
+use crate::names::{ArticleName, Author, Label, flatten};
+
+/// What to post.
+#[derive(Clone, Debug)]
+pub struct Draft {
+    /// Who is writing.
+    pub author: Author,
+    /// May be left empty in a reply, which then takes its parent's.
+    pub subject: String,
+    /// What there is to say.
+    pub body: Body,
+    /// The article that this answers.
+    pub parent: Option<ArticleName>,
+    /// The articles that this replaces. It inherits their task and tags unless it has its own.
+    pub supersedes: Vec<ArticleName>,
+    /// When this stops being true.
+    pub expires: Option<DateTime<Utc>>,
+    /// The ticket that this belongs to, which need not exist.
+    pub task: Option<Label>,
+    /// The agent loop that is writing.
+    pub loop_id: Option<Label>,
+    /// Keywords to filter by.
+    pub tags: Vec<Label>,
+    /// What to do about credentials in the text.
+    pub secrets: SecretPolicy,
+}
+
+/// What to do about credentials in a [`Draft`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum SecretPolicy {
+    /// Deliver nothing.
+    #[default]
+    Refuse,
+    /// Mask each one.
+    Redact,
+    /// Post them as they are.
+    Allow,
+}
+
+/// Where a credential was found. It does not hold the credential.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Secret {
+    /// What it looks like.
+    pub kind: SecretKind,
+    /// The line of the body, or `None` for the subject or another header.
+    pub line: Option<usize>,
+}
+
+impl fmt::Display for Secret {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.line {
+            Some(line) => write!(f, "{} on line {line}", self.kind),
+            None => write!(f, "{} in the subject or another header", self.kind),
+        }
+    }
+}
+
+impl Draft {
+    /// The start of a new thread.
+    pub fn new(author: Author, subject: impl Into<String>, body: Body) -> Self {
+        Self {
+            author,
+            subject: subject.into(),
+            body,
+            parent: None,
+            supersedes: Vec::new(),
+            expires: None,
+            task: None,
+            loop_id: None,
+            tags: Vec::new(),
+            secrets: SecretPolicy::default(),
+        }
+    }
+
+    /// The draft with its subject on one line and its secrets dealt with.
+    pub(super) fn screened(mut self) -> Result<Self, PostError> {
+        self.subject = flatten(&self.subject);
+        if self.subject.is_empty() && self.parent.is_none() {
+            return Err(PostError::NoSubject);
+        }
+        if self.secrets == SecretPolicy::Redact {
+            self.subject = redact(&self.subject);
+            self.body = redact(self.body.as_str()).parse()?;
+            for label in self.task.iter_mut().chain(&mut self.loop_id).chain(&mut self.tags) {
+                if let Ok(masked) = redact(label.as_str()).parse() {
+                    *label = masked;
+                }
+            }
+        }
+        let secrets =
+            if self.secrets == SecretPolicy::Allow { Vec::new() } else { self.secrets_found() };
+        if secrets.is_empty() { Ok(self) } else { Err(PostError::Secrets(secrets)) }
+    }
+
+    fn secrets_found(&self) -> Vec<Secret> {
+        let labels = self.task.iter().chain(&self.loop_id).chain(&self.tags).map(Label::as_str);
+        let headers: Vec<_> =
+            [self.subject.as_str(), self.author.name()].into_iter().chain(labels).collect();
+        let mut secrets: Vec<_> = find_secrets(&headers.join("\n"))
+            .into_iter()
+            .map(|(_, kind)| Secret { kind, line: None })
+            .collect();
+        let (body, mut line, mut counted) = (self.body.as_str(), 1, 0);
+        for (span, kind) in find_secrets(body) {
+            line += body[counted..span.start].matches('\n').count();
+            counted = span.start;
+            secrets.push(Secret { kind, line: Some(line) });
+        }
+        secrets
+    }
+}

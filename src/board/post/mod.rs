@@ -1,0 +1,243 @@
+//! Checks a draft, places it in its thread, and delivers it.
+
+mod draft;
+
+use std::path::PathBuf;
+
+use chrono::Utc;
+
+pub use draft::{Draft, Secret, SecretPolicy};
+
+use super::family::Family;
+use super::scope::only_meaning;
+use super::{Board, LookupError, Scope};
+use crate::archive::{ArchiveError, Maildir, read_article};
+use crate::article::{Article, InvalidBody, MAX_ARTICLE_BYTES, Outgoing};
+use crate::index::{Freshness, IndexError, Snapshot};
+use crate::names::{ArticleName, BoardName, MessageId, ProjectKey, ShortId};
+use crate::text::without_reply_prefix;
+
+/// Past this, References keeps the root and the nearest ancestors. Otherwise a long chain of
+/// replies would take space in the square of its length.
+const MAX_REFERENCES: usize = 200;
+
+/// An article that was delivered.
+#[derive(Clone, Debug)]
+pub struct Posted {
+    /// Its new Message-ID.
+    pub id: MessageId,
+    /// The id of its thread.
+    pub thread: ShortId,
+    /// Its subject, as stored.
+    pub subject: String,
+    /// Its ancestors, ending with its parent.
+    pub references: Vec<MessageId>,
+    /// The project key it lies under: for an answer, that of the article it answers.
+    pub project: ProjectKey,
+    /// Its board.
+    pub board: BoardName,
+    /// Its file. For a preview, the directory that it would go to.
+    pub path: PathBuf,
+}
+
+/// Why nothing was delivered.
+#[derive(Debug, thiserror::Error)]
+pub enum PostError {
+    /// Only a reply may go without one.
+    #[error("the article has no subject")]
+    NoSubject,
+    /// The finished article is past the limit of size.
+    #[error(transparent)]
+    Body(#[from] InvalidBody),
+    /// It holds credentials, and an article cannot be taken back.
+    #[error("the article holds {}", describe(.0))]
+    Secrets(Vec<Secret>),
+    /// The article to answer or supersede is not on this board.
+    #[error("no article {name} on board {board}")]
+    Unknown {
+        /// The name as given.
+        name: ArticleName,
+        /// The board that was searched.
+        board: BoardName,
+    },
+    /// The article to answer or supersede could not be told from others, or looked up.
+    #[error(transparent)]
+    Lookup(#[from] LookupError),
+    /// The archive could not be written.
+    #[error(transparent)]
+    Archive(#[from] ArchiveError),
+}
+
+fn describe(secrets: &[Secret]) -> String {
+    let first: Vec<_> = secrets.iter().take(10).map(Secret::to_string).collect();
+    match secrets.len() {
+        1 => format!("a secret: {}", first[0]),
+        count => format!("{count} secrets: {}", first.join("; ")),
+    }
+}
+
+/// An article that a draft answers or supersedes.
+struct Target {
+    article: Article,
+    maildir: Maildir,
+    thread: ShortId,
+}
+
+struct Prepared {
+    posted: Posted,
+    mail: String,
+    maildirs: Vec<Maildir>,
+}
+
+impl Board {
+    /// Delivers an article. Once this returns, it survives a crash and every search sees it.
+    pub fn post(&self, draft: Draft) -> Result<Posted, PostError> {
+        let scope = self.scope()?;
+        let Prepared { mut posted, mail, maildirs } =
+            self.prepare(&scope, draft, Freshness::Current)?;
+        for maildir in maildirs.iter().rev() {
+            let file = maildir.deliver(self.places.root(), mail.as_bytes())?;
+            posted.path = maildir.path_of(&file);
+            // The article is safe, and the next search will index it if this does not.
+            let _ = scope.index.add(maildir, &file);
+        }
+        // A sandbox may allow the archive and nothing else.
+        let _ = self.project.remember(&self.places);
+        Ok(posted)
+    }
+
+    /// Makes every check that [`Self::post`] does and returns the mail, but writes nothing.
+    pub fn preview(&self, draft: Draft) -> Result<(Posted, String), PostError> {
+        let prepared = self.prepare(&self.scope()?, draft, Freshness::CurrentInMemory)?;
+        Ok((prepared.posted, prepared.mail))
+    }
+
+    fn prepare(
+        &self,
+        scope: &Scope,
+        draft: Draft,
+        freshness: Freshness,
+    ) -> Result<Prepared, PostError> {
+        let draft = draft.screened()?;
+        let find = |name| self.target(scope, name, freshness);
+        let parent = draft.parent.as_ref().map(find).transpose()?;
+        let replaced = draft.supersedes.iter().map(find).collect::<Result<Vec<_>, _>>()?;
+        // A correction joins the thread of what it corrects.
+        let parent = parent.as_ref().or(replaced.first());
+
+        let id = MessageId::generate();
+        let subject = match parent.filter(|_| draft.subject.is_empty()) {
+            Some(parent) => {
+                format!("Re: {}", without_reply_prefix(&parent.article.subject)).trim().to_owned()
+            }
+            None => draft.subject,
+        };
+        let references = parent.map(|parent| references_under(&parent.article)).unwrap_or_default();
+        let old = || replaced.iter().map(|target| &target.article);
+        let tags = if draft.tags.is_empty() {
+            old().flat_map(|old| old.tags.clone()).collect()
+        } else {
+            draft.tags
+        };
+        let mail = Outgoing {
+            id: &id,
+            author: &draft.author,
+            subject: &subject,
+            date: Utc::now(),
+            board: &self.name,
+            references: &references,
+            supersedes: &distinct(old().map(|old| old.id.clone())),
+            expires: draft.expires,
+            task: draft.task.as_ref().or_else(|| old().find_map(|old| old.task.as_ref())),
+            loop_id: draft.loop_id.as_ref(),
+            tags: &distinct(tags),
+            body: draft.body.as_str(),
+        }
+        .compose();
+        if mail.len() > MAX_ARTICLE_BYTES {
+            return Err(InvalidBody::TooLarge.into());
+        }
+
+        // After a change of key a board lies in two places. An answer goes beside each article
+        // that it names, so that whoever finds the old one finds its correction.
+        let mut maildirs =
+            distinct(parent.into_iter().chain(&replaced).map(|target| target.maildir.clone()));
+        if maildirs.is_empty() {
+            maildirs.push(self.places.maildir(self.project.key(), &self.name));
+        }
+        let thread = parent.map_or_else(|| id.short(), |parent| parent.thread);
+        let (project, path) = (maildirs[0].key.clone(), maildirs[0].path.join("new"));
+        Ok(Prepared {
+            posted: Posted {
+                id,
+                thread,
+                subject,
+                references,
+                project,
+                board: self.name.clone(),
+                path,
+            },
+            mail,
+            maildirs,
+        })
+    }
+
+    fn target(
+        &self,
+        scope: &Scope,
+        name: &ArticleName,
+        freshness: Freshness,
+    ) -> Result<Target, PostError> {
+        let look_up =
+            |freshness| scope.read_once(freshness, |snapshot| find_target(snapshot, name));
+        // A whole id that is already indexed needs no listing; only a prefix can become ambiguous.
+        let is_whole = name.as_digits().is_none_or(|digits| digits.len() == 16);
+        if is_whole && let Ok(Ok(target)) = look_up(Freshness::AsItStands) {
+            return Ok(target);
+        }
+        look_up(freshness).map_err(LookupError::from)?.map_err(|error| match error {
+            LookupError::Unknown(name) => PostError::Unknown { name, board: self.name.clone() },
+            other => other.into(),
+        })
+    }
+}
+
+fn find_target(
+    snapshot: &Snapshot,
+    name: &ArticleName,
+) -> Result<Result<Target, LookupError>, IndexError> {
+    let id = match only_meaning(name, snapshot.resolve(name)?) {
+        Ok(id) => id,
+        Err(error) => return Ok(Err(error)),
+    };
+    let family = Family::of(snapshot, id, &snapshot.docs_until(None), &mut Default::default())?;
+    let target = family.and_then(|family| {
+        family.members.iter().find(|member| member.id == id)?.copies.iter().find_map(
+            |(doc, card)| {
+                let maildir = snapshot.maildir(*doc).clone();
+                let article = read_article(&maildir.path_of(&card.file))
+                    .ok()
+                    .filter(|article| article.id == card.id)?;
+                Some(Target { article, maildir, thread: family.id() })
+            },
+        )
+    });
+    Ok(target.ok_or_else(|| LookupError::Unknown(name.clone())))
+}
+
+fn references_under(parent: &Article) -> Vec<MessageId> {
+    let mut references = parent.ancestry.clone();
+    references.push(parent.id.clone());
+    if references.len() > MAX_REFERENCES {
+        references.drain(1..=references.len() - MAX_REFERENCES);
+    }
+    references
+}
+
+/// In the order given.
+fn distinct<T: PartialEq>(items: impl IntoIterator<Item = T>) -> Vec<T> {
+    items.into_iter().fold(Vec::new(), |mut kept, item| {
+        kept.extend((!kept.contains(&item)).then_some(item));
+        kept
+    })
+}

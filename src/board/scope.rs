@@ -1,0 +1,121 @@
+//! A set of boards that are read together.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use crate::archive::{ArchiveError, Maildir, Places, Project};
+use crate::index::{Freshness, Index, IndexError, Snapshot};
+use crate::names::{ArticleName, BoardName, ProjectKey, ShortId};
+
+/// The boards that a search covers.
+#[derive(Clone)]
+pub struct Scope {
+    pub(super) places: Places,
+    pub(super) maildirs: Vec<Maildir>,
+    pub(super) index: Index,
+}
+
+/// A failure to find the article that a name means.
+#[derive(Debug, thiserror::Error)]
+pub enum LookupError {
+    /// No article has that name.
+    #[error("no article {0} was found")]
+    Unknown(ArticleName),
+    /// Several short ids start with those digits.
+    #[error("{name} is the start of {} ids: {}", .candidates.len(), list(.candidates))]
+    Ambiguous {
+        /// The name as given.
+        name: ArticleName,
+        /// What it could mean.
+        candidates: Vec<ShortId>,
+    },
+    /// The boards could not be read.
+    #[error(transparent)]
+    Index(#[from] IndexError),
+}
+
+fn list(ids: &[ShortId]) -> String {
+    ids.iter().map(ShortId::to_string).collect::<Vec<_>>().join(", ")
+}
+
+/// The one article, present or only referred to, that a name means.
+pub(super) fn only_meaning(
+    name: &ArticleName,
+    candidates: Vec<ShortId>,
+) -> Result<ShortId, LookupError> {
+    match candidates[..] {
+        [] => Err(LookupError::Unknown(name.clone())),
+        [id] => Ok(id),
+        _ => Err(LookupError::Ambiguous { name: name.clone(), candidates }),
+    }
+}
+
+impl Scope {
+    /// A project's boards, or just the named one.
+    pub fn project(
+        places: &Places,
+        project: &Project,
+        board: Option<&BoardName>,
+    ) -> Result<Self, ArchiveError> {
+        Self::of_keys(places, &project.keys(places)?, board)
+    }
+
+    /// Every project's boards, or just those of one name.
+    pub fn archive(places: &Places, board: Option<&BoardName>) -> Result<Self, ArchiveError> {
+        Self::of_keys(places, &places.projects()?, board)
+    }
+
+    fn of_keys(
+        places: &Places,
+        keys: &[ProjectKey],
+        board: Option<&BoardName>,
+    ) -> Result<Self, ArchiveError> {
+        let mut maildirs = Vec::new();
+        for key in keys {
+            let boards =
+                board.map_or_else(|| places.boards(key), |board| Ok(vec![board.clone()]))?;
+            maildirs.extend(boards.iter().map(|board| places.maildir(key, board)));
+        }
+        Ok(Self { places: places.clone(), maildirs, index: Index::new(places) })
+    }
+
+    /// Where a private index may be kept when the index directory cannot be written.
+    /// Without one, whatever is not yet indexed is read again by each search.
+    pub fn with_temp_dir(mut self, directory: PathBuf) -> Self {
+        self.index.temp = Some(directory);
+        self
+    }
+
+    /// Reports files done and files in all while indexing, from any thread.
+    pub fn with_progress(mut self, report: impl Fn(usize, usize) + Send + Sync + 'static) -> Self {
+        self.index.progress = Some(Arc::new(report));
+        self
+    }
+
+    /// Builds the index again from the files, and counts the articles.
+    pub fn reindex(&self) -> Result<usize, IndexError> {
+        Ok(self.index.snapshot(&self.maildirs, Freshness::Rebuilt)?.live_len())
+    }
+
+    /// Answers from a current index. One that turns out damaged is rebuilt and asked again.
+    pub(super) fn read<T>(
+        &self,
+        answer: impl Fn(&Snapshot) -> Result<T, IndexError>,
+    ) -> Result<T, IndexError> {
+        match self.read_once(Freshness::Current, &answer) {
+            Err(IndexError::Damaged(_)) => self.read_once(Freshness::Rebuilt, &answer),
+            answered => answered,
+        }
+    }
+
+    /// tantivy trusts its files, and may panic on one that is overwritten while open.
+    pub(super) fn read_once<T>(
+        &self,
+        freshness: Freshness,
+        answer: impl Fn(&Snapshot) -> Result<T, IndexError>,
+    ) -> Result<T, IndexError> {
+        let attempt = AssertUnwindSafe(|| answer(&self.index.snapshot(&self.maildirs, freshness)?));
+        catch_unwind(attempt).unwrap_or_else(|_| Err(IndexError::damaged("reading it panicked")))
+    }
+}

@@ -1,0 +1,152 @@
+//! What can be asked, and the steps of answering it.
+
+use std::path::PathBuf;
+
+use chrono::{DateTime, Utc};
+
+use super::family::Family;
+use super::matches::Matches;
+use super::standing::Standing;
+use super::summary::Summariser;
+use super::{Hidden, Scope, ThreadSummary};
+use crate::index::{IndexError, Snapshot};
+use crate::names::Label;
+use crate::query::Query;
+
+/// One way of asking "has anyone written about this?".
+#[derive(Clone, Debug)]
+pub enum Selector {
+    /// Exactly what a query in notmuch's language matches.
+    Query(Query),
+    /// Articles that share words with some prose. Its first line counts most.
+    Text(String),
+    /// The articles of a ticket.
+    Task(Label),
+    /// The articles of an agent loop.
+    Loop(Label),
+}
+
+/// The order of threads, each by its first hit.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+pub enum Order {
+    /// Best match first.
+    Relevance,
+    /// Newest match first.
+    Newest,
+    /// Oldest match first.
+    Oldest,
+}
+
+/// A request. The default lists the latest threads.
+#[derive(Clone, Debug)]
+pub struct Search {
+    /// An article matches if any of these finds it.
+    pub selectors: Vec<Selector>,
+    /// A hit must carry all of these.
+    pub tags: Vec<Label>,
+    /// By default relevance, or without a selector the newest first.
+    pub order: Option<Order>,
+    /// The most threads to return.
+    pub limit: usize,
+    /// Match superseded and expired articles like any other.
+    pub include_stale: bool,
+    /// Drop weak matches of a [`Selector::Text`], as a hint that nobody asked for should.
+    pub confident_only: bool,
+    /// How many hits of each thread get an excerpt, which means reading their files.
+    pub excerpts: usize,
+    /// See the archive as it stood at this time.
+    pub as_of: Option<DateTime<Utc>>,
+}
+
+impl Default for Search {
+    fn default() -> Self {
+        Self {
+            selectors: Vec::new(),
+            tags: Vec::new(),
+            order: None,
+            limit: 20,
+            include_stale: false,
+            confident_only: false,
+            excerpts: 3,
+            as_of: None,
+        }
+    }
+}
+
+impl Search {
+    /// Searches by [`Selector::Text`] alone.
+    pub fn text(prose: impl Into<String>) -> Self {
+        Selector::Text(prose.into()).into()
+    }
+
+    pub(super) fn effective_order(&self) -> Order {
+        self.order.unwrap_or(if self.selectors.is_empty() {
+            Order::Newest
+        } else {
+            Order::Relevance
+        })
+    }
+}
+
+impl From<Selector> for Search {
+    fn from(selector: Selector) -> Self {
+        Self { selectors: vec![selector], ..Self::default() }
+    }
+}
+
+/// The answer to a [`Search`].
+#[derive(Clone, Debug)]
+pub struct Found {
+    /// The threads with a hit, in the order asked for.
+    pub threads: Vec<ThreadSummary>,
+    /// Whether the limit left some out.
+    pub truncated: bool,
+    /// Matches that were left out as stale.
+    pub hidden: Hidden,
+    /// Files that may be articles but could not be read, with the reason.
+    pub unread: Vec<(PathBuf, String)>,
+}
+
+impl Scope {
+    /// Sees every article that was delivered before the call, by any program.
+    pub fn search(&self, search: &Search) -> Result<Found, IndexError> {
+        self.read(|snapshot| answer(snapshot, search))
+    }
+}
+
+pub(super) fn answer(snapshot: &Snapshot, search: &Search) -> Result<Found, IndexError> {
+    let now = search.as_of.unwrap_or_else(Utc::now).timestamp();
+    let visible = snapshot.docs_until(search.as_of.map(|time| time.timestamp()));
+    let standing = Standing::at(snapshot, &visible, now)?;
+
+    let mut matches = Matches::select(snapshot, search, &visible, now)?;
+    let hidden =
+        if search.include_stale { Hidden::default() } else { matches.retire_stale(&standing) };
+    for tag in &search.tags {
+        matches.docs &= snapshot.tagged(tag)?;
+    }
+
+    let summariser =
+        Summariser { snapshot, standing: &standing, matches: &matches, excerpts: search.excerpts };
+    let (mut threads, mut seen) = (Vec::new(), Default::default());
+    let mut in_order = matches.in_order(search.limit.saturating_add(1));
+    let mut truncated = false;
+    while let Some(doc) = in_order.next().transpose()? {
+        if threads.len() < search.limit {
+            if let Some(family) = Family::of(snapshot, snapshot.id(doc), &visible, &mut seen)? {
+                threads.push(summariser.summarise(&family)?);
+            }
+        } else if !seen.contains(&snapshot.id(doc)) {
+            truncated = true;
+            break;
+        }
+    }
+    let unread = snapshot.skipped().filter(|(_, skipped)| skipped.may_be_mail);
+    Ok(Found {
+        threads,
+        truncated,
+        hidden,
+        unread: unread.map(|(path, skipped)| (path, skipped.reason.clone())).collect(),
+    })
+}

@@ -1,0 +1,160 @@
+//! Describes a thread and its hits, as notmuch's search does and more.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+use chrono::{DateTime, Utc};
+use foldhash::HashSet;
+
+use super::family::Family;
+use super::matches::Matches;
+use super::standing::Standing;
+use super::{Order, Status};
+use crate::archive::read_article;
+use crate::index::{Card, Doc, IndexError, Snapshot};
+use crate::names::{BoardName, Label, MessageId, ProjectKey, ShortId};
+use crate::text::{Excerpt, without_reply_prefix};
+
+/// A thread with at least one hit.
+#[derive(Clone, Debug)]
+pub struct ThreadSummary {
+    /// The short id of its root.
+    pub id: ShortId,
+    /// The subject of its newest hit (in [`Order::Oldest`], its oldest), less any `Re:`.
+    pub subject: String,
+    /// The date of that same hit.
+    pub date: DateTime<Utc>,
+    /// Every matching article, best first.
+    pub hits: Vec<Hit>,
+    /// The articles that did not match, oldest first.
+    pub others: Vec<MessageId>,
+    /// The number of files, which is more than that of articles if some are duplicates.
+    pub files: usize,
+    /// The authors of hits, oldest first.
+    pub authors: Vec<String>,
+    /// The remaining authors, oldest first.
+    pub other_authors: Vec<String>,
+    /// The tags of all its articles.
+    pub tags: BTreeSet<String>,
+}
+
+/// An article that answers a search.
+#[derive(Clone, Debug)]
+pub struct Hit {
+    /// Its Message-ID.
+    pub id: MessageId,
+    /// Its own subject.
+    pub subject: String,
+    /// Who wrote it.
+    pub author: String,
+    /// When it was written.
+    pub date: DateTime<Utc>,
+    /// Always live, unless stale articles were asked for.
+    pub status: Status,
+    /// The ticket it belongs to.
+    pub task: Option<Label>,
+    /// The project whose board holds it.
+    pub project: ProjectKey,
+    /// The board that holds it.
+    pub board: BoardName,
+    /// Its file.
+    pub path: PathBuf,
+    /// The lines that matched, for the first few hits of a thread.
+    pub excerpt: Option<Excerpt>,
+    /// The superseded article that matched, when this one stands in for it.
+    pub replaces: Option<MessageId>,
+    /// Other live corrections of what it corrects.
+    pub rivals: Vec<MessageId>,
+}
+
+pub(super) struct Summariser<'a> {
+    pub snapshot: &'a Snapshot,
+    pub standing: &'a Standing<'a>,
+    pub matches: &'a Matches<'a>,
+    pub excerpts: usize,
+}
+
+impl Summariser<'_> {
+    pub fn summarise(&self, family: &Family) -> Result<ThreadSummary, IndexError> {
+        let rank = |doc: &Doc| self.matches.rank(*doc);
+        let (mut matched, mut others) = (Vec::new(), Vec::new());
+        for member in &family.members {
+            let copies = member.copies.iter().rev().filter(|(doc, _)| self.matches.docs[doc.0]);
+            match copies.max_by(|(a, _), (b, _)| rank(a).total_cmp(&rank(b))) {
+                Some((doc, card)) => matched.push((*doc, card)),
+                None => others.push(member.card()),
+            }
+        }
+        let headline =
+            if self.matches.order == Order::Oldest { matched.first() } else { matched.last() };
+        let (_, headline) =
+            *headline.ok_or_else(|| IndexError::damaged("a hit is missing from its thread"))?;
+        let mut named = HashSet::default();
+        let mut name_once =
+            |card: &Card| named.insert(card.author.clone()).then(|| card.author.clone());
+        let authors = matched.iter().filter_map(|(_, card)| name_once(card)).collect();
+        let other_authors = others.iter().filter_map(|card| name_once(card)).collect();
+
+        matched.sort_by_cached_key(|(_, card)| self.matches.tie_break(&card.id));
+        matched.sort_by(|(a, _), (b, _)| rank(b).total_cmp(&rank(a)));
+        let hits = matched
+            .iter()
+            .enumerate()
+            .map(|(place, (doc, card))| self.hit(*doc, card, place < self.excerpts));
+        Ok(ThreadSummary {
+            id: family.id(),
+            subject: without_reply_prefix(&headline.subject).to_owned(),
+            date: date_of(headline),
+            hits: hits.collect::<Result<_, _>>()?,
+            others: others.iter().map(|card| card.id.clone()).collect(),
+            files: family.members.iter().map(|member| member.copies.len()).sum(),
+            authors,
+            other_authors,
+            tags: family
+                .members
+                .iter()
+                .flat_map(|member| member.card().notmuch_tags())
+                .map(str::to_owned)
+                .collect(),
+        })
+    }
+
+    fn hit(&self, doc: Doc, card: &Card, with_excerpt: bool) -> Result<Hit, IndexError> {
+        let maildir = self.snapshot.maildir(doc);
+        let path = maildir.path_of(&card.file);
+        let article = with_excerpt.then(|| read_article(&path).ok()).flatten();
+        Ok(Hit {
+            id: card.id.clone(),
+            subject: card.subject.clone(),
+            author: card.author.clone(),
+            date: date_of(card),
+            status: self.standing.status(doc),
+            task: card.task.clone(),
+            project: maildir.key.clone(),
+            board: maildir.board.clone(),
+            excerpt: article.map(|article| self.matches.highlighter.excerpt(&article.text())),
+            replaces: self
+                .matches
+                .replaces
+                .get(&doc)
+                .map(|&old| self.snapshot.card(old))
+                .transpose()?
+                .map(|old| old.id),
+            rivals: message_ids(self.snapshot, &self.standing.rivals(doc))?,
+            path,
+        })
+    }
+}
+
+fn date_of(card: &Card) -> DateTime<Utc> {
+    DateTime::from_timestamp(card.date, 0).unwrap_or_default()
+}
+
+/// In order, and each once.
+pub(super) fn message_ids(snapshot: &Snapshot, docs: &[Doc]) -> Result<Vec<MessageId>, IndexError> {
+    let ids = docs
+        .iter()
+        .map(|&doc| Ok(snapshot.card(doc)?.id))
+        .collect::<Result<BTreeSet<_>, IndexError>>()?;
+    Ok(ids.into_iter().collect())
+}

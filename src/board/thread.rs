@@ -1,0 +1,99 @@
+//! Reads one thread in full.
+
+use std::path::PathBuf;
+
+use chrono::{DateTime, Utc};
+
+use super::family::Family;
+use super::scope::only_meaning;
+use super::standing::Standing;
+use super::summary::message_ids;
+use super::{LookupError, Scope, Status};
+use crate::archive::{ArchiveError, Unreadable, read_article};
+use crate::article::Article;
+use crate::index::{IndexError, Snapshot};
+use crate::names::{ArticleName, MessageId, ShortId};
+
+/// A whole discussion, stale articles included.
+#[derive(Clone, Debug)]
+pub struct Thread {
+    /// The short id of its root.
+    pub id: ShortId,
+    /// Parents before their replies, siblings oldest first.
+    pub articles: Vec<ThreadArticle>,
+}
+
+/// An article in its place in a [`Thread`].
+#[derive(Clone, Debug)]
+pub struct ThreadArticle {
+    /// What it says.
+    pub article: Article,
+    /// Zero for a root; one more than its parent's for a reply.
+    pub depth: usize,
+    /// Whether it still stands.
+    pub status: Status,
+    /// The articles that directly replace it.
+    pub superseded_by: Vec<MessageId>,
+    /// Other live corrections of what it corrects.
+    pub rivals: Vec<MessageId>,
+    /// Its keywords, and the tags that notmuch would give it.
+    pub tags: Vec<String>,
+    /// Every file that holds it.
+    pub paths: Vec<PathBuf>,
+}
+
+impl Scope {
+    /// The thread that holds the named article, as it is now or as it stood at a time.
+    pub fn thread(
+        &self,
+        member: &ArticleName,
+        as_of: Option<DateTime<Utc>>,
+    ) -> Result<Thread, LookupError> {
+        let attempt = || {
+            self.read(|snapshot| match only_meaning(member, snapshot.resolve(member)?) {
+                Ok(id) => Ok(read_thread(snapshot, id, as_of)?
+                    .ok_or_else(|| LookupError::Unknown(member.clone()))),
+                Err(error) => Ok(Err(error)),
+            })
+        };
+        // A mail client may rename a file between our listing it and our reading it.
+        attempt().or_else(|_| attempt())?
+    }
+}
+
+fn read_thread(
+    snapshot: &Snapshot,
+    id: ShortId,
+    as_of: Option<DateTime<Utc>>,
+) -> Result<Option<Thread>, IndexError> {
+    let visible = snapshot.docs_until(as_of.map(|time| time.timestamp()));
+    let Some(family) = Family::of(snapshot, id, &visible, &mut Default::default())? else {
+        return Ok(None);
+    };
+    let standing = Standing::at(snapshot, &visible, as_of.unwrap_or_else(Utc::now).timestamp())?;
+    let mut articles = Vec::new();
+    for (depth, member) in family.in_reading_order() {
+        let paths: Vec<_> = member
+            .copies
+            .iter()
+            .map(|(doc, card)| snapshot.maildir(*doc).path_of(&card.file))
+            .collect();
+        let article = read_article(&paths[0]).map_err(|cause| {
+            ArchiveError::reading(&paths[0])(match cause {
+                Unreadable::Io(error) => error,
+                other => std::io::Error::other(other),
+            })
+        })?;
+        let doc = member.copies[0].0;
+        articles.push(ThreadArticle {
+            article,
+            depth,
+            status: standing.status(doc),
+            superseded_by: message_ids(snapshot, standing.successors(doc))?,
+            rivals: message_ids(snapshot, &standing.rivals(doc))?,
+            tags: member.card().notmuch_tags().map(str::to_owned).collect(),
+            paths,
+        });
+    }
+    Ok(Some(Thread { id: family.id(), articles }))
+}

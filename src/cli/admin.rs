@@ -1,0 +1,110 @@
+//! `dev-board`.
+
+use std::env;
+use std::io::Write;
+use std::os::unix::ffi::OsStrExt;
+use std::process::ExitCode;
+
+use chrono::Local;
+
+use super::environment::{self, Location, environment_help, equip};
+use super::failure::Failure;
+use super::render::{count, findings, json, text};
+use super::terminal::Output;
+use crate::{Places, Scope, Search};
+
+const AFTER_HELP: &str = concat!(
+    environment_help!(),
+    r#"
+
+Exit status:
+  0 done; 1 check has findings; 20 the command could not run
+
+Examples:
+  dev-board
+  dev-board check --json
+  NOTMUCH_CONFIG=$(dev-board notmuch-config) notmuch new"#
+);
+
+/// Show and look after the archive
+///
+/// Without a command, shows this project's boards and their latest threads.
+#[derive(clap::Parser)]
+#[command(name = "dev-board", version, after_help = AFTER_HELP, args_override_self = true, max_term_width = 100)]
+#[command(disable_help_subcommand = true)]
+pub(super) struct Args {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    location: Location,
+    /// Cover every project, as check and reindex do unless given --project-key
+    #[arg(long, global = true, conflicts_with = "project_key")]
+    all: bool,
+    /// Print JSON
+    #[arg(long, global = true)]
+    json: bool,
+}
+
+#[derive(clap::Subcommand)]
+enum Command {
+    /// Report files that are not mail, duplicate ids, absent parents, abandoned drafts, rival
+    /// corrections and strays
+    Check,
+    /// Build the search index again from the articles
+    Reindex,
+    /// Print the path of a configuration with which notmuch reads the archive
+    NotmuchConfig,
+}
+
+pub fn main() -> ExitCode {
+    super::run(env::args_os(), administer)
+}
+
+fn administer(args: &Args, out: &mut Output) -> Result<ExitCode, Failure> {
+    let places = environment::places()?;
+    match args.command {
+        None => overview(args, &places, out)?,
+        Some(Command::Check) => {
+            let found = args.scope(&places)?.check()?;
+            if args.json {
+                findings::as_json(out, &found)
+            } else {
+                findings::as_text(out, &found)
+            }?;
+            return Ok(u8::from(!found.is_empty()).into());
+        }
+        Some(Command::Reindex) => match args.scope(&places)?.reindex()? {
+            articles if args.json => {
+                json::write(out, &serde_json::json!({ "articles": articles }))?
+            }
+            articles => writeln!(out, "indexed {}", count(articles, "article"))?,
+        },
+        Some(Command::NotmuchConfig) => match places.notmuch_config()? {
+            path if args.json => {
+                json::write(out, &serde_json::json!({ "path": path.to_string_lossy() }))?
+            }
+            path => out.write_all(&[path.as_os_str().as_bytes(), b"\n"].concat())?,
+        },
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn overview(args: &Args, places: &Places, out: &mut Output) -> Result<(), Failure> {
+    let scope = args.scope(places)?;
+    let boards = scope.census()?;
+    let latest = scope.search(&Search { limit: 10, excerpts: 0, ..Search::default() })?.threads;
+    let render = if args.json { json::overview } else { text::overview };
+    Ok(render(out, &boards, &latest, &Local::now())?)
+}
+
+impl Args {
+    fn scope(&self, places: &Places) -> Result<Scope, Failure> {
+        let board = self.location.board.as_ref();
+        let everywhere = self.all || self.command.is_some() && self.location.project_key.is_none();
+        Ok(equip(if everywhere {
+            Scope::archive(places, board)
+        } else {
+            Scope::project(places, &self.location.project()?, board)
+        }?))
+    }
+}

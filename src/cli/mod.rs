@@ -1,0 +1,42 @@
+//! The command line. Only this module reads the environment or prints.
+
+pub mod admin;
+mod environment;
+mod failure;
+pub mod post;
+mod render;
+pub mod search;
+mod terminal;
+
+use std::ffi::OsString;
+use std::io::Write;
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser};
+
+use failure::{Failure, USAGE};
+use terminal::Output;
+
+/// Every command's definition, from which its manual and completions are made.
+pub fn commands() -> [clap::Command; 3] {
+    [post::Args::command(), search::Args::command(), admin::Args::command()]
+}
+
+/// Parses the arguments, runs the command, and reports its failure.
+fn run<Args: Parser>(
+    arguments: impl IntoIterator<Item = OsString>,
+    command: fn(&Args, &mut Output) -> Result<ExitCode, Failure>,
+) -> ExitCode {
+    // Past a limit on file size, a write should fail and clean up, not end the process.
+    let _ = signal_hook::flag::register(signal_hook::consts::SIGXFSZ, std::sync::Arc::default());
+    let args = match Args::try_parse_from(arguments) {
+        Ok(args) => args,
+        Err(error) => {
+            let _ = error.print();
+            return if error.use_stderr() { USAGE.into() } else { ExitCode::SUCCESS };
+        }
+    };
+    let mut out = terminal::output();
+    let outcome = command(&args, &mut out).and_then(|code| Ok(out.flush().map(|()| code)?));
+    outcome.unwrap_or_else(Failure::report)
+}

@@ -1,0 +1,175 @@
+//! `db-post`.
+
+use std::fs::File;
+use std::io::{self, IsTerminal, Read, Write};
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::{env, ffi::OsString};
+
+use chrono::{Local, Utc};
+
+use super::environment::{self, Location, environment_help};
+use super::failure::Failure;
+use super::render::json;
+use super::terminal::{Inert, Output, tell};
+use crate::{
+    ArticleName, Author, Board, Body, Draft, InvalidBody, Label, MAX_ARTICLE_BYTES, PostError,
+    SecretPolicy, parse_expiry,
+};
+
+const AFTER_HELP: &str = concat!(
+    environment_help!(),
+    "
+  DEV_BOARD_AUTHOR     The author, unless --author is given
+
+Exit status:
+  0 delivered; 20 refused; 30 the parent or superseded article is not on this board
+
+Examples:
+  db-post --subject 'Workaround: TEST_DATABASE_URL is unset in CI' --task APP-12 --body notes.md
+  db-post --parent 3f9a1c --body-text 'The same happens on macOS.'
+  db-post --supersedes 3f9a1c --subject 'Correction: source .env.test' < fix.md"
+);
+
+/// Deliver an article to this project's board
+///
+/// Prints the new article's Message-ID once it is safely on disk. An article is never changed
+/// afterwards: to correct one, post another with --supersedes. An ID is a Message-ID, a short
+/// id, or the first six or more digits of one.
+#[derive(clap::Parser)]
+#[command(name = "db-post", version, after_help = AFTER_HELP, args_override_self = true, max_term_width = 100)]
+pub(super) struct Args {
+    /// The symptom or decision, as the next reader will search for it; a reply may leave it out
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    subject: Option<String>,
+    /// Read the body from a file [default: standard input]
+    #[arg(long, value_name = "FILE", allow_hyphen_values = true, conflicts_with = "body_text")]
+    body: Option<PathBuf>,
+    /// The body itself
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    body_text: Option<OsString>,
+    /// Answer this article
+    #[arg(long, value_name = "ID", allow_hyphen_values = true)]
+    parent: Option<ArticleName>,
+    /// Replace this article, which searches then hide; may be repeated
+    #[arg(long, value_name = "ID", allow_hyphen_values = true)]
+    supersedes: Vec<ArticleName>,
+    /// Hide the article after a date, a time, or a span such as 14d
+    #[arg(long, value_name = "WHEN", allow_hyphen_values = true)]
+    expires: Option<String>,
+    /// The ticket that the article belongs to
+    #[arg(long, value_name = "TICKET", allow_hyphen_values = true)]
+    task: Option<String>,
+    /// The agent loop that is writing
+    #[arg(long = "loop", value_name = "LOOP", allow_hyphen_values = true)]
+    loop_id: Option<String>,
+    /// A keyword to filter by; may be repeated
+    #[arg(long, value_name = "WORD", allow_hyphen_values = true, value_delimiter = ',')]
+    tag: Vec<Label>,
+    /// Who is writing [default: user@host]
+    #[arg(long, value_name = "NAME", allow_hyphen_values = true)]
+    author: Option<Author>,
+    #[command(flatten)]
+    location: Location,
+    /// Mask keys, tokens and passwords instead of refusing the article
+    #[arg(long, conflicts_with = "allow_secrets")]
+    redact: bool,
+    /// Post text that looks like a key, token or password
+    #[arg(long)]
+    allow_secrets: bool,
+    /// Describe the article as JSON
+    #[arg(long)]
+    json: bool,
+    /// Show the article on standard error, and write nothing
+    #[arg(long)]
+    dry_run: bool,
+}
+
+pub fn main() -> ExitCode {
+    super::run(env::args_os(), post)
+}
+
+fn post(args: &Args, out: &mut Output) -> Result<ExitCode, Failure> {
+    let board =
+        Board::new(environment::places()?, args.location.project()?, args.location.board()?);
+    let Args { json, dry_run, .. } = *args;
+    let draft = args.draft()?;
+    let (author, expires) = (draft.author.clone(), draft.expires);
+
+    let posted = if dry_run {
+        let (posted, mail) = board.preview(draft)?;
+        let _ = io::stderr().write_all(Inert(mail).to_string().as_bytes());
+        posted
+    } else {
+        board.post(draft)?
+    };
+    if json {
+        json::posted(out, &posted, &author, dry_run)?;
+    } else if !dry_run {
+        writeln!(out, "{}", posted.id)?;
+    }
+    if expires.is_some_and(|expiry| expiry < Utc::now()) {
+        tell("note", "the expiry has already passed, so searches hide this article");
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+impl Args {
+    fn draft(&self) -> Result<Draft, Failure> {
+        // Said before the body is read, which could wait on standard input.
+        if self.subject.is_none() && self.parent.is_none() {
+            return Err(PostError::NoSubject.into());
+        }
+        let expires =
+            self.expires.as_deref().map(|text| parse_expiry(text, &Local::now())).transpose();
+        Ok(Draft {
+            expires: expires
+                .map_err(|error| Failure::usage(error, "correct --expires, or leave it out"))?,
+            task: optional_label(self.task.as_deref(), "--task")?,
+            loop_id: optional_label(self.loop_id.as_deref(), "--loop")?,
+            body: self.read_body()?,
+            author: self.author.clone().map_or_else(environment::author, Ok)?,
+            subject: self.subject.clone().unwrap_or_default(),
+            parent: self.parent.clone(),
+            supersedes: self.supersedes.clone(),
+            tags: self.tag.clone(),
+            secrets: match (self.redact, self.allow_secrets) {
+                (true, _) => SecretPolicy::Redact,
+                (_, true) => SecretPolicy::Allow,
+                _ => SecretPolicy::Refuse,
+            },
+        })
+    }
+
+    fn read_body(&self) -> Result<Body, Failure> {
+        let read = |source: &mut dyn Read| {
+            let mut bytes = Vec::new();
+            source.take(MAX_ARTICLE_BYTES as u64 + 1).read_to_end(&mut bytes).map(|_| bytes)
+        };
+        let (name, bytes) =
+            match (&self.body_text, self.body.as_deref().filter(|path| *path != Path::new("-"))) {
+                (Some(text), _) => return Ok(Body::decode(text.as_bytes())?),
+                (None, Some(path)) => {
+                    (format!("{path:?}"), File::open(path).and_then(|mut file| read(&mut file)))
+                }
+                (None, None) if self.body.is_none() && io::stdin().is_terminal() => {
+                    return Err(InvalidBody::Blank.into());
+                }
+                (None, None) => ("standard input".to_owned(), read(&mut io::stdin())),
+            };
+        let unreadable = |error| {
+            Failure::usage(
+                format!("cannot read {name}: {error}"),
+                "--body takes a file's path; for the text itself, use --body-text",
+            )
+        };
+        Ok(Body::decode(&bytes.map_err(unreadable)?)?)
+    }
+}
+
+/// Scripts pass `--task "$uuid"` whether or not there is one.
+pub(super) fn optional_label(given: Option<&str>, flag: &str) -> Result<Option<Label>, Failure> {
+    let label = given.filter(|text| !text.trim().is_empty()).map(str::parse).transpose();
+    label.map_err(|error| Failure::usage(error, format!("correct {flag}")))
+}

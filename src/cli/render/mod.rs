@@ -1,0 +1,64 @@
+//! Results as text for people and as JSON for programs.
+
+pub(super) mod findings;
+pub(super) mod json;
+pub(super) mod notes;
+pub(super) mod text;
+
+use chrono::{DateTime, Datelike, TimeDelta, TimeZone, Utc};
+
+use crate::ThreadSummary;
+
+pub(super) fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// notmuch's spelling: the authors of hits, a bar, then the rest.
+fn authors(thread: &ThreadSummary) -> String {
+    match &thread.other_authors[..] {
+        [] => thread.authors.join(", "),
+        others => format!("{}| {}", thread.authors.join(", "), others.join(", ")),
+    }
+}
+
+/// notmuch's spelling of a date, as seen from `now`.
+fn relative_date<Tz: TimeZone>(date: DateTime<Utc>, now: &DateTime<Tz>) -> String {
+    let age = now.to_utc() - date;
+    let local = date.with_timezone(&now.timezone()).naive_local();
+    let weekdays_ago = now.weekday().days_since(local.weekday());
+    let layout = match age {
+        _ if age < TimeDelta::zero() => return "the future".to_owned(),
+        _ if age < TimeDelta::hours(1) => return format!("{} mins. ago", age.num_minutes()),
+        _ if age > TimeDelta::days(180) => "%F",
+        _ if age > TimeDelta::days(7) => "%B %d",
+        _ if weekdays_ago == 0 && age < TimeDelta::days(1) => "Today %R",
+        _ if weekdays_ago == 0 => "%B %d",
+        _ if weekdays_ago == 1 => "Yest. %R",
+        _ => "%a. %R",
+    };
+    local.format(layout).to_string()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn dates_are_spelt_as_notmuch_does() {
+        let now = DateTime::parse_from_rfc3339("2026-03-11T14:30:00Z").unwrap();
+        let ago = |minutes| relative_date(now.to_utc() - TimeDelta::minutes(minutes), &now);
+        assert_eq!(
+            [-1, 5, 120, 1440, 2880, 10_000, 43_200, 300_000].map(ago),
+            [
+                "the future",
+                "5 mins. ago",
+                "Today 12:30",
+                "Yest. 14:30",
+                "Mon. 14:30",
+                "March 04",
+                "February 09",
+                "2025-08-15"
+            ]
+        );
+    }
+}

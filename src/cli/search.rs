@@ -1,0 +1,235 @@
+//! `db-search`.
+
+use std::env;
+use std::ffi::OsString;
+use std::io::Write;
+use std::num::NonZero;
+use std::process::ExitCode;
+
+use chrono::{DateTime, Local};
+use clap::CommandFactory;
+
+use super::environment::{self, Location, environment_help, equip};
+use super::failure::Failure;
+use super::post::optional_label;
+use super::render::{json, notes, text};
+use super::terminal::{Output, tell};
+use crate::{
+    ArticleName, Board, Label, LookupError, Order, Places, Query, Scope, Search, Selector, Thread,
+    parse_moment,
+};
+
+const AFTER_HELP: &str = concat!(
+    environment_help!(),
+    r#"
+
+Exit status:
+  0 the search ran, even if nothing matched; 20 it could not run; 30 no such thread
+
+Examples:
+  db-search '"worktree is dirty"'
+  db-search --text 'integration tests time out on a cold cache'
+  db-search --task APP-12 'subject:retry and date:2w..'
+  db-search --read 3f9a1c"#
+);
+
+const SELECTORS: [&str; 5] = ["query", "text", "task", "loop_id", "tag"];
+
+/// Find and read articles on this project's board
+///
+/// An article matches if any selector finds it; with none, the latest threads are listed.
+/// Superseded and expired articles are hidden, and a match on a superseded one gives its
+/// correction. An ID is a Message-ID, a short id, or the first six or more digits of one.
+#[derive(clap::Parser)]
+#[command(name = "db-search", version, after_help = AFTER_HELP, args_override_self = true, max_term_width = 100)]
+pub(super) struct Args {
+    /// A query in notmuch's language: words, "a phrase", and, or, not, subject:, from:, date:, …
+    query: Vec<String>,
+    /// Rank articles by their likeness to this prose; no character is syntax
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    text: Vec<String>,
+    /// Find the articles of a ticket
+    #[arg(long, value_name = "TICKET", allow_hyphen_values = true)]
+    task: Vec<String>,
+    /// Find the articles of an agent loop
+    #[arg(long = "loop", value_name = "LOOP", allow_hyphen_values = true)]
+    loop_id: Vec<String>,
+    /// Print an article's whole thread as notmuch's JSON
+    #[arg(long, value_name = "ID", allow_hyphen_values = true, conflicts_with_all = SELECTORS, conflicts_with = "read")]
+    thread: Option<ArticleName>,
+    /// Print an article's whole thread as text
+    #[arg(long, value_name = "ID", allow_hyphen_values = true, conflicts_with_all = SELECTORS)]
+    read: Option<ArticleName>,
+    #[command(flatten)]
+    location: Location,
+    /// Search every board of every project, or those that --project-key and --board name
+    #[arg(long)]
+    all: bool,
+    /// Keep only articles with this keyword; may be repeated
+    #[arg(long, value_name = "WORD", allow_hyphen_values = true, value_delimiter = ',')]
+    tag: Vec<Label>,
+    /// Match superseded and expired articles too
+    #[arg(long)]
+    include_stale: bool,
+    /// See the archive as it stood at this time
+    #[arg(long, value_name = "DATE", allow_hyphen_values = true)]
+    as_of: Option<String>,
+    /// The order of threads [default: relevance; without a selector, newest]
+    #[arg(long, value_name = "ORDER", ignore_case = true)]
+    sort: Option<Order>,
+    /// The most threads to show [default: 20; with --digest, 3]
+    #[arg(long, value_name = "N")]
+    limit: Option<NonZero<usize>>,
+    /// Print only thread ids
+    #[arg(long, conflicts_with = "digest")]
+    threads: bool,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+    /// Print a short hint, or nothing at all unless something clearly matches
+    #[arg(long)]
+    digest: bool,
+}
+
+pub fn main() -> ExitCode {
+    super::run(exclusions_last(env::args_os().collect()), search)
+}
+
+/// `-flaky` is a query and not a flag, so it moves behind a `--`.
+fn exclusions_last(arguments: Vec<OsString>) -> Vec<OsString> {
+    let is_exclusion = |text: &str| {
+        text.len() > 1
+            && text.starts_with('-')
+            && !text.starts_with("--")
+            && !matches!(text, "-h" | "-V")
+    };
+    if !arguments.iter().filter_map(|argument| argument.to_str()).any(is_exclusion) {
+        return arguments;
+    }
+    let command = Args::command();
+    let takes_value = |text: &str| {
+        command.get_arguments().any(|flag| {
+            flag.get_long().is_some_and(|long| text == format!("--{long}"))
+                && flag.get_action().takes_values()
+        })
+    };
+    let (mut front, mut back) = (Vec::new(), vec!["--".into()]);
+    let mut arguments = arguments.into_iter();
+    while let Some(argument) = arguments.next() {
+        match argument.to_str().unwrap_or_default() {
+            "--" => back.extend(arguments.by_ref()),
+            text if takes_value(text) => {
+                front.extend([Some(argument), arguments.next()].into_iter().flatten())
+            }
+            text if is_exclusion(text) => back.push(argument),
+            _ => front.push(argument),
+        }
+    }
+    [front, back].concat()
+}
+
+fn search(args: &Args, out: &mut Output) -> Result<ExitCode, Failure> {
+    let now = Local::now();
+    let places = environment::places()?;
+    let search = args.request(&now)?;
+    let shown_at = search.as_of.map_or(now, |time| time.with_timezone(&Local));
+    if let Some(name) = args.thread.as_ref().or(args.read.as_ref()) {
+        let thread = args.find_thread(&places, name, &search)?;
+        if args.thread.is_some() || args.json {
+            json::thread(out, &thread, &shown_at)?;
+        } else {
+            text::thread(out, &thread)?;
+        }
+        return Ok(ExitCode::SUCCESS);
+    }
+
+    let found = args.scope(&places)?.search(&search)?;
+    match (args.json, args.threads, args.digest) {
+        (true, true, _) => json::thread_ids(out, &found.threads)?,
+        (true, false, _) => json::summaries(out, &found.threads, &shown_at)?,
+        (false, true, _) => {
+            found.threads.iter().try_for_each(|thread| writeln!(out, "thread:{}", thread.id))?
+        }
+        (false, false, true) => text::digest(out, &found.threads, &shown_at)?,
+        (false, false, false) => text::summaries(out, &found.threads, &shown_at, args.all)?,
+    }
+    out.flush()?;
+    for (path, reason) in &found.unread {
+        tell("warning", format_args!("{path:?} was not searched: {reason}"));
+    }
+    if !args.digest {
+        notes::on_search(&search, &found);
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+impl Args {
+    fn request(&self, now: &DateTime<Local>) -> Result<Search, Failure> {
+        let as_of = self.as_of.as_deref().map(|text| parse_moment(text, now)).transpose()?;
+        let then = as_of.map_or(*now, |time| time.with_timezone(&Local));
+        let mut selectors: Vec<_> = self.text.iter().cloned().map(Selector::Text).collect();
+        for query in &self.query {
+            selectors.push(Selector::Query(Query::parse(query, &then)?));
+        }
+        for (given, flag, select) in [
+            (&self.task, "--task", Selector::Task as fn(_) -> _),
+            (&self.loop_id, "--loop", Selector::Loop),
+        ] {
+            for label in given {
+                // An empty value finds nothing, where no selector at all would find everything.
+                selectors.push(
+                    optional_label(Some(label), flag)?
+                        .map_or(Selector::Text(String::new()), select),
+                );
+            }
+        }
+        let default = Search::default();
+        Ok(Search {
+            selectors,
+            tags: self.tag.clone(),
+            order: self.sort,
+            limit: self.limit.map_or(if self.digest { 3 } else { default.limit }, NonZero::get),
+            include_stale: self.include_stale,
+            confident_only: self.digest,
+            excerpts: match (self.threads, self.json) {
+                (true, _) => 0,
+                (false, true) => default.excerpts,
+                (false, false) => 1,
+            },
+            as_of,
+        })
+    }
+
+    fn scope(&self, places: &Places) -> Result<Scope, Failure> {
+        let Location { board, project_key } = &self.location;
+        let scope = match (self.all, project_key) {
+            (true, None) => Scope::archive(places, board.as_ref())?,
+            (true, Some(key)) => Scope::project(places, &key.clone().into(), board.as_ref())?,
+            (false, _) => {
+                let board =
+                    Board::new(places.clone(), self.location.project()?, self.location.board()?);
+                // For other mail programs' sake. A search needs neither this nor the next.
+                let _ = board.create();
+                board.scope()?
+            }
+        };
+        let _ = places.notmuch_config();
+        Ok(equip(scope))
+    }
+
+    /// Ids are unique, so one from another project is found too, even outside a repository.
+    fn find_thread(
+        &self,
+        places: &Places,
+        name: &ArticleName,
+        search: &Search,
+    ) -> Result<Thread, Failure> {
+        self.location.board()?;
+        match self.scope(places).map(|scope| scope.thread(name, search.as_of)) {
+            Ok(Err(LookupError::Unknown(_))) | Err(_) => {
+                Ok(equip(Scope::archive(places, None)?).thread(name, search.as_of)?)
+            }
+            Ok(found) => Ok(found?),
+        }
+    }
+}

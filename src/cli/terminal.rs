@@ -1,0 +1,72 @@
+//! Standard output and standard error, and keeping an article's text from driving them.
+
+use std::fmt::{self, Display, Write as _};
+use std::io::{self, BufWriter, IsTerminal, StdoutLock, Write};
+use std::sync::OnceLock;
+
+use anstream::AutoStream;
+use anstyle::{AnsiColor, Style};
+use indicatif::{ProgressBar, ProgressStyle};
+
+pub(super) const STRONG: Style = Style::new().bold();
+pub(super) const FAINT: Style = Style::new().dimmed();
+pub(super) const ID: Style = AnsiColor::Cyan.on_default();
+pub(super) const CAUTION: Style = AnsiColor::Yellow.on_default();
+pub(super) const MATCH: Style = AnsiColor::Red.on_default().bold();
+
+/// Styles written here reach only a terminal.
+pub(super) type Output = BufWriter<AutoStream<StdoutLock<'static>>>;
+
+pub(super) fn output() -> Output {
+    BufWriter::with_capacity(64 << 10, AutoStream::auto(io::stdout().lock()))
+}
+
+/// Writes `label: message` on standard error, where a failure to write has no remedy.
+pub(super) fn tell(label: &str, message: impl Display) {
+    let _ = io::stderr().write_all(format!("{label}: {}\n", Inert(message)).as_bytes());
+}
+
+/// Whether a terminal would obey a character, or reorder the text around it.
+pub(super) fn is_active(c: char) -> bool {
+    c.is_control() && !matches!(c, '\n' | '\t')
+        || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// Displays a value with each active character replaced.
+pub(super) struct Inert<T>(pub T);
+
+impl<T: Display> Display for Inert<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for (index, piece) in self.0.to_string().split(is_active).enumerate() {
+            if index > 0 {
+                f.write_char(char::REPLACEMENT_CHARACTER)?;
+            }
+            f.write_str(piece)?;
+        }
+        Ok(())
+    }
+}
+
+/// Shows a bar on a terminal while many files are being indexed.
+pub(super) fn indexing_progress() -> impl Fn(usize, usize) + Send + Sync {
+    let bar = OnceLock::new();
+    move |done, total| {
+        if total < 2000 || done % 100 != 0 && done != total {
+            return;
+        }
+        let bar = bar.get_or_init(|| {
+            match ProgressStyle::with_template("indexing {wide_bar} {pos}/{len}") {
+                Ok(style) if io::stderr().is_terminal() => ProgressBar::new(0).with_style(style),
+                _ => ProgressBar::hidden(),
+            }
+        });
+        if bar.is_finished() {
+            bar.reset();
+        }
+        bar.set_length(total as u64);
+        bar.set_position(done as u64);
+        if done == total {
+            bar.finish_and_clear();
+        }
+    }
+}

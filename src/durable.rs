@@ -1,0 +1,69 @@
+//! How is a write made to survive a crash, and who may read it?
+
+use std::fs::{self, DirBuilder, File, Permissions};
+use std::io::{self, Write};
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt, chown};
+use std::path::Path;
+
+/// Who may use the files that we create.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Access {
+    Owner,
+    Group { gid: u32 },
+}
+
+impl Access {
+    /// A team that shares a directory keeps its group's access to all below it.
+    pub fn below(directory: &Path) -> Self {
+        match fs::metadata(directory) {
+            Ok(found) if found.mode() & 0o020 != 0 => Self::Group { gid: found.gid() },
+            _ => Self::Owner,
+        }
+    }
+
+    /// Creates a directory and its missing parents, each on disk before the next.
+    pub fn create_dirs(self, path: &Path) -> io::Result<()> {
+        let Some(parent) = path.parent().filter(|_| !path.is_dir()) else {
+            return Ok(());
+        };
+        self.create_dirs(parent)?;
+        match DirBuilder::new().mode(0o700).create(path) {
+            Ok(()) => self.grant(path, 0o700, 0o2770)?,
+            Err(_) if path.is_dir() => {}
+            Err(error) => return Err(error),
+        }
+        sync_dir(parent)
+    }
+
+    /// Sets a new file's mode, whatever the umask.
+    pub fn restrict_file(self, path: &Path) -> io::Result<()> {
+        self.grant(path, 0o600, 0o660)
+    }
+
+    fn grant(self, path: &Path, private: u32, shared: u32) -> io::Result<()> {
+        let mode = match self {
+            // Only a member can hand a file to a group; for anyone else it stays private.
+            Self::Group { gid } if chown(path, None, Some(gid)).is_ok() => shared,
+            _ => private,
+        };
+        fs::set_permissions(path, Permissions::from_mode(mode))
+    }
+}
+
+/// Makes the names in a directory survive a power cut.
+pub(crate) fn sync_dir(path: &Path) -> io::Result<()> {
+    File::open(path)?.sync_all()
+}
+
+/// Creates a directory for derived state, which needs no syncing.
+pub(crate) fn create_private_dirs(path: &Path) -> io::Result<()> {
+    DirBuilder::new().recursive(true).mode(0o700).create(path)
+}
+
+/// Replaces a derived file in one step, so that readers see the old or the new.
+pub(crate) fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let mut draft = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(path))?;
+    draft.write_all(bytes)?;
+    draft.persist(path)?;
+    Ok(())
+}

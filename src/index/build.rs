@@ -1,0 +1,167 @@
+//! Makes segments: from files, and by merging others.
+
+use std::io;
+use std::num::NonZero;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::thread;
+use std::time::SystemTime;
+
+use tantivy::Directory;
+use tantivy::directory::{MmapDirectory, OwnedBytes, RamDirectory};
+use tantivy::fastfield::{AliveBitSet, write_alive_bitset};
+use tantivy::indexer::{SingleSegmentIndexWriter, merge_filtered_segments};
+use tantivy_common::BitSet;
+
+use super::manifest::{Seal, Skipped};
+use super::pack::Contents;
+use super::segment::Segment;
+use super::shelf::Writer;
+use super::terms::Analyser;
+use super::{IndexError, Result, schema};
+use crate::archive::{ArticleFile, Maildir, Stamp, Unreadable, read_article};
+use crate::article::NotMail;
+
+/// What all workers together may hold before each writes a segment.
+const MEMORY_BYTES: usize = 128 << 20;
+const MAX_WORKERS: usize = 4;
+/// Fewer files than this do not repay a thread, and the segment that it leaves.
+const FILES_PER_WORKER: usize = 1000;
+const MERGED_IN_MEMORY_BYTES: usize = 16 << 20;
+
+/// Builds one board's segments, and keeps them on its shelf where it can.
+pub(super) struct Builder<'a> {
+    pub maildir: &'a Maildir,
+    pub writer: Option<&'a Writer>,
+}
+
+#[derive(Default)]
+pub(super) struct Built {
+    pub segments: Vec<Segment>,
+    pub skipped: Vec<Skipped>,
+}
+
+impl Builder<'_> {
+    /// Calls `tick` after each file.
+    pub fn index(&self, files: &[ArticleFile], tick: &(dyn Fn() + Sync)) -> Result<Built> {
+        let workers = match files.len() / FILES_PER_WORKER {
+            0 | 1 => 1,
+            wanted => {
+                thread::available_parallelism().map_or(1, NonZero::get).min(wanted).min(MAX_WORKERS)
+            }
+        };
+        let taken = AtomicUsize::new(0);
+        let work = || {
+            let queue = std::iter::from_fn(|| files.get(taken.fetch_add(1, Ordering::Relaxed)));
+            self.work(queue.inspect(|_| tick()), files.len() / workers, MEMORY_BYTES / workers)
+        };
+        thread::scope(|scope| {
+            // Where no thread can be had, this one does all the work.
+            let others: Vec<_> = (1..workers)
+                .filter_map(|_| thread::Builder::new().spawn_scoped(scope, work).ok())
+                .collect();
+            let mut all = work()?;
+            for other in others {
+                let built =
+                    other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
+                all.segments.extend(built.segments);
+                all.skipped.extend(built.skipped);
+            }
+            Ok(all)
+        })
+    }
+
+    fn work<'f>(
+        &self,
+        files: impl Iterator<Item = &'f ArticleFile>,
+        expected: usize,
+        memory: usize,
+    ) -> Result<Built> {
+        // tantivy sizes its table of terms from this; a small one is quicker to clear.
+        let table_hint = (expected << 10).clamp(64 << 10, 16 << 20);
+        let (mut built, mut analyser) = (Built::default(), Analyser::default());
+        let mut open: Option<(SingleSegmentIndexWriter, RamDirectory)> = None;
+        for file in files {
+            let article = match read_article(&self.maildir.path_of(file)) {
+                Ok(article) => article,
+                Err(cause) => {
+                    built.skipped.push(self.skip(file, &cause));
+                    continue;
+                }
+            };
+            let (writer, _) = match &mut open {
+                Some(open) => open,
+                None => {
+                    let directory = RamDirectory::create();
+                    open.insert((
+                        schema::index_builder()
+                            .single_segment_index_writer(directory.clone(), table_hint)?,
+                        directory,
+                    ))
+                }
+            };
+            writer.add_document(analyser.document(&article, file.clone()))?;
+            if let Some((writer, directory)) =
+                open.take_if(|(writer, _)| writer.mem_usage() > memory)
+            {
+                built.segments.push(self.keep(&writer.finalize()?, &directory)?);
+            }
+        }
+        if let Some((writer, directory)) = open {
+            built.segments.push(self.keep(&writer.finalize()?, &directory)?);
+        }
+        Ok(built)
+    }
+
+    fn skip(&self, file: &ArticleFile, cause: &Unreadable) -> Skipped {
+        let is_absent =
+            matches!(cause, Unreadable::Io(error) if error.kind() == io::ErrorKind::NotFound);
+        let is_junk =
+            matches!(cause, Unreadable::NotAFile | Unreadable::NotMail(NotMail::NoHeaders));
+        // A failure to read may pass, and a file that changed just now may still be growing.
+        let will_last = is_absent || !matches!(cause, Unreadable::Io(_));
+        let stamp = Stamp::at(&self.maildir.path_of(file))
+            .ok()
+            .filter(|stamp| will_last && stamp.is_settled(SystemTime::now()));
+        Skipped {
+            file: file.clone(),
+            reason: cause.to_string(),
+            may_be_mail: !is_absent && !is_junk,
+            stamp,
+        }
+    }
+
+    /// One segment with the live documents of all of these.
+    pub fn merge(&self, segments: &[Segment]) -> Result<Segment> {
+        let inner: Vec<_> = segments.iter().map(|segment| segment.inner.clone()).collect();
+        let alive = segments.iter().map(alive).collect::<io::Result<_>>()?;
+        let is_large =
+            segments.iter().map(|segment| segment.bytes).sum::<usize>() > MERGED_IN_MEMORY_BYTES;
+        let scratch = self.writer.filter(|_| is_large).map(Writer::scratch).transpose()?;
+        let directory: Box<dyn Directory> = match &scratch {
+            Some(scratch) => Box::new(MmapDirectory::open(scratch).map_err(IndexError::damaged)?),
+            None => Box::new(RamDirectory::create()),
+        };
+        let merged =
+            merge_filtered_segments(&inner, schema::settings(), alive, directory.box_clone())?;
+        self.keep(&merged, &*directory)
+    }
+
+    /// On a full disk the segment stays in memory, and this search is still answered.
+    fn keep(&self, index: &tantivy::Index, directory: &dyn Directory) -> Result<Segment> {
+        let contents = Contents::of(index, directory)?;
+        let stored = self.writer.and_then(|writer| writer.store(&contents).ok());
+        let (seal, bytes) = stored.unwrap_or_else(|| (Seal::UNSTORED, contents.to_bytes()));
+        Segment::new(seal, &bytes)
+    }
+}
+
+fn alive(segment: &Segment) -> io::Result<Option<AliveBitSet>> {
+    if segment.entry.removed.is_empty() {
+        return Ok(None);
+    }
+    let mut alive = BitSet::with_max_value_and_full(segment.len());
+    segment.entry.removed.iter().for_each(|&doc| alive.remove(doc));
+    let mut bytes = Vec::new();
+    write_alive_bitset(&alive, &mut bytes)?;
+    Ok(Some(AliveBitSet::open(OwnedBytes::new(bytes))))
+}

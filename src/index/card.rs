@@ -1,0 +1,51 @@
+//! What the index remembers of an article, so that listing it needs no file.
+
+use serde::{Deserialize, Serialize};
+
+use crate::archive::ArticleFile;
+use crate::article::Article;
+use crate::names::{Label, MessageId, ShortId};
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Card {
+    pub id: MessageId,
+    pub subject: String,
+    pub author: String,
+    /// The whole From header.
+    pub from: String,
+    /// Seconds since the epoch.
+    pub date: i64,
+    pub task: Option<Label>,
+    pub tags: Vec<Label>,
+    pub has_attachment: bool,
+    pub file: ArticleFile,
+    ancestry: Vec<u64>,
+}
+
+impl Card {
+    pub fn new(article: &Article, file: ArticleFile) -> Self {
+        Self {
+            id: article.id.clone(),
+            subject: article.subject.clone(),
+            author: article.author.clone(),
+            from: article.header("From").unwrap_or("").to_owned(),
+            date: article.date.timestamp(),
+            task: article.task.clone(),
+            tags: article.tags.clone(),
+            has_attachment: article.body.walk().iter().any(|part| part.filename.is_some()),
+            file,
+            ancestry: article.ancestry.iter().map(|id| id.short().0).collect(),
+        }
+    }
+
+    /// From the thread's root to the parent.
+    pub fn ancestry(&self) -> impl DoubleEndedIterator<Item = ShortId> {
+        self.ancestry.iter().copied().map(ShortId)
+    }
+
+    /// Its keywords, and the tags that notmuch would give it.
+    pub fn notmuch_tags(&self) -> impl Iterator<Item = &str> {
+        let automatic = ["archive"].into_iter().chain(self.has_attachment.then_some("attachment"));
+        automatic.chain(self.tags.iter().map(Label::as_str))
+    }
+}

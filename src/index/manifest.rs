@@ -1,0 +1,68 @@
+//! The one file that says what a board's index consists of, and what it has seen.
+
+use serde::{Deserialize, Serialize};
+
+use crate::archive::{ArticleFile, Stamp};
+
+/// Raise this whenever the same article would be indexed differently: an index of another
+/// version is rebuilt.
+const VERSION: u32 = 1;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(super) struct Manifest {
+    /// The stamps of `new` and `cur` at the last listing, if they were settled.
+    pub listed: Option<[Stamp; 2]>,
+    pub segments: Vec<Entry>,
+    pub skipped: Vec<Skipped>,
+}
+
+/// A segment, and what has become of its articles since it was written.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) struct Entry {
+    pub seal: Seal,
+    /// Documents whose files are gone, in order.
+    pub removed: Vec<u32>,
+    /// The summed length of the others.
+    pub total_length: u64,
+}
+
+/// How to find a pack's file, and to tell that it is undamaged.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) struct Seal {
+    pub file_name: String,
+    pub checksum: u32,
+    /// Of a file that was synced. While it holds, the checksum need not be computed.
+    pub stamp: Option<Stamp>,
+}
+
+/// A file that gave no article.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Skipped {
+    pub file: ArticleFile,
+    pub reason: String,
+    /// Whether it may be an article after all, which makes a miss uncertain.
+    pub may_be_mail: bool,
+    /// While this holds, reading it again would fail again.
+    pub stamp: Option<Stamp>,
+}
+
+impl Manifest {
+    pub fn encode(&self) -> Vec<u8> {
+        let mut bytes = postcard::to_stdvec(&(VERSION, self)).expect("a manifest is plain data");
+        bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
+        bytes
+    }
+
+    pub fn decode(bytes: &[u8]) -> Option<Self> {
+        let (content, checksum) = bytes.split_last_chunk()?;
+        let (version, rest) = postcard::take_from_bytes::<u32>(content).ok()?;
+        let is_sound =
+            version == VERSION && crc32fast::hash(content) == u32::from_le_bytes(*checksum);
+        is_sound.then(|| postcard::from_bytes(rest).ok())?
+    }
+}
+
+impl Seal {
+    /// Of a pack that exists only in memory.
+    pub const UNSTORED: Self = Self { file_name: String::new(), checksum: 0, stamp: None };
+}

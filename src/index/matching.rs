@@ -1,0 +1,256 @@
+//! Evaluates a query to the set of documents that match it.
+
+use fixedbitset::FixedBitSet;
+use regex::Regex;
+use tantivy::query::{EnableScoring, PhraseQuery, Query};
+use tantivy::{InvertedIndexReader, Term};
+
+use super::schema::ATOMS;
+use super::segment::{Segment, each_doc};
+use super::snapshot::Placed;
+use super::terms::Zone;
+use super::{Card, Doc, Result, Snapshot, proximity};
+use crate::archive::Maildir;
+use crate::names::{Label, ShortId};
+use crate::query::{Attribute, Ending, Field, Node};
+use crate::text::{fold, stem, words};
+
+/// A set of [`Doc`] numbers.
+pub(crate) type DocSet = FixedBitSet;
+
+impl Snapshot {
+    pub fn no_docs(&self) -> DocSet {
+        DocSet::with_capacity(self.len())
+    }
+
+    /// Every document whose file exists and, given a time, that was written by then.
+    pub fn docs_until(&self, time: Option<i64>) -> DocSet {
+        let mut docs = self.no_docs();
+        match time {
+            Some(time) => self.insert_dated(i64::MIN..=time, &mut docs),
+            None => docs.insert_range(..),
+        }
+        for placed in &self.segments {
+            placed.segment.entry.removed.iter().for_each(|&local| docs.remove(placed.doc(local).0));
+        }
+        docs
+    }
+
+    /// The documents of `visible` that match.
+    pub fn matching(&self, node: &Node, visible: &DocSet) -> Result<DocSet> {
+        let mut docs = self.no_docs();
+        match node {
+            Node::And(operands) => {
+                docs.clone_from(visible);
+                for operand in operands {
+                    docs &= self.matching(operand, visible)?;
+                    if docs.is_clear() {
+                        break;
+                    }
+                }
+            }
+            Node::Or(operands) => operands.iter().try_for_each(|operand| {
+                self.matching(operand, visible).map(|found| docs |= found)
+            })?,
+            Node::Xor(operands) => operands.iter().try_for_each(|operand| {
+                self.matching(operand, visible).map(|found| docs ^= found)
+            })?,
+            Node::Not(operand) => docs = &self.matching(operand, visible)? ^ visible,
+            Node::Phrase { field, text, ending } => {
+                self.insert_phrase(*field, text, *ending, &mut docs)?
+            }
+            Node::Near { field, words, distance, ordered } => {
+                for &zone in Zone::of(*field) {
+                    for placed in &self.segments {
+                        let close = proximity::close_together(
+                            &placed.segment,
+                            zone,
+                            words,
+                            *distance,
+                            *ordered,
+                        )?;
+                        docs.extend(close.into_iter().map(|local| placed.doc(local).0));
+                    }
+                }
+            }
+            Node::Regex(attribute, pattern) => {
+                for doc in visible.ones().map(Doc) {
+                    docs.set(
+                        doc.0,
+                        has_match(pattern, *attribute, &self.card(doc)?, self.maildir(doc)),
+                    );
+                }
+            }
+            Node::Article(name) => {
+                for id in self.resolve(name)? {
+                    docs.extend(self.copies(id)?.into_iter().map(|doc| doc.0));
+                }
+            }
+            Node::Thread(name) => self.insert_threads(self.resolve(name)?, visible, &mut docs)?,
+            Node::ThreadsOf(query) => {
+                let members = self.matching(query, visible)?;
+                self.insert_threads(
+                    members.ones().map(|doc| self.id(Doc(doc))),
+                    visible,
+                    &mut docs,
+                )?;
+            }
+            Node::Tag(tag) => docs = self.tagged(tag)?,
+            Node::Date(seconds) => self.insert_dated(seconds.clone(), &mut docs),
+        }
+        docs &= visible;
+        Ok(docs)
+    }
+
+    pub fn tagged(&self, tag: &Label) -> Result<DocSet> {
+        let (term, mut docs) = (Zone::Tag.term(&tag.folded()), self.no_docs());
+        self.segments
+            .iter()
+            .try_for_each(|placed| placed.insert_term(&placed.segment.atoms, &term, &mut docs))?;
+        Ok(docs)
+    }
+
+    pub fn of_task(&self, task: &Label) -> Result<DocSet> {
+        self.labelled(Zone::TaskLabel, task)
+    }
+
+    pub fn of_loop(&self, loop_id: &Label) -> Result<DocSet> {
+        self.labelled(Zone::LoopLabel, loop_id)
+    }
+
+    /// The whole label must agree, unless it is the start of a UUID.
+    fn labelled(&self, zone: Zone, label: &Label) -> Result<DocSet> {
+        let (wanted, mut docs) = (zone.term(&label.folded()), self.no_docs());
+        let completes =
+            |term: &str| label.is_uuid_prefix() && uuid::Uuid::try_parse(&term[1..]).is_ok();
+        for placed @ Placed { segment, .. } in &self.segments {
+            segment.atoms_from(&wanted, |term, info| match term == wanted || completes(term) {
+                true => each_doc(&segment.atoms, info, |local| docs.insert(placed.doc(local).0)),
+                false => Ok(()),
+            })?;
+        }
+        Ok(docs)
+    }
+
+    fn insert_dated(&self, seconds: std::ops::RangeInclusive<i64>, docs: &mut DocSet) {
+        for placed in &self.segments {
+            let dates = (0..).zip(placed.segment.dates.values.iter());
+            docs.extend(
+                dates
+                    .filter(|(_, date)| seconds.contains(date))
+                    .map(|(local, _)| placed.doc(local).0),
+            );
+        }
+    }
+
+    fn insert_threads(
+        &self,
+        members: impl IntoIterator<Item = ShortId>,
+        visible: &DocSet,
+        docs: &mut DocSet,
+    ) -> Result<()> {
+        let mut seen = foldhash::HashSet::default();
+        for member in members {
+            docs.extend(
+                self.connected(member, |doc| visible[doc.0], &mut seen)?
+                    .into_iter()
+                    .map(|(doc, _)| doc.0),
+            );
+        }
+        Ok(())
+    }
+
+    fn insert_phrase(
+        &self,
+        field: Option<Field>,
+        text: &str,
+        ending: Ending,
+        docs: &mut DocSet,
+    ) -> Result<()> {
+        let atoms: Vec<String> = words(text).flat_map(|word| word.atoms()).map(fold).collect();
+        let Some((last, leading)) = atoms.split_last() else {
+            return Ok(());
+        };
+        // The ranking field already holds the stems of subject and body together.
+        let whole_stem = (field.is_none() && ending == Ending::Stemmed).then(|| stem(&fold(text)));
+        for placed @ Placed { segment, .. } in &self.segments {
+            if let Some(stem) = &whole_stem {
+                placed.insert_term(&segment.stems, stem, docs)?;
+            }
+            for &zone in Zone::of(field) {
+                let ending = if whole_stem.is_some() && zone != Zone::Headers {
+                    Ending::Exact
+                } else {
+                    ending
+                };
+                for last in spellings(segment, zone, last, ending)? {
+                    let terms: Vec<_> =
+                        leading.iter().map(|atom| zone.term(atom)).chain([last]).collect();
+                    placed.insert_sequence(&terms, docs)?;
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Placed {
+    fn insert_term(
+        &self,
+        field: &InvertedIndexReader,
+        term: &str,
+        docs: &mut DocSet,
+    ) -> Result<()> {
+        field
+            .terms()
+            .get(term)?
+            .map_or(Ok(()), |info| each_doc(field, &info, |local| docs.insert(self.doc(local).0)))
+    }
+
+    fn insert_sequence(&self, atoms: &[String], docs: &mut DocSet) -> Result<()> {
+        if let [only] = atoms {
+            return self.insert_term(&self.segment.atoms, only, docs);
+        }
+        let reader = &self.segment.reader;
+        let phrase =
+            PhraseQuery::new(atoms.iter().map(|atom| Term::from_field_text(ATOMS, atom)).collect());
+        let weight = phrase.weight(EnableScoring::disabled_from_schema(reader.schema()))?;
+        Ok(weight.for_each_no_score(reader, &mut |found| {
+            docs.extend(found.iter().map(|&local| self.doc(local).0))
+        })?)
+    }
+}
+
+/// The terms that the last atom of a phrase stands for.
+fn spellings(segment: &Segment, zone: Zone, atom: &str, ending: Ending) -> Result<Vec<String>> {
+    let stemmed = (ending == Ending::Stemmed).then(|| stem(atom));
+    let prefix = match (&stemmed, ending) {
+        // A stem keeps all but the last two letters of its words: `dying` gives `die`.
+        (Some(stem), _) => &stem[..stem.ceil_char_boundary(stem.len().saturating_sub(2).max(1))],
+        (None, Ending::Wildcard) => atom,
+        (None, _) => return Ok(vec![zone.term(atom)]),
+    };
+    let mut terms = Vec::new();
+    segment.atoms_from(&zone.term(prefix), |term, _| {
+        terms.extend(
+            stemmed
+                .as_ref()
+                .is_none_or(|wanted| *wanted == stem(&term[1..]))
+                .then(|| term.to_owned()),
+        );
+        Ok(())
+    })?;
+    Ok(terms)
+}
+
+fn has_match(pattern: &Regex, attribute: Attribute, card: &Card, maildir: &Maildir) -> bool {
+    let folder = || format!("projects/{}/boards/{}", maildir.key, maildir.board);
+    match attribute {
+        Attribute::Subject => pattern.is_match(&card.subject),
+        Attribute::From => pattern.is_match(&card.from),
+        Attribute::MessageId => pattern.is_match(card.id.as_str()),
+        Attribute::Tag => card.notmuch_tags().any(|tag| pattern.is_match(tag)),
+        Attribute::Folder => pattern.is_match(&folder()),
+        Attribute::Path => pattern.is_match(&format!("{}/{}", folder(), card.file.folder.name())),
+    }
+}

@@ -1,0 +1,58 @@
+//! Which articles match, in what order? The only user of tantivy.
+//!
+//! Each board has a manifest and a few immutable segments. A segment is a whole tantivy
+//! index packed into one file, so that it opens, syncs and is checked for damage as one.
+
+mod build;
+mod card;
+mod manifest;
+mod matching;
+mod pack;
+mod proximity;
+mod ranking;
+mod refresh;
+mod schema;
+mod segment;
+mod shelf;
+mod snapshot;
+mod terms;
+
+use std::io;
+
+pub(crate) use card::Card;
+pub(crate) use matching::DocSet;
+pub(crate) use refresh::{Freshness, Index};
+pub(crate) use snapshot::{Doc, Snapshot};
+
+use crate::archive::ArchiveError;
+
+/// A failure to read the archive through its index.
+#[derive(Debug, thiserror::Error)]
+pub enum IndexError {
+    /// The archive itself cannot be read.
+    #[error(transparent)]
+    Archive(#[from] ArchiveError),
+    /// The index is still unusable after being rebuilt.
+    #[error("the search index is damaged")]
+    Damaged(#[source] Box<dyn std::error::Error + Send + Sync>),
+}
+
+impl IndexError {
+    pub(crate) fn damaged(cause: impl Into<Box<dyn std::error::Error + Send + Sync>>) -> Self {
+        Self::Damaged(cause.into())
+    }
+}
+
+impl From<tantivy::TantivyError> for IndexError {
+    fn from(error: tantivy::TantivyError) -> Self {
+        Self::damaged(error)
+    }
+}
+
+impl From<io::Error> for IndexError {
+    fn from(error: io::Error) -> Self {
+        Self::damaged(error)
+    }
+}
+
+pub(crate) type Result<T> = std::result::Result<T, IndexError>;

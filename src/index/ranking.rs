@@ -1,0 +1,105 @@
+//! BM25 over the weighted stems. `docs/benchmarks.md` has the measurements behind the constants.
+
+use std::collections::BTreeMap;
+
+use tantivy::fieldnorm::FieldNormReader;
+use tantivy::schema::IndexRecordOption;
+
+use super::snapshot::Placed;
+use super::{DocSet, Result, Snapshot};
+use crate::text::{PROSE, is_stop_word};
+
+/// BM25's saturation, in the index's units of frequency.
+const K1: f32 = 2.0 * PROSE as f32;
+const B: f32 = 0.75;
+/// Only the most telling terms are searched, which also bounds the time of a long question.
+const MAX_TERMS: usize = 32;
+
+/// The terms to rank by. Their weights add up to one, so a score is a share of the best possible.
+#[derive(Default)]
+pub(crate) struct Question {
+    pub terms: Vec<(String, f32)>,
+}
+
+/// Repeating a term adds less each time.
+fn saturate(frequency: f32) -> f32 {
+    9.0 * frequency / (8.0 + frequency)
+}
+
+fn rarity(docs_with_term: u32, docs: usize) -> f32 {
+    (1.0 + (docs as f32 - docs_with_term as f32 + 0.5) / (docs_with_term as f32 + 0.5)).ln()
+}
+
+impl Snapshot {
+    /// The number of documents whose subject or body has this stem.
+    pub fn frequency(&self, stem: &str) -> Result<u32> {
+        self.segments.iter().map(|placed| placed.segment.frequency(stem)).sum()
+    }
+
+    pub fn question(&self, frequencies: &BTreeMap<String, f32>) -> Result<Question> {
+        let mut terms = Vec::new();
+        for (stem, &frequency) in frequencies {
+            match self.frequency(stem)? {
+                0 => {}
+                docs => {
+                    terms.push((stem.clone(), saturate(frequency) * rarity(docs, self.live_len())))
+                }
+            }
+        }
+        terms.sort_by(|(_, a), (_, b)| b.total_cmp(a));
+        terms.truncate(MAX_TERMS);
+        let total: f32 = terms.iter().map(|(_, weight)| weight).sum();
+        terms.iter_mut().for_each(|(_, weight)| *weight /= total);
+        Ok(Question { terms })
+    }
+
+    /// The tf-idf weights of a text, scaled to length one.
+    pub fn unit_vector(
+        &self,
+        frequencies: &BTreeMap<String, f32>,
+    ) -> Result<BTreeMap<String, f32>> {
+        // On a board of three articles every word looks common.
+        let docs = self.live_len() + 100;
+        let mut weights = BTreeMap::new();
+        for (stem, &frequency) in frequencies.iter().filter(|(stem, _)| !is_stop_word(stem)) {
+            weights.insert(stem.clone(), saturate(frequency) * rarity(self.frequency(stem)?, docs));
+        }
+        let length = weights.values().map(|weight| weight * weight).sum::<f32>().sqrt();
+        weights.values_mut().for_each(|weight| *weight /= length);
+        Ok(weights)
+    }
+
+    /// Adds to the score of each document that has any of the terms, and returns those.
+    /// Documents outside `among` are passed over.
+    pub fn score(&self, question: &Question, among: &DocSet, scores: &mut [f32]) -> Result<DocSet> {
+        let total_length: u64 =
+            self.segments.iter().map(|placed| placed.segment.entry.total_length).sum();
+        let mean_length = (total_length as f32 / self.live_len() as f32).max(1.0);
+        let damping: [f32; 256] = std::array::from_fn(|id| {
+            K1 * (1.0 - B + B * FieldNormReader::id_to_fieldnorm(id as u8) as f32 / mean_length)
+        });
+        let mut scored = self.no_docs();
+        for placed @ Placed { segment, .. } in &self.segments {
+            for (stem, weight) in &question.terms {
+                let Some(info) = segment.stems.terms().get(stem)? else { continue };
+                let mut blocks = segment
+                    .stems
+                    .read_block_postings_from_terminfo(&info, IndexRecordOption::WithFreqs)?;
+                while !blocks.docs().is_empty() {
+                    for (&local, &frequency) in blocks.docs().iter().zip(blocks.freqs()) {
+                        let doc = placed.doc(local).0;
+                        if among.contains(doc) {
+                            let frequency = frequency as f32;
+                            scores[doc] += weight * frequency
+                                / (frequency
+                                    + damping[usize::from(segment.lengths.fieldnorm_id(local))]);
+                            scored.insert(doc);
+                        }
+                    }
+                    blocks.advance();
+                }
+            }
+        }
+        Ok(scored)
+    }
+}

@@ -1,0 +1,176 @@
+//! One pack, open for reading.
+
+use std::sync::{Arc, OnceLock};
+
+use tantivy::directory::OwnedBytes;
+use tantivy::fastfield::Column as Values;
+use tantivy::fieldnorm::FieldNormReader;
+use tantivy::postings::TermInfo;
+use tantivy::schema::{IndexRecordOption, Value};
+use tantivy::store::StoreReader;
+use tantivy::{DocSet, InvertedIndexReader, SegmentReader, TantivyDocument};
+
+use super::manifest::{Entry, Seal};
+use super::pack::Pack;
+use super::schema::{ATOMS, CARD, Column, STEMS};
+use super::{Card, IndexError, Result};
+use crate::names::ShortId;
+
+pub(super) struct Segment {
+    pub entry: Entry,
+    pub inner: tantivy::Segment,
+    pub reader: SegmentReader,
+    pub atoms: Arc<InvertedIndexReader>,
+    pub stems: Arc<InvertedIndexReader>,
+    pub lengths: FieldNormReader,
+    pub ids: Values<u64>,
+    pub dates: Values<i64>,
+    /// The size of the pack.
+    pub bytes: usize,
+    cards: OnceLock<StoreReader>,
+}
+
+impl Segment {
+    pub fn open(entry: Entry, bytes: &OwnedBytes) -> Result<Self> {
+        let pack =
+            Pack::open(bytes).ok_or_else(|| IndexError::damaged("a pack has no table of files"))?;
+        let inner = tantivy::Index::open(pack)?.searchable_segments()?.pop();
+        let inner = inner.ok_or_else(|| IndexError::damaged("a pack has no segment"))?;
+        let reader = SegmentReader::open(&inner)?;
+        Ok(Self {
+            atoms: reader.inverted_index(ATOMS)?,
+            stems: reader.inverted_index(STEMS)?,
+            lengths: reader.get_fieldnorms_reader(STEMS)?,
+            ids: reader.fast_fields().u64(Column::Id.name())?,
+            dates: reader.fast_fields().i64(Column::Date.name())?,
+            bytes: bytes.len(),
+            cards: OnceLock::new(),
+            entry,
+            inner,
+            reader,
+        })
+    }
+
+    /// Opens a pack that has just been written.
+    pub fn new(seal: Seal, bytes: &OwnedBytes) -> Result<Self> {
+        let mut segment = Self::open(Entry { seal, removed: Vec::new(), total_length: 0 }, bytes)?;
+        segment.entry.total_length =
+            (0..segment.len()).map(|doc| u64::from(segment.lengths.fieldnorm(doc))).sum();
+        Ok(segment)
+    }
+
+    /// The number of documents, removed ones included.
+    pub fn len(&self) -> u32 {
+        self.reader.max_doc()
+    }
+
+    pub fn live_len(&self) -> u32 {
+        self.len() - self.entry.removed.len() as u32
+    }
+
+    pub fn is_live(&self, doc: u32) -> bool {
+        self.entry.removed.binary_search(&doc).is_err()
+    }
+
+    pub fn remove(&mut self, docs: &[u32]) {
+        self.entry.total_length -=
+            docs.iter().map(|&doc| u64::from(self.lengths.fieldnorm(doc))).sum::<u64>();
+        self.entry.removed.extend(docs);
+        self.entry.removed.sort_unstable();
+    }
+
+    pub fn card(&self, doc: u32) -> Result<Card> {
+        let cards = match self.cards.get() {
+            Some(cards) => cards,
+            None => {
+                let opened = self.reader.get_store_reader(4)?;
+                self.cards.get_or_init(|| opened)
+            }
+        };
+        let stored: TantivyDocument = cards.get(doc)?;
+        let bytes = stored.get_first(CARD).and_then(|value| value.as_bytes());
+        postcard::from_bytes(bytes.unwrap_or_default()).map_err(IndexError::damaged)
+    }
+
+    pub fn file_keys(&self) -> Result<Vec<u64>> {
+        let mut keys = vec![0; self.len() as usize];
+        self.reader.fast_fields().u64(Column::FileKey.name())?.values.get_range(0, &mut keys);
+        Ok(keys)
+    }
+
+    /// Each live document that expires, and when.
+    pub fn expiries(&self) -> Result<Vec<(u32, i64)>> {
+        Ok(self.sparse(&self.reader.fast_fields().i64(Column::Expires.name())?))
+    }
+
+    /// Each live document that replaces an article, and which.
+    pub fn corrections(&self) -> Result<Vec<(u32, ShortId)>> {
+        let replaced = self.sparse(&self.reader.fast_fields().u64(Column::Supersedes.name())?);
+        Ok(replaced.into_iter().map(|(doc, id)| (doc, ShortId(id))).collect())
+    }
+
+    fn sparse<T: PartialOrd + Copy + std::fmt::Debug + Send + Sync + 'static>(
+        &self,
+        column: &Values<T>,
+    ) -> Vec<(u32, T)> {
+        let mut docs = Vec::new();
+        if column.values.num_vals() > 0 {
+            column.get_docids_for_value_range(
+                column.min_value()..=column.max_value(),
+                0..self.len(),
+                &mut docs,
+            );
+        }
+        docs.retain(|&doc| self.is_live(doc));
+        docs.into_iter()
+            .flat_map(|doc| column.values_for_doc(doc).map(move |value| (doc, value)))
+            .collect()
+    }
+
+    /// Every atom or key that starts with `prefix`.
+    pub fn atoms_from(
+        &self,
+        prefix: &str,
+        mut visit: impl FnMut(&str, &TermInfo) -> Result<()>,
+    ) -> Result<()> {
+        let mut terms = self.atoms.terms().range().ge(prefix).into_stream()?;
+        while let Some((term, info)) =
+            terms.next().filter(|(term, _)| term.starts_with(prefix.as_bytes()))
+        {
+            visit(&String::from_utf8_lossy(term), info)?;
+        }
+        Ok(())
+    }
+
+    /// The number of live documents with a stem, so that scores do not depend on history.
+    pub fn frequency(&self, stem: &str) -> Result<u32> {
+        let Some(info) = self.stems.terms().get(stem)? else {
+            return Ok(0);
+        };
+        if self.entry.removed.is_empty() {
+            return Ok(info.doc_freq);
+        }
+        let mut postings =
+            self.stems.read_postings_from_terminfo(&info, IndexRecordOption::Basic)?;
+        let removed = self
+            .entry
+            .removed
+            .iter()
+            .filter(|&&doc| postings.doc() <= doc && postings.seek(doc) == doc);
+        Ok(info.doc_freq - removed.count() as u32)
+    }
+}
+
+/// Visits the documents that hold a term, removed ones included.
+pub(super) fn each_doc(
+    field: &InvertedIndexReader,
+    info: &TermInfo,
+    mut visit: impl FnMut(u32),
+) -> Result<()> {
+    let mut blocks = field.read_block_postings_from_terminfo(info, IndexRecordOption::Basic)?;
+    while !blocks.docs().is_empty() {
+        blocks.docs().iter().copied().for_each(&mut visit);
+        blocks.advance();
+    }
+    Ok(())
+}

@@ -1,0 +1,132 @@
+//! The directory that holds one board's index.
+//!
+//! Readers take no lock: packs never change, and the manifest is replaced in one step.
+
+use std::fs::{self, File};
+use std::io;
+use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use fs2::FileExt;
+use memmap2::Mmap;
+use tantivy::directory::OwnedBytes;
+use tempfile::TempDir;
+
+use super::manifest::{Manifest, Seal};
+use super::pack::Contents;
+use crate::archive::Stamp;
+use crate::durable::{create_private_dirs, replace};
+
+const MANIFEST: &str = "manifest";
+const LOCK: &str = "lock";
+
+/// Checking a smaller pack each time it is opened costs less than syncing it once.
+const SYNCED_FROM_BYTES: usize = 128 << 10;
+
+#[derive(Clone, Debug)]
+pub(super) struct Shelf(pub PathBuf);
+
+impl Shelf {
+    /// A directory below the shared temporary one that no other user can have prepared.
+    pub fn private_root(temp: &Path) -> Option<PathBuf> {
+        let user = rustix::process::geteuid().as_raw();
+        let root = temp.join(format!("dev-board-index-{user}"));
+        create_private_dirs(&root).ok()?;
+        let found = fs::symlink_metadata(&root).ok()?;
+        (found.is_dir() && found.uid() == user && found.mode() & 0o077 == 0).then_some(root)
+    }
+
+    pub fn manifest(&self) -> Option<Manifest> {
+        Manifest::decode(&fs::read(self.0.join(MANIFEST)).ok()?)
+    }
+
+    /// The bytes of a pack, if it is here and undamaged.
+    pub fn pack(&self, seal: &Seal) -> Option<OwnedBytes> {
+        let file = File::open(self.0.join(&seal.file_name)).ok()?;
+        let bytes = map(&file).ok()?;
+        let is_untouched = seal.stamp == Some(Stamp::of(&file.metadata().ok()?));
+        (is_untouched || crc32fast::hash(&bytes) == seal.checksum).then_some(bytes)
+    }
+
+    /// Waits for other writers. The lock dies with its process.
+    pub fn lock(&self) -> io::Result<Writer> {
+        let lock = self.lock_file()?;
+        FileExt::lock_exclusive(&lock)?;
+        Ok(Writer { shelf: self.clone(), _lock: lock })
+    }
+
+    pub fn try_lock(&self) -> io::Result<Writer> {
+        let lock = self.lock_file()?;
+        FileExt::try_lock_exclusive(&lock)?;
+        Ok(Writer { shelf: self.clone(), _lock: lock })
+    }
+
+    fn lock_file(&self) -> io::Result<File> {
+        create_private_dirs(&self.0)?;
+        // The lock file may be writable in a directory that is not.
+        rustix::fs::access(&self.0, rustix::fs::Access::WRITE_OK)?;
+        File::options().write(true).create(true).truncate(false).mode(0o600).open(self.0.join(LOCK))
+    }
+}
+
+/// The right to change a shelf.
+pub(super) struct Writer {
+    pub shelf: Shelf,
+    _lock: File,
+}
+
+impl Writer {
+    pub fn store(&self, contents: &Contents) -> io::Result<(Seal, OwnedBytes)> {
+        let mut draft = tempfile::Builder::new()
+            .prefix("")
+            .suffix(".pack")
+            .rand_bytes(12)
+            .tempfile_in(&self.shelf.0)?;
+        contents.write_to(&mut draft)?;
+        let mut stamp = None;
+        if contents.len() >= SYNCED_FROM_BYTES {
+            // Any later write now changes the stamp, even within this tick of the clock.
+            draft.as_file().set_modified(SystemTime::now() - std::time::Duration::from_secs(60))?;
+            draft.as_file().sync_all()?;
+            stamp = Some(Stamp::of(&draft.as_file().metadata()?));
+        }
+        let (file, path) = draft.keep()?;
+        let file_name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        Ok((Seal { file_name, checksum: contents.checksum(), stamp }, map(&file)?))
+    }
+
+    pub fn scratch(&self) -> io::Result<TempDir> {
+        TempDir::new_in(&self.shelf.0)
+    }
+
+    pub fn publish(&self, manifest: &Manifest) -> io::Result<()> {
+        replace(&self.shelf.0.join(MANIFEST), &manifest.encode())?;
+        self.sweep(manifest)
+    }
+
+    /// Deletes merged packs and whatever a killed writer left. Open maps outlive their files.
+    fn sweep(&self, manifest: &Manifest) -> io::Result<()> {
+        for entry in fs::read_dir(&self.shelf.0)? {
+            let entry = entry?;
+            let name = entry.file_name();
+            if name != MANIFEST
+                && name != LOCK
+                && !manifest.segments.iter().any(|kept| name == *kept.seal.file_name)
+            {
+                if entry.file_type()?.is_dir() {
+                    fs::remove_dir_all(entry.path())
+                } else {
+                    fs::remove_file(entry.path())
+                }?;
+            }
+        }
+        Ok(())
+    }
+}
+
+#[expect(unsafe_code)]
+fn map(file: &File) -> io::Result<OwnedBytes> {
+    // SAFETY: a pack is never written again once it has a seal, only unlinked.
+    Ok(OwnedBytes::new(unsafe { Mmap::map(file) }?))
+}

@@ -1,0 +1,190 @@
+//! Some boards at one moment, with their documents numbered as one.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+use super::manifest::Skipped;
+use super::refresh::BoardIndex;
+use super::segment::{Segment, each_doc};
+use super::terms::Zone;
+use super::{Card, Result};
+use crate::archive::Maildir;
+use crate::names::{ArticleName, ShortId};
+
+/// One file in a [`Snapshot`]. Files with the same Message-ID are one article.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct Doc(pub usize);
+
+pub(crate) struct Snapshot {
+    maildirs: Vec<Maildir>,
+    pub(super) segments: Vec<Placed>,
+    skipped: Vec<(usize, Skipped)>,
+    len: usize,
+}
+
+/// A segment, and where it stands in a snapshot.
+pub(super) struct Placed {
+    pub segment: Segment,
+    pub first: usize,
+    board: usize,
+}
+
+impl Placed {
+    pub fn doc(&self, local: u32) -> Doc {
+        Doc(self.first + local as usize)
+    }
+}
+
+impl Snapshot {
+    pub(super) fn new(boards: Vec<(Maildir, BoardIndex)>) -> Self {
+        let mut snapshot =
+            Self { maildirs: Vec::new(), segments: Vec::new(), skipped: Vec::new(), len: 0 };
+        for (board, (maildir, index)) in boards.into_iter().enumerate() {
+            snapshot.maildirs.push(maildir);
+            snapshot.skipped.extend(index.skipped.into_iter().map(|skipped| (board, skipped)));
+            for segment in index.segments {
+                let first = snapshot.len;
+                snapshot.len += segment.len() as usize;
+                snapshot.segments.push(Placed { segment, first, board });
+            }
+        }
+        snapshot
+    }
+
+    /// One more than the highest [`Doc`].
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    /// The number of files that are articles.
+    pub fn live_len(&self) -> usize {
+        self.segments.iter().map(|placed| placed.segment.live_len() as usize).sum()
+    }
+
+    fn locate(&self, doc: Doc) -> (&Placed, u32) {
+        let placed =
+            &self.segments[self.segments.partition_point(|placed| placed.first <= doc.0) - 1];
+        (placed, (doc.0 - placed.first) as u32)
+    }
+
+    pub fn id(&self, doc: Doc) -> ShortId {
+        let (placed, local) = self.locate(doc);
+        ShortId(placed.segment.ids.values.get_val(local))
+    }
+
+    /// Seconds since the epoch.
+    pub fn date(&self, doc: Doc) -> i64 {
+        let (placed, local) = self.locate(doc);
+        placed.segment.dates.values.get_val(local)
+    }
+
+    pub fn card(&self, doc: Doc) -> Result<Card> {
+        let (placed, local) = self.locate(doc);
+        placed.segment.card(local)
+    }
+
+    /// Equal for the documents of one board.
+    pub fn board(&self, doc: Doc) -> usize {
+        self.locate(doc).0.board
+    }
+
+    pub fn maildir(&self, doc: Doc) -> &Maildir {
+        &self.maildirs[self.board(doc)]
+    }
+
+    pub fn path(&self, doc: Doc) -> Result<PathBuf> {
+        Ok(self.maildir(doc).path_of(&self.card(doc)?.file))
+    }
+
+    /// The files that gave no article, with their paths.
+    pub fn skipped(&self) -> impl Iterator<Item = (PathBuf, &Skipped)> {
+        self.skipped
+            .iter()
+            .map(|(board, skipped)| (self.maildirs[*board].path_of(&skipped.file), skipped))
+    }
+
+    /// Each document that expires, and when.
+    pub fn expiries(&self) -> Result<Vec<(Doc, i64)>> {
+        self.gather(Segment::expiries)
+    }
+
+    /// Each document that replaces an article, and which.
+    pub fn corrections(&self) -> Result<Vec<(Doc, ShortId)>> {
+        self.gather(Segment::corrections)
+    }
+
+    fn gather<T>(&self, read: impl Fn(&Segment) -> Result<Vec<(u32, T)>>) -> Result<Vec<(Doc, T)>> {
+        let mut all = Vec::new();
+        for placed in &self.segments {
+            all.extend(
+                read(&placed.segment)?.into_iter().map(|(local, value)| (placed.doc(local), value)),
+            );
+        }
+        Ok(all)
+    }
+
+    /// The copies of an article, and the documents that refer to it.
+    pub fn linked(&self, id: ShortId) -> Result<Vec<Doc>> {
+        let (term, mut docs) = (Zone::Link.term(&id.to_string()), Vec::new());
+        for placed @ Placed { segment, .. } in &self.segments {
+            if let Some(info) = segment.atoms.terms().get(&term)? {
+                each_doc(&segment.atoms, &info, |local| {
+                    docs.extend(segment.is_live(local).then(|| placed.doc(local)))
+                })?;
+            }
+        }
+        Ok(docs)
+    }
+
+    /// The files that hold an article.
+    pub fn copies(&self, id: ShortId) -> Result<Vec<Doc>> {
+        let mut docs = self.linked(id)?;
+        docs.retain(|&doc| self.id(doc) == id);
+        Ok(docs)
+    }
+
+    /// The articles, present or only referred to, that a name may mean.
+    pub fn resolve(&self, name: &ArticleName) -> Result<Vec<ShortId>> {
+        let exact = name.as_message_id().short();
+        if !self.linked(exact)?.is_empty() {
+            return Ok(vec![exact]);
+        }
+        let mut ids = BTreeSet::new();
+        if let Some(digits) = name.as_digits() {
+            for Placed { segment, .. } in &self.segments {
+                segment.atoms_from(&Zone::Link.term(&digits), |term, info| {
+                    let id = u64::from_str_radix(&term[1..], 16).ok().map(ShortId);
+                    each_doc(&segment.atoms, info, |local| {
+                        ids.extend(id.filter(|_| segment.is_live(local)))
+                    })
+                })?;
+            }
+        }
+        Ok(ids.into_iter().collect())
+    }
+
+    /// Every document joined to `start` by references, in either direction, with its card.
+    /// `seen` holds the ids that were walked before, and is added to.
+    pub fn connected(
+        &self,
+        start: ShortId,
+        visible: impl Fn(Doc) -> bool,
+        seen: &mut foldhash::HashSet<ShortId>,
+    ) -> Result<Vec<(Doc, Card)>> {
+        let mut found = Vec::new();
+        let mut pending = Vec::from_iter(seen.insert(start).then_some(start));
+        while let Some(id) = pending.pop() {
+            for doc in self.linked(id)?.into_iter().filter(|&doc| visible(doc)) {
+                match self.id(doc) {
+                    own if own == id => {
+                        let card = self.card(doc)?;
+                        pending.extend(card.ancestry().filter(|&ancestor| seen.insert(ancestor)));
+                        found.push((doc, card));
+                    }
+                    reply => pending.extend(seen.insert(reply).then_some(reply)),
+                }
+            }
+        }
+        Ok(found)
+    }
+}

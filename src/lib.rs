@@ -1,0 +1,53 @@
+//! Shared memory for a software team: immutable mail articles in a Maildir, and a search
+//! that never serves retracted advice.
+//!
+//! ```
+//! use dev_board::{Board, BoardName, Draft, Places, ProjectKey, Search};
+//!
+//! # fn main() -> Result<(), Box<dyn std::error::Error>> {
+//! # let state = tempfile::tempdir()?;
+//! let places = Places::under(state.path())?;
+//! let board = Board::new(places, "demo".parse::<ProjectKey>()?.into(), BoardName::default());
+//!
+//! let first = Draft::new("ci".parse()?, "Worktree is dirty", "Reset the lock file.".parse()?);
+//! let first = board.post(first)?;
+//! let better = Draft::new("ci".parse()?, "Use npm ci", "It changes nothing.".parse()?);
+//! board.post(Draft { supersedes: vec![first.id.clone().into()], ..better })?;
+//!
+//! // Only the retracted article has these words, so its correction is the answer.
+//! let found = board.search(&Search::text("dirty worktree"))?;
+//! assert_eq!(found.threads[0].hits[0].subject, "Use npm ci");
+//! assert_eq!(board.thread(&first.id.into())?.articles.len(), 2);
+//! # Ok(()) }
+//! ```
+//!
+//! The library reads no environment variable and prints nothing. With
+//! `default-features = false` it builds without the command line.
+
+mod archive;
+mod article;
+mod board;
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod cli;
+mod durable;
+mod index;
+mod names;
+mod query;
+mod text;
+
+pub use archive::{ArchiveError, Places, Project};
+pub use article::{
+    Article, Body, Content, InvalidBody, InvalidExpiry, MAX_ARTICLE_BYTES, NotMail, Part,
+    SecretKind, parse_expiry,
+};
+pub use board::{
+    Board, Census, Draft, Finding, Found, Hidden, Hit, LookupError, Order, PostError, Posted,
+    Scope, Search, Secret, SecretPolicy, Selector, Status, Thread, ThreadArticle, ThreadSummary,
+};
+pub use index::IndexError;
+pub use names::{
+    ArticleName, Author, BoardName, InvalidName, Label, MessageId, ProjectKey, ShortId,
+};
+pub use query::{Query, QueryError, Syntax, parse_moment};
+pub use text::Excerpt;

@@ -1,0 +1,88 @@
+//! Names that become directories.
+
+use std::fmt;
+use std::str::FromStr;
+
+use super::{InvalidName, reduce};
+
+/// The longest file name that common file systems take.
+const MAX_BYTES: usize = 255;
+
+pub(super) fn is_allowed(c: char) -> bool {
+    c.is_ascii_alphanumeric() || "._-".contains(c)
+}
+
+macro_rules! path_component {
+    ($(#[$doc:meta])* $name:ident, $kind:literal) => {
+        $(#[$doc])*
+        ///
+        /// Never repaired: a corrected typo would deliver where nobody reads.
+        #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize)]
+        pub struct $name(String);
+
+        impl $name {
+            /// The name, which is also its directory's.
+            pub fn as_str(&self) -> &str {
+                &self.0
+            }
+        }
+
+        impl FromStr for $name {
+            type Err = InvalidName;
+
+            fn from_str(name: &str) -> Result<Self, InvalidName> {
+                let reserved = matches!(name, "" | "." | "..");
+                if reserved || name.len() > MAX_BYTES || !name.chars().all(is_allowed) {
+                    return Err(InvalidName::Component { kind: $kind, name: name.to_owned() });
+                }
+                Ok(Self(name.to_owned()))
+            }
+        }
+
+        impl fmt::Display for $name {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.pad(&self.0)
+            }
+        }
+    };
+}
+
+path_component!(
+    /// Names a project, such as `github.com-owner-repo`.
+    ProjectKey,
+    "project key"
+);
+
+path_component!(
+    /// Names one of a project's boards.
+    BoardName,
+    "board name"
+);
+
+impl ProjectKey {
+    /// Makes a key from text that nobody typed as one, such as a URL.
+    pub(crate) fn derive(text: &str) -> Result<Self, InvalidName> {
+        reduce(text).parse()
+    }
+}
+
+impl Default for BoardName {
+    fn default() -> Self {
+        Self("general".to_owned())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_name_is_one_path_component() {
+        for name in ["general", "a.b_C-1", ".hidden", "..."] {
+            assert_eq!(name.parse::<BoardName>().unwrap().as_str(), name);
+        }
+        for name in ["", ".", "..", "a/b", "a b", "é", "a\n", &"x".repeat(256)] {
+            assert!(name.parse::<BoardName>().is_err(), "{name:?}");
+        }
+    }
+}

@@ -1,0 +1,185 @@
+//! Picks the lines of an article that show why it matched.
+
+use std::ops::Range;
+
+use super::{Word, aliases, stems_of, words};
+
+const MAX_LINES: usize = 2;
+const MAX_LINE_BYTES: usize = 200;
+/// Kept before the first match when a long line is cut.
+const LEAD_IN_BYTES: usize = 50;
+
+/// A few lines of an article.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Excerpt {
+    /// The lines, joined by line feeds.
+    pub text: String,
+    /// The bytes of `text` that matched, in order.
+    pub highlights: Vec<Range<usize>>,
+}
+
+/// Knows the stems that a search asked for, and what each is worth.
+#[derive(Default)]
+pub(crate) struct Highlighter {
+    stems: Vec<(String, f32)>,
+    prefixes: Vec<String>,
+}
+
+struct Line<'a> {
+    text: &'a str,
+    /// Where each match is, and which stem or prefix it met.
+    matches: Vec<(Range<usize>, usize)>,
+}
+
+impl Highlighter {
+    pub fn add_stems(&mut self, stems: impl IntoIterator<Item = (String, f32)>) {
+        self.stems.extend(stems);
+    }
+
+    pub fn add_prefix(&mut self, prefix: String) {
+        self.prefixes.push(prefix);
+    }
+
+    pub fn absorb(&mut self, other: Self) {
+        self.stems.extend(other.stems);
+        self.prefixes.extend(other.prefixes);
+    }
+
+    /// The lines that cover most of the search, or the opening lines if none match.
+    pub fn excerpt(&self, body: &str) -> Excerpt {
+        let lines = body.lines().map(str::trim).filter(|line| !line.is_empty());
+        let lines = lines.enumerate().map(|(number, text)| (number, self.scan(text)));
+        let mut lines: Vec<_> =
+            lines.filter(|(n, line)| *n < MAX_LINES || !line.matches.is_empty()).collect();
+        let mut shown = vec![false; self.stems.len() + self.prefixes.len()];
+        let mut chosen = Vec::new();
+        while chosen.len() < MAX_LINES && !lines.is_empty() {
+            let worth: Vec<f32> = lines.iter().map(|(_, line)| self.worth(line, &shown)).collect();
+            let best = (0..lines.len()).rev().max_by(|&a, &b| worth[a].total_cmp(&worth[b]));
+            let (number, line) = lines.remove(best.unwrap_or_default());
+            for (_, term) in &line.matches {
+                shown[*term] = true;
+            }
+            chosen.push((number, line));
+        }
+        chosen.sort_by_key(|(number, _)| *number);
+        let mut excerpt = Excerpt::default();
+        for (_, line) in chosen {
+            line.append_to(&mut excerpt);
+        }
+        excerpt
+    }
+
+    fn scan<'a>(&self, text: &'a str) -> Line<'a> {
+        let mut matches = Vec::new();
+        for word in words(text).filter(|&word| self.might_match(word)) {
+            let span = word.start..word.start + word.text.len();
+            for stem in stems_of(word) {
+                let exact = self.stems.iter().position(|(wanted, _)| *wanted == stem);
+                let begun = || self.prefixes.iter().position(|prefix| stem.starts_with(prefix));
+                let term = exact.or_else(|| Some(self.stems.len() + begun()?));
+                matches.extend(term.map(|term| (span.clone(), term)));
+            }
+        }
+        Line { text, matches }
+    }
+
+    /// Stemming is the costly step, and it leaves the start of a word alone.
+    fn might_match(&self, word: Word<'_>) -> bool {
+        let begins_alike = |part: &str| {
+            let wanted = self.stems.iter().map(|(stem, _)| stem).chain(&self.prefixes);
+            wanted.into_iter().any(|stem| {
+                stem.bytes().zip(part.bytes()).take(2).all(|(a, b)| a == b.to_ascii_lowercase())
+            })
+        };
+        !word.text.is_ascii()
+            || word.atoms().any(|atom| begins_alike(atom) || aliases(atom).any(begins_alike))
+    }
+
+    /// Terms that another line already shows count for little.
+    fn worth(&self, line: &Line<'_>, shown: &[bool]) -> f32 {
+        let mut terms: Vec<usize> = line.matches.iter().map(|(_, term)| *term).collect();
+        terms.sort_unstable();
+        terms.dedup();
+        let weight = |term: usize| self.stems.get(term).map_or(1.0, |(_, weight)| *weight);
+        terms.into_iter().map(|term| weight(term) * if shown[term] { 0.1 } else { 1.0 }).sum()
+    }
+}
+
+impl Line<'_> {
+    fn append_to(&self, excerpt: &mut Excerpt) {
+        let window = self.window();
+        if !excerpt.text.is_empty() {
+            excerpt.text.push('\n');
+        }
+        if window.start > 0 {
+            excerpt.text.push('…');
+        }
+        let shift = |at: usize| at.min(window.end) - window.start + excerpt.text.len();
+        let inside = self.matches.iter().filter(|(span, _)| window.contains(&span.start));
+        let spans: Vec<_> = inside.map(|(span, _)| shift(span.start)..shift(span.end)).collect();
+        excerpt.highlights.extend(spans);
+        excerpt.highlights.dedup();
+        excerpt.text.push_str(&self.text[window.clone()]);
+        if window.end < self.text.len() {
+            excerpt.text.push('…');
+        }
+    }
+
+    /// The stretch with the most matches, cut between words where there are any.
+    fn window(&self) -> Range<usize> {
+        let text = self.text;
+        if text.len() <= MAX_LINE_BYTES {
+            return 0..text.len();
+        }
+        let reach = |first: usize| {
+            let end = self.matches[first].0.start + MAX_LINE_BYTES - LEAD_IN_BYTES;
+            self.matches[first..].partition_point(|(span, _)| span.start < end)
+        };
+        let densest = (0..self.matches.len()).rev().max_by_key(|&first| reach(first));
+        let anchor = densest.map_or(0, |first| self.matches[first].0.start);
+        let mut start = text.floor_char_boundary(anchor.saturating_sub(LEAD_IN_BYTES));
+        if start > 0 {
+            start += text[start..anchor].find(' ').map_or(0, |space| space + 1);
+        }
+        let mut end = text.floor_char_boundary(start + MAX_LINE_BYTES);
+        if end < text.len() {
+            end = text[anchor..end].rfind(' ').map_or(end, |space| anchor + space);
+        }
+        start..end
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn marked(stems: &[&str], body: &str) -> String {
+        let stems = stems.iter().map(|stem| (stem.to_string(), 1.0)).collect();
+        let Excerpt { mut text, highlights } =
+            Highlighter { stems, prefixes: Vec::new() }.excerpt(body);
+        for span in highlights.into_iter().rev() {
+            text.insert(span.end, ']');
+            text.insert(span.start, '[');
+        }
+        text
+    }
+
+    #[test]
+    fn the_lines_that_cover_the_search_are_shown_in_order() {
+        let body = "Intro.\nA lock is held.\nStill locked.\n\n  The CACHE_DIR is cold.\n";
+        assert_eq!(
+            marked(&["cach", "cold", "lock"], body),
+            "A [lock] is held.\nThe [CACHE_DIR] is [cold]."
+        );
+        assert_eq!(marked(&["absent"], body), "Intro.\nA lock is held.");
+    }
+
+    #[test]
+    fn a_long_line_is_cut_around_its_match() {
+        let filler = "été ".repeat(200);
+        let shown = marked(&["needl"], &format!("{filler}needle {filler}"));
+        assert!(shown.starts_with("…été ") && shown.ends_with(" été…"), "{shown}");
+        assert!(shown.contains(" [needle] ") && shown.len() < 220, "{shown}");
+    }
+}

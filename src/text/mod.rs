@@ -1,0 +1,14 @@
+//! What are the words of a text? Articles and queries share these rules.
+
+mod excerpt;
+mod fold;
+mod stems;
+mod weights;
+mod words;
+
+pub use excerpt::Excerpt;
+pub(crate) use excerpt::Highlighter;
+pub(crate) use fold::{fold, fold_into};
+pub(crate) use stems::{is_stop_word, stem, stems_of};
+pub(crate) use weights::{PROSE, frequencies, weighted_words, without_reply_prefix};
+pub(crate) use words::{Word, aliases, is_word_char, words};

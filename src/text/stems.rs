@@ -1,0 +1,115 @@
+//! The terms by which prose is ranked.
+
+use rust_stemmers::{Algorithm, Stemmer};
+
+use super::words::is_unspaced;
+use super::{Word, aliases, fold};
+
+/// Stems a folded word with the Snowball revision that Xapian 1.4 uses.
+pub(crate) fn stem(folded: &str) -> String {
+    Stemmer::create(Algorithm::English).stem(folded).into_owned()
+}
+
+/// An identifier whole and in parts, or the character pairs of an unspaced script.
+pub(crate) fn stems_of(word: Word<'_>) -> Vec<String> {
+    let mut stems = Vec::new();
+    if !word.is_unspaced() {
+        stems.push(stem(&fold(word.text)));
+        // The pieces of `don't` and `1.2` mean nothing alone.
+        if word.text.contains(['\'', '\u{2019}', '.', ',']) && !word.text.contains('_') {
+            return stems;
+        }
+    }
+    let mut previous = None;
+    for atom in word.atoms() {
+        if atom.starts_with(is_unspaced) {
+            stems.extend(previous.replace(atom).map(|first| fold(first) + &fold(atom)));
+            continue;
+        }
+        previous = None;
+        let whole = (atom.len() < word.text.len()).then_some(atom);
+        stems.extend(whole.into_iter().chain(aliases(atom)).map(|part| stem(&fold(part))));
+    }
+    if stems.is_empty() {
+        stems.push(fold(word.text));
+    }
+    stems
+}
+
+/// English words that say nothing of a topic. A young board's statistics cannot tell.
+pub(crate) fn is_stop_word(stem: &str) -> bool {
+    matches!(
+        stem,
+        "a" | "am"
+            | "an"
+            | "and"
+            | "are"
+            | "as"
+            | "at"
+            | "be"
+            | "been"
+            | "but"
+            | "by"
+            | "can"
+            | "did"
+            | "do"
+            | "doe"
+            | "for"
+            | "from"
+            | "had"
+            | "has"
+            | "have"
+            | "how"
+            | "i"
+            | "if"
+            | "in"
+            | "into"
+            | "is"
+            | "it"
+            | "me"
+            | "my"
+            | "of"
+            | "on"
+            | "or"
+            | "our"
+            | "so"
+            | "that"
+            | "the"
+            | "their"
+            | "them"
+            | "then"
+            | "there"
+            | "these"
+            | "they"
+            | "this"
+            | "to"
+            | "was"
+            | "we"
+            | "were"
+            | "what"
+            | "when"
+            | "where"
+            | "which"
+            | "whi"
+            | "will"
+            | "with"
+            | "would"
+            | "you"
+            | "your"
+    )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::text::words;
+
+    #[test]
+    fn identifiers_count_whole_and_in_parts() {
+        let of = |text| words(text).flat_map(stems_of).collect::<Vec<_>>().join(" ");
+        assert_eq!(of("getEnabled"), "geten get enabl");
+        assert_eq!(of("CACHE_DIRS running"), "cache_dir cach dir run");
+        assert_eq!(of("don't v1.2"), "don't v1.2");
+        assert_eq!(of("権限不足 鍵"), "権限 限不 不足 鍵");
+    }
+}

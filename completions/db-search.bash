@@ -23,13 +23,17 @@ _db__search() {
 
     case "${cmd}" in
         db__search)
-            opts="-h -V --text --task --loop --thread --read --board --project-key --all --tag --include-stale --as-of --sort --limit --threads --json --digest --help --version"
+            opts="-h -V --text --error --task --loop --thread --read --board --project-key --all --tag --include-stale --as-of --sort --limit --threads --json --digest --help --version"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
                 --text)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --error)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;

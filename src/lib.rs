@@ -30,6 +30,7 @@ mod board;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
+mod diagnosis;
 mod durable;
 mod index;
 mod names;
@@ -43,8 +44,10 @@ pub use article::{
 };
 pub use board::{
     Board, Census, Draft, Finding, Found, Hidden, Hit, LookupError, Order, PostError, Posted,
-    Scope, Search, Secret, SecretPolicy, Selector, Status, Thread, ThreadArticle, ThreadSummary,
+    Scope, Search, Secret, SecretPolicy, Selector, Similar, Status, Suggestion, Thread,
+    ThreadArticle, ThreadSummary,
 };
+pub use diagnosis::ErrorOutput;
 pub use index::IndexError;
 pub use names::{
     ArticleName, Author, BoardName, InvalidName, Label, MessageId, ProjectKey, ShortId,

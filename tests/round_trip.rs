@@ -1,6 +1,6 @@
 //! Whatever is posted is read back the same.
 
-use dev_board::{Board, BoardName, Draft, Places, ProjectKey, SecretPolicy};
+use dev_board::{Board, BoardName, Content, Draft, Places, ProjectKey, SecretPolicy};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -47,7 +47,8 @@ proptest! {
         let posted = board.post(Draft { secrets: SecretPolicy::Allow, ..draft })?;
 
         let article = board.thread(&posted.id.into())?.articles.remove(0).article;
-        prop_assert_eq!(article.text(), if body.ends_with('\n') { body } else { body + "\n" });
+        let Content::Text(text) = article.body.content else { panic!("{article:?}") };
+        prop_assert_eq!(text, if body.ends_with('\n') { body } else { body + "\n" });
         prop_assert_eq!(article.subject, subject.trim());
         let file = std::fs::read_to_string(posted.path)?;
         prop_assert!(!file.contains('\r') && file.lines().all(|line| line.len() <= 998));

@@ -14,9 +14,11 @@ impl<'a> Headers<'a> {
         Self(message)
     }
 
-    /// The first header of this name, as in notmuch, unless it is empty.
+    /// The first header of this name, or all that form a list. `None` if it is empty.
     pub fn text(&self, name: &'a str) -> Option<String> {
-        self.all(name).next().filter(|value| !value.is_empty())
+        let count = if matches!(name, "To" | "Cc" | "Bcc" | "Keywords") { usize::MAX } else { 1 };
+        Some(self.all(name).take(count).collect::<Vec<_>>().join(", "))
+            .filter(|value| !value.is_empty())
     }
 
     pub fn all(&self, name: &'a str) -> impl Iterator<Item = String> {

@@ -18,6 +18,7 @@ pub use secrets::SecretKind;
 pub(crate) use secrets::{find_secrets, redact};
 
 use crate::names::{Label, MessageId};
+use crate::text::without_colour;
 
 /// The most that may be posted as one article, in bytes.
 pub const MAX_ARTICLE_BYTES: usize = 16 << 20;
@@ -58,9 +59,9 @@ impl Article {
         Some(value)
     }
 
-    /// The body as a person reads it.
+    /// The body as a person reads it, without colour codes.
     pub fn text(&self) -> String {
-        self.body.readable().join("\n")
+        self.body.readable().into_iter().map(without_colour).collect::<Vec<_>>().join("\n")
     }
 }
 

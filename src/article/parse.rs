@@ -95,7 +95,6 @@ fn parse(bytes: &[u8]) -> Result<Article, NotMail> {
     ancestry.retain(|other| *other != id);
     let supersedes =
         headers.all("Supersedes").flat_map(|value| lenient_ids(&value).collect::<Vec<_>>());
-    let keywords = headers.all("Keywords").collect::<Vec<_>>().join(",");
     Ok(Article {
         subject: text("Subject").unwrap_or("").to_owned(),
         author: headers.sender().unwrap_or_default(),
@@ -105,7 +104,11 @@ fn parse(bytes: &[u8]) -> Result<Article, NotMail> {
         expires: text("Expires").and_then(dates::parse_expires_header),
         task: text("X-Dev-Task").and_then(|value| value.parse().ok()),
         loop_id: text("X-Dev-Loop").and_then(|value| value.parse().ok()),
-        tags: keywords.split(',').filter_map(|tag| tag.parse().ok()).collect(),
+        tags: text("Keywords")
+            .unwrap_or("")
+            .split(',')
+            .filter_map(|tag| tag.parse().ok())
+            .collect(),
         body: Part::of(&message),
         headers: shown,
         id,

@@ -8,6 +8,8 @@ use crate::text::frequencies;
 
 /// The cosine from which an article is worth showing unasked.
 const ANSWERS: f32 = 0.35;
+/// The cosine from which two articles clearly say the same thing.
+const REPEATS: f32 = 0.6;
 
 /// One side of the comparison, weighed once.
 pub(super) struct Likeness<'a> {
@@ -27,8 +29,12 @@ impl<'a> Likeness<'a> {
         Ok(self.cosine(doc)? >= ANSWERS)
     }
 
+    pub fn repeats(&self, doc: Doc) -> Result<bool, IndexError> {
+        Ok(self.cosine(doc)? >= REPEATS)
+    }
+
     /// From 0 for nothing in common to 1 for the same words. An article that is gone has 0.
-    pub fn cosine(&self, doc: Doc) -> Result<f32, IndexError> {
+    fn cosine(&self, doc: Doc) -> Result<f32, IndexError> {
         let Ok(article) = read_article(&self.snapshot.path(doc)?) else {
             return Ok(0.0);
         };

@@ -4,6 +4,7 @@ mod check;
 mod family;
 mod likeness;
 mod matches;
+mod miss;
 mod post;
 mod scope;
 mod search;
@@ -12,7 +13,8 @@ mod summary;
 mod thread;
 
 pub use check::{Census, Finding};
-pub use post::{Draft, PostError, Posted, Secret, SecretPolicy};
+pub use miss::Suggestion;
+pub use post::{Draft, PostError, Posted, Secret, SecretPolicy, Similar};
 pub use scope::{LookupError, Scope};
 pub use search::{Found, Order, Search, Selector};
 pub use standing::{Hidden, Status};

@@ -13,6 +13,8 @@ use crate::names::{ArticleName, BoardName, ProjectKey, ShortId};
 pub struct Scope {
     pub(super) places: Places,
     pub(super) maildirs: Vec<Maildir>,
+    /// Whether all of `maildirs` are one board, under its project's several keys.
+    pub(super) is_one_board: bool,
     pub(super) index: Index,
 }
 
@@ -58,7 +60,10 @@ impl Scope {
         project: &Project,
         board: Option<&BoardName>,
     ) -> Result<Self, ArchiveError> {
-        Self::of_keys(places, &project.keys(places)?, board)
+        Ok(Self {
+            is_one_board: board.is_some(),
+            ..Self::of_keys(places, &project.keys(places)?, board)?
+        })
     }
 
     /// Every project's boards, or just those of one name.
@@ -77,7 +82,12 @@ impl Scope {
                 board.map_or_else(|| places.boards(key), |board| Ok(vec![board.clone()]))?;
             maildirs.extend(boards.iter().map(|board| places.maildir(key, board)));
         }
-        Ok(Self { places: places.clone(), maildirs, index: Index::new(places) })
+        Ok(Self {
+            places: places.clone(),
+            maildirs,
+            is_one_board: false,
+            index: Index::new(places),
+        })
     }
 
     /// Where a private index may be kept when the index directory cannot be written.

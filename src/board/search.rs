@@ -9,6 +9,7 @@ use super::matches::Matches;
 use super::standing::Standing;
 use super::summary::Summariser;
 use super::{Hidden, Scope, ThreadSummary};
+use crate::diagnosis::ErrorOutput;
 use crate::index::{IndexError, Snapshot};
 use crate::names::Label;
 use crate::query::Query;
@@ -20,6 +21,8 @@ pub enum Selector {
     Query(Query),
     /// Articles that share words with some prose. Its first line counts most.
     Text(String),
+    /// The article that explains a failure, if one clearly does.
+    Error(ErrorOutput),
     /// The articles of a ticket.
     Task(Label),
     /// The articles of an agent loop.
@@ -120,7 +123,7 @@ pub(super) fn answer(snapshot: &Snapshot, search: &Search) -> Result<Found, Inde
     let visible = snapshot.docs_until(search.as_of.map(|time| time.timestamp()));
     let standing = Standing::at(snapshot, &visible, now)?;
 
-    let mut matches = Matches::select(snapshot, search, &visible, now)?;
+    let mut matches = Matches::select(snapshot, search, &visible, &standing, now)?;
     let hidden =
         if search.include_stale { Hidden::default() } else { matches.retire_stale(&standing) };
     for tag in &search.tags {

@@ -11,7 +11,7 @@ use chrono::{Local, Utc};
 
 use super::environment::{self, Location, environment_help};
 use super::failure::Failure;
-use super::render::json;
+use super::render::{json, notes};
 use super::terminal::{Inert, Output, tell};
 use crate::{
     ArticleName, Author, Board, Body, Draft, InvalidBody, Label, MAX_ARTICLE_BYTES, PostError,
@@ -109,6 +109,8 @@ fn post(args: &Args, out: &mut Output) -> Result<ExitCode, Failure> {
     } else if !dry_run {
         writeln!(out, "{}", posted.id)?;
     }
+    out.flush()?;
+    notes::on_post(&posted);
     if expires.is_some_and(|expiry| expiry < Utc::now()) {
         tell("note", "the expiry has already passed, so searches hide this article");
     }

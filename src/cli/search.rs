@@ -1,9 +1,10 @@
 //! `db-search`.
 
 use std::env;
-use std::ffi::OsString;
-use std::io::Write;
+use std::ffi::{OsStr, OsString};
+use std::io::{self, IsTerminal, Write};
 use std::num::NonZero;
+use std::os::unix::ffi::OsStrExt;
 use std::process::ExitCode;
 
 use chrono::{DateTime, Local};
@@ -15,8 +16,8 @@ use super::post::optional_label;
 use super::render::{json, notes, text};
 use super::terminal::{Output, tell};
 use crate::{
-    ArticleName, Board, Label, LookupError, Order, Places, Query, Scope, Search, Selector, Thread,
-    parse_moment,
+    ArticleName, Board, ErrorOutput, Label, LookupError, Order, Places, Query, Scope, Search,
+    Selector, Thread, parse_moment,
 };
 
 const AFTER_HELP: &str = concat!(
@@ -28,12 +29,13 @@ Exit status:
 
 Examples:
   db-search '"worktree is dirty"'
+  make 2>&1 | db-search --error -
   db-search --text 'integration tests time out on a cold cache'
   db-search --task APP-12 'subject:retry and date:2w..'
   db-search --read 3f9a1c"#
 );
 
-const SELECTORS: [&str; 5] = ["query", "text", "task", "loop_id", "tag"];
+const SELECTORS: [&str; 6] = ["query", "text", "error", "task", "loop_id", "tag"];
 
 /// Find and read articles on this project's board
 ///
@@ -48,6 +50,9 @@ pub(super) struct Args {
     /// Rank articles by their likeness to this prose; no character is syntax
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     text: Vec<String>,
+    /// Find the article that explains a failed command's output, or nothing; - reads standard input
+    #[arg(long, value_name = "OUTPUT", allow_hyphen_values = true)]
+    error: Option<OsString>,
     /// Find the articles of a ticket
     #[arg(long, value_name = "TICKET", allow_hyphen_values = true)]
     task: Vec<String>,
@@ -143,7 +148,8 @@ fn search(args: &Args, out: &mut Output) -> Result<ExitCode, Failure> {
         return Ok(ExitCode::SUCCESS);
     }
 
-    let found = args.scope(&places)?.search(&search)?;
+    let scope = args.scope(&places)?;
+    let found = scope.search(&search)?;
     match (args.json, args.threads, args.digest) {
         (true, true, _) => json::thread_ids(out, &found.threads)?,
         (true, false, _) => json::summaries(out, &found.threads, &shown_at)?,
@@ -159,8 +165,24 @@ fn search(args: &Args, out: &mut Output) -> Result<ExitCode, Failure> {
     }
     if !args.digest {
         notes::on_search(&search, &found);
+        if found.threads.is_empty() {
+            // The search itself ran; a failure to advise on it is no failure of the command.
+            notes::on_miss(&scope.suggest(&search).unwrap_or_default());
+        }
     }
     Ok(ExitCode::SUCCESS)
+}
+
+fn read_failure(given: &OsStr) -> Result<ErrorOutput, Failure> {
+    let hint = "pipe the output in, as in: make 2>&1 | db-search --error -";
+    let output = match given.as_bytes() {
+        b"-" if io::stdin().is_terminal() => {
+            return Err(Failure::usage("standard input is a terminal", hint));
+        }
+        b"-" => ErrorOutput::read(io::stdin().lock()),
+        text => ErrorOutput::read(text),
+    };
+    output.map_err(|error| Failure::usage(format!("cannot read standard input: {error}"), hint))
 }
 
 impl Args {
@@ -168,6 +190,7 @@ impl Args {
         let as_of = self.as_of.as_deref().map(|text| parse_moment(text, now)).transpose()?;
         let then = as_of.map_or(*now, |time| time.with_timezone(&Local));
         let mut selectors: Vec<_> = self.text.iter().cloned().map(Selector::Text).collect();
+        selectors.extend(self.error.as_deref().map(read_failure).transpose()?.map(Selector::Error));
         for query in &self.query {
             selectors.push(Selector::Query(Query::parse(query, &then)?));
         }

@@ -15,6 +15,7 @@ mod schema;
 mod segment;
 mod shelf;
 mod snapshot;
+mod spelling;
 mod terms;
 
 use std::io;

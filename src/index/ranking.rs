@@ -53,16 +53,21 @@ impl Snapshot {
         Ok(Question { terms })
     }
 
+    /// From 0 for a stem that every article has, to 1 for one that none has.
+    pub fn relative_rarity(&self, stem: &str) -> Result<f32> {
+        // On a board of three articles every word would look common.
+        let docs = self.live_len() + 100;
+        Ok(rarity(self.frequency(stem)?, docs) / rarity(0, docs))
+    }
+
     /// The tf-idf weights of a text, scaled to length one.
     pub fn unit_vector(
         &self,
         frequencies: &BTreeMap<String, f32>,
     ) -> Result<BTreeMap<String, f32>> {
-        // On a board of three articles every word looks common.
-        let docs = self.live_len() + 100;
         let mut weights = BTreeMap::new();
         for (stem, &frequency) in frequencies.iter().filter(|(stem, _)| !is_stop_word(stem)) {
-            weights.insert(stem.clone(), saturate(frequency) * rarity(self.frequency(stem)?, docs));
+            weights.insert(stem.clone(), saturate(frequency) * self.relative_rarity(stem)?);
         }
         let length = weights.values().map(|weight| weight * weight).sum::<f32>().sqrt();
         weights.values_mut().for_each(|weight| *weight /= length);

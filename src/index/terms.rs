@@ -8,7 +8,7 @@ use crate::archive::ArticleFile;
 use crate::article::{Article, Content};
 use crate::names::{Author, Label};
 use crate::query::Field;
-use crate::text::{aliases, fold_into, stems_of, weighted_words, words};
+use crate::text::{aliases, fold_into, stems_of, weighted_words, without_colour, words};
 
 /// Where in an article a term comes from. Its letter starts the term, as in Xapian: one
 /// dictionary opens and builds faster than one for each.
@@ -130,7 +130,7 @@ impl Analyser {
                 self.add(Zone::Headers, filename);
             }
             if let Content::Text(text) = &part.content {
-                self.add(Zone::Body, text);
+                self.add(Zone::Body, &without_colour(text));
             }
         }
     }

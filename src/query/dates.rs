@@ -131,7 +131,7 @@ impl Unit {
             Self::Hour => day.and_hms_opt(time.hour(), 0, 0),
             Self::Day => Some(midnight(day)),
             Self::Week => day
-                .checked_sub_days(Days::new(day.weekday().num_days_from_monday().into()))
+                .checked_sub_days(Days::new(day.weekday().num_days_from_sunday().into()))
                 .map(midnight),
             Self::Month => day.with_day(1).map(midnight),
             Self::Year => day.with_ordinal(1).map(midnight),
@@ -158,6 +158,16 @@ fn split_while(text: &str, belongs: impl Fn(char) -> bool) -> (&str, &str) {
 
 fn next_word(text: &str) -> (&str, &str) {
     split_while(text.trim_start_matches(SEPARATORS), |c| c.is_ascii_alphabetic())
+}
+
+/// chrono knows `sep` and `september`, but not `sept`.
+fn full_name(word: &str) -> &str {
+    match word {
+        "sept" => "september",
+        "tues" => "tuesday",
+        "thur" | "thurs" => "thursday",
+        word => word,
+    }
 }
 
 impl Reading {
@@ -198,14 +208,14 @@ impl Reading {
             "midnight" => self.set_time(&[0, 0, 0], "")?,
             "z" | "utc" | "gmt" => self.offset = Some(0),
             "t" | "ago" => {}
-            _ => match word.parse::<Weekday>() {
+            _ => match full_name(&word).parse::<Weekday>() {
                 // Today's own weekday means last week's.
                 Ok(weekday) => {
                     self.go_back(today.weekday().pred().days_since(weekday) + 1, Unit::Day)
                 }
                 Err(_) => self.set_date(
                     None,
-                    Some(word.parse::<Month>().ok()?.number_from_month()),
+                    Some(full_name(&word).parse::<Month>().ok()?.number_from_month()),
                     None,
                 )?,
             },
@@ -363,7 +373,7 @@ mod tests {
         for (spellings, wanted) in [
             ("2026 this_year", "2026-01-01 00:00:00..2026-12-31 23:59:59"),
             ("2026-02 02-2026 february 1M last_month", "2026-02-01 00:00:00..2026-02-28 23:59:59"),
-            ("2_weeks two-weeks-ago", "2026-02-23 00:00:00..2026-03-01 23:59:59"),
+            ("2_weeks two-weeks-ago", "2026-02-22 00:00:00..2026-02-28 23:59:59"),
             (
                 "2026-03-09 20260309 3/9 9.3.2026 monday 2d mar_9th 9_March_2026",
                 "2026-03-09 00:00:00..2026-03-09 23:59:59",

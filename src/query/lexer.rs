@@ -106,6 +106,12 @@ impl<'a> Lexer<'a> {
             self.word();
         }
         let text = &self.text[start..self.at];
+        if let Some((since, until)) = text.split_once("..")
+            && [since, until].iter().all(|seconds| seconds.parse::<u32>().is_ok())
+            && !self.after_prefix()
+        {
+            return self.tokens.push(Token::Filter(Prefix::DATE, format!("@{since}..@{until}")));
+        }
         let is_wildcard =
             self.rest().strip_prefix('*').is_some_and(|rest| !rest.starts_with(is_word_char));
         self.tokens.push(match (is_wildcard, text == word) {

@@ -191,6 +191,15 @@ impl Node {
         if each.is_empty() { Self::Or(each) } else { Self::And(each) }
     }
 
+    /// Whether it does more than ask for each of some words.
+    pub fn has_operators(&self) -> bool {
+        match self {
+            Self::And(nodes) => nodes.iter().any(Self::has_operators),
+            Self::Not(_) | Self::Xor(_) | Self::Near { .. } => true,
+            _ => false,
+        }
+    }
+
     /// The text that a match contains, as opposed to lacks. It ranks and highlights the hits.
     pub fn wanted(&self) -> Vec<(&str, Ending)> {
         match self {

@@ -26,6 +26,8 @@ pub(super) enum Kind {
 }
 
 impl<'a> Prefix<'a> {
+    pub const DATE: Self = Self { name: "date", kind: Kind::Date };
+
     pub fn named(name: &'a str) -> Option<Self> {
         let kind = match name {
             "body" => Kind::Words(Field::Body),

@@ -87,7 +87,7 @@ fn filters_of_one_name_are_alternatives() {
         (r#"subject:"/a ""b"" [\]/""#, r#"Subject:/a "b" [\\]/"#),
         ("path:a.b/**", r"Path:/^a\.b(/|$)/"),
         ("thread:{a or thread:{b}}", "(threads (or a (threads b)))"),
-        ("(date:@5..@9)", "date:5..=9"),
+        ("(date:@5..@9) or 1..2", "(or date:5..=9 date:1..=2)"),
     ]);
 }
 

@@ -1,11 +1,13 @@
 //! What are the words of a text? Articles and queries share these rules.
 
+mod colour;
 mod excerpt;
 mod fold;
 mod stems;
 mod weights;
 mod words;
 
+pub(crate) use colour::without_colour;
 pub use excerpt::Excerpt;
 pub(crate) use excerpt::Highlighter;
 pub(crate) use fold::{fold, fold_into};

@@ -73,9 +73,12 @@ fn any_damage_to_the_index_is_repaired() {
         |bytes| Some(bytes.iter().map(|byte| byte ^ 1).collect()),
     ];
     for damage in damages {
-        for victim in 0..4 {
+        for victim in ["manifest", ".pack"] {
             settle(&sandbox);
-            let (path, bytes) = files(&sandbox.index()).into_iter().nth(victim).unwrap();
+            let (path, bytes) = files(&sandbox.index())
+                .into_iter()
+                .find(|(path, _)| path.to_string_lossy().ends_with(victim))
+                .unwrap();
             damage(bytes)
                 .map_or_else(|| fs::remove_file(&path), |bytes| fs::write(&path, bytes))
                 .unwrap();

@@ -1,7 +1,10 @@
 //! The commands, run as a user runs them.
 
 mod admin;
+mod differential;
+mod errors;
 mod freshness;
+mod hints;
 mod identity;
 mod manuals;
 mod notmuch;

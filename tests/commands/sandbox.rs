@@ -99,7 +99,11 @@ impl Sandbox {
         let defaults = format!(
             "From: bot <bot@example.org>\nSubject: {name}\nDate: 2 Mar 2020 10:00 +0000\nMessage-ID: <{name}@test>"
         );
-        let head: Vec<_> = headers.lines().chain(defaults.lines()).collect();
+        let is_given = |default: &str| {
+            headers.lines().any(|line| line.split(':').next() == default.split(':').next())
+        };
+        let head: Vec<_> =
+            headers.lines().chain(defaults.lines().filter(|default| !is_given(default))).collect();
         self.deliver_bytes(name, format!("{}\n\n{body}\n", head.join("\n")).as_bytes())
     }
 

@@ -15,7 +15,7 @@ fn small_board() -> Sandbox {
     sandbox.deliver(
         "scatter",
         "Subject: Slow test\nFrom: tester <tester@agents.invalid>\nX-Dev-Task: APP-1-fix\nDate: 3 Mar 2020 10:00 +0000",
-        "The database has a long URL. See getEnabled in c++.",
+        "The database has a \u{1b}[1mlong\u{1b}[0m URL. See getEnabled in c++.",
     );
     sandbox.deliver(
         "uuid",
@@ -160,6 +160,7 @@ fn each_kind_of_output() {
     stderr:
     note: the query was searched literally, because an operator has nothing to work on
     note: no articles match
+    hint: no article has all of this, but one is close: try --text
     "#);
 
     let mut summary = sandbox.db_search(&["--json", "long"]).json()[0].take();

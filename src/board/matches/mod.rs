@@ -1,10 +1,13 @@
 //! The documents that a search selects, with their scores.
 
+mod failure;
 mod order;
 
 use std::collections::BTreeMap;
 
 use foldhash::{HashMap, HashSet};
+
+pub(super) use order::best_by_score;
 
 use super::likeness::Likeness;
 use super::standing::Standing;
@@ -37,6 +40,7 @@ impl<'a> Matches<'a> {
         snapshot: &'a Snapshot,
         search: &Search,
         visible: &DocSet,
+        standing: &Standing<'_>,
         now: i64,
     ) -> Result<Self, IndexError> {
         let mut all = Self::none(snapshot, search.effective_order(), now);
@@ -48,6 +52,7 @@ impl<'a> Matches<'a> {
             match selector {
                 Selector::Query(query) => one.select_query(query, visible)?,
                 Selector::Text(prose) => one.select_prose(prose, visible, search.confident_only)?,
+                Selector::Error(output) => one.select_failure(output, visible, standing)?,
                 Selector::Task(task) => one.add_exact(&(&snapshot.of_task(task)? & visible), 1.0),
                 Selector::Loop(loop_id) => {
                     one.add_exact(&(&snapshot.of_loop(loop_id)? & visible), 1.0)
@@ -170,7 +175,7 @@ impl<'a> Matches<'a> {
 }
 
 /// Unless nothing else is left.
-fn without_stop_words(mut stems: BTreeMap<String, f32>) -> BTreeMap<String, f32> {
+pub(super) fn without_stop_words(mut stems: BTreeMap<String, f32>) -> BTreeMap<String, f32> {
     if !stems.keys().all(|stem| is_stop_word(stem)) {
         stems.retain(|stem, _| !is_stop_word(stem));
     }

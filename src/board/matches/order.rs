@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use super::Matches;
 use crate::board::Order;
-use crate::index::{Doc, IndexError};
+use crate::index::{Doc, DocSet, IndexError};
 use crate::names::MessageId;
 
 /// A new article counts double, one of this age half as much again, and an old one once.
@@ -33,31 +33,15 @@ impl Matches<'_> {
 
     /// The first `count` matches, and any that tie with the last of them.
     pub(super) fn best(&self, count: usize) -> Vec<(f64, Doc)> {
-        let by_rank = |a: &(f64, Doc), b: &(f64, Doc)| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1));
-        let trim = |kept: &mut Vec<(f64, Doc)>| {
-            let floor = if kept.len() > count {
-                kept.select_nth_unstable_by(count - 1, by_rank).1.0
+        // Most matches can be ruled out without looking up their date.
+        let ceiling = |doc: Doc| {
+            if self.order == Order::Relevance {
+                f64::from(self.scores[doc.0]) * MAX_BOOST
             } else {
-                f64::MIN
-            };
-            kept.retain(|(rank, _)| *rank >= floor);
-            floor
+                f64::MAX
+            }
         };
-        let (mut kept, mut floor, mut room) = (Vec::new(), f64::MIN, count.saturating_mul(2));
-        for doc in self.docs.ones().map(Doc) {
-            // Most matches can be ruled out without looking up their date.
-            if self.order == Order::Relevance && f64::from(self.scores[doc.0]) * MAX_BOOST < floor {
-                continue;
-            }
-            kept.extend(Some((self.rank(doc), doc)).filter(|(rank, _)| *rank >= floor));
-            if kept.len() >= room {
-                floor = trim(&mut kept);
-                room = 2 * kept.len();
-            }
-        }
-        trim(&mut kept);
-        kept.sort_unstable_by(by_rank);
-        kept
+        top(&self.docs, count, ceiling, |doc| self.rank(doc))
     }
 
     /// Every match, in order. `expected` is how many the caller will probably read.
@@ -89,4 +73,46 @@ impl Matches<'_> {
         keyed.sort_unstable();
         Ok(keyed.into_iter().map(|(_, doc)| doc).collect())
     }
+}
+
+/// The `count` highest scores, whatever their age.
+pub(in crate::board) fn best_by_score(
+    docs: &DocSet,
+    scores: &[f32],
+    count: usize,
+) -> impl Iterator<Item = Doc> + use<> {
+    let score = |doc: Doc| f64::from(scores[doc.0]);
+    top(docs, count, score, score).into_iter().take(count).map(|(_, doc)| doc)
+}
+
+/// The `count` documents of highest rank and their ties, in order. No rank is above its `ceiling`.
+fn top(
+    docs: &DocSet,
+    count: usize,
+    ceiling: impl Fn(Doc) -> f64,
+    rank: impl Fn(Doc) -> f64,
+) -> Vec<(f64, Doc)> {
+    let by_rank = |a: &(f64, Doc), b: &(f64, Doc)| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1));
+    let trim = |kept: &mut Vec<(f64, Doc)>| {
+        let floor = if kept.len() > count {
+            kept.select_nth_unstable_by(count - 1, by_rank).1.0
+        } else {
+            f64::MIN
+        };
+        kept.retain(|(rank, _)| *rank >= floor);
+        floor
+    };
+    let (mut kept, mut floor, mut room) = (Vec::new(), f64::MIN, count.saturating_mul(2));
+    for doc in docs.ones().map(Doc) {
+        if ceiling(doc) >= floor {
+            kept.extend(Some((rank(doc), doc)).filter(|(rank, _)| *rank >= floor));
+            if kept.len() >= room {
+                floor = trim(&mut kept);
+                room = 2 * kept.len();
+            }
+        }
+    }
+    trim(&mut kept);
+    kept.sort_unstable_by(by_rank);
+    kept
 }

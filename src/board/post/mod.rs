@@ -1,18 +1,20 @@
 //! Checks a draft, places it in its thread, and delivers it.
 
 mod draft;
+mod similar;
 
 use std::path::PathBuf;
 
 use chrono::Utc;
 
 pub use draft::{Draft, Secret, SecretPolicy};
+pub use similar::Similar;
 
 use super::family::Family;
 use super::scope::only_meaning;
 use super::{Board, LookupError, Scope};
 use crate::archive::{ArchiveError, Maildir, read_article};
-use crate::article::{Article, InvalidBody, MAX_ARTICLE_BYTES, Outgoing};
+use crate::article::{Article, Body, InvalidBody, MAX_ARTICLE_BYTES, Outgoing};
 use crate::index::{Freshness, IndexError, Snapshot};
 use crate::names::{ArticleName, BoardName, MessageId, ProjectKey, ShortId};
 use crate::text::without_reply_prefix;
@@ -38,6 +40,8 @@ pub struct Posted {
     pub board: BoardName,
     /// Its file. For a preview, the directory that it would go to.
     pub path: PathBuf,
+    /// Up to three live articles of other threads that clearly say the same.
+    pub similar: Vec<Similar>,
 }
 
 /// Why nothing was delivered.
@@ -86,6 +90,7 @@ struct Target {
 struct Prepared {
     posted: Posted,
     mail: String,
+    body: Body,
     maildirs: Vec<Maildir>,
 }
 
@@ -93,7 +98,7 @@ impl Board {
     /// Delivers an article. Once this returns, it survives a crash and every search sees it.
     pub fn post(&self, draft: Draft) -> Result<Posted, PostError> {
         let scope = self.scope()?;
-        let Prepared { mut posted, mail, maildirs } =
+        let Prepared { mut posted, mail, body, maildirs } =
             self.prepare(&scope, draft, Freshness::Current)?;
         for maildir in maildirs.iter().rev() {
             let file = maildir.deliver(self.places.root(), mail.as_bytes())?;
@@ -101,6 +106,7 @@ impl Board {
             // The article is safe, and the next search will index it if this does not.
             let _ = scope.index.add(maildir, &file);
         }
+        posted.similar = scope.similar(&posted, &body);
         // A sandbox may allow the archive and nothing else.
         let _ = self.project.remember(&self.places);
         Ok(posted)
@@ -108,8 +114,11 @@ impl Board {
 
     /// Makes every check that [`Self::post`] does and returns the mail, but writes nothing.
     pub fn preview(&self, draft: Draft) -> Result<(Posted, String), PostError> {
-        let prepared = self.prepare(&self.scope()?, draft, Freshness::CurrentInMemory)?;
-        Ok((prepared.posted, prepared.mail))
+        let scope = self.scope()?;
+        let Prepared { mut posted, mail, body, .. } =
+            self.prepare(&scope, draft, Freshness::CurrentInMemory)?;
+        posted.similar = scope.similar(&posted, &body);
+        Ok((posted, mail))
     }
 
     fn prepare(
@@ -176,8 +185,10 @@ impl Board {
                 project,
                 board: self.name.clone(),
                 path,
+                similar: Vec::new(),
             },
             mail,
+            body: draft.body,
             maildirs,
         })
     }

@@ -13,7 +13,7 @@ use super::{authors, relative_date};
 use crate::cli::terminal::{Output, is_active};
 use crate::{
     Author, BoardName, Census, Content, Hit, Label, MessageId, Part, Posted, ProjectKey, ShortId,
-    Status, Thread, ThreadArticle, ThreadSummary,
+    Similar, Status, Thread, ThreadArticle, ThreadSummary,
 };
 
 pub fn write(out: &mut Output, value: &impl Serialize) -> io::Result<()> {
@@ -44,6 +44,7 @@ impl Formatter for InertStrings {
 
 pub fn posted(out: &mut Output, posted: &Posted, author: &Author, dry_run: bool) -> io::Result<()> {
     let references: Vec<_> = posted.references.iter().map(MessageId::to_string).collect();
+    let similar = |other: &Similar| json!({ "id": other.id, "short_id": other.id.short(), "subject": other.subject });
     let value = json!({
         "message_id": posted.id.to_string(),
         "short_id": posted.id.short(),
@@ -55,6 +56,7 @@ pub fn posted(out: &mut Output, posted: &Posted, author: &Author, dry_run: bool)
         "path": (!dry_run).then(|| posted.path.to_string_lossy()),
         "parent": references.last(),
         "references": references,
+        "similar": posted.similar.iter().map(similar).collect::<Vec<_>>(),
     });
     write(out, &value)
 }

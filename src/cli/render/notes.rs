@@ -1,8 +1,8 @@
-//! What standard error says about a search.
+//! What standard error says beside a result.
 
 use super::count;
 use crate::cli::terminal::tell;
-use crate::{Found, Hidden, Search, Selector};
+use crate::{Found, Hidden, Posted, Search, Selector, Suggestion};
 
 pub fn on_search(search: &Search, found: &Found) {
     for selector in &search.selectors {
@@ -39,4 +39,44 @@ pub fn on_search(search: &Search, found: &Found) {
         _ => format!("{superseded} superseded and {}", count(expired, "expired article")),
     };
     tell("note", format_args!("{stale} hidden; see --include-stale"));
+}
+
+pub fn on_miss(suggestions: &[Suggestion]) {
+    for suggestion in suggestions {
+        match suggestion {
+            Suggestion::Board { board, articles } => {
+                tell(
+                    "hint",
+                    format_args!(
+                        "board {board} has {}: add --board {board}",
+                        count(*articles, "matching article")
+                    ),
+                );
+            }
+            Suggestion::Spelling { given, known } => {
+                tell("hint", format_args!("no article has {given:?}; did you mean {known:?}?"))
+            }
+            Suggestion::Phrase => {
+                tell("hint", "some of this was read as operators; in double quotes, it does match")
+            }
+            Suggestion::Prose => {
+                tell("hint", "no article has all of this, but one is close: try --text")
+            }
+        }
+    }
+}
+
+pub fn on_post(posted: &Posted) {
+    for other in &posted.similar {
+        tell("similar", format_args!("{} {}", other.id.short(), other.subject));
+    }
+    if let Some(first) = posted.similar.first() {
+        let id = first.id.short();
+        tell(
+            "hint",
+            format_args!(
+                "to answer it, db-post --parent {id}; to correct it, db-post --supersedes {id}"
+            ),
+        );
+    }
 }

@@ -1,0 +1,128 @@
+//! What would have matched, when nothing did.
+
+use std::collections::BTreeSet;
+
+use super::search::answer;
+use super::{Scope, Search, Selector};
+use crate::index::{IndexError, Snapshot};
+use crate::names::BoardName;
+use crate::query::{Ending, Query};
+use crate::text::{fold, stem, words};
+
+/// Each costs a walk through part of the dictionary.
+const MAX_SPELLINGS: usize = 3;
+
+/// A change to a search that would give it a hit.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Suggestion {
+    /// The same search has hits on another board of the project.
+    Board {
+        /// That board.
+        board: BoardName,
+        /// How many, counting only the threads within the search's limit.
+        articles: usize,
+    },
+    /// No article has a word of the search, but some have one like it.
+    Spelling {
+        /// The word that was searched for.
+        given: String,
+        /// The nearest word on the board.
+        known: String,
+    },
+    /// The query's text is there as a phrase, but some of its words were read as operators.
+    Phrase,
+    /// The query has a confident match when taken as prose.
+    Prose,
+}
+
+impl Scope {
+    /// Advice for a search that found nothing.
+    pub fn suggest(&self, search: &Search) -> Result<Vec<Suggestion>, IndexError> {
+        let search = Search { excerpts: 0, ..search.clone() };
+        let mut suggestions = Vec::new();
+        for board in self.other_boards()? {
+            let maildirs = self
+                .maildirs
+                .iter()
+                .map(|maildir| self.places.maildir(&maildir.key, &board))
+                .collect();
+            let found = Self { maildirs, ..self.clone() }.search(&search)?;
+            let articles = found.threads.iter().map(|thread| thread.hits.len()).sum();
+            suggestions.extend((articles > 0).then_some(Suggestion::Board { board, articles }));
+        }
+        suggestions.extend(self.read(|snapshot| rewordings(snapshot, &search))?);
+        Ok(suggestions)
+    }
+
+    /// Where the scope is one board, the others of its project.
+    fn other_boards(&self) -> Result<BTreeSet<BoardName>, IndexError> {
+        let mut boards = BTreeSet::new();
+        if self.is_one_board {
+            for maildir in &self.maildirs {
+                boards.extend(
+                    self.places
+                        .boards(&maildir.key)?
+                        .into_iter()
+                        .filter(|board| *board != maildir.board),
+                );
+            }
+        }
+        Ok(boards)
+    }
+}
+
+fn rewordings(snapshot: &Snapshot, search: &Search) -> Result<Vec<Suggestion>, IndexError> {
+    let finds = |selector, confident_only| {
+        let instead =
+            Search { selectors: vec![selector], limit: 1, confident_only, ..search.clone() };
+        Ok::<_, IndexError>(!answer(snapshot, &instead)?.threads.is_empty())
+    };
+    let mut suggestions = Vec::new();
+    for selector in &search.selectors {
+        let texts = match selector {
+            Selector::Text(prose) => vec![prose.as_str()],
+            Selector::Query(query) => query
+                .root
+                .wanted()
+                .into_iter()
+                .filter(|(_, ending)| *ending != Ending::Wildcard)
+                .map(|(text, _)| text)
+                .collect(),
+            _ => continue,
+        };
+        let misspelt = spellings(snapshot, &texts)?;
+        if let Selector::Query(query) = selector {
+            if query.root.has_operators()
+                && finds(Selector::Query(Query::phrase(query.source())), false)?
+            {
+                suggestions.push(Suggestion::Phrase);
+            } else if misspelt.is_empty()
+                && texts.iter().flat_map(|text| words(text)).count() > 2
+                && finds(Selector::Text(texts.join(" ")), true)?
+            {
+                suggestions.push(Suggestion::Prose);
+            }
+        }
+        suggestions.extend(misspelt);
+    }
+    Ok(suggestions)
+}
+
+fn spellings(snapshot: &Snapshot, texts: &[&str]) -> Result<Vec<Suggestion>, IndexError> {
+    let atoms = texts.iter().flat_map(|text| words(text)).flat_map(|word| word.atoms()).map(fold);
+    let mut unknown = BTreeSet::new();
+    for atom in
+        atoms.filter(|atom| atom.chars().count() >= 4 && atom.chars().all(char::is_alphabetic))
+    {
+        if unknown.len() < MAX_SPELLINGS && snapshot.frequency(&stem(&atom))? == 0 {
+            unknown.insert(atom);
+        }
+    }
+    let mut suggestions = Vec::new();
+    for given in unknown {
+        suggestions.extend(
+            snapshot.nearest_spelling(&given)?.map(|known| Suggestion::Spelling { given, known }),
+        );
+    }
+    Ok(suggestions)
+}

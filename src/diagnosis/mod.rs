@@ -1,0 +1,18 @@
+//! What does a failed command's output complain of, and does an article explain it?
+//!
+//! A log is hundreds of lines of noise around one or two that matter, and the usual right
+//! answer is "nothing". No disk, no clock.
+
+mod account;
+mod explanation;
+mod line;
+mod log;
+mod text;
+mod token;
+mod vocabulary;
+
+pub(crate) use account::Account;
+pub use log::ErrorOutput;
+
+#[cfg(test)]
+mod tests;

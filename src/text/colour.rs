@@ -1,0 +1,14 @@
+//! Removes the escape sequences that come with pasted terminal output.
+
+use std::borrow::Cow;
+
+use anstream::adapter::strip_str;
+
+/// Otherwise a red `error` would be the word `31merror`.
+pub(crate) fn without_colour(text: &str) -> Cow<'_, str> {
+    if !text.contains('\u{1b}') {
+        return text.into();
+    }
+    // Line by line, so that a sequence that never ends takes little with it.
+    text.split('\n').map(|line| strip_str(line).to_string()).collect::<Vec<_>>().join("\n").into()
+}

@@ -1,17 +1,19 @@
 //! One board's directory.
 
 use std::ffi::OsStr;
-use std::fs::{self, File, Metadata};
+use std::fs::{self, File};
 use std::io::{self, Read, Write};
-use std::os::unix::ffi::{OsStrExt, OsStringExt};
-use std::os::unix::fs::{DirEntryExt, MetadataExt};
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, SystemTime};
+use std::time::SystemTime;
 
-use rustix::fs::{Mode, OFlags};
+use rustix::fs::{Dir, Mode, OFlags};
+use rustix::io::Errno;
 use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_64;
 
-use super::{ArchiveError, entries};
+use super::{ArchiveError, Stamp, entries};
 use crate::article::{Article, MAX_ARTICLE_BYTES, NotMail};
 use crate::durable::{Access, sync_dir};
 use crate::names::{BoardName, ProjectKey};
@@ -56,7 +58,7 @@ pub(crate) struct ArticleFile {
 impl ArticleFile {
     /// Changes when the file is renamed, or replaced by another of the same name.
     pub fn key(&self) -> u64 {
-        xxhash_rust::xxh3::xxh3_64_with_seed(&self.name, self.inode << 1 | self.folder as u64)
+        key(&self.name, self.folder, self.inode)
     }
 
     /// Files lie on disk in roughly this order.
@@ -65,44 +67,9 @@ impl ArticleFile {
     }
 }
 
-/// Enough of a file's or directory's metadata to notice that it has changed.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Stamp {
-    inode: u64,
-    len: u64,
-    modified: (i64, i64),
-    /// Unlike `modified`, no program can set this back.
-    changed: (i64, i64),
-}
-
-impl Stamp {
-    pub fn of(found: &Metadata) -> Self {
-        Self {
-            inode: found.ino(),
-            len: found.len(),
-            modified: (found.mtime(), found.mtime_nsec()),
-            changed: (found.ctime(), found.ctime_nsec()),
-        }
-    }
-
-    /// Something absent has the default stamp.
-    pub fn at(path: &Path) -> io::Result<Self> {
-        match fs::metadata(path) {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(Self::default()),
-            found => Ok(Self::of(&found?)),
-        }
-    }
-
-    /// Whether a change after `now` must give another stamp. Within one tick of the file
-    /// system's clock it need not.
-    pub fn is_settled(&self, now: SystemTime) -> bool {
-        let now = now.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default();
-        [self.modified, self.changed].into_iter().all(|(seconds, nanos)| {
-            // FAT counts in steps of two seconds; Linux's clock ticks at least every 10 ms.
-            let tick = Duration::from_millis(if nanos == 0 { 2020 } else { 20 });
-            now.abs_diff(Duration::new(seconds.max(0).unsigned_abs(), nanos as u32)) > tick
-        })
-    }
+fn key(name: &[u8], folder: Folder, inode: u64) -> u64 {
+    // Not the inode as a seed: with short names, a change in one can cancel a change in the other.
+    xxh3_64([xxh3_64(name), inode, folder as u64].map(u64::to_le_bytes).as_flattened())
 }
 
 impl Maildir {
@@ -156,21 +123,35 @@ impl Maildir {
         Ok([new?, cur?])
     }
 
-    /// Every name counts, as in notmuch. The `maildir` crate would hide dotfiles and errors.
+    /// The files whose [key](ArticleFile::key) is wanted. Every name counts, as in notmuch; the
+    /// `maildir` crate would hide dotfiles and errors, and std would copy each name twice.
     pub fn list(
         &self,
-    ) -> Result<impl Iterator<Item = Result<ArticleFile, ArchiveError>> + use<>, ArchiveError> {
+        mut is_wanted: impl FnMut(u64) -> bool,
+    ) -> Result<impl Iterator<Item = Result<ArticleFile, ArchiveError>>, ArchiveError> {
+        let failure = |folder: Folder, error: Errno| {
+            ArchiveError::reading(&self.path.join(folder.name()))(error.into())
+        };
         let [new, cur] = Folder::BOTH.map(|folder| {
-            let file = move |entry: fs::DirEntry| ArticleFile {
-                name: entry.file_name().into_vec(),
-                folder,
-                inode: entry.ino(),
-            };
-            Ok::<_, ArchiveError>(
-                entries(&self.path.join(folder.name()))?.map(move |entry| entry.map(file)),
-            )
+            let flags = OFlags::RDONLY | OFlags::DIRECTORY | OFlags::CLOEXEC;
+            let listing =
+                match rustix::fs::open(self.path.join(folder.name()), flags, Mode::empty())
+                    .and_then(Dir::new)
+                {
+                    Err(Errno::NOENT) => None,
+                    listing => Some(listing.map_err(|error| failure(folder, error))?),
+                };
+            Ok::<_, ArchiveError>(listing.into_iter().flatten().map(move |entry| (folder, entry)))
         });
-        Ok(new?.chain(cur?))
+        Ok(new?.chain(cur?).filter_map(move |(folder, entry)| match entry {
+            Ok(entry) => {
+                let (name, inode) = (entry.file_name().to_bytes(), entry.ino());
+                let is_wanted =
+                    !matches!(name, b"." | b"..") && is_wanted(key(name, folder, inode));
+                is_wanted.then(|| Ok(ArticleFile { name: name.to_vec(), folder, inode }))
+            }
+            Err(error) => Some(Err(failure(folder, error))),
+        }))
     }
 
     /// Files in `tmp` that have not been written to since `time`.
@@ -226,12 +207,13 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_stamp_settles_after_one_tick_of_its_clock() {
-        let stamp = |nanos| Stamp { modified: (5, 0), changed: (100, nanos), ..Stamp::default() };
-        let at = |millis| SystemTime::UNIX_EPOCH + Duration::from_millis(millis);
-        assert!(!stamp(1).is_settled(at(100_010)));
-        assert!(stamp(1).is_settled(at(100_030)));
-        assert!(!stamp(0).is_settled(at(101_900)));
-        assert!(stamp(0).is_settled(at(102_100)));
+    fn short_names_on_neighbouring_inodes_have_distinct_keys() {
+        let keys_of = |name: u32| {
+            (0..300).map(move |inode| key(name.to_string().as_bytes(), Folder::New, inode))
+        };
+        assert_eq!(
+            (0..300).flat_map(keys_of).collect::<std::collections::HashSet<_>>().len(),
+            300 * 300
+        );
     }
 }

@@ -4,13 +4,15 @@ mod checkout;
 mod maildir;
 mod notmuch;
 mod places;
+mod stamp;
 
 use std::io;
 use std::path::{Path, PathBuf};
 
 pub use checkout::Project;
-pub(crate) use maildir::{ArticleFile, Maildir, Stamp, Unreadable, read_article};
+pub(crate) use maildir::{ArticleFile, Maildir, Unreadable, read_article};
 pub use places::Places;
+pub(crate) use stamp::Stamp;
 
 use crate::names::InvalidName;
 

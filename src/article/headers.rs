@@ -7,47 +7,73 @@ use mail_parser::parsers::MessageStream;
 
 use crate::names::flatten;
 
-pub(super) struct Headers<'a>(&'a Message<'a>);
+/// The headers that an article keeps, in their usual spelling.
+const KNOWN: [&str; 16] = [
+    "Subject",
+    "From",
+    "To",
+    "Cc",
+    "Bcc",
+    "Reply-To",
+    "Date",
+    "Message-ID",
+    "Newsgroups",
+    "In-Reply-To",
+    "References",
+    "Supersedes",
+    "Expires",
+    "Keywords",
+    "X-Dev-Task",
+    "X-Dev-Loop",
+];
 
-impl<'a> Headers<'a> {
-    pub fn of(message: &'a Message<'a>) -> Self {
-        Self(message)
+/// The known headers that have a value. Of a repeated one the first counts, unless it is a list.
+pub(super) fn decode(message: &Message<'_>) -> Vec<(&'static str, String)> {
+    let mut decoded: Vec<(&str, String)> = Vec::new();
+    for (name, raw) in raw_values(message) {
+        let value = match raw.contains(['\n', '=']) {
+            true => flatten(
+                MessageStream::new(padded(&raw).as_bytes())
+                    .parse_unstructured()
+                    .as_text()
+                    .unwrap_or(""),
+            ),
+            false => flatten(&raw),
+        };
+        match (decoded.iter_mut().find(|(known, _)| *known == name), name) {
+            _ if value.is_empty() => {}
+            (Some((_, list)), "To" | "Cc" | "Bcc" | "Keywords" | "Supersedes") => {
+                list.extend([", ", &value])
+            }
+            (Some(_), _) => {}
+            (None, _) => decoded.push((name, value)),
+        }
     }
+    decoded
+}
 
-    /// The first header of this name, or all that form a list. `None` if it is empty.
-    pub fn text(&self, name: &'a str) -> Option<String> {
-        let count = if matches!(name, "To" | "Cc" | "Bcc" | "Keywords") { usize::MAX } else { 1 };
-        Some(self.all(name).take(count).collect::<Vec<_>>().join(", "))
-            .filter(|value| !value.is_empty())
-    }
+/// The first sender's display name, or else address.
+pub(super) fn sender(message: &Message<'_>) -> Option<String> {
+    let (_, raw) = raw_values(message).find(|(name, _)| *name == "From")?;
+    let raw = padded(&raw);
+    let addresses = MessageStream::new(raw.as_bytes()).parse_address();
+    let first = addresses.as_address()?.first()?;
+    first.name().or(first.address()).map(flatten)
+}
 
-    pub fn all(&self, name: &'a str) -> impl Iterator<Item = String> {
-        self.raw(name).map(|raw| {
-            flatten(MessageStream::new(raw.as_bytes()).parse_unstructured().as_text().unwrap_or(""))
-        })
-    }
+fn raw_values<'a>(message: &'a Message<'_>) -> impl Iterator<Item = (&'static str, Cow<'a, str>)> {
+    message.parts.first().into_iter().flat_map(|part| &part.headers).filter_map(|header| {
+        let given = header.name();
+        let name = KNOWN.into_iter().find(|known| known.eq_ignore_ascii_case(given))?;
+        let raw =
+            message.raw_message.get(header.offset_start as usize..header.offset_end as usize)?;
+        Some((name, String::from_utf8_lossy(raw.trim_ascii())))
+    })
+}
 
-    /// The first sender's display name, or else address.
-    pub fn sender(&self) -> Option<String> {
-        let raw = self.raw("From").next()?;
-        let addresses = MessageStream::new(raw.as_bytes()).parse_address();
-        let first = addresses.as_address()?.first()?;
-        first.name().or(first.address()).map(flatten)
-    }
-
-    /// The padding is for mail-parser, which expects a value between a colon and a line end.
-    fn raw(&self, name: &'a str) -> impl Iterator<Item = String> {
-        let headers = self.0.parts.first().map_or(&[][..], |part| &part.headers);
-        headers.iter().filter(move |header| header.name().eq_ignore_ascii_case(name)).filter_map(
-            |header| {
-                let raw = self
-                    .0
-                    .raw_message
-                    .get(header.offset_start as usize..header.offset_end as usize)?;
-                Some(format!(" {}\n", join_encoded_words(String::from_utf8_lossy(raw).trim())))
-            },
-        )
-    }
+/// mail-parser expects a value between a colon and a line end.
+fn padded(raw: &str) -> String {
+    [" ", &join_encoded_words(raw), "\n"].concat()
 }
 
 /// Some mailers split a character between two encoded words; mail-parser decodes each alone.

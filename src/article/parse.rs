@@ -5,34 +5,14 @@ use std::sync::LazyLock;
 
 use mail_parser::MessageParser;
 
-use super::headers::Headers;
-use super::{Article, Part, dates};
+use super::{Article, Part, dates, headers};
 use crate::names::MessageId;
-
-const SHOWN_HEADERS: [&str; 16] = [
-    "Subject",
-    "From",
-    "To",
-    "Cc",
-    "Bcc",
-    "Reply-To",
-    "Date",
-    "Message-ID",
-    "Newsgroups",
-    "In-Reply-To",
-    "References",
-    "Supersedes",
-    "Expires",
-    "Keywords",
-    "X-Dev-Task",
-    "X-Dev-Loop",
-];
 
 /// mail-parser frees attached messages by recursion, so their number bounds its stack.
 const MAX_ATTACHED_MESSAGES: usize = 1000;
 
 /// Only MIME headers are interpreted here. mail-parser 0.11 lets a date that ends in `UT`
-/// swallow the next header, so [`Headers`] decodes each of the others on its own.
+/// swallow the next header, so [`headers`] decodes each of the others on its own.
 static PARSER: LazyLock<MessageParser> =
     LazyLock::new(|| MessageParser::new().with_mime_headers().default_header_ignore());
 
@@ -61,26 +41,30 @@ impl Article {
     }
 }
 
+/// An upper bound: it counts the media types that nest a message, wherever they stand.
 fn attached_messages(bytes: &[u8]) -> usize {
-    let follows = |at: usize, name: &[u8]| {
-        bytes[at + 1..].get(..name.len()).is_some_and(|s| s.eq_ignore_ascii_case(name))
+    let nests = |&slash: &usize| {
+        let subtype = bytes[slash + 1..].trim_ascii_start();
+        let is = |name: &[u8]| {
+            subtype.get(..name.len()).is_some_and(|start| start.eq_ignore_ascii_case(name))
+        };
+        let follows = |kind: &[u8]| {
+            bytes[..slash]
+                .trim_ascii_end()
+                .rchunks(kind.len())
+                .next()
+                .is_some_and(|end| end.eq_ignore_ascii_case(kind))
+        };
+        (is(b"rfc822") || is(b"global")) && follows(b"message")
+            || is(b"digest") && follows(b"multipart")
     };
-    let nests =
-        |&at: &usize| [&b"rfc822"[..], b"global", b"digest"].iter().any(|name| follows(at, name));
-    let is_header = |&at: &usize| {
-        let line = memchr::memrchr(b'\n', &bytes[at.saturating_sub(80)..at])
-            .map(|n| at.saturating_sub(80) + n + 1);
-        line.is_some_and(|start| bytes[start..at].to_ascii_lowercase().starts_with(b"content-type"))
-    };
-    memchr::memchr_iter(b'/', bytes).filter(nests).filter(is_header).count()
+    memchr::memchr_iter(b'/', bytes).filter(nests).count()
 }
 
 fn parse(bytes: &[u8]) -> Result<Article, NotMail> {
     let mail = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
     let message = PARSER.parse(mail).ok_or(NotMail::NoHeaders)?;
-    let headers = Headers::of(&message);
-    let shown: Vec<_> =
-        SHOWN_HEADERS.into_iter().filter_map(|name| Some((name, headers.text(name)?))).collect();
+    let shown = headers::decode(&message);
     let text = |name: &str| {
         shown.iter().find(|(known, _)| *known == name).map(|(_, value)| value.as_str())
     };
@@ -93,11 +77,10 @@ fn parse(bytes: &[u8]) -> Result<Article, NotMail> {
     let mut ancestry =
         ancestry(text("References").unwrap_or(""), text("In-Reply-To").unwrap_or(""));
     ancestry.retain(|other| *other != id);
-    let supersedes =
-        headers.all("Supersedes").flat_map(|value| lenient_ids(&value).collect::<Vec<_>>());
+    let supersedes = text("Supersedes").unwrap_or("").split(", ").flat_map(lenient_ids);
     Ok(Article {
         subject: text("Subject").unwrap_or("").to_owned(),
-        author: headers.sender().unwrap_or_default(),
+        author: headers::sender(&message).unwrap_or_default(),
         date: text("Date").and_then(dates::parse_date_header).unwrap_or_default(),
         ancestry,
         supersedes: supersedes.filter(|other| *other != id).collect(),

@@ -45,15 +45,19 @@ impl Part {
         let content_type =
             declared.map_or_else(|| "text/plain".to_owned(), |name| name.to_lowercase());
         let content = match &part.body {
-            PartType::Text(text) => Content::Text(text.replace("\r\n", "\n")),
+            PartType::Text(text) if text.contains('\r') => {
+                Content::Text(text.replace("\r\n", "\n"))
+            }
+            PartType::Text(text) => Content::Text(text.to_string()),
             PartType::Html(html) => Content::Text(html_text(html)),
             PartType::Binary(bytes) | PartType::InlineBinary(bytes) => {
                 Content::Binary { len: bytes.len() }
             }
             PartType::Message(attached) => {
-                let headers = super::headers::Headers::of(attached);
-                let heading = ["From", "To", "Subject"].map(|name| headers.text(name));
-                let heading = heading.into_iter().flatten().collect::<Vec<_>>().join("\n");
+                let headers = super::headers::decode(attached).into_iter();
+                let shown =
+                    headers.filter(|(name, _)| matches!(*name, "From" | "To" | "Cc" | "Subject"));
+                let heading = shown.map(|(_, value)| value).collect::<Vec<_>>().join("\n");
                 Content::Parts(vec![Self::plain(heading), Self::convert(attached, 0, depth + 1)])
             }
             PartType::Multipart(children) => Content::Parts(
@@ -77,7 +81,7 @@ impl Part {
     }
 
     /// The text of each part, taking one of every set of alternatives.
-    pub(super) fn readable(&self) -> Vec<&str> {
+    pub(crate) fn readable(&self) -> Vec<&str> {
         match &self.content {
             Content::Text(text) if !text.trim().is_empty() => vec![text],
             Content::Parts(children) if self.content_type == "multipart/alternative" => children

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::archive::read_article;
+use crate::article::Article;
 use crate::index::{Doc, IndexError, Snapshot};
 use crate::text::frequencies;
 
@@ -25,20 +26,30 @@ impl<'a> Likeness<'a> {
         Ok(Self { snapshot, weights: snapshot.unit_vector(frequencies)? })
     }
 
+    /// An article that is gone answers nothing.
     pub fn answers(&self, doc: Doc) -> Result<bool, IndexError> {
-        Ok(self.cosine(doc)? >= ANSWERS)
+        read_article(&self.snapshot.path(doc)?)
+            .map_or(Ok(false), |article| Ok(self.cosine(&article)? >= ANSWERS))
     }
 
-    pub fn repeats(&self, doc: Doc) -> Result<bool, IndexError> {
-        Ok(self.cosine(doc)? >= REPEATS)
+    pub fn repeats(&self, article: &Article) -> Result<bool, IndexError> {
+        Ok(self.cosine(article)? >= REPEATS)
     }
 
-    /// From 0 for nothing in common to 1 for the same words. An article that is gone has 0.
-    fn cosine(&self, doc: Doc) -> Result<f32, IndexError> {
-        let Ok(article) = read_article(&self.snapshot.path(doc)?) else {
+    /// From 0 for nothing in common to 1 for the same words.
+    fn cosine(&self, article: &Article) -> Result<f32, IndexError> {
+        let theirs = frequencies(&article.subject, opening(&article.text()));
+        // Weighing the other side is the costly part, and cannot help if too little is shared.
+        let shared = self.weights.iter().filter(|(stem, _)| theirs.contains_key(*stem));
+        if shared.map(|(_, weight)| weight * weight).sum::<f32>().sqrt() < ANSWERS {
             return Ok(0.0);
-        };
-        let theirs = self.snapshot.unit_vector(&frequencies(&article.subject, &article.text()))?;
+        }
+        let theirs = self.snapshot.unit_vector(&theirs)?;
         Ok(self.weights.iter().filter_map(|(stem, weight)| Some(weight * theirs.get(stem)?)).sum())
     }
+}
+
+/// An article says what it is about early on, and a comparison should not wait on the rest.
+pub(super) fn opening(body: &str) -> &str {
+    &body[..body.floor_char_boundary(16 << 10)]
 }

@@ -14,6 +14,8 @@ pub(super) struct Manifest {
     pub listed: Option<[Stamp; 2]>,
     pub segments: Vec<Entry>,
     pub skipped: Vec<Skipped>,
+    /// The few files that were posted since, and are in no segment yet.
+    pub posted: Vec<ArticleFile>,
 }
 
 /// A segment, and what has become of its articles since it was written.
@@ -48,17 +50,16 @@ pub(crate) struct Skipped {
 
 impl Manifest {
     pub fn encode(&self) -> Vec<u8> {
-        let mut bytes = postcard::to_stdvec(&(VERSION, self)).expect("a manifest is plain data");
-        bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
-        bytes
+        let content = postcard::to_stdvec(self).expect("a manifest is plain data");
+        postcard::to_stdvec(&(VERSION, crc32fast::hash(&content), content))
+            .expect("so are its bytes")
     }
 
+    /// What follows the manifest is left over from a longer one.
     pub fn decode(bytes: &[u8]) -> Option<Self> {
-        let (content, checksum) = bytes.split_last_chunk()?;
-        let (version, rest) = postcard::take_from_bytes::<u32>(content).ok()?;
-        let is_sound =
-            version == VERSION && crc32fast::hash(content) == u32::from_le_bytes(*checksum);
-        is_sound.then(|| postcard::from_bytes(rest).ok())?
+        let (version, checksum, content): (u32, u32, &[u8]) = postcard::from_bytes(bytes).ok()?;
+        (version == VERSION && crc32fast::hash(content) == checksum)
+            .then(|| postcard::from_bytes(content).ok())?
     }
 }
 

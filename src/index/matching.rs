@@ -8,12 +8,12 @@ use tantivy::{InvertedIndexReader, Term};
 use super::schema::ATOMS;
 use super::segment::{Segment, each_doc};
 use super::snapshot::Placed;
-use super::terms::Zone;
+use super::zone::Zone;
 use super::{Card, Doc, Result, Snapshot, proximity};
 use crate::archive::Maildir;
 use crate::names::{Label, ShortId};
 use crate::query::{Attribute, Ending, Field, Node};
-use crate::text::{fold, stem, words};
+use crate::text::{fold, stable_prefix, stem, words};
 
 /// A set of [`Doc`] numbers.
 pub(crate) type DocSet = FixedBitSet;
@@ -225,8 +225,7 @@ impl Placed {
 fn spellings(segment: &Segment, zone: Zone, atom: &str, ending: Ending) -> Result<Vec<String>> {
     let stemmed = (ending == Ending::Stemmed).then(|| stem(atom));
     let prefix = match (&stemmed, ending) {
-        // A stem keeps all but the last two letters of its words: `dying` gives `die`.
-        (Some(stem), _) => &stem[..stem.ceil_char_boundary(stem.len().saturating_sub(2).max(1))],
+        (Some(stem), _) => stable_prefix(stem),
         (None, Ending::Wildcard) => atom,
         (None, _) => return Ok(vec![zone.term(atom)]),
     };

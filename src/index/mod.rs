@@ -3,10 +3,12 @@
 //! Each board has a manifest and a few immutable segments. A segment is a whole tantivy
 //! index packed into one file, so that it opens, syncs and is checked for damage as one.
 
+mod board;
 mod build;
 mod card;
 mod manifest;
 mod matching;
+mod merge_policy;
 mod pack;
 mod proximity;
 mod ranking;
@@ -17,6 +19,8 @@ mod shelf;
 mod snapshot;
 mod spelling;
 mod terms;
+mod vocabulary;
+mod zone;
 
 use std::io;
 

@@ -37,7 +37,8 @@ impl Contents {
     }
 
     pub fn write_to(&self, out: &mut impl Write) -> io::Result<()> {
-        self.0.iter().try_for_each(|file| out.write_all(file))
+        self.0.iter().try_for_each(|file| out.write_all(file))?;
+        out.flush()
     }
 
     pub fn len(&self) -> usize {

@@ -6,7 +6,7 @@ use tantivy::{DocSet, TERMINATED};
 
 use super::Result;
 use super::segment::Segment;
-use super::terms::Zone;
+use super::zone::Zone;
 use crate::text::{fold, words};
 
 /// The documents in which these words stand within `distance` of each other, in whole words.

@@ -6,6 +6,7 @@ use tantivy::fieldnorm::FieldNormReader;
 use tantivy::schema::IndexRecordOption;
 
 use super::snapshot::Placed;
+use super::vocabulary::LEVELS;
 use super::{DocSet, Result, Snapshot};
 use crate::text::{PROSE, is_stop_word};
 
@@ -83,6 +84,7 @@ impl Snapshot {
         let damping: [f32; 256] = std::array::from_fn(|id| {
             K1 * (1.0 - B + B * FieldNormReader::id_to_fieldnorm(id as u8) as f32 / mean_length)
         });
+        let levels = LEVELS.map(|level| level as f32);
         let mut scored = self.no_docs();
         for placed @ Placed { segment, .. } in &self.segments {
             for (stem, weight) in &question.terms {
@@ -94,7 +96,7 @@ impl Snapshot {
                     for (&local, &frequency) in blocks.docs().iter().zip(blocks.freqs()) {
                         let doc = placed.doc(local).0;
                         if among.contains(doc) {
-                            let frequency = frequency as f32;
+                            let frequency = levels[frequency as usize];
                             scores[doc] += weight * frequency
                                 / (frequency
                                     + damping[usize::from(segment.lengths.fieldnorm_id(local))]);

@@ -100,14 +100,15 @@ impl Tokenizer for Analysed {
 
 impl TokenStream for AnalysedStream<'_> {
     fn advance(&mut self) -> bool {
-        let next = self.rest.trim_start_matches(NEXT_POSITION);
-        let Some(len) = next.bytes().position(|byte| byte == END_OF_TERM as u8) else {
+        let bytes = self.rest.as_bytes();
+        let start = bytes.iter().take_while(|&&byte| byte == NEXT_POSITION as u8).count();
+        let Some(end) = bytes.iter().position(|&byte| byte == END_OF_TERM as u8) else {
             return false;
         };
-        self.token.position += self.rest.len() - next.len();
+        self.token.position += start;
         self.token.text.clear();
-        self.token.text.push_str(&next[..len]);
-        self.rest = &next[len + 1..];
+        self.token.text.push_str(&self.rest[start..end]);
+        self.rest = &self.rest[end + 1..];
         true
     }
 

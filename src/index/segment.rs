@@ -92,10 +92,19 @@ impl Segment {
         postcard::from_bytes(bytes.unwrap_or_default()).map_err(IndexError::damaged)
     }
 
-    pub fn file_keys(&self) -> Result<Vec<u64>> {
-        let mut keys = vec![0; self.len() as usize];
-        self.reader.fast_fields().u64(Column::FileKey.name())?.values.get_range(0, &mut keys);
-        Ok(keys)
+    /// Visits each live document with the key of its file.
+    pub fn each_file(&self, mut visit: impl FnMut(u32, u64)) -> Result<()> {
+        let column = self.reader.fast_fields().u64(Column::FileKey.name())?;
+        let mut keys = [0; 512];
+        for first in (0..self.len()).step_by(keys.len()) {
+            let keys = &mut keys[..512.min(self.len() - first) as usize];
+            column.values.get_range(first.into(), keys);
+            (first..)
+                .zip(keys)
+                .filter(|(doc, _)| self.is_live(*doc))
+                .for_each(|(doc, key)| visit(doc, *key));
+        }
+        Ok(())
     }
 
     /// Each live document that expires, and when.

@@ -1,10 +1,11 @@
 //! The directory that holds one board's index.
 //!
-//! Readers take no lock: packs never change, and the manifest is replaced in one step.
+//! Readers take no lock. Packs never change, and a manifest that is read while it is being
+//! written fails its checksum, which sends the reader to wait for the writer.
 
 use std::fs::{self, File};
-use std::io;
-use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
+use std::io::{self, BufWriter};
+use std::os::unix::fs::{FileExt as _, MetadataExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
@@ -16,10 +17,9 @@ use tempfile::TempDir;
 use super::manifest::{Manifest, Seal};
 use super::pack::Contents;
 use crate::archive::Stamp;
-use crate::durable::{create_private_dirs, replace};
+use crate::durable::create_private_dirs;
 
 const MANIFEST: &str = "manifest";
-const LOCK: &str = "lock";
 
 /// Checking a smaller pack each time it is opened costs less than syncing it once.
 const SYNCED_FROM_BYTES: usize = 128 << 10;
@@ -53,27 +53,33 @@ impl Shelf {
     pub fn lock(&self) -> io::Result<Writer> {
         let lock = self.lock_file()?;
         FileExt::lock_exclusive(&lock)?;
-        Ok(Writer { shelf: self.clone(), _lock: lock })
+        Ok(Writer { shelf: self.clone(), manifest: lock })
     }
 
     pub fn try_lock(&self) -> io::Result<Writer> {
         let lock = self.lock_file()?;
         FileExt::try_lock_exclusive(&lock)?;
-        Ok(Writer { shelf: self.clone(), _lock: lock })
+        Ok(Writer { shelf: self.clone(), manifest: lock })
     }
 
     fn lock_file(&self) -> io::Result<File> {
         create_private_dirs(&self.0)?;
-        // The lock file may be writable in a directory that is not.
+        // The manifest may be writable in a directory that is not.
         rustix::fs::access(&self.0, rustix::fs::Access::WRITE_OK)?;
-        File::options().write(true).create(true).truncate(false).mode(0o600).open(self.0.join(LOCK))
+        File::options()
+            .write(true)
+            .create(true)
+            .truncate(false)
+            .mode(0o600)
+            .open(self.0.join(MANIFEST))
     }
 }
 
 /// The right to change a shelf.
 pub(super) struct Writer {
     pub shelf: Shelf,
-    _lock: File,
+    /// Locked.
+    manifest: File,
 }
 
 impl Writer {
@@ -83,7 +89,7 @@ impl Writer {
             .suffix(".pack")
             .rand_bytes(12)
             .tempfile_in(&self.shelf.0)?;
-        contents.write_to(&mut draft)?;
+        contents.write_to(&mut BufWriter::with_capacity(16 << 10, &mut draft))?;
         let mut stamp = None;
         if contents.len() >= SYNCED_FROM_BYTES {
             // Any later write now changes the stamp, even within this tick of the clock.
@@ -100,18 +106,17 @@ impl Writer {
         TempDir::new_in(&self.shelf.0)
     }
 
-    pub fn publish(&self, manifest: &Manifest) -> io::Result<()> {
-        replace(&self.shelf.0.join(MANIFEST), &manifest.encode())?;
-        self.sweep(manifest)
+    /// In place, because ext4 makes a rename over a file wait for the disk.
+    pub fn write(&self, manifest: &Manifest) -> io::Result<()> {
+        self.manifest.write_all_at(&manifest.encode(), 0)
     }
 
     /// Deletes merged packs and whatever a killed writer left. Open maps outlive their files.
-    fn sweep(&self, manifest: &Manifest) -> io::Result<()> {
+    pub fn sweep(&self, manifest: &Manifest) -> io::Result<()> {
         for entry in fs::read_dir(&self.shelf.0)? {
             let entry = entry?;
             let name = entry.file_name();
             if name != MANIFEST
-                && name != LOCK
                 && !manifest.segments.iter().any(|kept| name == *kept.seal.file_name)
             {
                 if entry.file_type()?.is_dir() {

@@ -3,10 +3,10 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
+use super::board::BoardIndex;
 use super::manifest::Skipped;
-use super::refresh::BoardIndex;
 use super::segment::{Segment, each_doc};
-use super::terms::Zone;
+use super::zone::Zone;
 use super::{Card, Result};
 use crate::archive::Maildir;
 use crate::names::{ArticleName, ShortId};
@@ -19,6 +19,8 @@ pub(crate) struct Snapshot {
     maildirs: Vec<Maildir>,
     pub(super) segments: Vec<Placed>,
     skipped: Vec<(usize, Skipped)>,
+    /// The latest posts, which only a current snapshot is sure to have indexed.
+    pub posted: Vec<PathBuf>,
     len: usize,
 }
 
@@ -37,9 +39,15 @@ impl Placed {
 
 impl Snapshot {
     pub(super) fn new(boards: Vec<(Maildir, BoardIndex)>) -> Self {
-        let mut snapshot =
-            Self { maildirs: Vec::new(), segments: Vec::new(), skipped: Vec::new(), len: 0 };
+        let mut snapshot = Self {
+            maildirs: Vec::new(),
+            segments: Vec::new(),
+            skipped: Vec::new(),
+            posted: Vec::new(),
+            len: 0,
+        };
         for (board, (maildir, index)) in boards.into_iter().enumerate() {
+            snapshot.posted.extend(index.posted.iter().map(|file| maildir.path_of(file)));
             snapshot.maildirs.push(maildir);
             snapshot.skipped.extend(index.skipped.into_iter().map(|skipped| (board, skipped)));
             for segment in index.segments {

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::snapshot::Placed;
-use super::terms::Zone;
+use super::zone::Zone;
 use super::{Result, Snapshot};
 
 impl Snapshot {

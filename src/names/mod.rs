@@ -37,6 +37,9 @@ pub enum InvalidName {
 
 /// Puts text on one line, so that it cannot end a header or drive a terminal.
 pub(crate) fn flatten(text: &str) -> String {
+    if text.bytes().all(|byte| matches!(byte, b' '..=b'~')) {
+        return text.trim().to_owned();
+    }
     let breaks = |c: char| c.is_control() || matches!(c, '\u{2028}' | '\u{2029}');
     let pieces: Vec<&str> = text.split(breaks).filter(|piece| !piece.is_empty()).collect();
     pieces.join(" ").trim().to_owned()

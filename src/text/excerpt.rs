@@ -2,7 +2,10 @@
 
 use std::ops::Range;
 
-use super::{Word, aliases, stems_of, words};
+use foldhash::HashMap;
+use memchr::memmem;
+
+use super::{Word, fold, stable_prefix, stems_of, words};
 
 const MAX_LINES: usize = 2;
 const MAX_LINE_BYTES: usize = 200;
@@ -47,10 +50,7 @@ impl Highlighter {
 
     /// The lines that cover most of the search, or the opening lines if none match.
     pub fn excerpt(&self, body: &str) -> Excerpt {
-        let lines = body.lines().map(str::trim).filter(|line| !line.is_empty());
-        let lines = lines.enumerate().map(|(number, text)| (number, self.scan(text)));
-        let mut lines: Vec<_> =
-            lines.filter(|(n, line)| *n < MAX_LINES || !line.matches.is_empty()).collect();
+        let mut lines = self.candidate_lines(body);
         let mut shown = vec![false; self.stems.len() + self.prefixes.len()];
         let mut chosen = Vec::new();
         while chosen.len() < MAX_LINES && !lines.is_empty() {
@@ -70,30 +70,56 @@ impl Highlighter {
         excerpt
     }
 
-    fn scan<'a>(&self, text: &'a str) -> Line<'a> {
-        let mut matches = Vec::new();
-        for word in words(text).filter(|&word| self.might_match(word)) {
-            let span = word.start..word.start + word.text.len();
-            for stem in stems_of(word) {
-                let exact = self.stems.iter().position(|(wanted, _)| *wanted == stem);
-                let begun = || self.prefixes.iter().position(|prefix| stem.starts_with(prefix));
-                let term = exact.or_else(|| Some(self.stems.len() + begun()?));
-                matches.extend(term.map(|term| (span.clone(), term)));
+    /// The opening lines and each line with a match, numbered.
+    fn candidate_lines<'a>(&self, body: &'a str) -> Vec<(usize, Line<'a>)> {
+        // Splitting and stemming are costly, so they are kept for words that begin like a term.
+        let lower = body.to_ascii_lowercase();
+        let beginnings = self
+            .stems
+            .iter()
+            .map(|(stem, _)| stable_prefix(stem))
+            .chain(self.prefixes.iter().map(String::as_str));
+        let mut marks: Vec<_> = beginnings
+            .flat_map(|beginning| memmem::find_iter(lower.as_bytes(), beginning))
+            .collect();
+        marks.sort_unstable();
+        let is_marked = |span: Range<usize>| {
+            marks
+                .get(marks.partition_point(|&mark| mark < span.start))
+                .is_some_and(|mark| span.contains(mark))
+                || !body[span].is_ascii()
+        };
+
+        let (mut lines, mut terms_of, mut end) = (Vec::new(), HashMap::default(), 0);
+        for raw in body.split_inclusive('\n') {
+            end += raw.len();
+            let (text, start) = (raw.trim(), end - raw.trim_start().len());
+            let mut matches = Vec::new();
+            for word in words(if is_marked(start..end) { text } else { "" }) {
+                let span = word.start..word.start + word.text.len();
+                if is_marked(start + span.start..start + span.end) {
+                    let terms = terms_of.entry(word.text).or_insert_with(|| self.terms_in(word));
+                    matches.extend(terms.iter().map(|&term| (span.clone(), term)));
+                }
+            }
+            if !matches.is_empty() || lines.len() < MAX_LINES && !text.is_empty() {
+                lines.push((lines.len(), Line { text, matches }));
             }
         }
-        Line { text, matches }
+        lines
     }
 
-    /// Stemming is the costly step, and it leaves the start of a word alone.
-    fn might_match(&self, word: Word<'_>) -> bool {
-        let begins_alike = |part: &str| {
-            let wanted = self.stems.iter().map(|(stem, _)| stem).chain(&self.prefixes);
-            wanted.into_iter().any(|stem| {
-                stem.bytes().zip(part.bytes()).take(2).all(|(a, b)| a == b.to_ascii_lowercase())
-            })
+    fn terms_in(&self, word: Word<'_>) -> Vec<usize> {
+        let term = |stem: String| {
+            let exact = self.stems.iter().position(|(wanted, _)| *wanted == stem);
+            let begun = || {
+                self.prefixes.iter().position(|prefix| {
+                    stem.starts_with(prefix) || fold(word.text).starts_with(prefix)
+                })
+            };
+            exact.or_else(|| Some(self.stems.len() + begun()?))
         };
-        !word.text.is_ascii()
-            || word.atoms().any(|atom| begins_alike(atom) || aliases(atom).any(begins_alike))
+        stems_of(word).into_iter().filter_map(term).collect()
     }
 
     /// Terms that another line already shows count for little.

@@ -11,6 +11,8 @@ pub(crate) use colour::without_colour;
 pub use excerpt::Excerpt;
 pub(crate) use excerpt::Highlighter;
 pub(crate) use fold::{fold, fold_into};
-pub(crate) use stems::{is_stop_word, stem, stems_of};
-pub(crate) use weights::{PROSE, frequencies, weighted_words, without_reply_prefix};
+pub(crate) use stems::{is_stop_word, stable_prefix, stem, stems_of};
+pub(crate) use weights::{
+    PROSE, frequencies, weighted_lines, weighted_subject, without_reply_prefix,
+};
 pub(crate) use words::{Word, aliases, is_word_char, words};

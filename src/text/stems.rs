@@ -10,6 +10,14 @@ pub(crate) fn stem(folded: &str) -> String {
     Stemmer::create(Algorithm::English).stem(folded).into_owned()
 }
 
+/// What every word with this stem begins with. Stemming may rewrite the end: `hoping` gives
+/// `hope`, `retry` gives `retri`, `capability` gives `capabl`, and `dying` gives `die`.
+pub(crate) fn stable_prefix(stem: &str) -> &str {
+    let rewritten =
+        if stem.ends_with("ie") { 2 } else { usize::from(stem.ends_with(['e', 'i', 'l', 'y'])) };
+    &stem[..(stem.len() - rewritten).max(stem.ceil_char_boundary(1))]
+}
+
 /// An identifier whole and in parts, or the character pairs of an unspaced script.
 pub(crate) fn stems_of(word: Word<'_>) -> Vec<String> {
     let mut stems = Vec::new();
@@ -103,6 +111,15 @@ pub(crate) fn is_stop_word(stem: &str) -> bool {
 mod tests {
     use super::*;
     use crate::text::words;
+
+    #[test]
+    fn a_word_begins_with_the_stable_prefix_of_its_stem() {
+        for word in
+            ["hoping", "retry", "capability", "dying", "skies", "relational", "happiness", "y", "é"]
+        {
+            assert!(word.starts_with(stable_prefix(&stem(word))), "{word}");
+        }
+    }
 
     #[test]
     fn identifiers_count_whole_and_in_parts() {

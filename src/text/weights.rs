@@ -10,23 +10,23 @@ pub(crate) const PROSE: u32 = 4;
 const MACHINE: u32 = 1;
 const SUBJECT: u32 = 16;
 
-/// Each word of an article or a question, with its weight.
-pub(crate) fn weighted_words<'a>(
-    subject: &'a str,
-    body: &'a str,
-) -> impl Iterator<Item = (Word<'a>, u32)> {
-    // A reply only borrows its subject, and should not outrank the article that it answers.
-    let subject_weight = if without_reply_prefix(subject) == subject { SUBJECT } else { PROSE };
-    let lines = body.lines().map(|line| (line, if is_prose(line) { PROSE } else { MACHINE }));
-    let lines = [(without_reply_prefix(subject), subject_weight)].into_iter().chain(lines);
-    lines.flat_map(|(line, weight)| words(line).map(move |word| (word, weight)))
+/// A subject's own words, and what each weighs. A reply only borrows its subject, and should
+/// not outrank the article that it answers.
+pub(crate) fn weighted_subject(subject: &str) -> (&str, u32) {
+    let own = without_reply_prefix(subject);
+    (own, if own == subject { SUBJECT } else { PROSE })
+}
+
+/// Each line of a body, and what each of its words weighs.
+pub(crate) fn weighted_lines(body: &str) -> impl Iterator<Item = (&str, u32)> {
+    body.lines().map(|line| (line, if is_prose(line) { PROSE } else { MACHINE }))
 }
 
 /// How often each stem occurs, in words of prose.
 pub(crate) fn frequencies(subject: &str, body: &str) -> BTreeMap<String, f32> {
     let mut spellings = foldhash::HashMap::default();
-    for (word, weight) in weighted_words(subject, body) {
-        *spellings.entry(word.text).or_insert(0) += weight;
+    for (line, weight) in weighted_lines(body).chain([weighted_subject(subject)]) {
+        words(line).for_each(|word| *spellings.entry(word.text).or_insert(0) += weight);
     }
     let mut frequencies = BTreeMap::new();
     for (text, weight) in spellings {
@@ -50,19 +50,22 @@ pub(crate) fn without_reply_prefix(subject: &str) -> &str {
 
 /// Prose is mostly plain words, and does not end as a statement of code does.
 fn is_prose(line: &str) -> bool {
-    let balance: i32 =
-        line.split_ascii_whitespace().map(|chunk| if is_plain(chunk) { 1 } else { -1 }).sum();
-    balance > 0 && !line.trim_end().ends_with([';', '{', '}'])
+    let line = line.as_bytes().trim_ascii();
+    let chunks = line.split(u8::is_ascii_whitespace).filter(|chunk| !chunk.is_empty());
+    !matches!(line.last(), Some(b';' | b'{' | b'}'))
+        && chunks.map(|chunk| if is_plain(chunk) { 1 } else { -1 }).sum::<i32>() > 0
 }
 
-fn is_plain(chunk: &str) -> bool {
-    let word = chunk
-        .trim_start_matches(['(', '"', '\'', '*'])
-        .trim_end_matches([')', '"', '\'', '*', '.', ',', ':', '!', '?']);
-    word.starts_with(|c: char| !c.is_ascii() || c.is_ascii_alphabetic())
-        && word.bytes().all(|byte| {
-            byte.is_ascii_alphabetic() || !byte.is_ascii() || matches!(byte, b'\'' | b'-')
-        })
+/// Letters, within the punctuation of a sentence.
+fn is_plain(mut chunk: &[u8]) -> bool {
+    while let [b'(' | b'"' | b'\'' | b'*', rest @ ..]
+    | [rest @ .., b')' | b'"' | b'\'' | b'*' | b'.' | b',' | b':' | b'!' | b'?'] = chunk
+    {
+        chunk = rest;
+    }
+    let is_letter = |byte: &u8| byte.is_ascii_alphabetic() || !byte.is_ascii();
+    chunk.first().is_some_and(is_letter)
+        && chunk.iter().all(|byte| is_letter(byte) || matches!(byte, b'\'' | b'-'))
 }
 
 #[cfg(test)]

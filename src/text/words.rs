@@ -35,12 +35,33 @@ pub(super) fn is_unspaced(c: char) -> bool {
         | '\u{20000}'..='\u{323af}')
 }
 
+/// The length of the run of characters that are, or are not, part of a word.
+#[inline]
+fn run_len(text: &str, in_word: bool) -> usize {
+    // Most text is ASCII, which needs no decoding.
+    let fits =
+        |byte: u8| byte.is_ascii() && (byte.is_ascii_alphanumeric() || byte == b'_') == in_word;
+    let len = text.bytes().position(|byte| !fits(byte)).unwrap_or(text.len());
+    match text.as_bytes().get(len) {
+        Some(byte) if !byte.is_ascii() => {
+            text[len..].find(|c| is_word_char(c) != in_word).map_or(text.len(), |more| len + more)
+        }
+        _ => len,
+    }
+}
+
 pub(crate) fn words(text: &str) -> impl Iterator<Item = Word<'_>> {
     let mut at = 0;
     std::iter::from_fn(move || {
-        let start = at + text[at..].find(is_word_char)?;
-        let rest = &text[start..];
-        at = start + acronym_len(rest).unwrap_or_else(|| word_len(rest));
+        let start = at + run_len(&text[at..], false);
+        let rest = Some(&text[start..]).filter(|rest| !rest.is_empty())?;
+        let len = run_len(rest, true);
+        at = start
+            + if rest[len..].starts_with(' ') {
+                len
+            } else {
+                acronym_len(rest).unwrap_or_else(|| word_len(rest, len))
+            };
         Some(Word { start, text: &text[start..at] })
     })
 }
@@ -56,14 +77,14 @@ fn acronym_len(text: &str) -> Option<usize> {
     (len > 2 && !text[len..].starts_with(is_word_char)).then_some(len)
 }
 
-fn word_len(text: &str) -> usize {
-    let mut len = 0;
+/// Extends a word's first run of `len` bytes over whatever joins it to further runs.
+fn word_len(text: &str, mut len: usize) -> usize {
     loop {
-        len += text[len..].find(|c| !is_word_char(c)).unwrap_or(text.len() - len);
         let mut ahead = text[len..].chars();
         match (ahead.next(), ahead.next()) {
             (Some(joint), Some(next)) if is_word_char(next) && joins(&text[..len], joint, next) => {
                 len += joint.len_utf8();
+                len += run_len(&text[len..], true);
             }
             _ => return len + suffix_len(&text[len..]),
         }

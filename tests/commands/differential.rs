@@ -176,8 +176,10 @@ impl Generator {
     }
 }
 
-/// For each thread, its hits and all its articles.
-fn threads(summaries: &Value) -> Vec<[BTreeSet<String>; 2]> {
+/// Its hits, and all its articles.
+type Thread = [BTreeSet<String>; 2];
+
+fn threads(summaries: &Value) -> Vec<Thread> {
     let ids = |query: &Value| {
         query.as_str().unwrap_or("").split_whitespace().map(str::to_owned).collect::<BTreeSet<_>>()
     };
@@ -189,10 +191,7 @@ fn threads(summaries: &Value) -> Vec<[BTreeSet<String>; 2]> {
     threads
 }
 
-fn compare(
-    mut generator: Generator,
-    agree: fn(&[[BTreeSet<String>; 2]], &[[BTreeSet<String>; 2]]) -> bool,
-) {
+fn compare(mut generator: Generator, agree: fn(&[Thread], &[Thread]) -> bool) {
     let sandbox = Sandbox::new();
     (0..ARTICLES).for_each(|number| generator.deliver(&sandbox, number));
     sandbox.notmuch_new();

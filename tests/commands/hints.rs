@@ -49,6 +49,7 @@ fn only_live_articles_of_other_threads_are_named() {
     let first = sandbox.post(SUBJECT, BODY, &[]);
     assert_eq!(similar(&[])[0]["id"], first);
     assert_eq!(similar(&["--parent", &first]), json!([]));
+    sandbox.db_search(&[]).ok();
     sandbox.post("Correction: use mold", "It needs less.", &["--supersedes", &first]);
     assert_eq!(similar(&[]), json!([]));
 }

@@ -12,4 +12,5 @@ mod post;
 mod sandbox;
 mod search;
 mod stale;
+mod survival;
 mod threads;

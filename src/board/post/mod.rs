@@ -3,7 +3,9 @@
 mod draft;
 mod similar;
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
+use std::thread;
 
 use chrono::Utc;
 
@@ -34,6 +36,8 @@ pub struct Posted {
     pub subject: String,
     /// Its ancestors, ending with its parent.
     pub references: Vec<MessageId>,
+    /// The articles that it replaces.
+    pub supersedes: Vec<MessageId>,
     /// The project key it lies under: for an answer, that of the article it answers.
     pub project: ProjectKey,
     /// Its board.
@@ -100,13 +104,22 @@ impl Board {
         let scope = self.scope()?;
         let Prepared { mut posted, mail, body, maildirs } =
             self.prepare(&scope, draft, Freshness::Current)?;
-        for maildir in maildirs.iter().rev() {
-            let file = maildir.deliver(self.places.root(), mail.as_bytes())?;
-            posted.path = maildir.path_of(&file);
-            // The article is safe, and the next search will index it if this does not.
-            let _ = scope.index.add(maildir, &file);
-        }
-        posted.similar = scope.similar(&posted, &body);
+        (posted.path, posted.similar) = thread::scope(|threads| {
+            // The comparison runs while the delivery waits for the disk.
+            let similar =
+                thread::Builder::new().spawn_scoped(threads, || scope.similar(&posted, &body));
+            let mut path = PathBuf::new();
+            for maildir in maildirs.iter().rev() {
+                let file = maildir.deliver(self.places.root(), mail.as_bytes())?;
+                path = maildir.path_of(&file);
+                // The article is safe, and the next search will index it if this does not.
+                let _ = catch_unwind(AssertUnwindSafe(|| scope.index.note(maildir, file)));
+            }
+            Ok::<_, ArchiveError>((
+                path,
+                similar.ok().and_then(|thread| thread.join().ok()).unwrap_or_default(),
+            ))
+        })?;
         // A sandbox may allow the archive and nothing else.
         let _ = self.project.remember(&self.places);
         Ok(posted)
@@ -143,6 +156,7 @@ impl Board {
         };
         let references = parent.map(|parent| references_under(&parent.article)).unwrap_or_default();
         let old = || replaced.iter().map(|target| &target.article);
+        let supersedes = distinct(old().map(|old| old.id.clone()));
         let tags = if draft.tags.is_empty() {
             old().flat_map(|old| old.tags.clone()).collect()
         } else {
@@ -155,7 +169,7 @@ impl Board {
             date: Utc::now(),
             board: &self.name,
             references: &references,
-            supersedes: &distinct(old().map(|old| old.id.clone())),
+            supersedes: &supersedes,
             expires: draft.expires,
             task: draft.task.as_ref().or_else(|| old().find_map(|old| old.task.as_ref())),
             loop_id: draft.loop_id.as_ref(),
@@ -182,6 +196,7 @@ impl Board {
                 thread,
                 subject,
                 references,
+                supersedes,
                 project,
                 board: self.name.clone(),
                 path,

@@ -3,10 +3,11 @@
 use chrono::Utc;
 
 use super::Posted;
-use crate::article::Body;
+use crate::archive::read_article;
+use crate::article::{Article, Body};
 use crate::board::Scope;
 use crate::board::family::Family;
-use crate::board::likeness::Likeness;
+use crate::board::likeness::{Likeness, opening};
 use crate::board::matches::{best_by_score, without_stop_words};
 use crate::board::standing::Standing;
 use crate::index::{Freshness, IndexError, Snapshot};
@@ -14,8 +15,6 @@ use crate::names::MessageId;
 use crate::text::frequencies;
 
 const MAX_SIMILAR: usize = 3;
-/// An article says what it is about early on, and a post should not wait on the rest.
-const COMPARED_BYTES: usize = 16 << 10;
 
 /// A live article that says what a new one does.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -29,7 +28,7 @@ pub struct Similar {
 impl Scope {
     /// Uses the index as it stands, and says nothing if that fails.
     pub(super) fn similar(&self, posted: &Posted, body: &Body) -> Vec<Similar> {
-        let body = &body.as_str()[..body.as_str().floor_char_boundary(COMPARED_BYTES)];
+        let body = opening(body.as_str());
         self.read_once(Freshness::AsItStands, |snapshot| similar(snapshot, posted, body))
             .unwrap_or_default()
     }
@@ -37,8 +36,9 @@ impl Scope {
 
 fn similar(snapshot: &Snapshot, posted: &Posted, body: &str) -> Result<Vec<Similar>, IndexError> {
     let stems = frequencies(&posted.subject, body);
+    let now = Utc::now();
     let mut others = snapshot.docs_until(None);
-    let standing = Standing::at(snapshot, &others, Utc::now().timestamp())?;
+    let standing = Standing::at(snapshot, &others, now.timestamp())?;
     // Its own thread is meant to be about the same thing.
     let own_thread = Family::of(snapshot, posted.thread, &others, &mut Default::default())?;
     for (doc, _) in
@@ -54,13 +54,26 @@ fn similar(snapshot: &Snapshot, posted: &Posted, body: &str) -> Result<Vec<Simil
         &mut scores,
     )?;
     standing.stale_among(&docs).into_iter().for_each(|doc| docs.remove(doc.0));
+    let best = best_by_score(&docs, &scores, MAX_SIMILAR).map(|doc| snapshot.path(doc));
+    let indexed: Vec<_> =
+        best.collect::<Result<Vec<_>, _>>()?.iter().flat_map(|path| read_article(path)).collect();
+
+    let latest: Vec<_> = snapshot.posted.iter().flat_map(|path| read_article(path)).collect();
+    let is_wanted = |article: &&Article| {
+        let root = article.ancestry.first().unwrap_or(&article.id);
+        root.short() != posted.thread
+            && article.expires.is_none_or(|expiry| expiry > now)
+            && !posted.supersedes.contains(&article.id)
+            && !latest.iter().any(|later| later.supersedes.contains(&article.id))
+    };
     let likeness = Likeness::to(snapshot, &stems)?;
     let mut found: Vec<Similar> = Vec::new();
-    for doc in best_by_score(&docs, &scores, MAX_SIMILAR) {
-        if likeness.repeats(doc)? {
-            let card = snapshot.card(doc)?;
-            let similar = Similar { id: card.id, subject: card.subject };
-            found.extend((!found.contains(&similar)).then_some(similar));
+    for article in indexed.iter().chain(&latest).filter(is_wanted) {
+        if found.len() < MAX_SIMILAR
+            && found.iter().all(|known| known.id != article.id)
+            && likeness.repeats(article)?
+        {
+            found.push(Similar { id: article.id.clone(), subject: article.subject.clone() });
         }
     }
     Ok(found)

@@ -1,0 +1,45 @@
+//! Times whole processes beside notmuch and mu, and prints the ratios.
+//!
+//! Needs `hyperfine`, `notmuch`, `mu` and git. `docs/benchmarks.md` has the method.
+
+mod corpus;
+mod jobs;
+mod shapes;
+mod site;
+
+use std::path::PathBuf;
+
+use clap::Parser;
+
+use corpus::Corpus;
+
+type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
+
+#[derive(Parser)]
+struct Args {
+    /// Numbers of articles
+    #[arg(long, value_delimiter = ',', default_value = "100,10000,100000")]
+    sizes: Vec<usize>,
+    /// Take the articles from this Maildir instead of generating them
+    #[arg(long)]
+    board: Option<PathBuf>,
+    /// Time only our own commands
+    #[arg(long)]
+    alone: bool,
+    /// Instead, time awkward archives at two sizes: many boards, deep and wide threads, long use
+    #[arg(long)]
+    shapes: bool,
+    /// Passed by cargo
+    #[arg(long, hide = true)]
+    bench: bool,
+}
+
+fn main() -> Result<()> {
+    let args = Args::parse();
+    let corpus = args.board.as_deref().map_or_else(|| Ok(Corpus::generated()), Corpus::of_board)?;
+    if args.shapes {
+        return shapes::run(&corpus);
+    }
+    println!("| Articles | Job | Ours | Peer | Theirs | Ratio |\n|--:|---|--:|---|--:|--:|");
+    args.sizes.iter().try_for_each(|&size| jobs::run(&corpus, size, !args.alone))
+}

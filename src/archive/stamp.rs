@@ -1,0 +1,64 @@
+//! Tells whether a file or directory may have changed.
+
+use std::fs::{self, Metadata};
+use std::io;
+use std::os::unix::fs::MetadataExt;
+use std::path::Path;
+use std::time::{Duration, SystemTime};
+
+use serde::{Deserialize, Serialize};
+
+/// Enough of a file's or directory's metadata to notice that it has changed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Stamp {
+    inode: u64,
+    len: u64,
+    modified: (i64, i64),
+    /// Unlike `modified`, no program can set this back.
+    changed: (i64, i64),
+}
+
+impl Stamp {
+    pub fn of(found: &Metadata) -> Self {
+        Self {
+            inode: found.ino(),
+            len: found.len(),
+            modified: (found.mtime(), found.mtime_nsec()),
+            changed: (found.ctime(), found.ctime_nsec()),
+        }
+    }
+
+    /// Something absent has the default stamp.
+    pub fn at(path: &Path) -> io::Result<Self> {
+        match fs::metadata(path) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(Self::default()),
+            found => Ok(Self::of(&found?)),
+        }
+    }
+
+    /// Whether a change after `now` must give another stamp. Within one tick of the file
+    /// system's clock it need not.
+    pub fn is_settled(&self, now: SystemTime) -> bool {
+        let now = now.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default();
+        [self.modified, self.changed].into_iter().all(|(seconds, nanos)| {
+            // FAT counts in steps of two seconds; Linux's clock ticks at least every 10 ms.
+            let tick = Duration::from_millis(if nanos == 0 { 2020 } else { 20 });
+            now.abs_diff(Duration::new(seconds.max(0).unsigned_abs(), nanos as u32)) > tick
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_stamp_settles_after_one_tick_of_its_clock() {
+        let stamp = |nanos| Stamp { modified: (5, 0), changed: (100, nanos), ..Stamp::default() };
+        let at = |millis| SystemTime::UNIX_EPOCH + Duration::from_millis(millis);
+        assert!(!stamp(1).is_settled(at(100_010)));
+        assert!(stamp(1).is_settled(at(100_030)));
+        assert!(!stamp(0).is_settled(at(101_900)));
+        assert!(stamp(0).is_settled(at(102_100)));
+    }
+}

@@ -1,0 +1,208 @@
+//! One board's index: loading it, and bringing it into step with its Maildir.
+
+use std::cmp::Reverse;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::SystemTime;
+
+use foldhash::{HashSet, HashSetExt};
+
+use super::Result;
+use super::build::Builder;
+use super::manifest::{Entry, Manifest, Seal, Skipped};
+use super::merge_policy::{Size, TAIL_DOCS, first_to_merge};
+use super::refresh::Progress;
+use super::segment::Segment;
+use super::shelf::{Shelf, Writer};
+use crate::archive::{ArticleFile, Maildir, Stamp};
+
+/// Names are held in memory this many at a time.
+const BATCH_FILES: usize = 200_000;
+/// A board that keeps changing under us is taken as the last listing found it.
+const MAX_LISTINGS: usize = 5;
+
+#[derive(Default)]
+pub(super) struct BoardIndex {
+    listed: Option<[Stamp; 2]>,
+    pub segments: Vec<Segment>,
+    pub skipped: Vec<Skipped>,
+    pub posted: Vec<ArticleFile>,
+}
+
+impl Manifest {
+    pub fn is_current(&self, maildir: &Maildir, stamps: [Stamp; 2]) -> bool {
+        self.listed == Some(stamps)
+            && self.skipped.iter().all(|skipped| skipped.still_holds(maildir))
+    }
+}
+
+impl Skipped {
+    fn still_holds(&self, maildir: &Maildir) -> bool {
+        self.stamp.is_some() && self.stamp == Stamp::at(&maildir.path_of(&self.file)).ok()
+    }
+}
+
+impl BoardIndex {
+    /// `None` if any pack is missing or damaged.
+    pub fn open(manifest: Manifest, shelves: &[&Shelf]) -> Option<Self> {
+        let wanted = manifest.segments.len();
+        Some(Self::salvage(manifest, shelves)).filter(|board| board.segments.len() == wanted)
+    }
+
+    /// What is sound of the first index found. The next listing brings back the rest.
+    pub fn load(shelves: &[&Shelf]) -> Self {
+        Self::salvage(
+            shelves.iter().find_map(|shelf| shelf.manifest()).unwrap_or_default(),
+            shelves,
+        )
+    }
+
+    fn salvage(manifest: Manifest, shelves: &[&Shelf]) -> Self {
+        let wanted = manifest.segments.len();
+        let open = |entry: Entry| {
+            let bytes = shelves.iter().find_map(|shelf| shelf.pack(&entry.seal))?;
+            Segment::open(entry, &bytes).ok()
+        };
+        let segments: Vec<_> = manifest.segments.into_iter().filter_map(open).collect();
+        Self {
+            listed: manifest.listed.filter(|_| segments.len() == wanted),
+            segments,
+            skipped: manifest.skipped,
+            posted: manifest.posted,
+        }
+    }
+
+    pub fn manifest(&self) -> Manifest {
+        let segments = self.segments.iter().map(|segment| segment.entry.clone()).collect();
+        Manifest {
+            listed: self.listed,
+            segments,
+            skipped: self.skipped.clone(),
+            posted: self.posted.clone(),
+        }
+    }
+
+    /// A failure only costs the next search some time.
+    pub fn publish(&self, writer: &Writer) {
+        if self.segments.iter().all(|segment| segment.entry.seal != Seal::UNSTORED) {
+            let manifest = self.manifest();
+            let _ = writer.write(&manifest).and_then(|()| writer.sweep(&manifest));
+        }
+    }
+
+    pub fn catch_up(&mut self, builder: &Builder<'_>, progress: Option<&Progress>) -> Result<()> {
+        let maildir = builder.maildir;
+        for _ in 0..MAX_LISTINGS {
+            let (now, stamps) = (SystemTime::now(), maildir.stamps()?);
+            // Another writer may have done the work while we waited for the lock.
+            if self.manifest().is_current(maildir, stamps) {
+                break;
+            }
+            let lost_some = self.reconcile(builder, progress)?;
+            self.listed =
+                Some(stamps).filter(|stamps| stamps.iter().all(|stamp| stamp.is_settled(now)));
+            // A listing can miss a file that is renamed while it runs.
+            if !lost_some || maildir.stamps()? == stamps {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// Indexes the files that are new and forgets those that are gone. Returns whether any were.
+    fn reconcile(&mut self, builder: &Builder<'_>, progress: Option<&Progress>) -> Result<bool> {
+        self.posted.clear();
+        self.skipped.retain(|skipped| skipped.still_holds(builder.maildir));
+        let mut unseen = HashSet::with_capacity(
+            self.segments.iter().map(|segment| segment.len() as usize).sum(),
+        );
+        self.segments
+            .iter()
+            .try_for_each(|segment| segment.each_file(|_, key| _ = unseen.insert(key)))?;
+        unseen.extend(self.skipped.iter().map(|skipped| skipped.file.key()));
+
+        let (done, mut total, known_skipped) = (AtomicUsize::new(0), 0, self.skipped.len());
+        let mut fresh = builder.maildir.list(|key| !unseen.remove(&key))?.peekable();
+        while fresh.peek().is_some() {
+            let batch =
+                fresh.by_ref().take(BATCH_FILES).collect::<std::result::Result<Vec<_>, _>>()?;
+            total += batch.len();
+            let tick = || {
+                progress
+                    .iter()
+                    .for_each(|report| report(done.fetch_add(1, Ordering::Relaxed) + 1, total))
+            };
+            self.extend(builder, batch, &tick)?;
+        }
+        drop(fresh);
+
+        let vanished = self.skipped[known_skipped..]
+            .iter()
+            .any(|skipped| skipped.stamp == Some(Stamp::default()));
+        self.skipped.sort_by(|a, b| a.file.cmp(&b.file));
+        if !unseen.is_empty() {
+            self.forget(&unseen)?;
+        }
+        Ok(vanished || !unseen.is_empty())
+    }
+
+    /// Indexes the files that are known to have been posted, without listing the others.
+    pub fn index_posted(&mut self, builder: &Builder<'_>) -> Result<()> {
+        let mut files = std::mem::take(&mut self.posted);
+        let mut keys: HashSet<_> = files.iter().map(ArticleFile::key).collect();
+        // A search that was under way may have found one before it was noted.
+        self.segments
+            .iter()
+            .try_for_each(|segment| segment.each_file(|_, key| _ = keys.remove(&key)))?;
+        files.retain(|file| keys.contains(&file.key()));
+        self.listed = None;
+        self.extend(builder, files, &|| {})
+    }
+
+    fn extend(
+        &mut self,
+        builder: &Builder<'_>,
+        mut files: Vec<ArticleFile>,
+        tick: &(dyn Fn() + Sync),
+    ) -> Result<()> {
+        // Reading a few files again is quicker than merging their segment.
+        let is_tail =
+            |segment: &mut Segment| segment.len() as usize + files.len() <= TAIL_DOCS as usize;
+        if let Some(tail) = self.segments.pop_if(is_tail) {
+            for doc in (0..tail.len()).filter(|&doc| tail.is_live(doc)) {
+                files.push(tail.card(doc)?.file);
+            }
+        }
+        files.sort_unstable_by_key(ArticleFile::inode);
+        let built = builder.index(&files, tick)?;
+        self.segments.extend(built.segments);
+        self.skipped.extend(built.skipped);
+        Ok(())
+    }
+
+    fn forget(&mut self, keys: &HashSet<u64>) -> Result<()> {
+        self.skipped.retain(|skipped| !keys.contains(&skipped.file.key()));
+        for segment in &mut self.segments {
+            let mut gone = Vec::new();
+            segment.each_file(|doc, key| gone.extend(keys.contains(&key).then_some(doc)))?;
+            segment.remove(&gone);
+        }
+        self.segments.retain(|segment| segment.live_len() > 0);
+        Ok(())
+    }
+
+    /// Merges the smallest segments if they are too many and hold at most `most_docs`.
+    /// If that fails, they stay as they are.
+    pub fn compact(&mut self, builder: &Builder<'_>, most_docs: u32) {
+        self.segments.sort_by_key(|segment| Reverse(segment.live_len()));
+        let sizes: Vec<_> = self
+            .segments
+            .iter()
+            .map(|segment| Size { live: segment.live_len(), whole: segment.len() })
+            .collect();
+        if let Some(first) = first_to_merge(&sizes, most_docs)
+            && let Ok(merged) = builder.merge(&self.segments[first..])
+        {
+            self.segments.splice(first.., [merged]);
+        }
+    }
+}

@@ -1,0 +1,67 @@
+//! When to merge. Every search pays for each segment, and a merge is paid for once.
+
+/// A segment is rebuilt with each new article until it has this many.
+pub(super) const TAIL_DOCS: u32 = 8;
+/// From this size on a merge would be felt, so several such segments may stand side by side.
+const LARGE_DOCS: u32 = 4000;
+const MAX_LARGE_SEGMENTS: usize = 4;
+/// Below that size, a segment stands only while it is this much larger than those after it.
+const RATIO: u32 = 24;
+
+#[derive(Clone, Copy)]
+pub(super) struct Size {
+    pub live: u32,
+    /// Removed documents included.
+    pub whole: u32,
+}
+
+/// Where the run of segments to merge begins, given their sizes from the largest down.
+pub(super) fn first_to_merge(sizes: &[Size], most_docs: u32) -> Option<usize> {
+    let docs_from = |first: usize| sizes[first..].iter().map(|size| size.live).sum::<u32>();
+    let large = sizes.iter().filter(|size| size.live >= LARGE_DOCS).count();
+    let is_due = |first: usize| {
+        let (Size { live, whole }, smaller) = (sizes[first], docs_from(first + 1));
+        let is_wasteful = whole - live > whole / 4;
+        is_wasteful
+            || if first < large {
+                large > MAX_LARGE_SEGMENTS && (live <= smaller || first + 1 == MAX_LARGE_SEGMENTS)
+            } else {
+                smaller >= TAIL_DOCS && live <= RATIO * smaller
+            }
+    };
+    (0..sizes.len()).find(|&first| is_due(first) && docs_from(first) <= most_docs)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn single_posts_leave_few_segments_and_cost_little_merging() {
+        let (mut segments, mut merged, posts) = (Vec::<u32>::new(), 0, 100_000);
+        for _ in 0..posts {
+            let tail = segments.pop_if(|tail| *tail < TAIL_DOCS).unwrap_or(0);
+            segments.push(tail + 1);
+            let sizes: Vec<_> =
+                segments.iter().map(|&docs| Size { live: docs, whole: docs }).collect();
+            if let Some(first) = first_to_merge(&sizes, u32::MAX) {
+                let docs = segments.drain(first..).sum();
+                segments.push(docs);
+                segments.sort_by(|a, b| b.cmp(a));
+                merged += docs;
+            }
+            assert!(segments.len() <= MAX_LARGE_SEGMENTS + 3, "{segments:?}");
+        }
+        assert!(merged / posts < 40, "each article was merged {} times", merged / posts);
+    }
+
+    #[test]
+    fn a_segment_that_is_largely_removed_is_rewritten() {
+        let sizes = |live| [Size { live, whole: 10_000 }];
+        assert_eq!(
+            (first_to_merge(&sizes(9000), u32::MAX), first_to_merge(&sizes(7000), u32::MAX)),
+            (None, Some(0))
+        );
+        assert_eq!(first_to_merge(&sizes(7000), 2000), None);
+    }
+}

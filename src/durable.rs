@@ -5,6 +5,8 @@ use std::io::{self, Write};
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt, chown};
 use std::path::Path;
 
+use memmap2::Mmap;
+
 /// Who may use the files that we create.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Access {
@@ -66,4 +68,11 @@ pub(crate) fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     draft.write_all(bytes)?;
     draft.persist(path)?;
     Ok(())
+}
+
+/// Maps a file that, once written, is only ever appended to, replaced or unlinked.
+#[expect(unsafe_code)]
+pub(crate) fn map(file: &File) -> io::Result<Mmap> {
+    // SAFETY: none of those changes the bytes that are read through the map.
+    unsafe { Mmap::map(file) }
 }

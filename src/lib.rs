@@ -35,6 +35,7 @@ mod durable;
 mod index;
 mod names;
 mod query;
+pub mod tasks;
 mod text;
 
 pub use archive::{ArchiveError, Places, Project};

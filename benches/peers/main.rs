@@ -1,11 +1,12 @@
-//! Times whole processes beside notmuch and mu, and prints the ratios.
+//! Times whole processes beside notmuch, mu and Taskwarrior, and prints the ratios.
 //!
-//! Needs `hyperfine`, `notmuch`, `mu` and git. `docs/benchmarks.md` has the method.
+//! Needs `hyperfine`, `notmuch`, `mu`, `task` and git. `docs/benchmarks.md` has the method.
 
 mod corpus;
 mod jobs;
 mod shapes;
 mod site;
+mod tasks;
 
 use std::path::PathBuf;
 
@@ -29,6 +30,9 @@ struct Args {
     /// Instead, time awkward archives at two sizes: many boards, deep and wide threads, long use
     #[arg(long)]
     shapes: bool,
+    /// Instead, time the task board beside Taskwarrior; the sizes are numbers of tickets
+    #[arg(long)]
+    tasks: bool,
     /// Passed by cargo
     #[arg(long, hide = true)]
     bench: bool,
@@ -37,6 +41,9 @@ struct Args {
 fn main() -> Result<()> {
     let args = Args::parse();
     let corpus = args.board.as_deref().map_or_else(|| Ok(Corpus::generated()), Corpus::of_board)?;
+    if args.tasks {
+        return tasks::run(&args.sizes);
+    }
     if args.shapes {
         return shapes::run(&corpus);
     }

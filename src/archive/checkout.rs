@@ -21,11 +21,13 @@ pub struct Project {
     local_key: Option<ProjectKey>,
     /// Names the repository itself, whatever becomes of its origin or its path.
     checkout: Option<String>,
+    work_tree: Option<PathBuf>,
+    main_work_tree: Option<PathBuf>,
 }
 
 impl From<ProjectKey> for Project {
     fn from(key: ProjectKey) -> Self {
-        Self { key, local_key: None, checkout: None }
+        Self { key, local_key: None, checkout: None, work_tree: None, main_work_tree: None }
     }
 }
 
@@ -34,7 +36,7 @@ impl Project {
     pub fn discover(directory: &Path) -> Result<Self, ArchiveError> {
         let (repository, _) = gix_discover::upwards(directory)
             .map_err(|_| ArchiveError::NoRepository(directory.to_owned()))?;
-        let (git_dir, _) = repository.into_repository_and_work_tree_directories();
+        let (git_dir, work_tree) = repository.into_repository_and_work_tree_directories();
         let common_dir = common_dir(&git_dir).map_err(ArchiveError::reading(&git_dir))?;
         let local_key = local_key(&common_dir)?;
         let key = origin(&common_dir)?
@@ -52,12 +54,39 @@ impl Project {
             found.ino(),
             born.map_or_else(|| local_key.to_string(), |born| born.as_nanos().to_string())
         );
-        Ok(Self { key, local_key: Some(local_key), checkout: Some(checkout) })
+        let work_tree = work_tree.and_then(|top| top.canonicalize().ok());
+        let main_work_tree = common_dir
+            .parent()
+            .filter(|_| common_dir.ends_with(".git"))
+            .map(Path::to_owned)
+            .or(work_tree.clone());
+        Ok(Self {
+            key,
+            local_key: Some(local_key),
+            checkout: Some(checkout),
+            work_tree,
+            main_work_tree,
+        })
     }
 
     /// The key under which new threads are posted.
     pub fn key(&self) -> &ProjectKey {
         &self.key
+    }
+
+    /// The same checkout under a key that its user chose, and no other.
+    pub fn with_key(self, key: ProjectKey) -> Self {
+        Self { key, local_key: None, checkout: None, ..self }
+    }
+
+    /// The top of the work tree in which it was discovered.
+    pub fn work_tree(&self) -> Option<&Path> {
+        self.work_tree.as_deref()
+    }
+
+    /// The top of the repository's first work tree, which differs from a linked one.
+    pub fn main_work_tree(&self) -> Option<&Path> {
+        self.main_work_tree.as_deref()
     }
 
     /// The present key first, then those that this checkout has had.

@@ -31,7 +31,7 @@ pub(super) fn parse_expires_header(text: &str) -> Option<DateTime<Utc>> {
     instant(text, &Utc).or_else(|| end_of_day(text, &Utc))
 }
 
-pub(super) fn parse_date_header(text: &str) -> Option<DateTime<Utc>> {
+pub(crate) fn parse_date_header(text: &str) -> Option<DateTime<Utc>> {
     instant(text, &Utc).or_else(|| Some(day(text)?.and_hms_opt(0, 0, 0)?.and_utc()))
 }
 
@@ -65,7 +65,7 @@ fn instant<Tz: TimeZone>(text: &str, zone: &Tz) -> Option<DateTime<Utc>> {
             "" if !layout.contains("UTC") => {
                 Some(zone.from_local_datetime(&local).latest()?.to_utc())
             }
-            "" | "UTC" | "GMT" => Some(local.and_utc()),
+            "" | "Z" | "UTC" | "GMT" => Some(local.and_utc()),
             _ => Some(DateTime::parse_from_str(text, &format!("{layout} %#z")).ok()?.to_utc()),
         }
     })

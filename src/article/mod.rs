@@ -11,6 +11,7 @@ use chrono::{DateTime, Utc};
 
 pub(crate) use compose::Outgoing;
 pub use compose::{Body, InvalidBody};
+pub(crate) use dates::parse_date_header;
 pub use dates::{InvalidExpiry, parse_expiry};
 pub use parse::NotMail;
 pub use parts::{Content, Part};

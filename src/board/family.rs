@@ -16,6 +16,7 @@ pub(super) struct Member {
     /// Each file that holds it. The first speaks for all.
     pub copies: Vec<(Doc, Card)>,
     parent: Option<usize>,
+    pub replies: usize,
 }
 
 impl Member {
@@ -45,6 +46,7 @@ impl Family {
                     id: snapshot.id(doc),
                     copies: vec![(doc, card)],
                     parent: None,
+                    replies: 0,
                 }),
             }
         }
@@ -78,6 +80,11 @@ impl Family {
                 });
                 let oldest = circuit.min().unwrap_or(entry);
                 self.members[oldest].parent = None;
+            }
+        }
+        for place in 0..self.members.len() {
+            if let Some(parent) = self.members[place].parent {
+                self.members[parent].replies += 1;
             }
         }
     }

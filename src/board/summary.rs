@@ -53,6 +53,8 @@ pub struct Hit {
     pub status: Status,
     /// The ticket it belongs to.
     pub task: Option<Label>,
+    /// How many articles answer it directly.
+    pub replies: usize,
     /// The project whose board holds it.
     pub project: ProjectKey,
     /// The board that holds it.
@@ -81,26 +83,25 @@ impl Summariser<'_> {
         for member in &family.members {
             let copies = member.copies.iter().rev().filter(|(doc, _)| self.matches.docs[doc.0]);
             match copies.max_by(|(a, _), (b, _)| rank(a).total_cmp(&rank(b))) {
-                Some((doc, card)) => matched.push((*doc, card)),
+                Some((doc, card)) => matched.push((*doc, card, member.replies)),
                 None => others.push(member.card()),
             }
         }
         let headline =
             if self.matches.order == Order::Oldest { matched.first() } else { matched.last() };
-        let (_, headline) =
+        let (_, headline, _) =
             *headline.ok_or_else(|| IndexError::damaged("a hit is missing from its thread"))?;
         let mut named = HashSet::default();
         let mut name_once =
             |card: &Card| named.insert(card.author.clone()).then(|| card.author.clone());
-        let authors = matched.iter().filter_map(|(_, card)| name_once(card)).collect();
+        let authors = matched.iter().filter_map(|(_, card, _)| name_once(card)).collect();
         let other_authors = others.iter().filter_map(|card| name_once(card)).collect();
 
-        matched.sort_by_cached_key(|(_, card)| self.matches.tie_break(&card.id));
-        matched.sort_by(|(a, _), (b, _)| rank(b).total_cmp(&rank(a)));
-        let hits = matched
-            .iter()
-            .enumerate()
-            .map(|(place, (doc, card))| self.hit(*doc, card, place < self.excerpts));
+        matched.sort_by_cached_key(|(_, card, _)| self.matches.tie_break(&card.id));
+        matched.sort_by(|(a, ..), (b, ..)| rank(b).total_cmp(&rank(a)));
+        let hits = matched.iter().enumerate().map(|(place, &(doc, card, replies))| {
+            self.hit(doc, card, replies, place < self.excerpts)
+        });
         Ok(ThreadSummary {
             id: family.id(),
             subject: without_reply_prefix(&headline.subject).to_owned(),
@@ -119,7 +120,13 @@ impl Summariser<'_> {
         })
     }
 
-    fn hit(&self, doc: Doc, card: &Card, with_excerpt: bool) -> Result<Hit, IndexError> {
+    fn hit(
+        &self,
+        doc: Doc,
+        card: &Card,
+        replies: usize,
+        with_excerpt: bool,
+    ) -> Result<Hit, IndexError> {
         let maildir = self.snapshot.maildir(doc);
         let path = maildir.path_of(&card.file);
         let article = with_excerpt.then(|| read_article(&path).ok()).flatten();
@@ -130,6 +137,7 @@ impl Summariser<'_> {
             date: date_of(card),
             status: self.standing.status(doc),
             task: card.task.clone(),
+            replies,
             project: maildir.key.clone(),
             board: maildir.board.clone(),
             excerpt: article.map(|article| self.matches.highlighter.excerpt(&article.text())),

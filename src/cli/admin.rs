@@ -8,9 +8,11 @@ use std::process::ExitCode;
 use chrono::Local;
 
 use super::environment::{self, Location, environment_help, equip};
-use super::failure::Failure;
+use super::failure::{Failure, USAGE};
 use super::render::{count, findings, json, text};
-use super::terminal::Output;
+use super::task;
+use super::terminal::{Output, tell};
+use crate::tasks::TaskBoard;
 use crate::{Places, Scope, Search};
 
 const AFTER_HELP: &str = concat!(
@@ -28,7 +30,7 @@ Examples:
 
 /// Show and look after the archive
 ///
-/// Without a command, shows this project's boards and their latest threads.
+/// Without a command, shows this project's boards, their latest threads, and its tasks.
 #[derive(clap::Parser)]
 #[command(name = "dev-board", version, after_help = AFTER_HELP, args_override_self = true, max_term_width = 100)]
 #[command(disable_help_subcommand = true)]
@@ -57,7 +59,7 @@ enum Command {
 }
 
 pub fn main() -> ExitCode {
-    super::run(env::args_os(), administer)
+    super::run(env::args_os(), USAGE, administer)
 }
 
 fn administer(args: &Args, out: &mut Output) -> Result<ExitCode, Failure> {
@@ -93,8 +95,20 @@ fn overview(args: &Args, places: &Places, out: &mut Output) -> Result<(), Failur
     let scope = args.scope(places)?;
     let boards = scope.census()?;
     let latest = scope.search(&Search { limit: 10, excerpts: 0, ..Search::default() })?.threads;
-    let render = if args.json { json::overview } else { text::overview };
-    Ok(render(out, &boards, &latest, &Local::now())?)
+    let project = (!args.all).then(|| args.location.project()).transpose()?;
+    let tickets = project
+        .map(|project| TaskBoard::open(places.clone(), project)?.tickets())
+        .transpose()
+        .unwrap_or_else(|error| {
+            tell("warning", format_args!("the tasks are left out: {error}"));
+            None
+        });
+    if args.json {
+        let tasks = tickets.as_ref().map(task::json::counts).unwrap_or_default();
+        return Ok(json::overview(out, &boards, &latest, &tasks, &Local::now())?);
+    }
+    text::overview(out, &boards, &latest, &Local::now())?;
+    Ok(tickets.iter().try_for_each(|tickets| task::text::overview(out, tickets))?)
 }
 
 impl Args {

@@ -23,7 +23,7 @@ macro_rules! environment_help {
 pub(super) use environment_help;
 
 /// Which board a command means.
-#[derive(clap::Args)]
+#[derive(clap::Args, Default)]
 pub(super) struct Location {
     /// The board within the project
     #[arg(long, value_name = "NAME", allow_hyphen_values = true, global = true)]
@@ -99,6 +99,11 @@ pub(super) fn equip(scope: Scope) -> Scope {
 }
 
 pub(super) fn author() -> Result<Author, Failure> {
+    author_in(None)
+}
+
+/// Where the author is only `user@host`, agents side by side differ by their worktree.
+pub(super) fn author_in(linked_worktree: Option<&str>) -> Result<Author, Failure> {
     let owner_file = || {
         let content =
             std::fs::read_to_string(xdg("XDG_CONFIG_HOME", ".config")?.join("dev-loop/owner"))
@@ -110,11 +115,15 @@ pub(super) fn author() -> Result<Author, Failure> {
             .or_else(|| text("LOGNAME"))
             .unwrap_or_else(|| format!("uid{}", rustix::process::getuid().as_raw()));
         let host = rustix::system::uname().nodename().to_string_lossy().into_owned();
-        format!("{user}@{}", host.split('.').next().unwrap_or_default())
+        format!(
+            "{user}@{} {}",
+            host.split('.').next().unwrap_or_default(),
+            linked_worktree.unwrap_or("")
+        )
     };
     let name = text("DEV_BOARD_AUTHOR")
         .or_else(|| text("DEV_LOOP_OWNER"))
         .or_else(owner_file)
         .unwrap_or_else(login);
-    name.parse().map_err(|error| Failure::usage(error, "pass --author, or set DEV_BOARD_AUTHOR"))
+    name.parse().map_err(|error| Failure::usage(error, "set DEV_BOARD_AUTHOR to a name"))
 }

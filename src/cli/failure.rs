@@ -9,23 +9,38 @@ use crate::{ArchiveError, IndexError, InvalidBody, LookupError, PostError, Query
 
 pub(super) const USAGE: u8 = 20;
 const NOT_FOUND: u8 = 30;
+const REFUSED: u8 = 1;
 
 pub(super) struct Failure {
-    exit_code: u8,
+    /// `None` for the command's own code for "cannot be done as asked".
+    exit_code: Option<u8>,
     error: Box<dyn Error + Send + Sync>,
     hint: String,
 }
 
 impl Failure {
     pub fn usage(error: impl Into<Box<dyn Error + Send + Sync>>, hint: impl Into<String>) -> Self {
-        Self { exit_code: USAGE, error: error.into(), hint: hint.into() }
+        Self { exit_code: None, error: error.into(), hint: hint.into() }
     }
 
     fn not_found(error: impl Into<Box<dyn Error + Send + Sync>>, hint: &str) -> Self {
-        Self { exit_code: NOT_FOUND, ..Self::usage(error, hint) }
+        Self { exit_code: Some(NOT_FOUND), ..Self::usage(error, hint) }
     }
 
-    pub fn report(self) -> ExitCode {
+    /// The task board's rules forbid it.
+    pub fn refused(
+        error: impl Into<Box<dyn Error + Send + Sync>>,
+        hint: impl Into<String>,
+    ) -> Self {
+        Self { exit_code: Some(REFUSED), ..Self::usage(error, hint) }
+    }
+
+    /// For a command whose exit code is its verdict, where a refusal is no verdict.
+    pub fn into_usage(self) -> Self {
+        Self { exit_code: None, ..self }
+    }
+
+    pub fn report(self, usage_code: u8) -> ExitCode {
         // The reader has what it wanted, as with `db-search | head`.
         if self
             .error
@@ -38,7 +53,7 @@ impl Failure {
             std::iter::successors(Some(&*self.error as &dyn Error), |error| (*error).source());
         tell("error", causes.map(|cause| cause.to_string()).collect::<Vec<_>>().join(": "));
         tell("hint", self.hint);
-        self.exit_code.into()
+        self.exit_code.unwrap_or(usage_code).into()
     }
 }
 

@@ -6,7 +6,9 @@ mod failure;
 pub mod post;
 mod render;
 pub mod search;
+pub mod task;
 mod terminal;
+mod tickets;
 
 use std::ffi::OsString;
 use std::io::Write;
@@ -14,17 +16,18 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
 
-use failure::{Failure, USAGE};
+use failure::Failure;
 use terminal::Output;
 
 /// Every command's definition, from which its manual and completions are made.
-pub fn commands() -> [clap::Command; 3] {
-    [post::Args::command(), search::Args::command(), admin::Args::command()]
+pub fn commands() -> [clap::Command; 4] {
+    [post::Args::command(), search::Args::command(), task::Args::command(), admin::Args::command()]
 }
 
 /// Parses the arguments, runs the command, and reports its failure.
 fn run<Args: Parser>(
     arguments: impl IntoIterator<Item = OsString>,
+    usage_code: u8,
     command: fn(&Args, &mut Output) -> Result<ExitCode, Failure>,
 ) -> ExitCode {
     // Past a limit on file size, a write should fail and clean up, not end the process.
@@ -33,10 +36,13 @@ fn run<Args: Parser>(
         Ok(args) => args,
         Err(error) => {
             let _ = error.print();
-            return if error.use_stderr() { USAGE.into() } else { ExitCode::SUCCESS };
+            return if error.use_stderr() { usage_code.into() } else { ExitCode::SUCCESS };
         }
     };
     let mut out = terminal::output();
     let outcome = command(&args, &mut out).and_then(|code| Ok(out.flush().map(|()| code)?));
-    outcome.unwrap_or_else(Failure::report)
+    outcome.unwrap_or_else(|failure| {
+        let _ = out.flush();
+        failure.report(usage_code)
+    })
 }

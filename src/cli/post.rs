@@ -10,7 +10,7 @@ use std::{env, ffi::OsString};
 use chrono::{Local, Utc};
 
 use super::environment::{self, Location, environment_help};
-use super::failure::Failure;
+use super::failure::{Failure, USAGE};
 use super::render::{json, notes};
 use super::terminal::{Inert, Output, tell};
 use crate::{
@@ -87,7 +87,7 @@ pub(super) struct Args {
 }
 
 pub fn main() -> ExitCode {
-    super::run(env::args_os(), post)
+    super::run(env::args_os(), USAGE, post)
 }
 
 fn post(args: &Args, out: &mut Output) -> Result<ExitCode, Failure> {

@@ -11,10 +11,11 @@ use chrono::{DateTime, Local};
 use clap::CommandFactory;
 
 use super::environment::{self, Location, environment_help, equip};
-use super::failure::Failure;
+use super::failure::{Failure, USAGE};
 use super::post::optional_label;
 use super::render::{json, notes, text};
 use super::terminal::{Output, tell};
+use super::tickets::LinkedTickets;
 use crate::{
     ArticleName, Board, ErrorOutput, Label, LookupError, Order, Places, Query, Scope, Search,
     Selector, Thread, parse_moment,
@@ -97,7 +98,7 @@ pub(super) struct Args {
 }
 
 pub fn main() -> ExitCode {
-    super::run(exclusions_last(env::args_os().collect()), search)
+    super::run(exclusions_last(env::args_os().collect()), USAGE, search)
 }
 
 /// `-flaky` is a query and not a flag, so it moves behind a `--`.
@@ -150,14 +151,19 @@ fn search(args: &Args, out: &mut Output) -> Result<ExitCode, Failure> {
 
     let scope = args.scope(&places)?;
     let found = scope.search(&search)?;
+    let tickets = LinkedTickets::of(&found.threads, &places, || {
+        args.location.project().ok().filter(|_| !args.all)
+    });
     match (args.json, args.threads, args.digest) {
         (true, true, _) => json::thread_ids(out, &found.threads)?,
-        (true, false, _) => json::summaries(out, &found.threads, &shown_at)?,
+        (true, false, _) => json::summaries(out, &found.threads, &tickets, &shown_at)?,
         (false, true, _) => {
             found.threads.iter().try_for_each(|thread| writeln!(out, "thread:{}", thread.id))?
         }
         (false, false, true) => text::digest(out, &found.threads, &shown_at)?,
-        (false, false, false) => text::summaries(out, &found.threads, &shown_at, args.all)?,
+        (false, false, false) => {
+            text::summaries(out, &found.threads, &tickets, &shown_at, args.all)?
+        }
     }
     out.flush()?;
     for (path, reason) in &found.unread {

@@ -6,6 +6,7 @@
 mod board;
 mod build;
 mod card;
+mod links;
 mod manifest;
 mod matching;
 mod merge_policy;

@@ -10,14 +10,13 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use fs2::FileExt;
-use memmap2::Mmap;
 use tantivy::directory::OwnedBytes;
 use tempfile::TempDir;
 
 use super::manifest::{Manifest, Seal};
 use super::pack::Contents;
 use crate::archive::Stamp;
-use crate::durable::create_private_dirs;
+use crate::durable::{self, create_private_dirs};
 
 const MANIFEST: &str = "manifest";
 
@@ -130,8 +129,6 @@ impl Writer {
     }
 }
 
-#[expect(unsafe_code)]
 fn map(file: &File) -> io::Result<OwnedBytes> {
-    // SAFETY: a pack is never written again once it has a seal, only unlinked.
-    Ok(OwnedBytes::new(unsafe { Mmap::map(file) }?))
+    durable::map(file).map(OwnedBytes::new)
 }

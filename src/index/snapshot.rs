@@ -1,15 +1,14 @@
 //! Some boards at one moment, with their documents numbered as one.
 
-use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use super::board::BoardIndex;
+use super::links::Links;
 use super::manifest::Skipped;
-use super::segment::{Segment, each_doc};
-use super::zone::Zone;
+use super::segment::Segment;
 use super::{Card, Result};
 use crate::archive::Maildir;
-use crate::names::{ArticleName, ShortId};
+use crate::names::ShortId;
 
 /// One file in a [`Snapshot`]. Files with the same Message-ID are one article.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -22,6 +21,7 @@ pub(crate) struct Snapshot {
     /// The latest posts, which only a current snapshot is sure to have indexed.
     pub posted: Vec<PathBuf>,
     len: usize,
+    pub(super) links: Links,
 }
 
 /// A segment, and where it stands in a snapshot.
@@ -45,6 +45,7 @@ impl Snapshot {
             skipped: Vec::new(),
             posted: Vec::new(),
             len: 0,
+            links: Links::default(),
         };
         for (board, (maildir, index)) in boards.into_iter().enumerate() {
             snapshot.posted.extend(index.posted.iter().map(|file| maildir.path_of(file)));
@@ -129,70 +130,5 @@ impl Snapshot {
             );
         }
         Ok(all)
-    }
-
-    /// The copies of an article, and the documents that refer to it.
-    pub fn linked(&self, id: ShortId) -> Result<Vec<Doc>> {
-        let (term, mut docs) = (Zone::Link.term(&id.to_string()), Vec::new());
-        for placed @ Placed { segment, .. } in &self.segments {
-            if let Some(info) = segment.atoms.terms().get(&term)? {
-                each_doc(&segment.atoms, &info, |local| {
-                    docs.extend(segment.is_live(local).then(|| placed.doc(local)))
-                })?;
-            }
-        }
-        Ok(docs)
-    }
-
-    /// The files that hold an article.
-    pub fn copies(&self, id: ShortId) -> Result<Vec<Doc>> {
-        let mut docs = self.linked(id)?;
-        docs.retain(|&doc| self.id(doc) == id);
-        Ok(docs)
-    }
-
-    /// The articles, present or only referred to, that a name may mean.
-    pub fn resolve(&self, name: &ArticleName) -> Result<Vec<ShortId>> {
-        let exact = name.as_message_id().short();
-        if !self.linked(exact)?.is_empty() {
-            return Ok(vec![exact]);
-        }
-        let mut ids = BTreeSet::new();
-        if let Some(digits) = name.as_digits() {
-            for Placed { segment, .. } in &self.segments {
-                segment.atoms_from(&Zone::Link.term(&digits), |term, info| {
-                    let id = u64::from_str_radix(&term[1..], 16).ok().map(ShortId);
-                    each_doc(&segment.atoms, info, |local| {
-                        ids.extend(id.filter(|_| segment.is_live(local)))
-                    })
-                })?;
-            }
-        }
-        Ok(ids.into_iter().collect())
-    }
-
-    /// Every document joined to `start` by references, in either direction, with its card.
-    /// `seen` holds the ids that were walked before, and is added to.
-    pub fn connected(
-        &self,
-        start: ShortId,
-        visible: impl Fn(Doc) -> bool,
-        seen: &mut foldhash::HashSet<ShortId>,
-    ) -> Result<Vec<(Doc, Card)>> {
-        let mut found = Vec::new();
-        let mut pending = Vec::from_iter(seen.insert(start).then_some(start));
-        while let Some(id) = pending.pop() {
-            for doc in self.linked(id)?.into_iter().filter(|&doc| visible(doc)) {
-                match self.id(doc) {
-                    own if own == id => {
-                        let card = self.card(doc)?;
-                        pending.extend(card.ancestry().filter(|&ancestor| seen.insert(ancestor)));
-                        found.push((doc, card));
-                    }
-                    reply => pending.extend(seen.insert(reply).then_some(reply)),
-                }
-            }
-        }
-        Ok(found)
     }
 }

@@ -20,9 +20,10 @@ fn the_main_job_needs_no_setup() {
     insta::with_settings!({filters => vec![("[0-9a-f]{16}", "ID"), (r"\d+-\d+-\d+ \d+:\d+", "TIME")]}, {
         assert_snapshot!(run, @"
         thread:ID  0 mins. ago [1/1] tester; Workaround: worktree is dirty after npm install (archive)
+            [task APP-12]
             dl-claim: worktree is dirty. Run git checkout package-lock.json.
         thread:ID  0 mins. ago [1/2] tester; Correction: use npm ci (archive)
-            [article ID; replaces ID, which matched]
+            [article ID; replaces ID, which matched; task APP-12]
             npm ci leaves the lock file alone.
         thread:ID 2 articles
 

@@ -13,4 +13,5 @@ mod sandbox;
 mod search;
 mod stale;
 mod survival;
+mod tasks;
 mod threads;

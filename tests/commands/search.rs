@@ -136,8 +136,10 @@ fn each_kind_of_output() {
     assert_snapshot!(runs.map(|args| format!("$ {}\n{}", args.join(" "), sandbox.db_search(args))).concat(), @r#"
     $ database
     thread:d7b338cff0203a6d   2020-03-02 [1/1] bot; TEST_DATABASE_URL is unset (Env archive ci)
+        [task APP-1]
         Export it before running vitest.
     thread:712cf901c7b29541   2020-03-03 [1/2] tester| bot; Slow test (archive)
+        [task APP-1-fix]
         The database has a long URL. See getEnabled in c++.
     $ --limit 1
     thread:712cf901c7b29541   2020-03-05 [2/2] tester, bot; Slow test (archive)
@@ -167,35 +169,35 @@ fn each_kind_of_output() {
     assert_eq!(summary["hits"][0]["path"].take(), json!(sandbox.board().join("new/scatter")));
     assert_snapshot!(format!("{summary:#}"), @r#"
     {
-      "authors": "tester| bot",
+      "thread": "712cf901c7b29541",
+      "timestamp": 1583229600,
       "date_relative": "2020-03-03",
-      "hits": [
-        {
-          "author": "tester",
-          "board": "general",
-          "excerpt": "The database has a long URL. See getEnabled in c++.",
-          "id": "scatter@test",
-          "path": null,
-          "project_key": "demo",
-          "short_id": "712cf901c7b29541",
-          "status": "live",
-          "subject": "Slow test",
-          "task": "APP-1-fix",
-          "timestamp": 1583229600
-        }
-      ],
       "matched": 1,
+      "total": 2,
+      "authors": "tester| bot",
+      "subject": "Slow test",
       "query": [
         "id:scatter@test",
         "id:reply@test"
       ],
-      "subject": "Slow test",
       "tags": [
         "archive"
       ],
-      "thread": "712cf901c7b29541",
-      "timestamp": 1583229600,
-      "total": 2
+      "hits": [
+        {
+          "id": "scatter@test",
+          "short_id": "712cf901c7b29541",
+          "subject": "Slow test",
+          "author": "tester",
+          "timestamp": 1583229600,
+          "status": "live",
+          "project_key": "demo",
+          "board": "general",
+          "path": null,
+          "task": "APP-1-fix",
+          "excerpt": "The database has a long URL. See getEnabled in c++."
+        }
+      ]
     }
     "#);
 }

@@ -48,13 +48,13 @@ fn many_processes_post_and_search_on_a_cold_index() {
 }
 
 /// Kills a command somewhere within the time that it last took to finish.
-struct Assassin {
-    rng: Rng,
-    killed: usize,
+pub struct Assassin {
+    pub rng: Rng,
+    pub killed: usize,
 }
 
 impl Assassin {
-    fn strike(&mut self, command: &mut Command, lifetime: std::time::Duration) -> String {
+    pub fn strike(&mut self, command: &mut Command, lifetime: std::time::Duration) -> String {
         let mut child = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
         thread::sleep(lifetime.mul_f64(1.2 * self.rng.f64()));
         child.kill().unwrap();

@@ -95,18 +95,30 @@ fn a_thread_shows_every_article_and_its_standing() {
     assert_eq!(message["filename"].take()[0], sandbox.board().join("new/old").to_str().unwrap());
     assert_snapshot!(format!("{message:#}"), @r#"
     {
+      "id": "old@test",
+      "short_id": "e6051214319a2fe5",
+      "match": true,
+      "excluded": false,
+      "filename": null,
+      "timestamp": 1583143200,
+      "date_relative": "2020-03-02",
+      "tags": [
+        "archive"
+      ],
+      "duplicate": 1,
+      "status": "superseded",
+      "superseded_by": [
+        "new@test"
+      ],
+      "rivals": [],
       "body": [
         {
-          "content": "One.\n\nTwo.\n",
+          "id": 1,
           "content-type": "text/plain",
-          "id": 1
+          "content": "One.\n\nTwo.\n"
         }
       ],
       "crypto": {},
-      "date_relative": "2020-03-02",
-      "duplicate": 1,
-      "excluded": false,
-      "filename": null,
       "headers": {
         "Date": "2 Mar 2020 10:00 +0000",
         "Expires": "2999-01-01",
@@ -114,19 +126,7 @@ fn a_thread_shows_every_article_and_its_standing() {
         "Message-ID": "<old@test>",
         "Subject": "old",
         "X-Dev-Task": "APP-1"
-      },
-      "id": "old@test",
-      "match": true,
-      "rivals": [],
-      "short_id": "e6051214319a2fe5",
-      "status": "superseded",
-      "superseded_by": [
-        "new@test"
-      ],
-      "tags": [
-        "archive"
-      ],
-      "timestamp": 1583143200
+      }
     }
     "#);
 }

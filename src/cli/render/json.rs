@@ -11,6 +11,8 @@ use serde_json::{Value, json};
 
 use super::{authors, relative_date};
 use crate::cli::terminal::{Output, is_active};
+use crate::cli::tickets::LinkedTickets;
+use crate::tasks::TicketStatus;
 use crate::{
     Author, BoardName, Census, Content, Hit, Label, MessageId, Part, Posted, ProjectKey, ShortId,
     Similar, Status, Thread, ThreadArticle, ThreadSummary,
@@ -76,7 +78,7 @@ struct SummaryJson<'a> {
 }
 
 #[derive(Serialize)]
-struct HitJson<'a> {
+pub struct HitJson<'a> {
     id: &'a MessageId,
     short_id: ShortId,
     subject: &'a str,
@@ -89,6 +91,8 @@ struct HitJson<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     task: Option<&'a Label>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    task_status: Option<TicketStatus>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     excerpt: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     replaces: Option<&'a MessageId>,
@@ -96,7 +100,11 @@ struct HitJson<'a> {
     rivals: &'a [MessageId],
 }
 
-fn summary<'a>(thread: &'a ThreadSummary, now: &DateTime<Local>) -> SummaryJson<'a> {
+fn summary<'a>(
+    thread: &'a ThreadSummary,
+    tickets: &LinkedTickets,
+    now: &DateTime<Local>,
+) -> SummaryJson<'a> {
     let mut oldest_first: Vec<_> = thread.hits.iter().collect();
     oldest_first.sort_by_key(|hit| (hit.date, &hit.id));
     SummaryJson {
@@ -109,11 +117,11 @@ fn summary<'a>(thread: &'a ThreadSummary, now: &DateTime<Local>) -> SummaryJson<
         subject: &thread.subject,
         query: [id_query(oldest_first.iter().map(|hit| &hit.id)), id_query(&thread.others)],
         tags: &thread.tags,
-        hits: thread.hits.iter().map(hit).collect(),
+        hits: thread.hits.iter().map(|one| hit(one, tickets.status(one))).collect(),
     }
 }
 
-fn hit(hit: &Hit) -> HitJson<'_> {
+pub fn hit(hit: &Hit, task_status: Option<TicketStatus>) -> HitJson<'_> {
     HitJson {
         id: &hit.id,
         short_id: hit.id.short(),
@@ -125,6 +133,7 @@ fn hit(hit: &Hit) -> HitJson<'_> {
         board: &hit.board,
         path: hit.path.to_string_lossy(),
         task: hit.task.as_ref(),
+        task_status,
         excerpt: hit.excerpt.as_ref().map(|excerpt| excerpt.text.as_str()),
         replaces: hit.replaces.as_ref(),
         rivals: &hit.rivals,
@@ -145,9 +154,10 @@ fn id_query<'a>(ids: impl IntoIterator<Item = &'a MessageId>) -> Option<String> 
 pub fn summaries(
     out: &mut Output,
     threads: &[ThreadSummary],
+    tickets: &LinkedTickets,
     now: &DateTime<Local>,
 ) -> io::Result<()> {
-    write(out, &threads.iter().map(|thread| summary(thread, now)).collect::<Vec<_>>())
+    write(out, &threads.iter().map(|thread| summary(thread, tickets, now)).collect::<Vec<_>>())
 }
 
 pub fn thread_ids(out: &mut Output, threads: &[ThreadSummary]) -> io::Result<()> {
@@ -158,16 +168,18 @@ pub fn overview(
     out: &mut Output,
     boards: &[Census],
     latest: &[ThreadSummary],
+    tasks: &Value,
     now: &DateTime<Local>,
 ) -> io::Result<()> {
     let board = |census: &Census| {
         let latest = census.latest.map(|date| date.timestamp());
         json!({ "project_key": census.project, "board": census.board, "articles": census.articles, "latest": latest })
     };
-    let threads: Vec<_> = latest.iter().map(|thread| summary(thread, now)).collect();
+    let threads: Vec<_> =
+        latest.iter().map(|thread| summary(thread, &LinkedTickets::default(), now)).collect();
     write(
         out,
-        &json!({ "boards": boards.iter().map(board).collect::<Vec<_>>(), "threads": threads }),
+        &json!({ "boards": boards.iter().map(board).collect::<Vec<_>>(), "threads": threads, "tasks": tasks }),
     )
 }
 

@@ -6,6 +6,7 @@ use chrono::{DateTime, Local};
 
 use super::{authors, count, relative_date};
 use crate::cli::terminal::{CAUTION, FAINT, ID, Inert, MATCH, Output, STRONG};
+use crate::cli::tickets::LinkedTickets;
 use crate::text::without_reply_prefix;
 use crate::{Census, Excerpt, Hit, MessageId, Status, Thread, ThreadArticle, ThreadSummary};
 
@@ -16,6 +17,7 @@ const MAX_INDENTED_DEPTH: usize = 8;
 pub fn summaries(
     out: &mut Output,
     threads: &[ThreadSummary],
+    tickets: &LinkedTickets,
     now: &DateTime<Local>,
     name_boards: bool,
 ) -> io::Result<()> {
@@ -26,6 +28,12 @@ pub fn summaries(
         // To correct this hit, a reader needs its id and not its thread's.
         if best.id.short() != thread.id {
             remarks.insert(0, format!("article {}", best.id.short()));
+        }
+        if let Some(task) = &best.task {
+            remarks.push(tickets.status(best).map_or_else(
+                || format!("task {task}"),
+                |status| format!("task {task} is {status}"),
+            ));
         }
         if name_boards {
             remarks.push(format!("on {}/{}", best.project, best.board));

@@ -1,0 +1,281 @@
+//! The flags of `db-task`.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use crate::ProjectKey;
+use crate::cli::environment::environment_help;
+use crate::tasks::{
+    Actor, EventKind, InvalidValue, Preset, Priority, TicketId, TicketStatus, parse_duration,
+};
+
+const AFTER_HELP: &str = concat!(
+    environment_help!(),
+    "
+  DEV_BOARD_AUTHOR     The actor, unless --by is given
+
+Exit status:
+  0 done; 1 refused, or a finding; 2 cannot evaluate, or bad usage
+
+Examples:
+  db-task add --title 'Retry webhooks' --acceptance 'A 429 must be retried four times'
+  db-task next --claim
+  db-task verify APP-1 --branch retry-webhooks
+  db-task move APP-1 review
+  db-task move APP-1 approve --by reviewer"
+);
+
+const EVENTS: &str = "Events, in their usual order; each also takes its past tense:
+  claim, done, verify, review, start, approve, merge, qa_pass, close
+Setbacks:
+  reject, changes, qa_fail, block, unblock, release, cancel, reopen
+When the tests cannot run:
+  verify_static, waive";
+
+/// A task board on which "done" is a checked fact
+///
+/// A ticket is done only once its tests have passed, someone who did not work on it has approved
+/// it, and it is merged. Every worktree of a repository sees the same board.
+#[derive(clap::Parser)]
+#[command(name = "db-task", version, after_help = AFTER_HELP, args_override_self = true, max_term_width = 100)]
+#[command(disable_help_subcommand = true)]
+pub(in crate::cli) struct Args {
+    #[command(subcommand)]
+    pub(super) command: Command,
+    /// Who is acting [default: the article author; in a linked worktree, with its name]
+    #[arg(long, value_name = "NAME", global = true)]
+    pub(super) by: Option<Actor>,
+    /// The project [default: from this git repository's origin]
+    #[arg(long, value_name = "KEY", allow_hyphen_values = true, global = true)]
+    pub(super) project_key: Option<ProjectKey>,
+    /// Print JSON
+    #[arg(long, global = true)]
+    pub(super) json: bool,
+}
+
+#[derive(clap::Subcommand)]
+pub(super) enum Command {
+    /// Choose a preset, and write a commented .dev-board.toml; optional
+    Init(Init),
+    /// Add a ticket, and print its id
+    Add(Add),
+    /// Record an event, if the rules allow it
+    #[command(after_help = EVENTS)]
+    Move(Move),
+    /// Give a ticket an owner
+    Assign(Assign),
+    /// Change a ticket's text, priority or dependencies
+    Edit(Edit),
+    /// List tickets
+    List(List),
+    /// Show a ticket with its articles and legal moves, or the whole board
+    Show {
+        /// The ticket
+        id: Option<TicketId>,
+    },
+    /// Show the events of a ticket, or of all
+    Log {
+        /// The ticket
+        id: Option<TicketId>,
+    },
+    /// Brief on the best ready ticket, or say why there is none
+    Next(Next),
+    /// Run a branch's tests in a clean worktree: VERIFIED, REJECTED or CANNOT EVALUATE
+    Verify(Verify),
+    /// Find stranded tickets, broken rows and hand edits
+    Doctor {
+        /// A Markdown board or a journal [default: this project's board]
+        file: Option<PathBuf>,
+        /// Print nothing unless there is an anomaly
+        #[arg(long)]
+        quiet: bool,
+    },
+    /// Say whether a release may go out: CLEAR, BLOCKED or CANNOT EVALUATE
+    Ship,
+    /// Write BOARD.md and a copy of the journal into the checkout
+    Render {
+        /// Write nothing, and exit 1 unless both are current
+        #[arg(long, conflicts_with = "force")]
+        check: bool,
+        /// Overwrite files that were edited by hand
+        #[arg(long)]
+        force: bool,
+    },
+    /// Adopt a hand-written board or another journal as this project's board
+    Migrate {
+        /// The board or journal, which is left as it is
+        file: PathBuf,
+    },
+    /// Make a damaged journal usable again, keeping the original
+    Repair,
+}
+
+#[derive(clap::Args)]
+pub(super) struct Init {
+    /// Which gates apply: default (all), solo (claim, then close) or app-team (all, with roles)
+    #[arg(long, value_name = "PRESET")]
+    pub preset: Option<Preset>,
+    /// The start of new ids [default: TASK]
+    #[arg(long, value_name = "PREFIX")]
+    pub prefix: Option<TicketId>,
+    /// The command that runs the tests
+    #[arg(long, value_name = "COMMAND")]
+    pub test: Option<String>,
+}
+
+#[derive(clap::Args)]
+pub(super) struct Retry {
+    /// Makes a retry harmless: a second request with this key changes nothing
+    #[arg(long, value_name = "KEY", allow_hyphen_values = true)]
+    pub idempotency_key: Option<String>,
+}
+
+#[derive(clap::Args)]
+pub(super) struct Fields {
+    /// What is to be done
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    pub title: Option<String>,
+    /// How to tell that it is done
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    pub acceptance: Option<String>,
+    /// The tickets that must be merged first, as A,B; empty for none
+    #[arg(long, value_name = "IDS", alias = "depends-on", value_parser = ticket_ids)]
+    pub depends: Vec<Vec<TicketId>>,
+    /// From 0 (first) to 4, or critical, high, medium, low, backlog [default: 2]
+    #[arg(long, value_name = "N")]
+    pub priority: Option<Priority>,
+    /// Who should do it
+    #[arg(long, value_name = "NAME")]
+    pub owner: Option<Actor>,
+    /// Where it is specified
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    pub spec: Option<String>,
+    /// The feature that it is part of
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    pub feature: Option<String>,
+    /// How large it is
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    pub estimate: Option<String>,
+    /// Anything else
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    pub notes: Option<String>,
+    /// What must stay true; may be repeated
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    pub invariant: Vec<String>,
+    /// How to undo it
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    pub rollback: Option<String>,
+    /// A file that it touches; may be repeated
+    #[arg(long, value_name = "PATH")]
+    pub file: Vec<String>,
+    #[command(flatten)]
+    pub retry: Retry,
+}
+
+fn ticket_ids(text: &str) -> Result<Vec<TicketId>, InvalidValue> {
+    text.split([',', ';', ' '])
+        .filter(|id| !id.is_empty() && !id.eq_ignore_ascii_case("none"))
+        .map(str::parse)
+        .collect()
+}
+
+#[derive(clap::Args)]
+pub(super) struct Add {
+    /// Its id [default: the next number]
+    pub id: Option<TicketId>,
+    #[command(flatten)]
+    pub fields: Fields,
+    /// How it starts
+    #[arg(long, value_name = "STATUS", value_parser = ["todo", "blocked"], ignore_case = true)]
+    pub status: Option<String>,
+    /// Why it starts blocked
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true, requires = "status")]
+    pub reason: Option<String>,
+}
+
+#[derive(clap::Args)]
+pub(super) struct Edit {
+    /// The ticket
+    pub id: TicketId,
+    #[command(flatten)]
+    pub fields: Fields,
+}
+
+#[derive(clap::Args)]
+pub(super) struct Move {
+    /// The ticket
+    pub id: TicketId,
+    /// What happens to it
+    pub event: EventKind,
+    /// A reason or remark
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    pub detail: Option<String>,
+    /// With review: who is asked
+    #[arg(long, value_name = "NAME")]
+    pub to: Option<Actor>,
+    /// With merge: the commit that holds the work after a squash or rebase
+    #[arg(long, value_name = "COMMIT")]
+    pub commit: Option<String>,
+    /// With claim: how long it lasts after the holder's last move [default: 4 hours]
+    #[arg(long, value_name = "N")]
+    pub lease_seconds: Option<u32>,
+    #[command(flatten)]
+    pub retry: Retry,
+}
+
+#[derive(clap::Args)]
+pub(super) struct Assign {
+    /// The ticket
+    pub id: TicketId,
+    /// Its new owner
+    #[arg(long, value_name = "NAME", alias = "owner")]
+    pub to: Actor,
+    #[command(flatten)]
+    pub retry: Retry,
+}
+
+#[derive(clap::Args)]
+pub(super) struct List {
+    /// Only tickets whose id or text has all of these
+    pub words: Vec<String>,
+    /// Only these statuses, as A,B
+    #[arg(long, value_name = "STATUS", value_delimiter = ',')]
+    pub status: Vec<TicketStatus>,
+    /// Only this owner's
+    #[arg(long, value_name = "NAME")]
+    pub owner: Option<Actor>,
+    /// Only those that can be claimed now
+    #[arg(long)]
+    pub ready: bool,
+}
+
+#[derive(clap::Args)]
+pub(super) struct Next {
+    /// Claim it too, so that no one else gets it
+    #[arg(long)]
+    pub claim: bool,
+    /// How long the claim lasts after the holder's last move [default: 4 hours]
+    #[arg(long, value_name = "N", requires = "claim")]
+    pub lease_seconds: Option<u32>,
+}
+
+#[derive(clap::Args)]
+pub(super) struct Verify {
+    /// Record the verdict on this ticket
+    pub id: Option<TicketId>,
+    /// The branch that holds the work
+    #[arg(long, value_name = "BRANCH")]
+    pub branch: String,
+    /// The branch that it will be merged into [default: the integration branch]
+    #[arg(long, value_name = "BRANCH")]
+    pub base: Option<String>,
+    /// Run this instead of the configured command; a pass then counts only from a non-worker
+    #[arg(long, value_name = "COMMAND", conflicts_with = "docs_only")]
+    pub test: Option<String>,
+    /// Run no tests; this too counts only from a non-worker
+    #[arg(long)]
+    pub docs_only: bool,
+    /// End the run after this long, as 90s or 10m [default: 30m]
+    #[arg(long, value_name = "SPAN", value_parser = parse_duration)]
+    pub timeout: Option<Duration>,
+}

@@ -1,0 +1,212 @@
+//! `verify`, `doctor` and `ship`. Each prints a verdict that agrees with its exit code.
+
+use std::io::Write;
+use std::path::Path;
+use std::process::ExitCode;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+
+use serde_json::{Value, json};
+use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
+
+use super::args::Verify;
+use super::write::remark_on;
+use super::{CANNOT_EVALUATE, Session, json, text};
+use crate::cli::failure::Failure;
+use crate::cli::render::{count, json::write};
+use crate::cli::terminal::{Inert, Output};
+use crate::tasks::{Blocker, Cause, Check, Diagnosis, Issue, TaskError, Verdict};
+
+const UNKNOWN: &str = "CANNOT EVALUATE";
+
+/// Whatever goes wrong, line one is a verdict.
+fn or_unknown<T>(attempt: Result<T, Failure>, json: bool, out: &mut Output) -> Result<T, Failure> {
+    attempt.map_err(|failure| {
+        let _ = if json {
+            write(out, &json!({ "verdict": UNKNOWN }))
+        } else {
+            writeln!(out, "{UNKNOWN}")
+        };
+        failure.into_usage()
+    })
+}
+
+pub(super) fn verify(
+    session: Result<Session, Failure>,
+    args: &Verify,
+    json: bool,
+    out: &mut Output,
+) -> Result<ExitCode, Failure> {
+    // The tests run in a process group of their own, which the terminal's signals do not reach.
+    let interrupted = Arc::new(AtomicBool::new(false));
+    [SIGINT, SIGTERM, SIGHUP]
+        .into_iter()
+        .for_each(|signal| _ = signal_hook::flag::register(signal, interrupted.clone()));
+    let Verify { id, branch, base, test, docs_only, timeout } = args;
+    let check = Check {
+        branch: branch.clone(),
+        base: base.clone(),
+        test: test.clone(),
+        docs_only: *docs_only,
+        timeout: *timeout,
+        temp_dir: std::env::temp_dir(),
+        interrupted,
+    };
+    let attempt = session.and_then(|Session { board, by, .. }| {
+        let outcome = board.verify(&check, id.as_ref().map(|id| (id, &by)))?;
+        match id.as_ref().map(|id| board.record_verdict(id, &by, &outcome)).transpose() {
+            Err(TaskError::Refused { refusal, .. }) => Ok((outcome, None, Some(refusal))),
+            recorded => Ok((outcome, recorded?.flatten(), None)),
+        }
+    });
+    let (outcome, recorded, refusal) = or_unknown(attempt, json, out)?;
+
+    let (verdict, code) = match outcome.verdict {
+        Verdict::Verified => ("VERIFIED", 0),
+        Verdict::Rejected => ("REJECTED", 1),
+        Verdict::Unrunnable | Verdict::Unknown => (UNKNOWN, CANNOT_EVALUATE),
+    };
+    let event =
+        recorded.as_ref().and_then(|recorded| recorded.events.last()).map(|event| event.kind);
+    if json {
+        let mut report = json!({ "verdict": verdict, "reason": outcome.reason, "recorded": event, "notRecorded": refusal.map(|refusal| refusal.to_string()), "output": outcome.output });
+        if let (Some(report), Value::Object(evidence)) =
+            (report.as_object_mut(), json!(outcome.evidence))
+        {
+            report.extend(evidence);
+        }
+        write(out, &report)?;
+    } else {
+        writeln!(out, "{verdict}\n{}", Inert(&outcome.reason))?;
+        outcome.evidence.commit.iter().try_for_each(|commit| writeln!(out, "commit: {commit}"))?;
+        outcome
+            .evidence
+            .command
+            .iter()
+            .try_for_each(|command| writeln!(out, "command: {}", Inert(command)))?;
+        if let Some((recorded, event)) = recorded.as_ref().zip(event) {
+            writeln!(
+                out,
+                "{} {event}: now {}",
+                recorded.ticket.id,
+                text::status(&recorded.ticket)
+            )?;
+        }
+        refusal.iter().try_for_each(|refusal| writeln!(out, "not recorded: {refusal}; a worker's pass counts only from the configured test command"))?;
+        outcome.output.lines().try_for_each(|line| writeln!(out, "  {}", Inert(line)))?;
+    }
+    recorded.iter().for_each(remark_on);
+    Ok(code.into())
+}
+
+/// A file needs no project, so `session` is opened only without one.
+pub(super) fn doctor(
+    session: impl Fn() -> Result<Session, Failure>,
+    file: Option<&Path>,
+    quiet: bool,
+    json: bool,
+    out: &mut Output,
+) -> Result<ExitCode, Failure> {
+    let diagnosis = match file {
+        Some(file) => Diagnosis::of_file(file)?,
+        None => session().and_then(|session| Ok(session.board.doctor(&session.articles()?)?))?,
+    };
+    let is_clean = diagnosis.anomalies.is_empty();
+    if json {
+        write(out, &json::diagnosis(&diagnosis))?;
+    } else if !(quiet && is_clean) {
+        report(out, &diagnosis)?;
+    }
+    Ok(u8::from(!is_clean).into())
+}
+
+fn report(out: &mut Output, diagnosis: &Diagnosis) -> std::io::Result<()> {
+    if !diagnosis.has_review_columns || !diagnosis.has_ledger {
+        writeln!(
+            out,
+            "This legacy board lacks Reviewer and Cycles columns or a review ledger, so findings on review are warnings.\n"
+        )?;
+    }
+    let anomalies = |cause| {
+        diagnosis.anomalies.iter().filter(|issue| issue.cause() == cause).collect::<Vec<_>>()
+    };
+    let sections = [
+        ("ANOMALIES: drift, which only a hand edit produces", anomalies(Cause::Drift)),
+        ("ANOMALIES: emergent, from legal moves", anomalies(Cause::Emergent)),
+        ("WARNINGS", diagnosis.warnings.iter().collect()),
+    ];
+    for (heading, issues) in sections.iter().filter(|(_, issues)| !issues.is_empty()) {
+        writeln!(out, "{heading}")?;
+        issues.iter().try_for_each(|issue| {
+            writeln!(out, "  {}\n    -> {}", Inert(describe(issue)), issue.action)
+        })?;
+        writeln!(out)?;
+    }
+    // Callers match these lines, so their plurals do not vary.
+    match (diagnosis.anomalies.len(), diagnosis.tickets, diagnosis.warnings.len()) {
+        (0, tickets, warnings) => writeln!(
+            out,
+            "BOARD DOCTOR: CLEAN — {tickets} tickets, 0 anomalies, {warnings} warnings. Proceeding."
+        ),
+        (anomalies, ..) => {
+            writeln!(out, "BOARD DOCTOR: BLOCKED — {anomalies} anomalies. Not spawning.")
+        }
+    }
+}
+
+fn describe(issue: &Issue) -> String {
+    let line = issue.line.map(|line| format!(" (line {line})")).unwrap_or_default();
+    format!(
+        "{}  {}  {}{line}",
+        issue.ticket.as_ref().map_or("board", |id| id.as_str()),
+        issue.code,
+        issue.detail
+    )
+}
+
+pub(super) fn ship(
+    session: Result<Session, Failure>,
+    json: bool,
+    out: &mut Output,
+) -> Result<ExitCode, Failure> {
+    let blockers = or_unknown(
+        session.and_then(|session| Ok(session.board.ship(&session.articles()?)?)),
+        json,
+        out,
+    )?;
+    let issue = |id, code, detail: String, action| Issue {
+        code,
+        ticket: Some(id),
+        line: None,
+        detail,
+        action,
+    };
+    let issues: Vec<_> = blockers
+        .into_iter()
+        .map(|blocker| match blocker {
+            Blocker::Anomaly(issue) => issue,
+            Blocker::Unfinished(id, status) => {
+                issue(id, "unfinished", format!("it is {status}"), "finish or cancel it")
+            }
+            Blocker::StaticOnly(id) => issue(
+                id,
+                "static_only",
+                "its tests never ran".to_owned(),
+                "run db-task verify, or waive it: db-task move ID waive --detail WHY",
+            ),
+        })
+        .collect();
+    let verdict = if issues.is_empty() { "CLEAR" } else { "BLOCKED" };
+    if json {
+        write(
+            out,
+            &json!({ "verdict": verdict, "blockers": issues.iter().map(json::issue).collect::<Vec<_>>() }),
+        )?;
+    } else {
+        writeln!(out, "{verdict}\n{}", count(issues.len(), "blocker"))?;
+        issues.iter().try_for_each(|issue| {
+            writeln!(out, "  {}\n    -> {}", Inert(describe(issue)), issue.action)
+        })?;
+    }
+    Ok(u8::from(!issues.is_empty()).into())
+}

@@ -1,0 +1,169 @@
+//! The commands that look at a board, and `next`.
+
+use std::io::Write;
+use std::process::ExitCode;
+
+use chrono::Utc;
+use serde_json::{Value, json};
+
+use super::args::{List, Next};
+use super::write::remark_on;
+use super::{Session, json, text};
+use crate::Hit;
+use crate::cli::failure::Failure;
+use crate::cli::render::json::write;
+use crate::cli::terminal::{Inert, Output, tell};
+use crate::tasks::{Detail, Request, TaskError, Ticket, TicketId};
+
+impl Session {
+    pub(super) fn list(&self, list: &List, out: &mut Output) -> Result<(), Failure> {
+        let (tickets, now) = (self.board.tickets()?, Utc::now());
+        let words = list.words.join(" ").to_lowercase();
+        let has_words = |ticket: &Ticket| {
+            let text = &ticket.description;
+            let all = [
+                ticket.id.as_str(),
+                &text.title,
+                &text.feature,
+                &text.spec,
+                &text.acceptance,
+                &text.notes,
+            ]
+            .join("\n")
+            .to_lowercase();
+            words.split_whitespace().all(|word| all.contains(word))
+        };
+        let is_wanted = |ticket: &&Ticket| {
+            (list.status.is_empty() || list.status.contains(&ticket.status))
+                && (list.owner.is_none() || list.owner == ticket.owner)
+                && (!list.ready || tickets.is_ready(&ticket.id, now))
+                && (words.is_empty() || has_words(ticket))
+        };
+        let wanted: Vec<_> = tickets.iter().filter(is_wanted).collect();
+        if wanted.is_empty() {
+            tell(
+                "note",
+                if tickets.iter().len() == 0 {
+                    "there are no tickets; add one with db-task add --title TEXT"
+                } else {
+                    "no tickets match"
+                },
+            );
+        }
+        Ok(if self.json {
+            write(out, &wanted.into_iter().map(json::ticket).collect::<Vec<_>>())
+        } else {
+            text::table(out, &wanted)
+        }?)
+    }
+
+    /// Exits 1 if events were recorded against the rules.
+    pub(super) fn show(
+        &self,
+        id: Option<&TicketId>,
+        out: &mut Output,
+    ) -> Result<ExitCode, Failure> {
+        let tickets = self.board.tickets()?;
+        let violations = match id {
+            None if self.json => {
+                write(out, &json::board(&tickets)).map(|()| tickets.violations())?
+            }
+            None => text::board(out, &tickets).map(|()| tickets.violations())?,
+            Some(id) => {
+                let ticket = tickets.get(id).ok_or_else(|| TaskError::Unknown(id.clone()))?;
+                let (articles, now) =
+                    (self.hits_or_warn(|scope| ticket.articles(scope)), Utc::now());
+                let (moves, own_moves) = (
+                    tickets.legal_moves(id, None, now),
+                    tickets.legal_moves(id, Some(&self.by), now),
+                );
+                if self.json {
+                    let mut shown = json::ticket(ticket);
+                    (shown["articles"], shown["legalMoves"]) =
+                        (json::articles(&articles, &tickets), json!(moves));
+                    write(out, &json!({ id.as_str(): shown }))?;
+                } else {
+                    write!(
+                        out,
+                        "{}{}",
+                        text::details(ticket, &tickets, usize::MAX),
+                        text::articles(&articles, usize::MAX)
+                    )?;
+                    text::moves(out, &own_moves, &moves)?;
+                }
+                ticket.violations.iter().collect()
+            }
+        };
+        out.flush()?;
+        for violation in &violations {
+            tell(
+                "violation",
+                format_args!(
+                    "line {}: {} has `{}` although {}",
+                    violation.line, violation.ticket, violation.event, violation.reason
+                ),
+            );
+        }
+        Ok(u8::from(!violations.is_empty()).into())
+    }
+
+    pub(super) fn log(&self, id: Option<&TicketId>, out: &mut Output) -> Result<(), Failure> {
+        let events = self.board.log(id)?;
+        if let Some(id) = id.filter(|_| events.is_empty()) {
+            return Err(TaskError::Unknown(id.clone()).into());
+        }
+        Ok(if self.json {
+            write(out, &events)
+        } else {
+            events.iter().try_for_each(|event| text::event(out, event))
+        }?)
+    }
+
+    pub(super) fn next(&self, next: &Next, out: &mut Output) -> Result<(), Failure> {
+        let request = || {
+            Request::new(
+                &self.by,
+                Detail { lease_seconds: next.lease_seconds, ..Detail::default() },
+            )
+        };
+        let claimed = next.claim.then(|| self.board.claim_next(request())).transpose()?.flatten();
+        claimed.iter().for_each(remark_on);
+        let (tickets, now) = (self.board.tickets()?, Utc::now());
+        let best = match next.claim {
+            true => claimed.as_ref().map(|claimed| &claimed.ticket),
+            false => tickets.next(Some(&self.by), now).or_else(|| tickets.next(None, now)),
+        };
+        let Some(ticket) = best else {
+            let why = text::standstill(&tickets, &tickets.standstill(&self.by, now));
+            let none = json!({ "ticket": Value::Null, "articles": [], "reason": why });
+            return Ok(if self.json {
+                write(out, &none)
+            } else {
+                writeln!(out, "{}", Inert(why))
+            }?);
+        };
+        let articles = self.hits_or_warn(|scope| ticket.reading(scope));
+        Ok(match self.json {
+            true => write(
+                out,
+                &json!({ "ticket": json::ticket(ticket), "articles": json::articles(&articles[..articles.len().min(10)], &tickets) }),
+            ),
+            false => write!(out, "{}", text::briefing(ticket, &tickets, &articles)),
+        }?)
+    }
+
+    /// A ticket is still worth showing, and a claim must be, if the archive cannot be read.
+    fn hits_or_warn(
+        &self,
+        find: impl Fn(&crate::Scope) -> Result<Vec<Hit>, TaskError>,
+    ) -> Vec<Hit> {
+        self.board
+            .scope()
+            .map(crate::cli::environment::equip)
+            .and_then(|scope| find(&scope))
+            .unwrap_or_else(|error| {
+                tell("warning", format_args!("its articles are left out: {error}"));
+                Vec::new()
+            })
+    }
+}

@@ -1,0 +1,235 @@
+//! The commands that change a board.
+
+use std::io::Write;
+use std::path::Path;
+use std::process::ExitCode;
+
+use serde_json::json;
+
+use super::args::{Add, Assign, Edit, Fields, Init, Move, Retry};
+use super::{Session, json, text};
+use crate::cli::failure::Failure;
+use crate::cli::render::{count, json::write};
+use crate::cli::terminal::{Inert, Output, tell};
+use crate::tasks::{Detail, EventKind, Recorded, Request, TicketId, TicketStatus, ViewState};
+
+impl Fields {
+    fn detail(&self) -> Detail {
+        let list = |given: &Vec<String>| Some(given.clone()).filter(|given| !given.is_empty());
+        let mut depends_on = self.depends.concat();
+        depends_on.dedup();
+        Detail {
+            title: self.title.clone(),
+            feature: self.feature.clone(),
+            owner: self.owner.clone(),
+            depends_on: (!self.depends.is_empty()).then_some(depends_on),
+            estimate: self.estimate.clone(),
+            spec: self.spec.clone(),
+            acceptance: self.acceptance.clone(),
+            notes: self.notes.clone(),
+            priority: self.priority,
+            invariants: list(&self.invariant),
+            rollback: self.rollback.clone(),
+            files: list(&self.file),
+            ..Detail::default()
+        }
+    }
+}
+
+impl Session {
+    fn request(&self, detail: Detail, retry: &Retry) -> Request {
+        Request { idempotency_key: retry.idempotency_key.clone(), ..Request::new(&self.by, detail) }
+    }
+
+    pub(super) fn init(&self, init: &Init, out: &mut Output) -> Result<(), Failure> {
+        let prefix = init.prefix.as_ref().map(TicketId::as_str);
+        let (settings, wrote) =
+            self.board.init(&self.by, init.preset, prefix, init.test.as_deref())?;
+        if self.json {
+            write(
+                out,
+                &json!({ "preset": settings.preset, "prefix": settings.prefix, "wroteConfiguration": wrote }),
+            )?;
+        } else {
+            writeln!(out, "preset {}", settings.preset)?;
+        }
+        out.flush()?;
+        match (wrote, &init.test) {
+            (true, _) => tell(
+                "note",
+                "wrote .dev-board.toml; commit it, since verify reads it from the integration branch",
+            ),
+            (false, Some(_)) => {
+                tell("note", "--test was not written: set `test` in the checkout's .dev-board.toml")
+            }
+            (false, None) => {}
+        }
+        Ok(())
+    }
+
+    pub(super) fn add(&self, add: &Add, out: &mut Output) -> Result<(), Failure> {
+        let is_blocked =
+            add.status.as_ref().is_some_and(|status| status.eq_ignore_ascii_case("blocked"));
+        let reason = is_blocked.then(|| add.reason.as_deref().unwrap_or(""));
+        let recorded = self.board.add(
+            add.id.clone(),
+            self.request(add.fields.detail(), &add.fields.retry),
+            reason,
+        )?;
+        self.report(&recorded, recorded.ticket.id.as_str(), out)
+    }
+
+    pub(super) fn make_move(&self, step: &Move, out: &mut Output) -> Result<(), Failure> {
+        let detail = Detail {
+            note: step.detail.clone(),
+            to: step.to.clone(),
+            commit: step.commit.clone().filter(|_| step.event == EventKind::Merged),
+            lease_seconds: step.lease_seconds,
+            ..Detail::default()
+        };
+        self.record(&step.id, step.event, self.request(detail, &step.retry), out)
+    }
+
+    pub(super) fn assign(&self, assign: &Assign, out: &mut Output) -> Result<(), Failure> {
+        let detail = Detail { to: Some(assign.to.clone()), ..Detail::default() };
+        self.record(&assign.id, EventKind::Assigned, self.request(detail, &assign.retry), out)
+    }
+
+    pub(super) fn edit(&self, edit: &Edit, out: &mut Output) -> Result<(), Failure> {
+        let detail = edit.fields.detail();
+        if detail == Detail::default() {
+            return Err(Failure::usage(
+                "there is nothing to change",
+                "give a flag such as --title, --priority or --depends",
+            ));
+        }
+        self.record(&edit.id, EventKind::Corrected, self.request(detail, &edit.fields.retry), out)
+    }
+
+    fn record(
+        &self,
+        id: &TicketId,
+        kind: EventKind,
+        request: Request,
+        out: &mut Output,
+    ) -> Result<(), Failure> {
+        let recorded = self.board.make_move(id, kind, request)?;
+        self.report(&recorded, &format!("{id} {kind}: now {}", text::status(&recorded.ticket)), out)
+    }
+
+    fn report(&self, recorded: &Recorded, line: &str, out: &mut Output) -> Result<(), Failure> {
+        if self.json {
+            write(out, &json::ticket(&recorded.ticket))
+        } else {
+            writeln!(out, "{line}")
+        }?;
+        out.flush()?;
+        remark_on(recorded);
+        Ok(())
+    }
+
+    pub(super) fn render(
+        &self,
+        check: bool,
+        force: bool,
+        out: &mut Output,
+    ) -> Result<ExitCode, Failure> {
+        let views = match check {
+            true => self.board.check_views()?,
+            false => self
+                .board
+                .render(force)?
+                .into_iter()
+                .map(|path| (path, ViewState::Current))
+                .collect(),
+        };
+        let is_current = views.iter().all(|(_, state)| *state == ViewState::Current);
+        if self.json {
+            let files: Vec<_> = views
+                .iter()
+                .map(|(path, state)| json!({ "path": path.to_string_lossy(), "state": state }))
+                .collect();
+            write(out, &json!({ "ok": is_current, "files": files }))?;
+        } else {
+            for (path, state) in &views {
+                let verdict = match state {
+                    ViewState::Current => "is current",
+                    ViewState::Stale => "is stale: run db-task render",
+                    ViewState::Drift => {
+                        "has drifted: it holds something that the journal does not; see db-task doctor"
+                    }
+                };
+                writeln!(out, "{} {verdict}", Inert(path.display()))?;
+            }
+        }
+        Ok(u8::from(!is_current).into())
+    }
+
+    pub(super) fn migrate(&self, file: &Path, out: &mut Output) -> Result<(), Failure> {
+        let done = self.board.migrate(file, &self.by)?;
+        done.notes.iter().for_each(|note| tell("note", note));
+        Ok(match self.json {
+            true => write(
+                out,
+                &json!({ "tickets": done.tickets, "inferred": done.inferred, "notes": done.notes }),
+            ),
+            false => writeln!(
+                out,
+                "adopted {}, with {} inferred",
+                count(done.tickets, "ticket"),
+                count(done.inferred, "event")
+            ),
+        }?)
+    }
+
+    pub(super) fn repair(&self, out: &mut Output) -> Result<(), Failure> {
+        Ok(match (self.board.repair()?, self.json) {
+            (None, true) => write(out, &json!({ "repaired": false })),
+            (None, false) => writeln!(out, "the journal is sound"),
+            (Some(done), true) => {
+                let original = done.original.to_string_lossy();
+                write(
+                    out,
+                    &json!({ "repaired": true, "damage": done.damage.to_string(), "kept": done.kept, "dropped": done.dropped, "original": original }),
+                )
+            }
+            (Some(done), false) => writeln!(
+                out,
+                "repaired the damage at {}\nkept {}, edited ones included, and dropped {} that could not be read\nthe original is {}\ncheck the result with db-task doctor",
+                Inert(&done.damage),
+                count(done.kept, "line"),
+                done.dropped.len(),
+                Inert(done.original.display()),
+            ),
+        }?)
+    }
+}
+
+/// What standard error says after a write.
+pub(super) fn remark_on(recorded: &Recorded) {
+    let ticket = &recorded.ticket;
+    if recorded.events.is_empty() {
+        tell("note", "this request was already recorded, so nothing changed");
+    } else if ticket.status == TicketStatus::Blocked
+        && recorded.events.iter().any(|event| event.kind == EventKind::Blocked)
+    {
+        ticket
+            .blocked_reason
+            .iter()
+            .filter(|reason| !reason.is_empty())
+            .for_each(|reason| tell("note", format_args!("blocked: {reason}")));
+        tell(
+            "hint",
+            format_args!(
+                "record why for the next worker: db-post --task {} --subject 'Blocked: SYMPTOM' --body-text 'CAUSE'",
+                ticket.id
+            ),
+        );
+    }
+    if let Some(error) = &recorded.stale_views {
+        tell(
+            "warning",
+            format_args!("the rendered files were not refreshed: {error}; see db-task render"),
+        );
+    }
+}

@@ -1,0 +1,110 @@
+//! Follows the references between articles.
+
+use std::cell::{Cell, OnceCell};
+use std::collections::BTreeSet;
+
+use foldhash::HashMap;
+
+use super::segment::each_doc;
+use super::snapshot::Placed;
+use super::zone::Zone;
+use super::{Card, Doc, Result, Snapshot};
+use crate::names::{ArticleName, ShortId};
+
+/// Reading one link into the table costs about as much as this many looks into a dictionary.
+const LOOKS_PER_LINK: usize = 4;
+
+/// Each id is looked up in every segment. With hundreds of boards that would take time in the
+/// square of the archive's size, so once it has cost as much as a table of all, one is made.
+#[derive(Default)]
+pub(super) struct Links {
+    looks: Cell<usize>,
+    table: OnceCell<HashMap<ShortId, Vec<Doc>>>,
+}
+
+impl Snapshot {
+    /// The copies of an article, and the documents that refer to it.
+    fn linked(&self, id: ShortId) -> Result<Vec<Doc>> {
+        let Links { looks, table } = &self.links;
+        looks.set(looks.get() + self.segments.len());
+        if table.get().is_none() && looks.get() > LOOKS_PER_LINK * self.len() {
+            let mut all: HashMap<_, Vec<_>> = HashMap::default();
+            self.each_link("", |id, doc| all.entry(id).or_default().push(doc))?;
+            table.get_or_init(|| all);
+        }
+        if let Some(table) = table.get() {
+            return Ok(table.get(&id).cloned().unwrap_or_default());
+        }
+        let (term, mut docs) = (Zone::Link.term(&id.to_string()), Vec::new());
+        for placed @ Placed { segment, .. } in &self.segments {
+            if let Some(info) = segment.atoms.terms().get(&term)? {
+                each_doc(&segment.atoms, &info, |local| {
+                    docs.extend(segment.is_live(local).then(|| placed.doc(local)))
+                })?;
+            }
+        }
+        Ok(docs)
+    }
+
+    /// Visits each id that starts with these digits, with each document that is or names it.
+    fn each_link(&self, digits: &str, mut visit: impl FnMut(ShortId, Doc)) -> Result<()> {
+        for placed @ Placed { segment, .. } in &self.segments {
+            segment.atoms_from(&Zone::Link.term(digits), |term, info| {
+                let id = ShortId(
+                    u64::from_str_radix(&term[1..], 16).map_err(super::IndexError::damaged)?,
+                );
+                each_doc(&segment.atoms, info, |local| {
+                    if segment.is_live(local) {
+                        visit(id, placed.doc(local));
+                    }
+                })
+            })?;
+        }
+        Ok(())
+    }
+
+    /// The files that hold an article.
+    pub fn copies(&self, id: ShortId) -> Result<Vec<Doc>> {
+        let mut docs = self.linked(id)?;
+        docs.retain(|&doc| self.id(doc) == id);
+        Ok(docs)
+    }
+
+    /// The articles, present or only referred to, that a name may mean.
+    pub fn resolve(&self, name: &ArticleName) -> Result<Vec<ShortId>> {
+        let exact = name.as_message_id().short();
+        if !self.linked(exact)?.is_empty() {
+            return Ok(vec![exact]);
+        }
+        let mut ids = BTreeSet::new();
+        if let Some(digits) = name.as_digits() {
+            self.each_link(&digits, |id, _| _ = ids.insert(id))?;
+        }
+        Ok(ids.into_iter().collect())
+    }
+
+    /// Every document joined to `start` by references, in either direction, with its card.
+    /// `seen` holds the ids that were walked before, and is added to.
+    pub fn connected(
+        &self,
+        start: ShortId,
+        visible: impl Fn(Doc) -> bool,
+        seen: &mut foldhash::HashSet<ShortId>,
+    ) -> Result<Vec<(Doc, Card)>> {
+        let mut found = Vec::new();
+        let mut pending = Vec::from_iter(seen.insert(start).then_some(start));
+        while let Some(id) = pending.pop() {
+            for doc in self.linked(id)?.into_iter().filter(|&doc| visible(doc)) {
+                match self.id(doc) {
+                    own if own == id => {
+                        let card = self.card(doc)?;
+                        pending.extend(card.ancestry().filter(|&ancestor| seen.insert(ancestor)));
+                        found.push((doc, card));
+                    }
+                    reply => pending.extend(seen.insert(reply).then_some(reply)),
+                }
+            }
+        }
+        Ok(found)
+    }
+}

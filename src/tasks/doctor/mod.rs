@@ -1,0 +1,255 @@
+//! Finds the tickets that a team's loop cannot see, and the edits that no rule saw.
+
+mod messages;
+mod review;
+mod rows;
+
+use std::path::Path;
+
+use super::links::open_questions;
+use super::sheet::{Row, Sheet, is_untouched};
+use super::views::{copy_beside, preset_of_file, replay_file};
+use super::{Preset, Refusal, TaskBoard, TaskError, TicketId, Tickets, ViewState, read_text};
+use crate::board::Scope;
+
+/// The health of a board.
+#[derive(Clone, Debug, Default)]
+pub struct Diagnosis {
+    /// How many tickets it has.
+    pub tickets: usize,
+    /// Whether it has Reviewer and Cycles columns. Without them, findings on review are warnings.
+    pub has_review_columns: bool,
+    /// Whether it has a review ledger. Likewise.
+    pub has_ledger: bool,
+    /// What should stop work until it is mended.
+    pub anomalies: Vec<Issue>,
+    /// What should not.
+    pub warnings: Vec<Issue>,
+}
+
+/// One finding of the doctor.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Issue {
+    /// A stable name, such as `stranded`.
+    pub code: &'static str,
+    /// The ticket, unless it is about a whole file.
+    pub ticket: Option<TicketId>,
+    /// Its line, in a file that was read.
+    pub line: Option<usize>,
+    /// What is wrong.
+    pub detail: String,
+    /// What to do about it.
+    pub action: &'static str,
+}
+
+/// How an anomaly can have come about on a board that has a journal.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Cause {
+    /// No command produces it, so a file was edited: find out by what before rendering over it.
+    Drift,
+    /// Legal moves led here, and there is no edit to look for.
+    Emergent,
+}
+
+impl Issue {
+    fn on(row: &Row, code: &'static str, detail: impl Into<String>, action: &'static str) -> Self {
+        Self { code, ticket: Some(row.id.clone()), line: row.line, detail: detail.into(), action }
+    }
+
+    /// Whether there is an edit to look for.
+    pub fn cause(&self) -> Cause {
+        match self.code {
+            "stranded"
+            | "dependency_cycle"
+            | "cycle_cap_breached"
+            | "owner_not_spawnable"
+            | "shared_file_collision"
+            | "reviewer_missing" => Cause::Emergent,
+            _ => Cause::Drift,
+        }
+    }
+}
+
+impl Diagnosis {
+    /// Examines a Markdown board or a journal, with the files that belong beside it.
+    /// A file of the original tool's name is held to that tool's roster.
+    pub fn of_file(path: &Path) -> Result<Self, TaskError> {
+        if path.extension().is_some_and(|extension| extension == "jsonl") {
+            return Self::of_journal(&replay_file(path)?, None).with_messages(path);
+        }
+        let (text, copy) = (read_text(path)?, copy_beside(path));
+        let diagnosis = match copy.exists() {
+            true => Self::of_journal(&replay_file(&copy)?, Some((path, &text))),
+            false => Self::of_sheet(&parse(path, &text)?, preset_of_file(path).unwrap_or_default()),
+        };
+        diagnosis.with_messages(path)
+    }
+
+    fn of_sheet(sheet: &Sheet, preset: Preset) -> Self {
+        let mut diagnosis = Self {
+            has_review_columns: sheet.has_review_columns,
+            has_ledger: sheet.has_ledger,
+            ..Self::default()
+        };
+        diagnosis.examine(sheet, preset);
+        diagnosis
+    }
+
+    /// The journal is the truth; `view` is only searched for edits.
+    pub(super) fn of_journal(tickets: &Tickets, view: Option<(&Path, &str)>) -> Self {
+        let (sheet, preset) = (Sheet::of(tickets), tickets.settings.preset);
+        let mut diagnosis = Self::of_sheet(&sheet, preset);
+        for violation in tickets.violations() {
+            let code = match violation.reason {
+                Refusal::SelfReview(_) => "self_review",
+                Refusal::NoApproval => "done_without_review",
+                Refusal::DuplicateId => "duplicate_id",
+                _ => "illegal_event",
+            };
+            let detail = format!("{} was recorded although {}", violation.event, violation.reason);
+            let issue = Issue {
+                code,
+                ticket: Some(violation.ticket.clone()),
+                line: Some(violation.line),
+                detail,
+                action: "find what wrote it; then cancel or reopen the ticket",
+            };
+            // An event without effect cannot be mended, and harms no ticket.
+            if matches!(violation.reason, Refusal::UnknownTicket | Refusal::DuplicateId) {
+                diagnosis
+                    .warnings
+                    .push(Issue { action: "find what wrote it; it has no effect", ..issue });
+            } else {
+                diagnosis.add_unless_known(issue);
+            }
+        }
+        if let Some((path, text)) = view.filter(|(_, text)| is_untouched(text) != Some(true)) {
+            let edited = Sheet::parse(text).unwrap_or_default();
+            let mut drift = differences(&edited, &sheet);
+            if drift.is_empty() && is_untouched(text).is_some() {
+                drift.push(file_drift(path));
+            }
+            let mistakes = Self::of_sheet(&edited, preset)
+                .anomalies
+                .into_iter()
+                .filter(|issue| issue.cause() == Cause::Drift);
+            drift.into_iter().chain(mistakes).for_each(|issue| diagnosis.add_unless_known(issue));
+        }
+        diagnosis
+    }
+
+    fn add_unless_known(&mut self, issue: Issue) {
+        // Drift is rare, and once it is everywhere a repeat does no harm.
+        if !self
+            .anomalies
+            .iter()
+            .take(1000)
+            .any(|known| (known.code, &known.ticket) == (issue.code, &issue.ticket))
+        {
+            self.anomalies.push(issue);
+        }
+    }
+
+    fn with_messages(mut self, board: &Path) -> Result<Self, TaskError> {
+        if preset_of_file(board).is_some() {
+            self.warnings.extend(messages::warnings(&board.with_file_name("team"))?);
+        }
+        Ok(self)
+    }
+}
+
+pub(super) fn parse(path: &Path, text: &str) -> Result<Sheet, TaskError> {
+    let sheet = Sheet::parse(text).map_err(|(line, cause)| TaskError::BadRow {
+        path: path.to_owned(),
+        line,
+        cause,
+    })?;
+    if sheet.rows.is_empty() { Err(TaskError::NoTable(path.to_owned())) } else { Ok(sheet) }
+}
+
+const MEND_DRIFT: &str =
+    "find what edited it; make the change with db-task, then db-task render --force";
+
+fn file_drift(path: &Path) -> Issue {
+    let detail = format!(
+        "{} holds something that the journal does not",
+        path.file_name().unwrap_or_default().display()
+    );
+    Issue { code: "board_drift", ticket: None, line: None, detail, action: MEND_DRIFT }
+}
+
+/// Where a table contradicts the journal.
+pub(super) fn differences(table: &Sheet, journal: &Sheet) -> Vec<Issue> {
+    let mut unseen: foldhash::HashMap<_, _> =
+        journal.rows.iter().map(|row| (&row.id, row)).collect();
+    let mut found = Vec::new();
+    for row in &table.rows {
+        let detail = match unseen.remove(&row.id) {
+            None => "the journal has no such row".to_owned(),
+            Some(Row { status: Ok(status), is_static_only, .. })
+                if row.status != Ok(*status) || row.is_static_only != *is_static_only =>
+            {
+                format!("its status differs from the journal's {status}")
+            }
+            Some(truth) if row.owner != truth.owner => {
+                "its owner differs from the journal's".to_owned()
+            }
+            Some(_) => continue,
+        };
+        found.push(Issue::on(row, "board_drift", detail, MEND_DRIFT));
+    }
+    let deleted = journal.rows.iter().filter(|row| unseen.contains_key(&row.id));
+    found.extend(
+        deleted.map(|row| {
+            Issue::on(row, "board_drift", "its row is missing from the table", MEND_DRIFT)
+        }),
+    );
+    found
+}
+
+impl TaskBoard {
+    /// Examines this project's board, its rendered files, and the questions among its articles.
+    pub fn doctor(&self, articles: &Scope) -> Result<Diagnosis, TaskError> {
+        if let Some(path) = self.handwritten_board() {
+            return Diagnosis::of_file(&path);
+        }
+        let tickets = self.tickets()?;
+        let view = self.view_path(tickets.settings.preset);
+        let rendered = view
+            .as_deref()
+            .filter(|path| path.exists())
+            .map(|path| read_text(path).map(|text| (path, text)))
+            .transpose()?;
+        // A file of that name that was never rendered is not a view.
+        let rendered = rendered
+            .filter(|(path, text)| is_untouched(text).is_some() || copy_beside(path).exists());
+        let mut diagnosis = Diagnosis::of_journal(
+            &tickets,
+            rendered.as_ref().map(|(path, text)| (*path, text.as_str())),
+        );
+        if rendered.is_some() {
+            let copies = self
+                .check_views()?
+                .into_iter()
+                .skip(1)
+                .filter(|(_, state)| *state == ViewState::Drift);
+            diagnosis.anomalies.extend(copies.map(|(path, _)| file_drift(&path)));
+        }
+        for question in open_questions(articles)? {
+            let ticket = question.task.and_then(|task| task.as_str().parse().ok());
+            if ticket.as_ref().and_then(|id| tickets.status(id)).is_some() {
+                let detail =
+                    format!("article {} has no reply: {}", question.id.short(), question.subject);
+                diagnosis.warnings.push(Issue {
+                    code: "question_unanswered",
+                    ticket,
+                    line: None,
+                    detail,
+                    action: "answer it with db-post --parent",
+                });
+            }
+        }
+        view.map_or(Ok(diagnosis.clone()), |path| diagnosis.with_messages(&path))
+    }
+}

@@ -1,0 +1,170 @@
+//! The checks of who reviewed what, and how often.
+
+use foldhash::HashMap;
+
+use super::{Diagnosis, Issue};
+use crate::tasks::sheet::{Action, Entry, Row, Sheet};
+use crate::tasks::{Preset, TicketId, TicketStatus};
+
+impl Diagnosis {
+    pub(super) fn examine_ledger(
+        &mut self,
+        sheet: &Sheet,
+        by_ticket: &HashMap<&TicketId, Vec<&Entry>>,
+        has_row: impl Fn(&TicketId) -> bool,
+    ) {
+        for entry in &sheet.ledger {
+            let issue = |code, detail, action| Issue {
+                code,
+                ticket: Some(entry.ticket.clone()),
+                line: entry.line,
+                detail,
+                action,
+            };
+            match &entry.action {
+                Ok(_) if has_row(&entry.ticket) => {}
+                Ok(_) => self.warnings.push(issue(
+                    "orphan_ledger_entry",
+                    "the ledger names a ticket that has no row".to_owned(),
+                    "restore the row, or check the id",
+                )),
+                Err(word) => {
+                    let detail =
+                        format!("{word:?} is not requested, started, changes, approved or merged");
+                    let last_valid =
+                        by_ticket[&entry.ticket].iter().rfind(|other| other.action.is_ok());
+                    if last_valid.is_some_and(|other| other.line > entry.line) {
+                        self.warnings.push(issue(
+                            "ledger_action_unknown_superseded",
+                            detail,
+                            "nothing: a later line corrects it",
+                        ));
+                    } else {
+                        self.anomalies.push(issue(
+                            "ledger_action_unknown",
+                            detail,
+                            "append a corrected line",
+                        ));
+                    }
+                }
+            }
+        }
+    }
+
+    pub(super) fn examine_review(
+        &mut self,
+        sheet: &Sheet,
+        preset: Preset,
+        row: &Row,
+        ledger: &[&Entry],
+    ) {
+        let with = |action| ledger.iter().copied().filter(move |entry| entry.action == Ok(action));
+        let mut unproven = Vec::new();
+        // Without a roster, whoever did not work on a ticket may review it unasked.
+        if row.is(&[TicketStatus::Review])
+            && row.reviewer.is_none()
+            && (preset == Preset::AppTeam || !sheet.is_from_journal)
+        {
+            unproven.push(Issue::on(
+                row,
+                "reviewer_missing",
+                "it is in review, and names no reviewer",
+                "record the reviewer",
+            ));
+        }
+        if !sheet.is_from_journal {
+            self.examine_self_review(row, &with(Action::Approved).collect::<Vec<_>>());
+        }
+        if row.is(&[TicketStatus::Qa, TicketStatus::Done]) {
+            if with(Action::Approved).next().is_none() {
+                unproven.push(Issue::on(
+                    row,
+                    "done_without_review",
+                    "it is merged, and no approval is recorded",
+                    "send it back to review, or record the missing approval",
+                ));
+            } else if with(Action::Approved).all(|entry| entry.timestamp == "inferred") {
+                unproven.push(Issue::on(
+                    row,
+                    "approval_inferred_only",
+                    "its only approval was inferred, not recorded",
+                    "have it reviewed",
+                ));
+            }
+        }
+        // An older board cannot answer these questions, and is not blocked for that.
+        if sheet.is_legacy() || row.inferred { &mut self.warnings } else { &mut self.anomalies }
+            .extend(unproven);
+
+        let is_active =
+            row.is(&[TicketStatus::Todo, TicketStatus::InProgress, TicketStatus::Review]);
+        match &row.cycles {
+            Err(text) => self.anomalies.push(Issue::on(
+                row,
+                "cycles_invalid",
+                format!("{text:?} is not a number of cycles"),
+                "write a whole number",
+            )),
+            Ok(cycles) => {
+                if is_active && *cycles >= row.cycle_cap {
+                    self.anomalies.push(Issue::on(
+                        row,
+                        "cycle_cap_breached",
+                        format!("review sent it back {cycles} times"),
+                        "block it, and ask a person",
+                    ));
+                }
+                let recorded = with(Action::Changes).count();
+                if !sheet.is_legacy() && !row.inferred && recorded != *cycles as usize {
+                    let detail = format!(
+                        "Cycles is {cycles}, and the ledger has {recorded} requests for changes"
+                    );
+                    self.warnings.push(Issue::on(
+                        row,
+                        "ledger_cycle_mismatch",
+                        detail,
+                        "correct Cycles, or append the missing lines",
+                    ));
+                }
+            }
+        }
+        let last = ledger.iter().rev().find_map(|entry| entry.action.as_ref().ok());
+        if row.is(&[TicketStatus::Review]) && last == Some(&Action::Requested) {
+            self.warnings.push(Issue::on(
+                row,
+                "review_never_started",
+                "a review was requested, and nobody has begun",
+                "ask the reviewer to start",
+            ));
+        }
+    }
+
+    fn examine_self_review(&mut self, row: &Row, approvals: &[&Entry]) {
+        let Some(owner) = &row.owner else { return };
+        if row.reviewer == row.owner {
+            self.anomalies.push(Issue::on(
+                row,
+                "self_review",
+                format!("{owner} is both its owner and its reviewer"),
+                "ask another actor to review it",
+            ));
+        }
+        let last_by_another = approvals.iter().rposition(|entry| entry.by != row.owner);
+        for (place, entry) in
+            approvals.iter().enumerate().filter(|(_, entry)| entry.by == row.owner)
+        {
+            let issue = |code, action| Issue {
+                line: entry.line,
+                ..Issue::on(row, code, format!("{owner} approved their own work"), action)
+            };
+            if last_by_another > Some(place) {
+                self.warnings.push(issue(
+                    "self_review_superseded",
+                    "nothing: another actor approved it later",
+                ));
+            } else {
+                self.anomalies.push(issue("self_review", "ask another actor to review it"));
+            }
+        }
+    }
+}

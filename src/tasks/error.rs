@@ -1,0 +1,96 @@
+//! What can go wrong on a task board.
+
+use std::io;
+use std::path::PathBuf;
+
+use super::{Damage, EventKind, Preset, Refusal, TicketId};
+use crate::archive::ArchiveError;
+use crate::index::IndexError;
+
+/// Why a request was refused, or could not be judged.
+#[derive(Debug, thiserror::Error)]
+pub enum TaskError {
+    /// The rules forbid it. The journal is unchanged.
+    #[error("refused `{event}` on {ticket}: {refusal}")]
+    Refused {
+        /// The ticket.
+        ticket: TicketId,
+        /// What was asked for.
+        event: EventKind,
+        /// The rule.
+        refusal: Refusal,
+        /// What this actor could do instead.
+        legal: Vec<EventKind>,
+        /// What only another actor could.
+        legal_for_others: Vec<EventKind>,
+    },
+    /// No ticket has this id.
+    #[error("there is no ticket {0}")]
+    Unknown(TicketId),
+    /// An idempotency key was used before, for something else.
+    #[error("that idempotency key was already used for another ticket or event")]
+    KeyReused,
+    /// Past the limit on the text of one event.
+    #[error("the text is longer than the limit of {0} KiB")]
+    TooLong(usize),
+    /// Changing the preset now would lift gates from work under way.
+    #[error("the board has unfinished tickets under the preset {0}")]
+    PresetInUse(Preset),
+    /// Writing would start an empty board beside one that the checkout holds.
+    #[error("{0:?} holds this project's tickets, and there is no live journal yet")]
+    NotLive(PathBuf),
+    /// Migration would overwrite a board.
+    #[error("this project already has tickets")]
+    AlreadyLive,
+    /// A rendered file holds something that the journal does not.
+    #[error("{0:?} was edited by hand, or comes from another board")]
+    Drift(PathBuf),
+    /// A journal cannot be believed.
+    #[error("{path:?} is damaged at {damage}")]
+    Damaged {
+        /// The journal.
+        path: PathBuf,
+        /// The first bad line.
+        damage: Damage,
+        /// Whether it is the live journal, which can be repaired.
+        is_live: bool,
+    },
+    /// A file has no table of tickets.
+    #[error("{0:?} has no table of tickets with ID, Owner and Status columns")]
+    NoTable(PathBuf),
+    /// A row of a hand-written board cannot be adopted.
+    #[error("{path:?}, line {line}: {cause}")]
+    BadRow {
+        /// The board.
+        path: PathBuf,
+        /// The row's line.
+        line: usize,
+        /// What is wrong with it.
+        cause: String,
+    },
+    /// There is neither a journal nor a hand-written board.
+    #[error("this project has no task board")]
+    NoBoard,
+    /// The configuration is not valid.
+    #[error("{file}, line {line}: {cause}")]
+    Config {
+        /// Which one.
+        file: String,
+        /// Where.
+        line: usize,
+        /// What is wrong.
+        cause: String,
+    },
+    /// The request needs a git checkout.
+    #[error("this needs the project's git checkout")]
+    NoCheckout,
+    /// git could not be started.
+    #[error("cannot run git")]
+    Git(#[source] io::Error),
+    /// A file could not be read or written.
+    #[error(transparent)]
+    Archive(#[from] ArchiveError),
+    /// Linked articles could not be looked up.
+    #[error(transparent)]
+    Index(#[from] IndexError),
+}

@@ -1,0 +1,100 @@
+//! Asks the installed git about commits.
+
+use std::path::Path;
+use std::process::{Command, Stdio};
+
+use super::TaskError;
+use super::config::{self, Config};
+
+/// Set inside git's hooks, where they would point our commands at the user's index.
+pub(super) const REPOSITORY_VARIABLES: [&str; 4] =
+    ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR"];
+
+pub(super) struct Git<'a>(pub &'a Path);
+
+impl Git<'_> {
+    /// The output, or what git said when it failed.
+    pub fn run(&self, args: &[&str]) -> Result<Result<Vec<u8>, String>, TaskError> {
+        let mut command = Command::new("git");
+        REPOSITORY_VARIABLES.iter().for_each(|name| _ = command.env_remove(name));
+        let done = command
+            .current_dir(self.0)
+            .args(args)
+            .stdin(Stdio::null())
+            .output()
+            .map_err(TaskError::Git)?;
+        Ok(if done.status.success() {
+            Ok(done.stdout)
+        } else {
+            Err(String::from_utf8_lossy(&done.stderr).trim().to_owned())
+        })
+    }
+
+    pub fn text(&self, args: &[&str]) -> Result<Option<String>, TaskError> {
+        Ok(self.run(args)?.ok().map(|output| String::from_utf8_lossy(&output).trim().to_owned()))
+    }
+
+    /// The commit that a name means here or, failing that, on origin. A branch wins over a tag.
+    pub fn commit(&self, name: &str) -> Result<Option<String>, TaskError> {
+        for place in ["refs/heads/", "", "refs/remotes/origin/"] {
+            let revision = format!("{place}{name}^{{commit}}");
+            if let found @ Some(_) =
+                self.text(&["rev-parse", "--verify", "--quiet", "--end-of-options", &revision])?
+            {
+                return Ok(found);
+            }
+        }
+        Ok(None)
+    }
+
+    pub fn is_ancestor(&self, older: &str, newer: &str) -> Result<bool, TaskError> {
+        Ok(self.run(&["merge-base", "--is-ancestor", "--end-of-options", older, newer])?.is_ok())
+    }
+
+    /// Whether a commit is on a branch, here or on origin.
+    pub fn is_on(&self, commit: &str, branch: &str) -> Result<bool, TaskError> {
+        Ok(self.is_ancestor(commit, &format!("refs/heads/{branch}"))?
+            || self.is_ancestor(commit, &format!("refs/remotes/origin/{branch}"))?)
+    }
+
+    fn file_at(&self, commit: &str, path: &str) -> Result<Option<Vec<u8>>, TaskError> {
+        Ok(self.run(&["cat-file", "blob", &format!("{commit}:{path}")])?.ok())
+    }
+
+    pub fn config_at(&self, commit: &str, branch: &str) -> Result<Config, TaskError> {
+        let bytes = self.file_at(commit, config::FILE_NAME)?.unwrap_or_default();
+        Config::parse(&bytes, &format!("{} on {branch}", config::FILE_NAME))
+    }
+
+    /// The branch that work is merged into. The main branch has the say, since a worker can edit
+    /// any other; `fallback` serves where there is no main branch.
+    pub fn integration_branch(&self, fallback: Option<&str>) -> Result<String, TaskError> {
+        let origins =
+            self.text(&["symbolic-ref", "--quiet", "--short", "refs/remotes/origin/HEAD"])?;
+        for main in origins
+            .iter()
+            .filter_map(|name| name.strip_prefix("origin/"))
+            .chain(["main", "master"])
+            .chain(fallback)
+        {
+            if let Some(commit) = self.commit(main)? {
+                let mut declared = self.config_at(&commit, main)?.integration;
+                for document in ["docs/23-git-strategy.md", "docs/20-architecture.md"] {
+                    if declared.is_none() {
+                        declared = self
+                            .file_at(&commit, document)?
+                            .and_then(|text| declared_branch(&String::from_utf8_lossy(&text)));
+                    }
+                }
+                return Ok(declared.unwrap_or_else(|| main.to_owned()));
+            }
+        }
+        Ok("main".to_owned())
+    }
+}
+
+/// `Integration branch: NAME`, as an app team's documents have it.
+fn declared_branch(document: &str) -> Option<String> {
+    let (_, rest) = document.split_once("Integration branch:")?;
+    rest.lines().next()?.split([' ', '*', '`']).find(|word| !word.is_empty()).map(str::to_owned)
+}

@@ -1,0 +1,171 @@
+//! Dependencies: which tickets can be started, which first, and why the rest cannot.
+
+use std::cmp::Reverse;
+
+use chrono::{DateTime, Utc};
+use fixedbitset::FixedBitSet;
+
+use super::state::Row;
+use super::{Actor, Ticket, TicketId, TicketStatus, Tickets};
+
+/// Why no ticket is ready.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Standstill {
+    /// Being worked on, reviewed or tested.
+    pub under_way: Vec<TicketId>,
+    /// Blocked.
+    pub blocked: Vec<TicketId>,
+    /// Ready, but assigned to someone else.
+    pub reserved: Vec<TicketId>,
+    /// How many wait for a ticket that can still get done.
+    pub waiting: usize,
+    /// Each that waits for a blocked, cancelled or missing ticket, with that ticket.
+    pub stranded: Vec<(TicketId, TicketId)>,
+}
+
+/// For each node, the dead end that it waits for, directly or through others that are not merged.
+///
+/// `waits_for` holds `(dependant, dependency)` edges. Linear in nodes and edges.
+pub(super) fn stranded_behind(
+    is_dead_end: &[bool],
+    is_merged: impl Fn(usize) -> bool,
+    waits_for: &[(usize, usize)],
+) -> Vec<Option<usize>> {
+    let dependants = Dependants::new(waits_for.to_vec());
+    let mut behind = vec![None; is_dead_end.len()];
+    for dead_end in (0..is_dead_end.len()).filter(|&node| is_dead_end[node]) {
+        let mut pending = vec![dead_end];
+        while let Some(node) = pending.pop() {
+            for dependant in dependants.of(node).filter(|&dependant| !is_merged(dependant)) {
+                if behind[dependant].is_none() {
+                    behind[dependant] = Some(dead_end);
+                    pending.push(dependant);
+                }
+            }
+        }
+    }
+    behind
+}
+
+/// Edges, ordered by the ticket that is depended on.
+struct Dependants(Vec<(usize, usize)>);
+
+impl Dependants {
+    fn new(mut waits_for: Vec<(usize, usize)>) -> Self {
+        waits_for.sort_unstable_by_key(|&(_, dependency)| dependency);
+        Self(waits_for)
+    }
+
+    fn of(&self, node: usize) -> impl Iterator<Item = usize> {
+        let edges = &self.0[self.0.partition_point(|&(_, dependency)| dependency < node)..];
+        edges
+            .iter()
+            .take_while(move |&&(_, dependency)| dependency == node)
+            .map(|&(dependant, _)| dependant)
+    }
+}
+
+impl Tickets {
+    /// Whether it can be claimed now: not begun, or abandoned, and with its dependencies merged.
+    pub fn is_ready(&self, id: &TicketId, now: DateTime<Utc>) -> bool {
+        self.place(id).is_some_and(|place| self.row_is_ready(self.row(place), now))
+    }
+
+    fn row_is_ready(&self, row: &Row, now: DateTime<Utc>) -> bool {
+        let is_free = row.status == TicketStatus::Todo
+            || row.lease_ends.is_some_and(|ends| ends < now.timestamp());
+        is_free
+            && row.depends_on.iter().all(|id| self.status(id).is_some_and(TicketStatus::is_merged))
+    }
+
+    /// The best ready ticket: by priority, then by how many it unblocks, then by age.
+    /// Given an actor, tickets that are assigned to others are passed over.
+    pub fn next(&self, actor: Option<&Actor>, now: DateTime<Utc>) -> Option<&Ticket> {
+        let dependants = Dependants::new(self.unfinished_edges());
+        let (mut reached, mut trail) = (FixedBitSet::with_capacity(self.rows().len()), Vec::new());
+        let mut unblocks = |start: usize| {
+            trail.push(start);
+            let mut walked = 0;
+            while let Some(&place) = trail.get(walked) {
+                trail.extend(dependants.of(place).filter(|&dependant| !reached.put(dependant)));
+                walked += 1;
+            }
+            trail.drain(..).for_each(|place| reached.remove(place));
+            walked
+        };
+        let ready = self.rows().enumerate().filter(|(_, row)| self.row_is_ready(row, now));
+        let mut ranked: Vec<_> = ready
+            .map(|(place, row)| (row.priority, Reverse(unblocks(place) as u32), place as u32))
+            .collect();
+        ranked.sort_unstable();
+        ranked
+            .into_iter()
+            .map(|(_, _, place)| self.at(place as usize))
+            .find(|ticket| actor.is_none_or(|actor| !is_reserved(ticket, actor)))
+    }
+
+    /// Accounts for every unfinished ticket that [`Self::next`] would not give this actor.
+    pub fn standstill(&self, actor: &Actor, now: DateTime<Utc>) -> Standstill {
+        let missing =
+            |row: &Row| row.depends_on.iter().find(|id| self.place(id).is_none()).cloned();
+        let is_dead_end = |row: &Row| {
+            matches!(row.status, TicketStatus::Blocked | TicketStatus::Cancelled)
+                || row.status == TicketStatus::Todo && missing(row).is_some()
+        };
+        let dead_ends: Vec<_> = self.rows().map(is_dead_end).collect();
+        let behind = stranded_behind(
+            &dead_ends,
+            |place| self.row(place).status.is_merged(),
+            &self.unfinished_edges(),
+        );
+        let mut why = Standstill::default();
+        for (place, row) in self.rows().enumerate().filter(|(_, row)| !row.status.is_finished()) {
+            let id = row.id.clone();
+            match (row.status, missing(row).or_else(|| Some(self.row(behind[place]?).id.clone()))) {
+                (TicketStatus::Blocked, _) => why.blocked.push(id),
+                (TicketStatus::Todo, Some(dead_end)) => why.stranded.push((id, dead_end)),
+                (TicketStatus::Todo, None) if !self.row_is_ready(row, now) => why.waiting += 1,
+                (TicketStatus::Todo, None) => {
+                    why.reserved.extend(is_reserved(self.at(place), actor).then_some(id))
+                }
+                _ => why.under_way.push(id),
+            }
+        }
+        why
+    }
+
+    fn unfinished_edges(&self) -> Vec<(usize, usize)> {
+        let unfinished = self.rows().enumerate().filter(|(_, row)| !row.status.is_finished());
+        unfinished
+            .flat_map(|(place, row)| {
+                row.depends_on.iter().filter_map(move |id| Some((place, self.place(id)?)))
+            })
+            .collect()
+    }
+
+    /// The first of `starts` that depends on `target`, directly or not.
+    pub(super) fn first_leading_to<'a>(
+        &self,
+        starts: &'a [TicketId],
+        target: &TicketId,
+    ) -> Option<&'a TicketId> {
+        let mut seen = FixedBitSet::with_capacity(self.rows().len());
+        starts.iter().find(|&start| {
+            let mut pending = vec![start];
+            while let Some(id) = pending.pop() {
+                if id == target {
+                    return true;
+                }
+                if let Some(place) = self.place(id).filter(|&place| !seen.put(place)) {
+                    pending.extend(&self.row(place).depends_on);
+                }
+            }
+            false
+        })
+    }
+}
+
+/// A lapsed claim reserves nothing.
+fn is_reserved(ticket: &Ticket, actor: &Actor) -> bool {
+    ticket.status == TicketStatus::Todo && ticket.owner.as_ref().is_some_and(|owner| owner != actor)
+}

@@ -1,0 +1,135 @@
+//! Reads and writes journal lines, each of which carries the hash of all before it.
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use sha2::{Digest, Sha256};
+
+use crate::tasks::event::Record;
+
+/// A line that cannot be believed.
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+#[error("line {line}: {cause}")]
+pub struct Damage {
+    /// Counted from one.
+    pub line: usize,
+    /// What is wrong with it.
+    pub cause: String,
+}
+
+/// How far a journal has been read.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(in crate::tasks) struct Chain {
+    /// The hash of the last line. The journals of older tools begin with lines that have none.
+    pub last: Option<String>,
+    /// In bytes.
+    pub len: usize,
+    pub lines: usize,
+}
+
+fn hash(parts: &[&[u8]]) -> String {
+    let digest = parts.iter().fold(Sha256::new(), Digest::chain_update).finalize();
+    format!("{:032x}", digest[..16].iter().fold(0, |number, &byte| number << 8 | u128::from(byte)))
+}
+
+impl Chain {
+    /// Reads `journal` from where the chain stands to its end.
+    pub fn read(&mut self, journal: &[u8], mut visit: impl FnMut(Record)) -> Result<(), Damage> {
+        for line in journal[self.len..].split_inclusive(|&byte| byte == b'\n') {
+            let text = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line);
+            if !text.trim_ascii().is_empty() {
+                visit(
+                    self.verify(text, journal)
+                        .map_err(|cause| Damage { line: self.lines + 1, cause })?,
+                );
+            }
+            self.len += line.len();
+            self.lines += 1;
+        }
+        Ok(())
+    }
+
+    fn verify(&mut self, text: &[u8], journal: &[u8]) -> Result<Record, String> {
+        let (mut line, record) = parse(text)?;
+        match line.as_object_mut().and_then(|fields| fields.shift_remove("hash")) {
+            Some(claimed) => {
+                let actual = self.link(&mut line, journal);
+                if claimed != *actual {
+                    return Err("its hash does not follow from the lines before it, so something was edited".to_owned());
+                }
+                self.last = Some(actual);
+            }
+            None if self.last.is_some() => {
+                return Err("it has no hash, so it was added by hand".to_owned());
+            }
+            None => {}
+        }
+        Ok(record)
+    }
+
+    /// The line for `fields`, to follow `journal`. Only an unhashed journal is looked at.
+    pub fn append(&mut self, mut fields: Value, journal: &[u8]) -> String {
+        let hash = self.link(&mut fields, journal);
+        fields["hash"] = hash.as_str().into();
+        let line = format!("{fields}\n");
+        *self = Self { last: Some(hash), len: self.len + line.len(), lines: self.lines + 1 };
+        line
+    }
+
+    /// The hash is of compact JSON with the top-level keys sorted, and the others as they are.
+    fn link(&self, fields: &mut Value, journal: &[u8]) -> String {
+        if let Some(fields) = fields.as_object_mut() {
+            fields.shift_remove("hash");
+            fields.shift_remove("_line");
+            fields.sort_keys();
+        }
+        let previous = self.last.clone().unwrap_or_else(|| hash(&[&journal[..self.len]]));
+        hash(&[previous.as_bytes(), b"\n", fields.to_string().as_bytes()])
+    }
+}
+
+pub(super) fn parse(text: &[u8]) -> Result<(Value, Record), String> {
+    let line: Value = serde_json::from_slice(text).map_err(|_| "it is not valid JSON")?;
+    let record = Record::read(&line)?;
+    Ok((line, record))
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    fn read(journal: &str) -> Result<usize, Damage> {
+        let mut records = 0;
+        Chain::default().read(journal.as_bytes(), |_| records += 1).map(|()| records)
+    }
+
+    #[test]
+    fn the_first_hash_is_the_original_tools() {
+        let line = Chain::default().append(json!({ "ticket": "A-1", "event": "created" }), b"");
+        assert_eq!(
+            line,
+            "{\"event\":\"created\",\"ticket\":\"A-1\",\"hash\":\"ce80b5667ea4eda4748463dd7f2d1b06\"}\n"
+        );
+    }
+
+    #[test]
+    fn a_chain_can_follow_unhashed_lines_and_then_covers_them() {
+        let mut journal = "{\"ticket\": \"A-1\", \"event\": \"created\"}\n\n".to_owned();
+        let mut chain = Chain::default();
+        chain.read(journal.as_bytes(), drop).unwrap();
+        for event in ["claimed", "blocked"] {
+            journal += &chain.append(
+                json!({ "ticket": "A-1", "event": event, "detail": { "z": "é", "a": 1 } }),
+                journal.as_bytes(),
+            );
+        }
+        assert_eq!(read(&journal), Ok(3));
+        assert_eq!(read(&journal.replacen("A-1", "A-2", 1)).unwrap_err().line, 3);
+        assert_eq!(read(&journal.replace("blocked", "closed")).unwrap_err().line, 4);
+        assert_eq!(
+            read(&(journal + "{\"ticket\":\"A-1\",\"event\":\"closed\"}")).unwrap_err().line,
+            5
+        );
+    }
+}

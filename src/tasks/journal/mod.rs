@@ -1,0 +1,242 @@
+//! The append-only file of events, which is the truth of a task board.
+
+mod cache;
+mod chain;
+mod head;
+mod repair;
+
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
+use std::os::unix::fs::OpenOptionsExt;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
+
+use memmap2::{Mmap, MmapMut};
+
+pub(super) use chain::Chain;
+pub use chain::Damage;
+pub use repair::Repair;
+
+use super::event::Record;
+use super::{Preset, TaskError, Tickets};
+use crate::archive::{ArchiveError, Stamp};
+use crate::durable::{Access, map, sync_dir};
+use cache::Cached;
+use head::{Head, HeadFile};
+
+/// The cache is written again once it is this many lines behind.
+const MAX_CACHE_LAG: usize = 48;
+
+#[derive(Clone, Debug)]
+pub(super) struct Journal {
+    pub path: PathBuf,
+    cache: PathBuf,
+    access: Access,
+}
+
+/// A journal that has been read, and that nobody else can write while this is held.
+pub(super) struct Open {
+    journal: Journal,
+    head: Option<HeadFile>,
+    bytes: Mmap,
+    pub tickets: Tickets,
+    chain: Chain,
+}
+
+/// Replays a journal that is not the live one, such as a committed copy.
+pub(super) fn replay(path: &Path, bytes: &[u8], preset: Preset) -> Result<Tickets, TaskError> {
+    let mut tickets = Tickets::default();
+    tickets.settings.preset = preset;
+    let read = Chain::default().read(bytes, |record| tickets.replay(&record));
+    read.map(|()| tickets).map_err(|damage| TaskError::Damaged {
+        path: path.to_owned(),
+        damage,
+        is_live: false,
+    })
+}
+
+/// Whether a journal holds more than what `init` writes.
+pub(super) fn has_events(path: &Path) -> bool {
+    let mut start = Vec::new();
+    let _ = File::open(path).and_then(|file| file.take(8 << 10).read_to_end(&mut start));
+    start
+        .split(|&byte| byte == b'\n')
+        .any(|line| !line.is_empty() && !matches!(chain::parse(line), Ok((_, Record::Init { .. }))))
+}
+
+impl Journal {
+    pub fn new(directory: &Path, cache: PathBuf, access: Access) -> Self {
+        Self { path: directory.join("events.jsonl"), cache, access }
+    }
+
+    fn beside(&self, name: &str) -> PathBuf {
+        self.path.with_file_name(name)
+    }
+
+    /// Whether it was ever written, even if its file is gone.
+    pub fn exists(&self) -> bool {
+        [&self.path, &self.beside("head")]
+            .into_iter()
+            .any(|path| fs::metadata(path).is_ok_and(|found| found.len() > 0))
+    }
+
+    pub fn read(&self) -> Result<Open, TaskError> {
+        let head =
+            HeadFile::shared(&self.beside("head")).map_err(ArchiveError::reading(&self.path))?;
+        self.load(head)
+    }
+
+    /// Waits for other writers. One lock spans reading, deciding, appending and syncing.
+    pub fn lock(&self) -> Result<Open, TaskError> {
+        self.load(Some(self.lock_head()?))
+    }
+
+    fn lock_head(&self) -> Result<HeadFile, ArchiveError> {
+        let directory = self.beside("");
+        let locked = self
+            .access
+            .create_dirs(&directory)
+            .and_then(|()| HeadFile::exclusive(&self.beside("head"), self.access));
+        locked.map_err(ArchiveError::writing(&directory))
+    }
+
+    fn map(&self) -> Result<(Mmap, Stamp), ArchiveError> {
+        let mapped = match File::open(&self.path) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => MmapMut::map_anon(0)
+                .and_then(MmapMut::make_read_only)
+                .map(|bytes| (bytes, Stamp::default())),
+            file => file.and_then(|file| Ok((map(&file)?, Stamp::of(&file.metadata()?)))),
+        };
+        mapped.map_err(ArchiveError::reading(&self.path))
+    }
+
+    fn load(&self, head_file: Option<HeadFile>) -> Result<Open, TaskError> {
+        let (bytes, stamp) = self.map()?;
+        let head = head_file.as_ref().and_then(HeadFile::read).unwrap_or_default();
+        let damaged =
+            |damage| TaskError::Damaged { path: self.path.clone(), damage, is_live: true };
+
+        // The cache must be of this journal's beginning. That is known without reading it all if
+        // nothing has touched the file since our own last append, and the two agree on a hash.
+        let is_of_this = |cached: &Cached| {
+            bytes.get(..cached.chain.len).is_some_and(|prefix| {
+                head.stamp == Some(stamp) && ends_with_hash(prefix, &cached.chain)
+                    || crc32fast::hash(prefix) == cached.checksum
+            })
+        };
+        let cached = Cached::load(&self.cache).filter(is_of_this);
+        let (mut tickets, mut chain, checksum) = cached
+            .map(|cached| (cached.tickets, cached.chain, cached.checksum))
+            .unwrap_or_default();
+        let cached_chain = chain.clone();
+
+        // A crash can tear the last line. It was never acknowledged, and the next writer clears it.
+        let last_line = memchr::memrchr(b'\n', &bytes).map_or(0, |at| at + 1);
+        let is_torn = last_line >= head.chain.len.max(chain.len)
+            && chain::parse(&bytes[last_line..]).is_err();
+        let whole = if is_torn { &bytes[..last_line] } else { &bytes[..] };
+        chain.read(whole, |record| tickets.replay(&record)).map_err(damaged)?;
+        let holds_head = whole
+            .get(..head.chain.len)
+            .is_some_and(|prefix| head.chain.last.is_none() || ends_with_hash(prefix, &head.chain));
+        if !holds_head {
+            let cause = format!(
+                "the journal had {} lines, and its end was cut off or replaced",
+                head.chain.lines
+            );
+            return Err(damaged(Damage { line: chain.lines + 1, cause }));
+        }
+
+        if chain.lines - cached_chain.lines > MAX_CACHE_LAG && whole.ends_with(b"\n") {
+            let mut hasher = crc32fast::Hasher::new_with_initial(checksum);
+            hasher.update(&whole[cached_chain.len..]);
+            Cached::store(&self.cache, &tickets, &chain, hasher.finalize());
+        }
+        Ok(Open { journal: self.clone(), head: head_file, bytes, tickets, chain })
+    }
+}
+
+/// Whether the last line of `journal` is the one at which `chain` stands.
+fn ends_with_hash(journal: &[u8], chain: &Chain) -> bool {
+    let text = journal.trim_ascii_end();
+    let line = &text[memchr::memrchr(b'\n', text).unwrap_or(0)..];
+    chain.last.as_ref().is_some_and(|hash| memchr::memmem::rfind(line, hash.as_bytes()).is_some())
+}
+
+impl Open {
+    /// Its whole lines, as they were when it was opened.
+    pub fn bytes(&self) -> &[u8] {
+        &self.bytes[..self.chain.len.min(self.bytes.len())]
+    }
+
+    /// Returns once the records are on disk.
+    pub fn append(self, records: &[Record]) -> Result<Tickets, TaskError> {
+        self.append_after(b"", records)
+    }
+
+    /// Begins again with the lines of another journal, if any, setting aside what was here.
+    pub fn adopt(mut self, lines: &[u8], records: &[Record]) -> Result<Tickets, TaskError> {
+        if !lines.is_empty() {
+            (self.chain, self.tickets) = Default::default();
+        }
+        self.append_after(lines, records)
+    }
+
+    fn append_after(mut self, adopted: &[u8], records: &[Record]) -> Result<Tickets, TaskError> {
+        let start = self.chain.len;
+        let mut text = adopted.to_vec();
+        if !adopted.is_empty() {
+            let read = self.chain.read(adopted, |record| self.tickets.replay(&record));
+            read.map_err(|damage| TaskError::Damaged {
+                path: self.journal.path.clone(),
+                damage,
+                is_live: false,
+            })?;
+        }
+        let before = if adopted.is_empty() { &self.bytes[..start] } else { adopted };
+        if before.last().is_some_and(|&byte| byte != b'\n') {
+            text.push(b'\n');
+            self.chain.len += 1;
+        }
+        // The first hash covers all the text before it.
+        let unhashed = if self.chain.last.is_none() {
+            [&self.bytes[..start], &text].concat()
+        } else {
+            Vec::new()
+        };
+        for record in records {
+            text.extend(self.chain.append(record.to_json(), &unhashed).bytes());
+            self.tickets.replay(record);
+        }
+        self.write(start, &text).map_err(ArchiveError::writing(&self.journal.path))?;
+        Ok(self.tickets)
+    }
+
+    fn write(&self, start: usize, text: &[u8]) -> io::Result<()> {
+        let journal = &self.journal;
+        let appending =
+            |path: &Path| File::options().append(true).create(true).mode(0o600).open(path);
+        let mut file = appending(&journal.path)?;
+        if let torn @ [_, ..] = &self.bytes[start..] {
+            appending(&journal.beside("events.torn"))?.write_all(&[torn, b"\n"].concat())?;
+            file.set_len(start as u64)?;
+        }
+        if start == 0 {
+            journal.access.restrict_file(&journal.path)?;
+            sync_dir(&journal.beside(""))?;
+        }
+        if let Err(error) = file.write_all(text).and_then(|()| file.sync_data()) {
+            // What was not acknowledged must not appear later.
+            file.set_len(start as u64)?;
+            return Err(error);
+        }
+        // Any later write now changes the stamp, even within this tick of the clock.
+        let stamp = file
+            .set_modified(SystemTime::now() - Duration::from_secs(2))
+            .and_then(|()| file.metadata());
+        let head = Head { chain: self.chain.clone(), stamp: stamp.ok().as_ref().map(Stamp::of) };
+        // The events are safe, and an older head is still true.
+        let _ = self.head.as_ref().map(|file| file.write(&head));
+        Ok(())
+    }
+}

@@ -1,0 +1,60 @@
+//! The articles that belong with a ticket. Discussion lives in articles, state in events.
+
+use super::{TaskBoard, TaskError, Ticket, TicketId};
+use crate::board::{Hit, Order, Scope, Search, Selector};
+
+/// Beyond this many, a briefing has no room for a dependency's articles anyway.
+const MAX_DEPENDENCIES: usize = 10;
+
+impl TaskBoard {
+    /// Every board of the project.
+    pub fn scope(&self) -> Result<Scope, TaskError> {
+        Ok(Scope::project(&self.places, &self.project, None)?)
+    }
+}
+
+fn hits(scope: &Scope, search: &Search) -> Result<impl Iterator<Item = Hit> + use<>, TaskError> {
+    Ok(scope.search(search)?.threads.into_iter().flat_map(|thread| thread.hits))
+}
+
+fn linked<'a>(ids: impl IntoIterator<Item = &'a TicketId>) -> Search {
+    let selectors = ids.into_iter().map(|id| Selector::Task(id.label())).collect();
+    Search { selectors, order: Some(Order::Newest), ..Search::default() }
+}
+
+impl Ticket {
+    /// Its live articles, newest thread first.
+    pub fn articles(&self, scope: &Scope) -> Result<Vec<Hit>, TaskError> {
+        Ok(hits(scope, &Search { limit: usize::MAX, ..linked([&self.id]) })?.collect())
+    }
+
+    /// What to read before starting: its own articles, those of its dependencies, and any that
+    /// are clearly about the same thing.
+    pub fn reading(&self, scope: &Scope) -> Result<Vec<Hit>, TaskError> {
+        let prose = format!("{}\n{}", self.description.title, self.description.acceptance);
+        let searches = [
+            Some(linked([&self.id])),
+            (!self.depends_on.is_empty())
+                .then(|| linked(self.depends_on.iter().take(MAX_DEPENDENCIES))),
+            Some(Search { confident_only: true, limit: 3, ..Search::text(prose) }),
+        ];
+        let mut reading: Vec<Hit> = Vec::new();
+        for search in searches.iter().flatten() {
+            for hit in hits(scope, search)? {
+                reading.extend(reading.iter().all(|known| known.id != hit.id).then_some(hit));
+            }
+        }
+        Ok(reading)
+    }
+}
+
+/// Each live article that is linked to a ticket, is tagged `question`, and has no reply.
+pub(super) fn open_questions(scope: &Scope) -> Result<Vec<Hit>, TaskError> {
+    let search = Search {
+        tags: Vec::from_iter("question".parse()),
+        limit: usize::MAX,
+        excerpts: 0,
+        ..Search::default()
+    };
+    Ok(hits(scope, &search)?.filter(|hit| hit.task.is_some() && hit.replies == 0).collect())
+}

@@ -1,0 +1,223 @@
+//! Adopts a hand-written board, or another tool's journal, as this project's live one.
+
+use std::path::Path;
+
+use super::doctor::parse;
+use super::event::Record;
+use super::sheet::{Action, Entry, Row};
+use super::views::{copy_beside, preset_of_file};
+use super::{
+    Actor, Detail, Event, EventKind, Provenance, Settings, TaskBoard, TaskError, Ticket,
+    TicketStatus, journal, read_file, read_text,
+};
+
+/// What a migration adopted.
+#[derive(Clone, Debug, Default)]
+pub struct Migration {
+    /// How many tickets.
+    pub tickets: usize,
+    /// How many events nobody had recorded, but a status implied.
+    pub inferred: usize,
+    /// What was left out, and why.
+    pub notes: Vec<String>,
+}
+
+impl TaskBoard {
+    /// Starts the live journal from a file, which is left as it is. A table with its journal
+    /// beside it stands for that journal. It is refused if the project already has tickets.
+    pub fn migrate(&self, file: &Path, by: &Actor) -> Result<Migration, TaskError> {
+        let beside = copy_beside(file);
+        let source = if beside.exists() { &beside } else { file };
+        let bytes = read_file(source)?;
+        let is_journal = bytes.trim_ascii_start().starts_with(b"{")
+            || source.extension().is_some_and(|extension| extension == "jsonl");
+        let mut migration = Migration::default();
+        let (adopted, events, recorded) = if is_journal {
+            (
+                bytes.as_slice(),
+                Vec::new(),
+                journal::replay(source, &bytes, Default::default())?.settings,
+            )
+        } else {
+            (&b""[..], history(source, &mut migration)?, Settings::default())
+        };
+
+        let open = self.lock_journal()?;
+        if open.tickets.rows().len() > 0 {
+            return Err(TaskError::AlreadyLive);
+        }
+        // An earlier `init` has the say, then the journal's own, then the file's name.
+        let settings = match open.tickets.lines() {
+            0 => Settings {
+                preset: preset_of_file(source).unwrap_or(recorded.preset),
+                ..recorded.clone()
+            },
+            _ => open.tickets.settings.clone(),
+        };
+        let init = (settings != recorded).then(|| Record::Init {
+            by: Some(by.clone()),
+            ts: None,
+            settings,
+        });
+        let records: Vec<_> = init
+            .into_iter()
+            .chain(events.into_iter().map(|event| Record::Event(event.into())))
+            .collect();
+        migration.tickets = open.adopt(adopted, &records)?.rows().len();
+        Ok(migration)
+    }
+}
+
+fn history(path: &Path, migration: &mut Migration) -> Result<Vec<Event>, TaskError> {
+    let sheet = parse(path, &read_text(path)?)?;
+    let (ledger, mut seen, mut events) =
+        (sheet.ledger_by_ticket(), foldhash::HashSet::default(), Vec::new());
+    for row in &sheet.rows {
+        let refuse = |cause: String| TaskError::BadRow {
+            path: path.to_owned(),
+            line: row.line.unwrap_or(0),
+            cause,
+        };
+        if let Some((found, wanted)) = row.malformed {
+            return Err(refuse(format!("{} has {found} cells, and the header {wanted}", row.id)));
+        }
+        if !seen.insert(&row.id) {
+            return Err(refuse(format!("an earlier row already has the id {}", row.id)));
+        }
+        let status =
+            row.status.clone().map_err(|status| refuse(format!("{status:?} is no status")))?;
+        events.extend(History::of(row, status, ledger.get(&row.id).map_or(&[], Vec::as_slice)));
+    }
+    for entry in
+        sheet.ledger.iter().filter(|entry| entry.action.is_err() || !seen.contains(&entry.ticket))
+    {
+        let reason = entry.action.as_ref().map_or_else(
+            |word| format!("{word:?} is no review action"),
+            |_| format!("{} has no row", entry.ticket),
+        );
+        migration.notes.push(format!("line {} was left out: {reason}", entry.line.unwrap_or(0)));
+    }
+    migration.inferred =
+        events.iter().filter(|event| event.provenance == Provenance::Inferred).count();
+    Ok(events)
+}
+
+/// The events that bring a ticket to its row's status. An approval is never invented.
+struct History<'a> {
+    row: &'a Row,
+    ticket: Ticket,
+    events: Vec<Event>,
+}
+
+impl<'a> History<'a> {
+    fn of(row: &'a Row, status: TicketStatus, ledger: &[&Entry]) -> Vec<Event> {
+        let filled = |text: &String| Some(text.clone()).filter(|text| !text.is_empty());
+        let text = &row.description;
+        let mut detail = Detail {
+            title: Some(text.title.clone()),
+            feature: filled(&text.feature),
+            estimate: filled(&text.estimate),
+            spec: filled(&text.spec),
+            acceptance: filled(&text.acceptance),
+            notes: filled(&text.notes),
+            owner: row.owner.clone(),
+            depends_on: Some(row.depends_on.clone()),
+            priority: Some(row.priority),
+            ..Detail::default()
+        };
+        detail.redact();
+        let created = inferred(row, EventKind::Created, detail);
+        let mut history = Self { row, ticket: Ticket::new(&created), events: vec![created] };
+        for entry in ledger {
+            history.record(entry);
+        }
+        if ledger.is_empty() {
+            (0..row.cycles.clone().unwrap_or(0).min(10))
+                .for_each(|_| history.infer(EventKind::Changes));
+        }
+        history.reach(status);
+        history.events
+    }
+
+    fn push(&mut self, event: Event) {
+        // Under this preset a ticket keeps its owner, as its row does.
+        self.ticket.apply(&event, super::Preset::AppTeam);
+        self.events.push(event);
+    }
+
+    fn infer(&mut self, kind: EventKind) {
+        let by = self
+            .row
+            .owner
+            .clone()
+            .filter(|_| matches!(kind, EventKind::Claimed | EventKind::DoneReported));
+        let to = self.row.reviewer.clone().filter(|_| kind == EventKind::ReviewRequested);
+        self.push(Event { by, ..inferred(self.row, kind, Detail { to, ..Detail::default() }) });
+    }
+
+    fn record(&mut self, entry: &Entry) {
+        let Ok(action) = entry.action else { return };
+        if action == Action::Requested {
+            self.verify()
+        } else {
+            self.reach(TicketStatus::Review)
+        }
+        let ts = crate::article::parse_date_header(&entry.timestamp);
+        let detail = Detail { to: entry.to.clone(), ..Detail::default() };
+        self.push(Event {
+            ts,
+            by: entry.by.clone(),
+            provenance: Provenance::Ledger,
+            ..inferred(self.row, action.event(), detail)
+        });
+    }
+
+    fn verify(&mut self) {
+        if self.ticket.verification.is_none() {
+            self.reach(TicketStatus::InProgress);
+            self.infer(EventKind::DoneReported);
+            self.infer(if self.row.is_static_only {
+                EventKind::VerifiedStatic
+            } else {
+                EventKind::Verified
+            });
+        }
+    }
+
+    fn reach(&mut self, status: TicketStatus) {
+        if self.ticket.status == status {
+            return;
+        }
+        match status {
+            TicketStatus::Todo => self.infer(EventKind::Released),
+            TicketStatus::InProgress => self.infer(EventKind::Claimed),
+            TicketStatus::Review => {
+                self.verify();
+                self.infer(EventKind::ReviewRequested);
+            }
+            TicketStatus::Qa => {
+                self.reach(TicketStatus::Review);
+                self.infer(EventKind::Merged);
+            }
+            TicketStatus::Done => {
+                self.reach(TicketStatus::Qa);
+                self.infer(EventKind::QaPassed);
+                self.infer(EventKind::Closed);
+            }
+            TicketStatus::Blocked => self.infer(EventKind::Blocked),
+            TicketStatus::Cancelled => self.infer(EventKind::Cancelled),
+        }
+    }
+}
+
+fn inferred(row: &Row, kind: EventKind, detail: Detail) -> Event {
+    Event {
+        ts: None,
+        ticket: row.id.clone(),
+        kind,
+        by: None,
+        detail,
+        provenance: Provenance::Inferred,
+        idempotency_key: None,
+    }
+}

@@ -1,0 +1,161 @@
+//! A task board on which "done" is a checked fact.
+//!
+//! ```
+//! use dev_board::tasks::{Detail, EventKind, Request, TaskBoard, TaskError};
+//! use dev_board::{Places, ProjectKey};
+//!
+//! # fn main() -> Result<(), Box<dyn std::error::Error>> {
+//! # let state = tempfile::tempdir()?;
+//! let board = TaskBoard::open(Places::under(state.path())?, "demo".parse::<ProjectKey>()?.into())?;
+//! let by = "worker".parse()?;
+//! let title = Detail { title: Some("Retry webhooks".into()), ..Detail::default() };
+//! let id = board.add(None, Request::new(&by, title), None)?.ticket.id;
+//!
+//! board.make_move(&id, EventKind::Claimed, Request::new(&by, Detail::default()))?;
+//! let closing = board.make_move(&id, EventKind::Closed, Request::new(&by, Detail::default()));
+//! assert!(matches!(closing, Err(TaskError::Refused { .. })));
+//! # Ok(()) }
+//! ```
+
+mod config;
+mod doctor;
+mod error;
+mod event;
+mod git;
+mod graph;
+mod journal;
+mod links;
+mod migrate;
+mod moves;
+mod names;
+mod preset;
+mod rules;
+mod sheet;
+mod ship;
+mod state;
+mod ticket;
+mod verify;
+mod views;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+pub use config::parse_duration;
+pub use doctor::{Cause, Diagnosis, Issue};
+pub use error::TaskError;
+pub use event::{Detail, Event, EventKind, Provenance, Settings};
+pub use graph::Standstill;
+pub use journal::{Damage, Repair};
+pub use migrate::Migration;
+pub use moves::{Recorded, Request};
+pub use names::{Actor, InvalidValue, Priority, TicketId};
+pub use preset::Preset;
+pub use rules::Refusal;
+pub use ship::Blocker;
+pub use state::Tickets;
+pub use ticket::{Description, Ticket, TicketStatus, Verification, Violation};
+pub use verify::{Check, Outcome, Verdict};
+pub use views::ViewState;
+
+use crate::archive::{ArchiveError, Places, Project};
+use crate::durable::Access;
+use config::Config;
+use event::Record;
+use journal::{Chain, Journal};
+
+/// One project's tickets. It holds nothing open, and all worktrees see the same board.
+#[derive(Clone, Debug)]
+pub struct TaskBoard {
+    places: Places,
+    project: Project,
+    journal: Journal,
+}
+
+impl TaskBoard {
+    /// Nothing needs to exist yet. After a change of origin, the earlier key's board goes on.
+    pub fn open(places: Places, project: Project) -> Result<Self, TaskError> {
+        let access = Access::below(places.tasks());
+        let journal = |key: &crate::ProjectKey| {
+            let cache = places.index().join("tasks").join(key.as_str());
+            Journal::new(&places.tasks().join(key.as_str()), cache, access)
+        };
+        let existing = project.keys(&places)?.iter().map(journal).find(Journal::exists);
+        Ok(Self { journal: existing.unwrap_or_else(|| journal(project.key())), places, project })
+    }
+
+    /// The live journal, which need not exist yet.
+    pub fn journal_path(&self) -> &Path {
+        &self.journal.path
+    }
+
+    /// The board as it stands. With no live journal, as in CI, this reads the committed copy.
+    pub fn tickets(&self) -> Result<Tickets, TaskError> {
+        match self.committed_copy() {
+            Some(path) => views::replay_file(&path),
+            None => Ok(self.journal.read()?.tickets),
+        }
+    }
+
+    /// Every event, or those of one ticket, oldest first.
+    pub fn log(&self, ticket: Option<&TicketId>) -> Result<Vec<Event>, TaskError> {
+        let (path, bytes) = self.journal_bytes()?;
+        let mut events = Vec::new();
+        let read = Chain::default().read(&bytes, |record| match record {
+            Record::Event(event) if ticket.is_none_or(|id| *id == event.ticket) => {
+                events.push(*event)
+            }
+            _ => {}
+        });
+        read.map(|()| events).map_err(|damage| TaskError::Damaged { path, damage, is_live: false })
+    }
+
+    /// Makes a damaged journal usable again, and keeps the original. `None` if it was sound.
+    pub fn repair(&self) -> Result<Option<Repair>, TaskError> {
+        self.journal.repair()
+    }
+
+    fn journal_bytes(&self) -> Result<(PathBuf, Vec<u8>), TaskError> {
+        Ok(match self.committed_copy() {
+            Some(path) => (path.clone(), read_file(&path)?),
+            None => (self.journal.path.clone(), self.journal.read()?.bytes().to_vec()),
+        })
+    }
+
+    fn checkout(&self) -> Result<&Path, TaskError> {
+        self.project.work_tree().ok_or(TaskError::NoCheckout)
+    }
+
+    fn config(&self) -> Result<Config, TaskError> {
+        match self
+            .project
+            .work_tree()
+            .map(|top| top.join(config::FILE_NAME))
+            .filter(|path| path.exists())
+        {
+            Some(path) => Config::parse(&read_file(&path)?, config::FILE_NAME),
+            None => Ok(Config::default()),
+        }
+    }
+}
+
+/// Well above a board of 100,000 tickets.
+const MAX_FILE_BYTES: u64 = 256 << 20;
+
+/// A file that a checkout supplied, which could be anything.
+fn read_file(path: &Path) -> Result<Vec<u8>, TaskError> {
+    let found = fs::metadata(path).map_err(ArchiveError::reading(path))?;
+    if !found.is_file() || found.len() > MAX_FILE_BYTES {
+        return Err(ArchiveError::reading(path)(std::io::Error::other(
+            "it is not a regular file of at most 256 MiB",
+        ))
+        .into());
+    }
+    Ok(fs::read(path).map_err(ArchiveError::reading(path))?)
+}
+
+fn read_text(path: &Path) -> Result<String, TaskError> {
+    Ok(encoding_rs::UTF_8.decode(&read_file(path)?).0.replace("\r\n", "\n").replace('\r', "\n"))
+}
+
+#[cfg(test)]
+mod tests;

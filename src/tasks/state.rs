@@ -1,0 +1,219 @@
+//! Every ticket, as the journal leaves it.
+//!
+//! A command reads one or two tickets whole, and of the rest only how they stand. So each is
+//! kept as a small [`Row`] and, until it is asked for, the bytes that the cache holds.
+
+use std::cell::OnceCell;
+use std::ops::Range;
+use std::rc::Rc;
+
+use chrono::{DateTime, Utc};
+use foldhash::{HashMap, HashMapExt};
+use memmap2::Mmap;
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::event::Record;
+use super::{
+    Event, EventKind, Priority, Provenance, Settings, Ticket, TicketId, TicketStatus, Violation,
+};
+
+/// How a ticket stands.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Row {
+    pub id: TicketId,
+    pub status: TicketStatus,
+    pub priority: Priority,
+    pub depends_on: Box<[TicketId]>,
+    /// Seconds since the epoch.
+    pub lease_ends: Option<i64>,
+}
+
+#[derive(Clone)]
+struct Slot {
+    row: Row,
+    encoded: Range<u32>,
+    ticket: OnceCell<Box<Ticket>>,
+}
+
+/// What is not about one ticket.
+#[derive(Clone, Default, Serialize, Deserialize)]
+struct Extras {
+    /// Events that name no ticket, or create one twice. They have no effect.
+    strays: Vec<Violation>,
+    /// The hash of each idempotency key, and of the ticket and event that used it.
+    keys: Vec<([u8; 8], [u8; 8])>,
+    lines: usize,
+}
+
+/// A task board at one moment.
+#[derive(Clone, Default)]
+pub struct Tickets {
+    /// Its preset and prefix.
+    pub settings: Settings,
+    slots: Vec<Slot>,
+    places: HashMap<TicketId, u32>,
+    extras: Extras,
+    cache: Option<Rc<Mmap>>,
+}
+
+impl Row {
+    fn of(ticket: &Ticket) -> Self {
+        Self {
+            id: ticket.id.clone(),
+            status: ticket.status,
+            priority: ticket.priority,
+            depends_on: ticket.depends_on.as_slice().into(),
+            lease_ends: ticket.lease_ends().as_ref().map(DateTime::<Utc>::timestamp),
+        }
+    }
+}
+
+impl Tickets {
+    /// The ticket with this id.
+    pub fn get(&self, id: &TicketId) -> Option<&Ticket> {
+        Some(self.at(self.place(id)?))
+    }
+
+    /// Where the ticket with this id stands.
+    pub fn status(&self, id: &TicketId) -> Option<TicketStatus> {
+        Some(self.row(self.place(id)?).status)
+    }
+
+    /// Every ticket, oldest first.
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = &Ticket> {
+        (0..self.slots.len()).map(|place| self.at(place))
+    }
+
+    /// How many tickets have this status.
+    pub fn count(&self, status: TicketStatus) -> usize {
+        self.rows().filter(|row| row.status == status).count()
+    }
+
+    /// The events that were recorded against the rules and still matter, in order.
+    pub fn violations(&self) -> Vec<&Violation> {
+        let mut all: Vec<_> =
+            self.iter().flat_map(|ticket| &ticket.violations).chain(&self.extras.strays).collect();
+        all.sort_by_key(|violation| violation.line);
+        all
+    }
+
+    pub(super) fn rows(&self) -> impl ExactSizeIterator<Item = &Row> + DoubleEndedIterator {
+        self.slots.iter().map(|slot| &slot.row)
+    }
+
+    pub(super) fn row(&self, place: usize) -> &Row {
+        &self.slots[place].row
+    }
+
+    pub(super) fn place(&self, id: &TicketId) -> Option<usize> {
+        self.places.get(id).map(|&place| place as usize)
+    }
+
+    pub(super) fn at(&self, place: usize) -> &Ticket {
+        let slot = &self.slots[place];
+        slot.ticket.get_or_init(|| {
+            postcard::from_bytes(self.encoded(slot)).expect("the cache passed its checksum")
+        })
+    }
+
+    fn encoded(&self, slot: &Slot) -> &[u8] {
+        self.cache
+            .as_deref()
+            .map_or(&[], |cache| &cache[slot.encoded.start as usize..slot.encoded.end as usize])
+    }
+
+    /// The number of records replayed.
+    pub(super) fn lines(&self) -> usize {
+        self.extras.lines
+    }
+
+    /// If this event's idempotency key was used before, whether that was for the same move.
+    pub(super) fn repeats(&self, event: &Event) -> Option<bool> {
+        let (key, purpose) = key_hashes(event)?;
+        self.extras
+            .keys
+            .iter()
+            .find(|(known, _)| *known == key)
+            .map(|(_, used_for)| *used_for == purpose)
+    }
+
+    /// An illegal event is applied all the same, and remembered as a violation.
+    pub(super) fn replay(&mut self, record: &Record) {
+        self.extras.lines += 1;
+        let event = match record {
+            Record::Init { settings, .. } => return self.settings.clone_from(settings),
+            Record::Event(event) => event,
+        };
+        self.extras.keys.extend(key_hashes(event));
+        let violation = self.check_sequence(event).err().map(|reason| Violation {
+            ticket: event.ticket.clone(),
+            event: event.kind,
+            line: self.extras.lines,
+            reason,
+        });
+        match (self.place(&event.ticket), event.kind) {
+            (None, EventKind::Created) => {
+                let ticket = Box::new(Ticket::new(event));
+                self.places.insert(ticket.id.clone(), self.slots.len() as u32);
+                self.slots.push(Slot {
+                    row: Row::of(&ticket),
+                    encoded: 0..0,
+                    ticket: ticket.into(),
+                });
+            }
+            (None, _) | (_, EventKind::Created) => self.extras.strays.extend(violation),
+            (Some(place), _) => {
+                self.at(place);
+                let Slot { row, ticket, .. } = &mut self.slots[place];
+                if let Some(ticket) = ticket.get_mut() {
+                    ticket.apply(event, self.settings.preset);
+                    ticket
+                        .violations
+                        .extend(violation.filter(|_| event.provenance == Provenance::Cli));
+                    *row = Row::of(ticket);
+                }
+            }
+        }
+    }
+
+    pub(super) fn encode(&self, out: Vec<u8>) -> postcard::Result<Vec<u8>> {
+        let mut out = postcard::to_extend(&(&self.settings, &self.extras, self.slots.len()), out)?;
+        for slot in &self.slots {
+            let fresh = slot.ticket.get().map(postcard::to_stdvec).transpose()?;
+            let bytes = fresh.as_deref().unwrap_or_else(|| self.encoded(slot));
+            out = postcard::to_extend(&(&slot.row, bytes.len()), out)?;
+            out.extend_from_slice(bytes);
+        }
+        Ok(out)
+    }
+
+    /// Reads what [`Self::encode`] wrote at `start`.
+    pub(super) fn decode(cache: Mmap, start: usize) -> Option<Self> {
+        let bytes = &cache[..];
+        let ((settings, extras, len), mut rest): ((_, _, usize), _) =
+            postcard::take_from_bytes(bytes.get(start..)?).ok()?;
+        // With room for the few that are about to be added.
+        let (mut slots, mut places) =
+            (Vec::with_capacity(len + 128), HashMap::with_capacity(len + 128));
+        for place in 0..len as u32 {
+            let ((row, len), after): ((Row, u32), _) = postcard::take_from_bytes(rest).ok()?;
+            let at = u32::try_from(bytes.len() - after.len()).ok()?;
+            rest = after.get(len as usize..)?;
+            places.insert(row.id.clone(), place);
+            slots.push(Slot { row, encoded: at..at + len, ticket: OnceCell::new() });
+        }
+        Some(Self { settings, slots, places, extras, cache: Some(Rc::new(cache)) })
+    }
+}
+
+fn key_hashes(event: &Event) -> Option<([u8; 8], [u8; 8])> {
+    let hash = |text: &str| xxh3_64(text.as_bytes()).to_le_bytes();
+    // A retried `add` without an id would take another number, and is still the same request.
+    let subject = if event.kind == EventKind::Created {
+        event.detail.title.as_deref().unwrap_or("")
+    } else {
+        event.ticket.as_str()
+    };
+    Some((hash(event.idempotency_key.as_ref()?), hash(&format!("{} {subject}", event.kind))))
+}

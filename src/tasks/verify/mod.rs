@@ -1,0 +1,225 @@
+//! Checks a claim that work is done: at the branch's exact commit, in a clean worktree.
+
+mod process;
+mod runners;
+mod suite;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::time::Duration;
+
+use super::git::Git;
+use super::moves::decide;
+use super::rules::Backing;
+use super::{
+    Actor, Detail, Event, EventKind, Recorded, Request, TaskBoard, TaskError, TicketId,
+    TicketStatus, Tickets,
+};
+use crate::article::redact;
+use suite::Suite;
+
+const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30 * 60);
+
+/// What to verify, and how.
+#[derive(Clone, Debug)]
+pub struct Check {
+    /// The branch that holds the work.
+    pub branch: String,
+    /// The branch that it is compared with; by default the integration branch.
+    pub base: Option<String>,
+    /// A command to run instead of the configured one.
+    pub test: Option<String>,
+    /// Run no tests.
+    pub docs_only: bool,
+    /// For setup and tests together; by default as configured.
+    pub timeout: Option<Duration>,
+    /// Where the clean worktree goes.
+    pub temp_dir: PathBuf,
+    /// Set this to end the run early.
+    pub interrupted: Arc<AtomicBool>,
+}
+
+/// Whether a claim holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Verdict {
+    /// Tests ran and passed.
+    Verified,
+    /// The branch holds no work, does not compile, or fails its tests.
+    Rejected,
+    /// The branch is sound, but the suite could not run. There is no failure to fix.
+    Unrunnable,
+    /// Nothing can be said.
+    Unknown,
+}
+
+/// A verdict with its evidence. Secrets in it are masked.
+#[derive(Clone, Debug)]
+pub struct Outcome {
+    /// The verdict.
+    pub verdict: Verdict,
+    /// Why, in one sentence.
+    pub reason: String,
+    /// The branch, commit, command and counts.
+    pub evidence: Detail,
+    /// The end of what the command printed, unless it passed.
+    pub output: String,
+    backing: Backing,
+}
+
+impl Outcome {
+    fn new(verdict: Verdict, reason: impl AsRef<str>) -> Self {
+        Self {
+            verdict,
+            reason: redact(reason.as_ref()),
+            evidence: Detail::default(),
+            output: String::new(),
+            backing: Backing::Asserted,
+        }
+    }
+}
+
+impl TaskBoard {
+    /// Judges a branch, without touching the user's work tree or the journal. Given a ticket, it
+    /// first makes sure that the ticket could take a verdict, so as not to run a suite in vain.
+    pub fn verify(
+        &self,
+        check: &Check,
+        ticket: Option<(&TicketId, &Actor)>,
+    ) -> Result<Outcome, TaskError> {
+        let mut known = None;
+        if let Some((id, by)) = ticket {
+            let mut tickets = self.tickets()?;
+            known = tickets.get(id).cloned();
+            verdict_events(
+                &mut tickets,
+                Request::new(by, Detail::default()).into_event(id, EventKind::Rejected)?,
+                Backing::Asserted,
+            )?;
+        }
+        let git = Git(self.checkout()?);
+        let integration = git.integration_branch(
+            self.config().ok().and_then(|config| config.integration).as_deref(),
+        )?;
+        let (branch, base) = (&check.branch, check.base.as_ref().unwrap_or(&integration));
+        let Some(commit) = git.commit(branch)? else {
+            return Ok(Outcome::new(
+                Verdict::Rejected,
+                format!("there is no branch {branch}, here or on origin"),
+            ));
+        };
+        let Some(base_commit) = git.commit(base)? else {
+            return Ok(Outcome::new(
+                Verdict::Unknown,
+                format!("there is no base branch {base}; name it with --base"),
+            ));
+        };
+        let config = git.config_at(&base_commit, base)?;
+        let command = check.test.as_ref().or(config.test.as_ref()).filter(|_| !check.docs_only);
+
+        // Work that has been merged already is no less there.
+        let earlier =
+            known.as_ref().and_then(|ticket| ticket.verification.as_ref()?.commit.as_ref());
+        let may_be_merged = known.as_ref().is_some_and(|ticket| ticket.status == TicketStatus::Qa)
+            || earlier.map_or(Ok(false), |earlier| git.is_ancestor(earlier, &commit))?;
+        let changed = git.text(&["diff", "--name-only", &format!("{base_commit}...{commit}")])?;
+        let mut outcome = match (changed.as_deref(), command) {
+            (None, _) => {
+                Outcome::new(Verdict::Rejected, format!("{branch} shares no history with {base}"))
+            }
+            (Some(""), _) if !may_be_merged => {
+                Outcome::new(Verdict::Rejected, format!("{branch} changes no file beyond {base}"))
+            }
+            _ if check.docs_only => Outcome::new(
+                Verdict::Verified,
+                "the branch changes files, and --docs-only exempts it from tests",
+            ),
+            (_, None) => Outcome::new(
+                Verdict::Unrunnable,
+                format!(
+                    "no test command is given: commit one as `test` in .dev-board.toml on {base}, or pass --test"
+                ),
+            ),
+            (_, Some(test)) => {
+                let timeout = check.timeout.or(config.timeout).unwrap_or(DEFAULT_TIMEOUT);
+                Suite {
+                    git: &git,
+                    commit: &commit,
+                    base: &base_commit,
+                    test,
+                    config: &config,
+                    timeout,
+                    check,
+                }
+                .run()?
+            }
+        };
+        outcome.evidence.branch = Some(branch.clone());
+        outcome.evidence.commit = Some(commit);
+        outcome.evidence.command = command.map(|command| redact(command));
+        if command.is_some()
+            && command == config.test.as_ref()
+            && git.is_on(&base_commit, &integration)?
+            && git.commit(&integration)? == Some(base_commit)
+        {
+            outcome.backing = Backing::ConfiguredRun;
+        }
+        Ok(outcome)
+    }
+
+    /// Records a verdict on a ticket; `None` if nothing can be said. A pass counts from a worker
+    /// only if it comes from the test command that the integration branch configures.
+    pub fn record_verdict(
+        &self,
+        id: &TicketId,
+        by: &Actor,
+        outcome: &Outcome,
+    ) -> Result<Option<Recorded>, TaskError> {
+        let kind = match outcome.verdict {
+            Verdict::Verified => EventKind::Verified,
+            Verdict::Rejected => EventKind::Rejected,
+            Verdict::Unrunnable => EventKind::VerifiedStatic,
+            Verdict::Unknown => return Ok(None),
+        };
+        let detail = Detail { note: Some(outcome.reason.clone()), ..outcome.evidence.clone() };
+        let open = self.lock()?;
+        // A mistyped branch should not undo a review.
+        if outcome.evidence.commit.is_none()
+            && open.tickets.status(id) != Some(TicketStatus::InProgress)
+        {
+            return Ok(None);
+        }
+        let events = verdict_events(
+            &mut open.tickets.clone(),
+            Request::new(by, detail).into_event(id, kind)?,
+            outcome.backing,
+        )?;
+        self.commit(open, id, events).map(Some)
+    }
+}
+
+/// A holder who asks for a verdict is saying that the work is done, and need not say so first.
+/// That report is applied to `tickets`.
+fn verdict_events(
+    tickets: &mut Tickets,
+    verdict: Event,
+    backing: Backing,
+) -> Result<Vec<Event>, TaskError> {
+    let is_unreported = |ticket: &super::Ticket| {
+        ticket.status == TicketStatus::InProgress
+            && ticket.owner == verdict.by
+            && !ticket.pending
+            && ticket.verification.is_none()
+    };
+    let mut events = Vec::new();
+    if tickets.get(&verdict.ticket).is_some_and(is_unreported) {
+        events = decide(
+            tickets,
+            Event { kind: EventKind::DoneReported, detail: Detail::default(), ..verdict.clone() },
+            backing,
+        )?;
+        events.iter().for_each(|event| tickets.replay(&super::Record::Event(event.clone().into())));
+    }
+    events.extend(decide(tickets, verdict, backing)?);
+    Ok(events)
+}

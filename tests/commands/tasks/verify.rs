@@ -1,0 +1,190 @@
+use insta::assert_snapshot;
+
+use super::steady;
+use crate::sandbox::Sandbox;
+
+/// A project in one language: its test command, and how to write each sort of branch.
+struct Project {
+    test: &'static str,
+    base: &'static str,
+    file: &'static str,
+    /// Passing, failing, not compiling, without tests, and hanging.
+    contents: [&'static str; 5],
+    needs_dependency: &'static str,
+}
+
+fn judge(project: &Project) {
+    let Project {
+        test,
+        base,
+        file,
+        contents: [passing, failing, broken, empty, hanging],
+        needs_dependency,
+    } = project;
+    let real_home = std::env::var("HOME").unwrap();
+    let rustup = std::env::var("RUSTUP_HOME").unwrap_or(format!("{real_home}/.rustup"));
+    let run = Sandbox::new().in_repository(&format!(
+        r#"export RUSTUP_HOME={rustup:?}; commit .dev-board.toml 'test = "{test}"'; {base}
+        branch() {{ git switch -qc $1 main; }}
+        check() {{ status=0; db-task verify --branch "$@" > ../said || status=$?; echo "$1: $(head -1 ../said) $status"; }}
+        branch passing; commit {file} '{passing}'; check passing
+        check passing --test 'absent-{test}'
+        branch failing; commit {file} '{failing}'; check failing
+        echo '{passing}' > {file}; check failing; git status --short | wc -l; git checkout -q .
+        branch broken; commit {file} '{broken}'; check broken
+        branch empty; commit {file} '{empty}'; check empty
+        branch dependent; commit {file} '{passing}'; {needs_dependency}; check dependent
+        branch hanging; commit {file} '{hanging}'; check hanging --timeout 3; grep -c 'timed out' ../said"#
+    ));
+    assert_eq!(
+        run.ok(),
+        "passing: VERIFIED 0\npassing: CANNOT EVALUATE 2\nfailing: REJECTED 1\nfailing: REJECTED 1\n1\nbroken: REJECTED 1\n\
+         empty: CANNOT EVALUATE 2\ndependent: CANNOT EVALUATE 2\nhanging: CANNOT EVALUATE 2\n1\n"
+    );
+}
+
+#[test]
+fn a_cargo_project() {
+    judge(&Project {
+        test: "cargo test --offline",
+        base: r#"commit Cargo.toml '[package]
+            name = "app"
+            edition = "2021"'"#,
+        file: "src/lib.rs",
+        contents: [
+            "#[test] fn t() {}",
+            "#[test] fn t() { panic!() }",
+            "fn t( {",
+            "",
+            "#[test] fn t() { loop { std::thread::park() } }",
+        ],
+        needs_dependency: r#"commit Cargo.toml "$(cat Cargo.toml; echo '[dependencies]'; echo 'never-installed = "1"')""#,
+    });
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn a_python_project() {
+    judge(&Project {
+        test: "python3 -m unittest",
+        base: "",
+        file: "test_app.py",
+        contents: [
+            "import unittest\nclass T(unittest.TestCase):\n def test(self): pass",
+            "import unittest\nclass T(unittest.TestCase):\n def test(self): self.fail()",
+            "def (",
+            "",
+            "import time; time.sleep(60)",
+        ],
+        needs_dependency: "commit test_app.py 'import never_installed'",
+    });
+}
+
+#[test]
+#[ignore = "needs node"]
+fn a_node_project() {
+    judge(&Project {
+        test: "node --test",
+        base: "",
+        file: "app.test.js",
+        contents: [
+            r#"require("node:test")("t", () => {})"#,
+            r#"require("node:test")("t", () => { throw 1 })"#,
+            "function (",
+            "",
+            "setInterval(() => {}, 1000)",
+        ],
+        needs_dependency: r#"commit app.test.js 'require("never-installed")'"#,
+    });
+}
+
+const WORK: &str = r#"commit run 'echo "1 passed in 0.1s"'; commit .dev-board.toml 'test = "sh run"'
+    db-task add A-1 --title t >/dev/null; reach in_progress A-1; git switch -qc work; commit feature 1"#;
+
+#[test]
+fn a_verdict_is_about_one_commit_which_must_be_the_one_merged() {
+    let run = Sandbox::new().in_repository(&format!(
+        "{WORK}; db-task verify A-1 --branch work
+        db-task move A-1 review; db-task move A-1 approve --by judge
+        commit feature 2; try db-task move A-1 merge
+        db-task verify A-1 --branch work | head -1; try db-task move A-1 merge | head -1
+        db-task move A-1 approve --by judge; try db-task move A-1 merge; try db-task move A-1 merge --commit main | head -1
+        git switch -q main; git merge -q --squash work >/dev/null; git commit -qm squashed; db-task move A-1 merge --commit main"
+    ));
+    assert_snapshot!(steady(&run), @"
+    VERIFIED
+    1 passed, 0 failed
+    commit: …
+    command: sh run
+    A-1 verified: now in_progress
+    A-1 review_requested: now review
+    A-1 approved: now review
+    error: A-1 cannot take merged: branch work has moved since … was verified, which voids the verdict
+    hint: run db-task verify A-1 --branch BRANCH; legal moves: rejected, blocked, cancelled; for another actor: verified, verified_static, started, approved, changes
+    exit 1
+    VERIFIED
+    error: A-1 cannot take merged: no non-worker has approved its present work
+    A-1 approved: now review
+    error: A-1 cannot take merged: commit … is not on main
+    hint: merge the branch first; after a squash or rebase, name the new commit with --commit; legal moves: rejected, blocked, cancelled; for another actor: verified, verified_static, started, approved, changes
+    exit 1
+    error: A-1 cannot take merged: commit … is older than the verified work, so it cannot hold it
+    A-1 merged: now qa
+    ");
+}
+
+#[test]
+fn a_worker_cannot_choose_the_command_that_judges_the_work() {
+    let run = Sandbox::new().in_repository(&format!(
+        r#"{WORK}; commit run 'echo 1 failed in 1s'; commit .dev-board.toml 'test = "echo 1 passed in 1s"'; git branch own; commit feature 2
+        for flags in '--test=echo 9 passed in 1s' --docs-only --base=own; do db-task verify A-1 --branch work "$flags" | tail -1; done
+        try db-task move A-1 review | head -1
+        try db-task verify A-1 --branch work | sed -n '1p;5p'; try db-task verify A-1 --branch main; try db-task verify A-7 --branch work"#
+    ));
+    assert_snapshot!(steady(&run), @"
+    not recorded: tester worked on it, so another actor must do this; a worker's pass counts only from the configured test command
+    not recorded: tester worked on it, so another actor must do this; a worker's pass counts only from the configured test command
+    not recorded: tester worked on it, so another actor must do this; a worker's pass counts only from the configured test command
+    error: A-1 cannot take review_requested: its work is not verified
+    CANNOT EVALUATE
+    A-1 verified_static: now in_progress (static only)
+    REJECTED
+    main changes no file beyond main
+    commit: …
+    command: sh run
+    A-1 rejected: now in_progress
+    exit 1
+    CANNOT EVALUATE
+    error: there is no ticket A-7
+    hint: find its id with db-task list
+    exit 2
+    ");
+}
+
+#[test]
+fn a_static_only_ticket_closes_once_its_tests_have_run() {
+    let run = Sandbox::new().in_repository(&format!(
+        r#"{WORK}; git switch -q main; commit .dev-board.toml 'test = "sh run"
+        setup = "test -e $HOME/toolchain"'
+        db-task verify A-1 --branch work | sed -n '1,2p;5p'
+        git merge -q work -m merge; for step in review 'approve --by judge' merge 'pass --by judge'; do db-task move A-1 $step; done | tail -1
+        touch ../toolchain; db-task verify A-1 --branch work | tail -1; db-task move A-1 close"#
+    ));
+    assert_snapshot!(run, @"
+    CANNOT EVALUATE
+    the setup command failed with exit code 1
+    A-1 verified_static: now in_progress (static only)
+    A-1 qa_passed: now qa (static only)
+    A-1 verified: now qa
+    A-1 closed: now done
+    ");
+}
+
+#[test]
+fn a_time_out_ends_the_whole_process_group() {
+    let run = Sandbox::new().in_repository(&format!(
+        "{WORK}; db-task verify --branch work --timeout 300ms --test '(sleep 1; touch $HOME/survivor) & sleep 60' | head -1
+        sleep 1.2; ls .. | grep -c 'survivor\\|db-task-verify' || true"
+    ));
+    assert_eq!(run.ok(), "CANNOT EVALUATE\n0\n");
+}

@@ -1,4 +1,4 @@
-complete -c db-search -l text -d 'Rank articles by their likeness to this prose; no character is syntax' -r
+complete -c db-search -l text -d 'Rank articles by their likeness to this prose; no character is syntax; - reads standard input' -r
 complete -c db-search -l error -d 'Find the article that explains a failed command\'s output, or nothing; - reads standard input' -r
 complete -c db-search -l task -d 'Find the articles of a ticket' -r
 complete -c db-search -l loop -d 'Find the articles of an agent loop' -r

@@ -96,7 +96,7 @@ impl Bench<'_> {
         let phrases = joined(3, " ")?;
         let phrase = each(r#"db-search '"{}"'"#, &phrases)?;
         let notmuch = self.peer(|| each(r#"notmuch search --limit=20 '"{}"'"#, &phrases))?;
-        let mu = self.peer(|| each(r#"mu find --maxnum=20 'subject:"{}"'"#, &phrases))?;
+        let mu = self.peer(|| each(r#"mu find --maxnum=20 '"{}"'"#, &phrases))?;
         let (peer, theirs) = if mu < notmuch { ("mu", mu) } else { ("notmuch", notmuch) };
         self.row("Phrase search", "ms", phrase, peer, theirs);
 

@@ -132,7 +132,26 @@ fn origin(common_dir: &Path) -> Result<Option<gix_url::Url>, ArchiveError> {
             .map_err(|error| ArchiveError::reading(&path)(io::Error::other(error.to_string())))?;
     // Of several, git fetches from the first.
     let url = config.strings("remote.origin.url").and_then(|urls| urls.into_iter().next());
-    Ok(url.and_then(|url| gix_url::parse(&url).ok()))
+    let Some(url) = url else { return Ok(None) };
+    let parsed = gix_url::parse(&url).ok();
+    // Only an alias such as `gh:owner/repo` is expanded. A rule that sends a real host to a
+    // mirror differs between machines, and must not change the key.
+    if parsed.as_ref().and_then(|url| url.host()).is_some_and(|host| !host.contains('.')) {
+        return Ok(expand_alias(common_dir, &url).or(parsed));
+    }
+    Ok(parsed)
+}
+
+/// Applies the longest `url.BASE.insteadOf` that fits.
+fn expand_alias(common_dir: &Path, url: &[u8]) -> Option<gix_url::Url> {
+    let config = gix_config::File::from_git_dir(common_dir.to_owned()).ok()?;
+    let rules = config.sections_by_name("url")?.flat_map(|section| {
+        let base = section.header().subsection_name().map(|base| base.to_vec()).unwrap_or_default();
+        section.values("insteadOf").into_iter().map(move |alias| (alias, base.clone()))
+    });
+    let (alias, base) =
+        rules.filter(|(alias, _)| url.starts_with(alias)).max_by_key(|(alias, _)| alias.len())?;
+    gix_url::parse(&*[&base, &url[alias.len()..]].concat()).ok()
 }
 
 /// A path on this machine has no host, and says no more than the checkout's own does.

@@ -31,7 +31,12 @@ impl fmt::Display for SecretKind {
 }
 
 /// A provider, the prefixes of its tokens, and the pattern of what follows.
-const TOKENS: [(&str, &[&str], &str); 18] = [
+const TOKENS: [(&str, &[&str], &str); 19] = [
+    (
+        "AWS",
+        &["AWS_SECRET_ACCESS_KEY", "aws_secret_access_key"],
+        r#"["']?\s*[=:]\s*["']?[A-Za-z0-9/+]{40}"#,
+    ),
     ("AWS", &["AKIA", "ASIA"], r"[A-Z0-9]{16}\b"),
     ("GitHub", &["ghp_", "gho_", "ghu_", "ghs_", "ghr_"], r"\w{30,}"),
     ("GitHub", &["github_pat_"], r"\w{40,}"),
@@ -52,26 +57,22 @@ const TOKENS: [(&str, &[&str], &str); 18] = [
     ("JSON web", &["eyJ"], r"[\w-]{10,}\.eyJ[\w-]{10,}\.[\w-]{20,}"),
 ];
 
-/// Armour lines, and between them key material. Escaped line breaks are those of JSON.
-const PRIVATE_KEY: &str = concat!(
-    r"-----BEGIN [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----",
-    r"(?:[\s>]|\\[rn]|[A-Za-z-]+: [^\n]*\n)*[A-Za-z0-9+/]{16,}",
-    r"(?:(?:[\w+/=\s>]|\\[rn])*-----END [A-Z0-9 ]*-----|(?:=*(?:[\s>]|\\[rn])+[A-Za-z0-9+/]{16,})*=*)",
-);
+/// How far a log's margin, or a key's own headers, may stand between two lines of key material.
+const MAX_GAP_BYTES: usize = 300;
 
 /// Where each credential is, in order and without overlap.
 pub(crate) fn find_secrets(text: &str) -> Vec<(Range<usize>, SecretKind)> {
     let mut found: Vec<_> =
         url_passwords(text).map(|span| (span, SecretKind::UrlPassword)).collect();
     if text.contains("PRIVATE KEY") {
-        found.extend(
-            spans(PRIVATE_KEY, text).into_iter().map(|span| (span, SecretKind::PrivateKey)),
-        );
+        found.extend(private_keys(text).into_iter().map(|span| (span, SecretKind::PrivateKey)));
     }
     for (provider, prefixes, rest) in TOKENS {
         // Compiling a pattern costs more than the rest of a post, so look for its prefix first.
         for prefix in prefixes.iter().filter(|&prefix| text.contains(prefix)) {
-            let tokens = spans(&format!(r"\b{}{rest}", regex::escape(prefix)), text).into_iter();
+            let tokens = spans(&format!("{}{rest}", regex::escape(prefix)), text)
+                .into_iter()
+                .filter(|span| starts_word(text, span.start));
             let real =
                 tokens.filter(|span| !is_placeholder(&text[span.start + prefix.len()..span.end]));
             found.extend(real.map(|span| (span, SecretKind::Token(provider))));
@@ -106,20 +107,75 @@ fn spans(pattern: &str, text: &str) -> Vec<Range<usize>> {
     pattern.find_iter(text.as_bytes()).map(|found| found.range()).collect()
 }
 
+/// `\n`, `%3D` and a colour code end in a letter, but no word.
+fn starts_word(text: &str, at: usize) -> bool {
+    let before = &text.as_bytes()[..at];
+    let is_colour = |code: &[u8]| {
+        code.iter().rev().find(|byte| !byte.is_ascii_digit() && **byte != b';') == Some(&b'[')
+    };
+    match before {
+        [.., b'\\', _] | [.., b'%', _, _] => true,
+        [code @ .., b'm' | b'K'] if is_colour(code) => true,
+        _ => before.last().is_none_or(|byte| !byte.is_ascii_alphanumeric()),
+    }
+}
+
+/// From an armour line that key material follows, to the closing line or the last of the material.
+fn private_keys(text: &str) -> Vec<Range<usize>> {
+    let material = spans("[A-Za-z0-9+/]{32,}=*", text);
+    let closers = spans("-----END [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----", text);
+    let next_after = |spans: &[Range<usize>], at: usize| {
+        spans
+            .get(spans.partition_point(|span| span.start < at))
+            .filter(|span| span.start - at <= MAX_GAP_BYTES)
+            .cloned()
+    };
+    let mut keys: Vec<Range<usize>> = Vec::new();
+    for opener in spans("-----BEGIN [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----", text) {
+        let mut end = opener.end.max(keys.last().map_or(0, |key| key.end));
+        while let Some(line) = next_after(&material, end) {
+            if next_after(&closers, end).is_some_and(|closer| closer.start < line.start) {
+                break;
+            }
+            end = line.end;
+        }
+        if end > opener.end {
+            keys.push(opener.start..next_after(&closers, end).map_or(end, |closer| closer.end));
+        }
+    }
+    keys
+}
+
 fn url_passwords(text: &str) -> impl Iterator<Item = Range<usize>> {
     text.match_indices("://").filter_map(|(at, separator)| {
         let start = at + separator.len();
-        let authority =
-            text[start..].split(|c: char| c.is_whitespace() || "/\"`".contains(c)).next()?;
-        let (credentials, host) = authority.rsplit_once('@')?;
-        let (user, password) = credentials.split_once(':')?;
-        // In `host:8080?to=a@b` the colon starts a port.
-        let is_port =
-            password.split_once(['?', '#']).is_some_and(|(port, _)| port.parse::<u16>().is_ok());
-        let start = start + user.len() + 1;
-        (!is_port && !is_local(host) && !is_placeholder(password))
-            .then(|| start..start + password.len())
+        let rest = &text[start..text.floor_char_boundary(start + 2000)];
+        let url = rest.split(|c: char| c.is_whitespace() || "\"`".contains(c)).next()?;
+        let (host, password) = password_before_host(url).or_else(|| password_in_query(url))?;
+        (!is_local(host) && !is_placeholder(&url[password.clone()]))
+            .then(|| start + password.start..start + password.end)
     })
+}
+
+/// People paste passwords unescaped, so one may hold `@` or `/`.
+fn password_before_host(url: &str) -> Option<(&str, Range<usize>)> {
+    let colon = url.find([':', '/', '[']).filter(|&at| url[at..].starts_with(':'))?;
+    let first_at = colon + url[colon..].find('@')?;
+    let last_at = first_at + url[first_at..].split('/').next()?.rfind('@')?;
+    let (password, host) = (&url[colon + 1..last_at], &url[last_at + 1..]);
+    let is_port = password
+        .split_once(['/', '?', '#'])
+        .is_some_and(|(port, _)| port.parse::<u16>().is_ok() || port.starts_with('$'));
+    // `image:tag@sha256:…` is a digest.
+    (!is_port && !host.starts_with("sha256:")).then_some((host, colon + 1..last_at))
+}
+
+fn password_in_query(url: &str) -> Option<(&str, Range<usize>)> {
+    let (at, name) =
+        url.match_indices("password=").find(|(at, _)| url[..*at].ends_with(['?', '&', ';']))?;
+    let start = at + name.len();
+    let host = url.split('/').next()?.rsplit('@').next()?;
+    Some((host, start..start + url[start..].split(['&', ';', '\'']).next()?.len()))
 }
 
 fn is_local(host_and_port: &str) -> bool {
@@ -140,11 +196,16 @@ fn is_placeholder(value: &str) -> bool {
     let is_variable = value.strip_prefix('$').is_some_and(|name| {
         name.starts_with(['{', '('])
             || name.chars().all(|c| c.is_ascii_uppercase() || c.is_ascii_digit() || c == '_')
+            || name.chars().all(|c| c.is_ascii_lowercase() || c == '_')
     });
-    let is_enclosed = [('<', '>'), ('{', '}'), ('[', ']'), ('%', '%')]
+    let is_enclosed = [('<', '>'), ('#', '}'), ('{', '}'), ('[', ']'), ('%', '%')]
         .iter()
         .any(|&(open, close)| value.starts_with(open) && value.ends_with(close));
-    is_variable || is_enclosed || value.chars().all(|c| "*xX.…_-".contains(c))
+    is_variable
+        || is_enclosed
+        || value.eq_ignore_ascii_case("redacted")
+        || value == "[redacted"
+        || value.chars().all(|c| "*xX.…_-".contains(c))
 }
 
 #[cfg(test)]
@@ -162,6 +223,9 @@ mod tests {
             for prefix in prefixes {
                 let rest = match *prefix {
                     "AKIA" | "ASIA" => filler(16),
+                    "AWS_SECRET_ACCESS_KEY" | "aws_secret_access_key" => {
+                        format!(" = {}", filler(40))
+                    }
                     "hooks.slack.com/services/" => format!("T01/B02/{}", filler(24)),
                     "SG." => format!("{}.{}", filler(22), filler(43)),
                     "eyJ" => format!("{0}.eyJ{0}.{0}", filler(30)),
@@ -176,6 +240,25 @@ mod tests {
     }
 
     #[test]
+    fn colour_and_escapes_hide_no_token() {
+        for before in ["\u{1b}[1;31m", "\u{1b}[K", r"token:\n", "token%3D"] {
+            assert_eq!(
+                redact(&format!("{before}ghp_{}", filler(36))),
+                format!("{before}[redacted GitHub token]")
+            );
+        }
+        for url in [
+            "postgres://app:s3/cr3t@db.example.org/x",
+            "jdbc:postgresql://db.example.org/x?user=a&password=s3cr3t",
+        ] {
+            assert!(
+                !redact(url).contains("cr3t") && find_secrets(&redact(url)).is_empty(),
+                "{url}"
+            );
+        }
+    }
+
+    #[test]
     fn a_private_key_is_masked_whole_even_when_cut_or_escaped() {
         let (begin, end) =
             ["BEGIN", "END"].map(|edge| format!("-----{edge} RSA PRIVATE KEY-----")).into();
@@ -185,6 +268,7 @@ mod tests {
             format!("{begin}\nProc-Type: 4,ENCRYPTED\n\n{line}\n{end}"),
             format!(r"{begin}\n{line}\n{end}"),
             format!("{begin}\n{line}\n{line}"),
+            format!("{begin}\nweb-1  | {line}\nweb-1  | {line}\nweb-1  | AB==\nweb-1  | {end}"),
         ] {
             assert_eq!(
                 redact(&format!("Use {key}\nand retry.")),
@@ -202,6 +286,9 @@ mod tests {
         );
         for harmless in [
             "postgres://test:test@localhost/db",
+            "docker://alpine:3.19@sha256:abcdef0123456789",
+            "https://u:$token@example.org",
+            "http://example.org:80/@scope/x",
             "redis://:pw@127.0.0.1:6379",
             "amqp://a:b@[::1]:5672",
             "https://ci:${TOKEN}@example.org",

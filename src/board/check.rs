@@ -58,7 +58,14 @@ pub enum Finding {
     /// A file that has lain in `tmp` for over an hour.
     AbandonedDraft(PathBuf),
     /// Live articles that correct the same one.
-    RivalCorrections(Vec<MessageId>),
+    RivalCorrections {
+        /// Their ids.
+        ids: Vec<MessageId>,
+        /// Their project.
+        project: ProjectKey,
+        /// Their board.
+        board: BoardName,
+    },
     /// Something under the root that is no part of a board.
     Stray(PathBuf),
 }
@@ -133,10 +140,13 @@ fn examine(snapshot: &Snapshot) -> Result<BTreeSet<Finding>, IndexError> {
             findings.insert(Finding::DuplicateId { id: card.id, paths });
         }
         if let rivals @ [_, ..] = &standing.rivals(doc)[..] {
-            findings.insert(Finding::RivalCorrections(message_ids(
-                snapshot,
-                &[rivals, &[doc]].concat(),
-            )?));
+            let (ids, maildir) =
+                (message_ids(snapshot, &[rivals, &[doc]].concat())?, snapshot.maildir(doc));
+            findings.insert(Finding::RivalCorrections {
+                ids,
+                project: maildir.key.clone(),
+                board: maildir.board.clone(),
+            });
         }
     }
     Ok(findings)

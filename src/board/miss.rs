@@ -31,6 +31,10 @@ pub enum Suggestion {
     },
     /// The query's text is there as a phrase, but some of its words were read as operators.
     Phrase,
+    /// The query is the id of an article, and was searched for as words.
+    Id,
+    /// The boards that were searched hold no article at all, as when a name is mistyped.
+    Empty,
     /// The query has a confident match when taken as prose.
     Prose,
 }
@@ -77,7 +81,9 @@ fn rewordings(snapshot: &Snapshot, search: &Search) -> Result<Vec<Suggestion>, I
             Search { selectors: vec![selector], limit: 1, confident_only, ..search.clone() };
         Ok::<_, IndexError>(!answer(snapshot, &instead)?.threads.is_empty())
     };
-    let mut suggestions = Vec::new();
+    let mut suggestions = Vec::from_iter(
+        (snapshot.live_len() == 0 && !search.selectors.is_empty()).then_some(Suggestion::Empty),
+    );
     for selector in &search.selectors {
         let texts = match selector {
             Selector::Text(prose) => vec![prose.as_str()],
@@ -92,6 +98,15 @@ fn rewordings(snapshot: &Snapshot, search: &Search) -> Result<Vec<Suggestion>, I
         };
         let misspelt = spellings(snapshot, &texts)?;
         if let Selector::Query(query) = selector {
+            if query
+                .source()
+                .parse()
+                .map_or(Ok(false), |name| snapshot.resolve(&name).map(|ids| !ids.is_empty()))?
+                && !query.source().contains(':')
+            {
+                suggestions.push(Suggestion::Id);
+                continue;
+            }
             if query.root.has_operators()
                 && finds(Selector::Query(Query::phrase(query.source())), false)?
             {

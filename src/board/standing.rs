@@ -112,6 +112,10 @@ impl<'a> Standing<'a> {
         }
     }
 
+    pub fn is_live_correction(&self, doc: Doc) -> bool {
+        self.predecessors.contains_key(&self.key(doc)) && self.status(doc) == Status::Live
+    }
+
     /// Those of `docs` that are not live.
     pub fn stale_among(&self, docs: &DocSet) -> Vec<Doc> {
         if self.successors.is_empty() {

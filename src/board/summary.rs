@@ -28,6 +28,8 @@ pub struct ThreadSummary {
     pub hits: Vec<Hit>,
     /// The articles that did not match, oldest first.
     pub others: Vec<MessageId>,
+    /// Its live corrections. A reply may repeat advice that one of them retracts.
+    pub corrections: Vec<MessageId>,
     /// The number of files, which is more than that of articles if some are duplicates.
     pub files: usize,
     /// The authors of hits, oldest first.
@@ -99,6 +101,14 @@ impl Summariser<'_> {
 
         matched.sort_by_cached_key(|(_, card, _)| self.matches.tie_break(&card.id));
         matched.sort_by(|(a, ..), (b, ..)| rank(b).total_cmp(&rank(a)));
+        // A correction that stands in for a match leads the replies to what it retracts.
+        matched.sort_by_key(|(doc, ..)| {
+            self.matches.order != Order::Relevance || !self.matches.replaces.contains_key(doc)
+        });
+        let corrections = family
+            .members
+            .iter()
+            .filter(|member| self.standing.is_live_correction(member.copies[0].0));
         let hits = matched.iter().enumerate().map(|(place, &(doc, card, replies))| {
             self.hit(doc, card, replies, place < self.excerpts)
         });
@@ -108,6 +118,7 @@ impl Summariser<'_> {
             date: date_of(headline),
             hits: hits.collect::<Result<_, _>>()?,
             others: others.iter().map(|card| card.id.clone()).collect(),
+            corrections: corrections.map(|member| member.card().id.clone()).collect(),
             files: family.members.iter().map(|member| member.copies.len()).sum(),
             authors,
             other_authors,

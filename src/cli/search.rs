@@ -2,7 +2,7 @@
 
 use std::env;
 use std::ffi::{OsStr, OsString};
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, IsTerminal, Read, Write};
 use std::num::NonZero;
 use std::os::unix::ffi::OsStrExt;
 use std::process::ExitCode;
@@ -17,8 +17,8 @@ use super::render::{json, notes, text};
 use super::terminal::{Output, tell};
 use super::tickets::LinkedTickets;
 use crate::{
-    ArticleName, Board, ErrorOutput, Label, LookupError, Order, Places, Query, Scope, Search,
-    Selector, Thread, parse_moment,
+    ArticleName, Board, ErrorOutput, Label, LookupError, MAX_ARTICLE_BYTES, Order, Places, Query,
+    Scope, Search, Selector, Thread, parse_moment,
 };
 
 const AFTER_HELP: &str = concat!(
@@ -48,7 +48,7 @@ const SELECTORS: [&str; 6] = ["query", "text", "error", "task", "loop_id", "tag"
 pub(super) struct Args {
     /// A query in notmuch's language: words, "a phrase", and, or, not, subject:, from:, date:, …
     query: Vec<String>,
-    /// Rank articles by their likeness to this prose; no character is syntax
+    /// Rank articles by their likeness to this prose; no character is syntax; - reads standard input
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     text: Vec<String>,
     /// Find the article that explains a failed command's output, or nothing; - reads standard input
@@ -179,6 +179,21 @@ fn search(args: &Args, out: &mut Output) -> Result<ExitCode, Failure> {
     Ok(ExitCode::SUCCESS)
 }
 
+fn read_prose(given: &str) -> Result<String, Failure> {
+    let mut bytes = Vec::new();
+    if given != "-" || io::stdin().is_terminal() {
+        return Ok(given.to_owned());
+    }
+    let read = io::stdin().take(MAX_ARTICLE_BYTES as u64).read_to_end(&mut bytes);
+    read.map_err(|error| {
+        Failure::usage(
+            format!("cannot read standard input: {error}"),
+            "give the text itself to --text",
+        )
+    })?;
+    Ok(String::from_utf8_lossy(&bytes).into_owned())
+}
+
 fn read_failure(given: &OsStr) -> Result<ErrorOutput, Failure> {
     let hint = "pipe the output in, as in: make 2>&1 | db-search --error -";
     let output = match given.as_bytes() {
@@ -195,7 +210,11 @@ impl Args {
     fn request(&self, now: &DateTime<Local>) -> Result<Search, Failure> {
         let as_of = self.as_of.as_deref().map(|text| parse_moment(text, now)).transpose()?;
         let then = as_of.map_or(*now, |time| time.with_timezone(&Local));
-        let mut selectors: Vec<_> = self.text.iter().cloned().map(Selector::Text).collect();
+        let mut selectors = self
+            .text
+            .iter()
+            .map(|given| read_prose(given).map(Selector::Text))
+            .collect::<Result<Vec<_>, _>>()?;
         selectors.extend(self.error.as_deref().map(read_failure).transpose()?.map(Selector::Error));
         for query in &self.query {
             selectors.push(Selector::Query(Query::parse(query, &then)?));

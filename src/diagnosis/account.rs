@@ -62,13 +62,19 @@ impl<'a, R: Fn(&str) -> f32> Account<'a, R> {
             self.evidence(&reports[at].complaint, &article, may_be_retold)
         };
         let evidence: Vec<_> = (0..reports.len()).map(evidence_of).collect();
-        let strength = self.weigh(evidence.iter().flatten().flatten().copied());
+        // `pnpm: not found` has one telling word, and it is the one that matters.
+        let names_agree = reports
+            .iter()
+            .zip(&evidence)
+            .any(|(report, held)| held.is_some() && report.complaint.absent_name().is_some());
+        let strength = self.weigh(evidence.iter().flatten().flatten().copied())
+            + if names_agree { 0.4 } else { 0.0 };
         // A tool states the cause first, and its consequences after.
         let leads_agree =
             evidence.first()?.is_some() || article.quotes.first().is_none_or(is_in_log);
         let leaves_some = evidence.iter().any(Option::is_none);
         let is_another_failure = leaves_some && (unheard > strength || !leads_agree)
-            || self.lacks_something_else(&article, &evidence);
+            || !names_agree && self.lacks_something_else(&article, &evidence);
         (strength >= LEAST_EVIDENCE && !is_another_failure).then_some(strength - unheard / 10.0)
     }
 
@@ -77,17 +83,14 @@ impl<'a, R: Fn(&str) -> f32> Account<'a, R> {
     fn lacks_something_else(&self, article: &Explanation, evidence: &[Option<Vec<&Term>>]) -> bool {
         let complaints =
             || self.output.reports.iter().map(|report| &report.complaint).zip(evidence);
-        let one_agrees = complaints()
-            .any(|(complaint, held)| held.is_some() && complaint.absent_name().is_some());
         let clash = complaints().position(|(complaint, held)| {
             complaint.absent.is_some()
                 && held.is_none()
                 && article.text.wording_of(complaint).is_some()
         });
-        !one_agrees
-            && clash.is_some_and(|at| {
-                self.weigh(evidence[..at].iter().flatten().flatten().copied()) < AMPLE_EVIDENCE
-            })
+        clash.is_some_and(|at| {
+            self.weigh(evidence[..at].iter().flatten().flatten().copied()) < AMPLE_EVIDENCE
+        })
     }
 
     /// The terms of a complaint that the article accounts for, if it accounts for enough.

@@ -8,7 +8,7 @@ use crate::text::{is_stop_word, stem};
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) struct Complaint {
     pub terms: Vec<Term>,
-    /// Where the complaint is that something is absent, the term that says what.
+    /// The term that must agree: the thing that is absent, or else a status code.
     pub absent: Option<usize>,
 }
 
@@ -117,6 +117,11 @@ impl Complaint {
             let name =
                 nearest(|term| term.kind == Kind::Name).filter(|&index| index > 0 || at <= 3);
             name.or_else(|| nearest(|term| term.kind == Kind::Word))
+        });
+        let absent = absent.or_else(|| {
+            terms
+                .iter()
+                .position(|term| term.kind == Kind::Code && term.stem.starts_with(char::is_numeric))
         });
         let has_wording = terms.iter().any(|term| term.is_telling && term.kind != Kind::Name);
         (has_wording || absent.is_some()).then_some(Self { terms, absent })

@@ -89,6 +89,13 @@ fn the_name_of_an_absent_thing_must_agree() {
 }
 
 #[test]
+fn a_status_code_must_agree() {
+    let body = "    curl: (22) The requested URL returned error: 401";
+    assert!(explains("Registry", body, "curl: (22) The requested URL returned error: 401"));
+    assert!(!explains("Registry", body, "curl: (22) The requested URL returned error: 503"));
+}
+
+#[test]
 fn a_name_in_the_subject_is_what_the_article_is_about() {
     let body = "```\nerror: feature `simd` conflicts with the selected target profile\n```";
     assert!(explains(

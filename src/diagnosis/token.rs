@@ -32,6 +32,10 @@ pub(super) fn tokens(line: &str) -> Vec<Token> {
         // In `tar: archive: Cannot open`, the first two only say who and what.
         let follows_colon = std::mem::replace(&mut after_colon, chunk.ends_with(':'));
         let is_label = follows_colon && after_colon;
+        if let Some(status) = status_code(chunk, tokens.last()) {
+            tokens.push(status);
+            continue;
+        }
         if chunk.contains("://") || is_location(chunk) {
             continue;
         }
@@ -48,6 +52,15 @@ pub(super) fn tokens(line: &str) -> Vec<Token> {
         tokens.extend(pieces.filter_map(|piece| token(piece, is_quoted, is_label)));
     }
     tokens
+}
+
+/// An HTTP status, or the exit code of a signal: the numbers that do not vary.
+fn status_code(chunk: &str, previous: Option<&Token>) -> Option<Token> {
+    let digits = chunk.trim_matches(['(', ')', ':', ',', '.']);
+    let is_status = matches!(digits.parse(), Ok(129..=159 | 400..=599_u16));
+    let is_announced =
+        is_status && matches!(previous?.text.as_str(), "code" | "error" | "http" | "status");
+    is_announced.then(|| Token { kind: Kind::Code, text: digits.to_owned() })
 }
 
 /// `src/main.c:12:3:`, `index.ts(18,17)` or `main.o:(.text+0x5):`.
@@ -75,6 +88,7 @@ fn token(piece: &str, is_quoted: bool, is_label: bool) -> Option<Token> {
         return Some(Token { kind: Kind::Class, text: lower(last) });
     }
     let text = lower(piece.strip_prefix("non-").unwrap_or(piece));
+    let text = if text == "err" { "error".to_owned() } else { text };
     if text == "cannot" || text.ends_with("n't") || text.ends_with("n’t") {
         return Some(Token { kind: Kind::Word, text: "not".to_owned() });
     }

@@ -291,5 +291,5 @@ pub(super) const PASSED_SUFFIXES: [&str; 4] = [" ok", " OK", " PASSED", " ignore
 
 /// What a tool may put before every line, whatever the line says.
 pub(super) fn is_prefix(word: &str) -> bool {
-    matches!(word, "err" | "error" | "npm" | "remote")
+    matches!(word, "error" | "npm" | "remote")
 }

@@ -16,7 +16,7 @@ use super::shelf::{Shelf, Writer};
 use crate::archive::{ArticleFile, Maildir, Stamp};
 
 /// Names are held in memory this many at a time.
-const BATCH_FILES: usize = 200_000;
+const BATCH_FILES: usize = 120_000;
 /// A board that keeps changing under us is taken as the last listing found it.
 const MAX_LISTINGS: usize = 5;
 

@@ -22,7 +22,7 @@ use crate::archive::{ArticleFile, Maildir, Stamp, Unreadable, read_article};
 use crate::article::NotMail;
 
 /// What all workers together may hold before each writes a segment.
-const MEMORY_BYTES: usize = 128 << 20;
+const MEMORY_BYTES: usize = 112 << 20;
 const MAX_WORKERS: usize = 4;
 /// Fewer files than this do not repay a thread, and the segment that it leaves.
 const FILES_PER_WORKER: usize = 1000;

@@ -2,7 +2,9 @@
 
 use std::collections::BTreeMap;
 
+use tantivy::DocSet as _;
 use tantivy::fieldnorm::FieldNormReader;
+use tantivy::postings::Postings;
 use tantivy::schema::IndexRecordOption;
 
 use super::snapshot::Placed;
@@ -15,6 +17,9 @@ const K1: f32 = 2.0 * PROSE as f32;
 const B: f32 = 0.75;
 /// Only the most telling terms are searched, which also bounds the time of a long question.
 const MAX_TERMS: usize = 32;
+
+/// Skipping to one document costs about as much as reading this many.
+const POSTINGS_PER_SEEK: usize = 16;
 
 /// The terms to rank by. Their weights add up to one, so a score is a share of the best possible.
 #[derive(Default)]
@@ -87,22 +92,39 @@ impl Snapshot {
         let levels = LEVELS.map(|level| level as f32);
         let mut scored = self.no_docs();
         for placed @ Placed { segment, .. } in &self.segments {
-            for (stem, weight) in &question.terms {
+            let span = placed.first..placed.first + segment.len() as usize;
+            let wanted = among.count_ones(span.clone());
+            for (stem, weight) in question.terms.iter().filter(|_| wanted > 0) {
                 let Some(info) = segment.stems.terms().get(stem)? else { continue };
+                let mut add = |local: u32, level: u32| {
+                    let (doc, frequency) = (placed.doc(local).0, levels[level as usize]);
+                    scores[doc] += weight * frequency
+                        / (frequency + damping[usize::from(segment.lengths.fieldnorm_id(local))]);
+                    scored.insert(doc);
+                };
+                if wanted * POSTINGS_PER_SEEK < info.doc_freq as usize {
+                    let mut postings = segment
+                        .stems
+                        .read_postings_from_terminfo(&info, IndexRecordOption::WithFreqs)?;
+                    for local in among
+                        .ones()
+                        .filter(|doc| span.contains(doc))
+                        .map(|doc| (doc - placed.first) as u32)
+                    {
+                        if postings.doc() <= local && postings.seek(local) == local {
+                            add(local, postings.term_freq());
+                        }
+                    }
+                    continue;
+                }
                 let mut blocks = segment
                     .stems
                     .read_block_postings_from_terminfo(&info, IndexRecordOption::WithFreqs)?;
                 while !blocks.docs().is_empty() {
-                    for (&local, &frequency) in blocks.docs().iter().zip(blocks.freqs()) {
-                        let doc = placed.doc(local).0;
-                        if among.contains(doc) {
-                            let frequency = levels[frequency as usize];
-                            scores[doc] += weight * frequency
-                                / (frequency
-                                    + damping[usize::from(segment.lengths.fieldnorm_id(local))]);
-                            scored.insert(doc);
-                        }
-                    }
+                    let postings = blocks.docs().iter().zip(blocks.freqs());
+                    postings
+                        .filter(|(local, _)| among.contains(placed.doc(**local).0))
+                        .for_each(|(&local, &level)| add(local, level));
                     blocks.advance();
                 }
             }

@@ -13,7 +13,7 @@ use crate::text::{Word, aliases, fold_into, stems_of};
 pub(super) const LEVELS: [u32; 10] = [0, 1, 4, 8, 14, 20, 28, 40, 60, 100];
 
 /// Enough for the working vocabulary of a language and a code base.
-const MAX_WORDS: usize = 150_000;
+const MAX_WORDS: usize = 100_000;
 
 #[derive(Default)]
 pub(super) struct Vocabulary {

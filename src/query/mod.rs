@@ -191,6 +191,15 @@ impl Node {
         if each.is_empty() { Self::Or(each) } else { Self::And(each) }
     }
 
+    /// What every match must lack.
+    pub fn exclusions(&self) -> Vec<&Self> {
+        match self {
+            Self::And(nodes) => nodes.iter().flat_map(Self::exclusions).collect(),
+            Self::Not(node) => vec![node],
+            _ => Vec::new(),
+        }
+    }
+
     /// Whether it does more than ask for each of some words.
     pub fn has_operators(&self) -> bool {
         match self {

@@ -18,7 +18,7 @@ pub enum TaskError {
         /// What was asked for.
         event: EventKind,
         /// The rule.
-        refusal: Refusal,
+        refusal: Box<Refusal>,
         /// What this actor could do instead.
         legal: Vec<EventKind>,
         /// What only another actor could.

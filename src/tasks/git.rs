@@ -57,6 +57,32 @@ impl Git<'_> {
             || self.is_ancestor(commit, &format!("refs/remotes/origin/{branch}"))?)
     }
 
+    /// Whether `commit` is what merging, squashing or rebasing `work` gives, and nothing more.
+    pub fn is_rewrite_of(&self, commit: &str, work: &str) -> Result<bool, TaskError> {
+        let tree = self.text(&["rev-parse", &format!("{commit}^{{tree}}")])?;
+        let commits = self
+            .text(&["rev-list", "--count", &format!("{commit}..{work}")])?
+            .and_then(|count| count.parse().ok());
+        // It was put on top of one of these.
+        for steps in 1..=commits.unwrap_or(1_usize).clamp(1, 200) {
+            if self.text(&["merge-tree", "--write-tree", &format!("{commit}~{steps}"), work])?
+                == tree
+            {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// Whether `commit` came into `branch` itself, and not beneath later commits of a side branch.
+    pub fn entered_directly(&self, commit: &str, branch: &str) -> Result<bool, TaskError> {
+        let tip = self.commit(branch)?.unwrap_or_default();
+        let spine = self
+            .text(&["rev-list", "--first-parent", "--parents", &format!("{commit}..{tip}")])?
+            .unwrap_or_default();
+        Ok(spine.is_empty() || spine.contains(commit))
+    }
+
     fn file_at(&self, commit: &str, path: &str) -> Result<Option<Vec<u8>>, TaskError> {
         Ok(self.run(&["cat-file", "blob", &format!("{commit}:{path}")])?.ok())
     }

@@ -17,6 +17,7 @@
 //! # Ok(()) }
 //! ```
 
+mod commits;
 mod config;
 mod doctor;
 mod error;
@@ -59,6 +60,7 @@ pub use views::ViewState;
 
 use crate::archive::{ArchiveError, Places, Project};
 use crate::durable::Access;
+use crate::text::without_colour;
 use config::Config;
 use event::Record;
 use journal::{Chain, Journal};
@@ -154,7 +156,9 @@ fn read_file(path: &Path) -> Result<Vec<u8>, TaskError> {
 }
 
 fn read_text(path: &Path) -> Result<String, TaskError> {
-    Ok(encoding_rs::UTF_8.decode(&read_file(path)?).0.replace("\r\n", "\n").replace('\r', "\n"))
+    let text =
+        encoding_rs::UTF_8.decode(&read_file(path)?).0.replace("\r\n", "\n").replace('\r', "\n");
+    Ok(without_colour(&text).into_owned())
 }
 
 #[cfg(test)]

@@ -4,7 +4,6 @@ use chrono::{SubsecRound, Utc};
 
 use super::config::{self, Config};
 use super::event::Record;
-use super::git::Git;
 use super::journal::Open;
 use super::rules::Backing;
 use super::{
@@ -150,7 +149,7 @@ impl TaskBoard {
                 .find(|event| event.idempotency_key == created.idempotency_key);
             return self.commit(self.lock()?, &first.map_or(id, |event| event.ticket), Vec::new());
         }
-        let events = decide(&open.tickets, created, Backing::Asserted)?;
+        let events = decide(&open.tickets, &created, Backing::Asserted)?;
         self.commit(open, &id, events.into_iter().chain(block).collect())
     }
 
@@ -183,55 +182,13 @@ impl TaskBoard {
                 self.config()?.lease.map(|lease| lease.as_secs().try_into().unwrap_or(u32::MAX));
         }
         let event = request.into_event(id, kind)?;
-        let mut events = decide(&open.tickets, event.clone(), Backing::Asserted)?;
+        let mut events = decide(&open.tickets, &event, Backing::Asserted)?;
         if let (Some(ticket), Some(first)) = (open.tickets.get(id), events.first_mut())
             && let Err(refusal) = self.check_repository(ticket, first)?
         {
             return Err(refused(&open.tickets, &event, refusal));
         }
         self.commit(open, id, events)
-    }
-
-    /// A verdict is about one commit: it must still be the branch's, and be the one that is merged.
-    fn check_repository(
-        &self,
-        ticket: &Ticket,
-        event: &mut Event,
-    ) -> Result<Result<(), Refusal>, TaskError> {
-        let relies_on_verdict = matches!(
-            event.kind,
-            EventKind::ReviewRequested | EventKind::Approved | EventKind::Merged
-        );
-        let verdict = ticket.verification.as_ref().filter(|_| relies_on_verdict);
-        let Some((branch, verified)) =
-            verdict.and_then(|verdict| verdict.branch.as_ref().zip(verdict.commit.as_ref()))
-        else {
-            return Ok(Ok(()));
-        };
-        let git = Git(self.checkout()?);
-        let stands_in = event.detail.commit.clone().filter(|_| event.kind == EventKind::Merged);
-        if let Some(tip) = git.commit(branch)?.filter(|tip| tip != verified) {
-            // A rebase before merging rewrites the verified commits; it does not build on them.
-            if stands_in.is_none() || git.is_ancestor(verified, &tip)? {
-                return Ok(Err(Refusal::StaleVerdict {
-                    branch: branch.clone(),
-                    commit: verified.clone(),
-                }));
-            }
-        }
-        if event.kind == EventKind::Merged {
-            let integration = git.integration_branch(self.config()?.integration.as_deref())?;
-            let named = stands_in.unwrap_or_else(|| verified.clone());
-            let commit = git.commit(&named)?.unwrap_or(named);
-            if !git.is_on(&commit, &integration)? {
-                return Ok(Err(Refusal::NotIntegrated { commit, branch: integration }));
-            }
-            if commit != *verified && git.is_ancestor(&commit, verified)? {
-                return Ok(Err(Refusal::NotTheWork(commit)));
-            }
-            event.detail.commit = Some(commit);
-        }
-        Ok(Ok(()))
     }
 
     pub(super) fn lock(&self) -> Result<Open, TaskError> {
@@ -270,15 +227,15 @@ impl TaskBoard {
 /// No events, if this is a retry.
 pub(super) fn decide(
     tickets: &Tickets,
-    event: Event,
+    event: &Event,
     backing: Backing,
 ) -> Result<Vec<Event>, TaskError> {
-    match tickets.repeats(&event) {
+    match tickets.repeats(event) {
         Some(true) => Ok(Vec::new()),
         Some(false) => Err(TaskError::KeyReused),
         None => tickets
             .decide(event.clone(), backing)
-            .map_err(|refusal| refused(tickets, &event, refusal)),
+            .map_err(|refusal| refused(tickets, event, refusal)),
     }
 }
 
@@ -296,7 +253,7 @@ fn refused(tickets: &Tickets, event: &Event, refusal: Refusal) -> TaskError {
     TaskError::Refused {
         ticket: event.ticket.clone(),
         event: event.kind,
-        refusal,
+        refusal: refusal.into(),
         legal,
         legal_for_others,
     }
@@ -304,7 +261,7 @@ fn refused(tickets: &Tickets, event: &Event, refusal: Refusal) -> TaskError {
 
 /// One more than the highest number with the board's prefix, and as wide as that one.
 fn next_id(tickets: &Tickets, configured: Option<String>) -> Result<TicketId, TaskError> {
-    let numbered = || tickets.rows().filter_map(|row| row.id.prefix_and_number());
+    let numbered = || tickets.mentioned_ids().filter_map(TicketId::prefix_and_number);
     let latest = || numbered().next_back().map(|(prefix, _)| prefix.to_owned());
     let prefix = configured
         .or(tickets.settings.prefix.clone())

@@ -19,7 +19,7 @@ pub enum Refusal {
     WrongStatus(TicketStatus),
     #[error("{holder} holds it until {}", .until.format("%F %R UTC"))]
     Held { holder: Actor, until: DateTime<Utc> },
-    #[error("{0}'s lease lapsed, and another actor has claimed it since")]
+    #[error("{0} no longer holds it: another actor has taken it over")]
     Ousted(Actor),
     #[error("it depends on {0}, which is {1} and not yet merged")]
     Waiting(TicketId, TicketStatus),
@@ -59,7 +59,7 @@ pub enum Refusal {
     StaleVerdict { branch: String, commit: String },
     #[error("commit {commit:.10} is not on {branch}")]
     NotIntegrated { commit: String, branch: String },
-    #[error("commit {0:.10} is older than the verified work, so it cannot hold it")]
+    #[error("commit {0:.10} is not the verified work, squashed or rebased")]
     NotTheWork(String),
 }
 
@@ -85,6 +85,10 @@ impl Tickets {
             return Ok(vec![event]);
         };
         self.check_actor(ticket, &event, backing)?;
+        // One may have been added, or reopened, since the claim.
+        if event.kind == EventKind::Merged {
+            self.check_dependencies_met(ticket)?;
+        }
         let is_last_round =
             event.kind == EventKind::Changes && ticket.cycles + 1 >= ticket.cycle_cap;
         let reason =
@@ -256,9 +260,12 @@ impl Tickets {
             require(!is_intrusion, || Refusal::Held { holder, until })?;
         }
         let Some(by) = by else { return Ok(()) };
-        require(event.kind == Claimed || !ticket.ousted.contains(by), || {
-            Refusal::Ousted(by.clone())
-        })?;
+        require(
+            event.kind == Claimed
+                || ticket.status == TicketStatus::Todo
+                || !ticket.ousted.contains(by),
+            || Refusal::Ousted(by.clone()),
+        )?;
         if let Some(roles) = preset.roles_for(event.kind) {
             require(roles.contains(&by.as_str()), || Refusal::Role(roles.join(", ")))?;
         }

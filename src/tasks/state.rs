@@ -102,6 +102,11 @@ impl Tickets {
         self.slots.iter().map(|slot| &slot.row)
     }
 
+    /// Also those whose events name a ticket that was never added, or was lost.
+    pub(super) fn mentioned_ids(&self) -> impl DoubleEndedIterator<Item = &TicketId> {
+        self.extras.strays.iter().map(|stray| &stray.ticket).chain(self.rows().map(|row| &row.id))
+    }
+
     pub(super) fn row(&self, place: usize) -> &Row {
         &self.slots[place].row
     }

@@ -82,9 +82,11 @@ pub struct Ticket {
     pub(super) ledger: Vec<LedgerEntry>,
     /// Everyone who held it or reported it done.
     pub(super) workers: Vec<Actor>,
-    /// Those who lost it to another's claim.
+    /// Those from whom another actor took it.
     pub(super) ousted: Vec<Actor>,
     pub(super) cycle_cap: u32,
+    /// Whether it was finished under a preset that asks for no review.
+    pub(super) is_ungated: bool,
     before_blocking: TicketStatus,
     lease_seconds: u32,
     lease_renewed: Option<DateTime<Utc>>,
@@ -162,6 +164,7 @@ impl Ticket {
             workers: Vec::new(),
             ousted: Vec::new(),
             cycle_cap: CYCLE_CAP,
+            is_ungated: false,
             before_blocking: TicketStatus::Todo,
             lease_seconds: DEFAULT_LEASE_SECONDS,
             lease_renewed: None,
@@ -194,11 +197,15 @@ impl Ticket {
     pub(super) fn apply(&mut self, event: &Event, preset: Preset) {
         use {EventKind::*, TicketStatus as Status};
         let (detail, was) = (&event.detail, self.status);
+        let loses_hold = was == Status::InProgress
+            && matches!(event.kind, Claimed | Released | Assigned)
+            && event.by != self.owner;
+        self.ousted.extend(self.owner.clone().filter(|_| loses_hold));
+        self.is_ungated |= preset == Preset::Solo && matches!(event.kind, Merged | Closed);
         match event.kind {
             Created => {}
             Corrected => self.edit(detail),
             Claimed => {
-                self.ousted.extend(self.owner.clone().filter(|_| was == Status::InProgress));
                 self.return_to(Status::InProgress);
                 self.lease_seconds = detail.lease_seconds.unwrap_or(DEFAULT_LEASE_SECONDS);
                 self.hand_to(event.by.clone());

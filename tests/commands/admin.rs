@@ -51,7 +51,7 @@ fn check_reports_each_kind_of_trouble() {
         ~/.local/state/dev-board/projects/demo/boards/general/tmp/in-flight
         -> read the file, then delete it
     rival_corrections: 2 live articles correct the same one
-        -> settle them: db-post --supersedes 76b9c41c0ee98a64 --supersedes 6cd3236d528101b3
+        -> settle them: db-post --project-key demo --board general --supersedes 76b9c41c0ee98a64 --supersedes 6cd3236d528101b3 --subject TEXT
     stray: this is no part of a board
         ~/.local/state/dev-board/cursor
         -> move it out of the archive

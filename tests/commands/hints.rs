@@ -60,8 +60,15 @@ fn a_miss_says_what_would_have_matched() {
     sandbox.deliver("note", "Subject: Linker crash", "error: could not compile the linker script");
     sandbox.deliver("gone", "Expires: 2020-03-09", "Embargo.");
     sandbox.post("Paging", "The pager rota is in the wiki.", &["--board", "ops"]);
-    let runs =
-        ["pager", "embargo", "likner", "could not compile", "linker crash yesterday", "zeppelin"];
+    let runs = [
+        "pager",
+        "embargo",
+        "likner",
+        "could not compile",
+        "linker crash yesterday",
+        "zeppelin",
+        "<note@test>",
+    ];
     assert_snapshot!(runs.map(|query| format!("$ {query}\n{}", sandbox.db_search(&[query]).stderr)).concat(), @r#"
     $ pager
     note: no articles match
@@ -80,5 +87,8 @@ fn a_miss_says_what_would_have_matched() {
     hint: no article has all of this, but one is close: try --text
     $ zeppelin
     note: no articles match
+    $ <note@test>
+    note: no articles match
+    hint: that is the id of an article: pass it to --read
     "#);
 }

@@ -134,3 +134,12 @@ fn a_bad_location_is_refused() {
     hint: correct DEV_BOARD_NAME, or pass --board
     "#);
 }
+
+#[test]
+fn an_alias_for_the_origin_gives_the_same_key() {
+    let run = Sandbox::new().sh(&format!(
+        "{REPOSITORY}; git config --global url.git@example.org:.insteadOf ex:; git remote add origin ex:team/app
+        db-post --subject s --body-text b --json"
+    ));
+    assert_eq!(run.json()["project_key"], "example.org-team-app");
+}

@@ -89,3 +89,14 @@ fn a_correction_reaches_only_its_own_board() {
     sandbox.deliver("old", "", "Text.");
     assert_eq!(sandbox.hits(&["--all"]), ["foreign", "old"]);
 }
+
+#[test]
+fn a_reply_never_hides_the_correction_of_what_it_answers() {
+    let sandbox = Sandbox::new();
+    sandbox.deliver("old", "", "Delete the uploads bucket, and wait a good long while for it.");
+    sandbox.deliver("echo", "In-Reply-To: <old@test>", "Uploads confirmed.");
+    correction(&sandbox, "new", "old", 3, "In-Reply-To: <old@test>");
+    assert_eq!(sandbox.hits(&["uploads"]), ["new", "echo"]);
+    assert!(sandbox.db_search(&["confirmed"]).ok().contains("its thread has the correction"));
+    assert_eq!(sandbox.hits(&["uploads -better"]), ["echo"]);
+}

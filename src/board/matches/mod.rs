@@ -33,6 +33,8 @@ pub(super) struct Matches<'a> {
     /// For a hit that stands in for a superseded match, that match.
     pub replaces: HashMap<Doc, Doc>,
     pub highlighter: Highlighter,
+    /// What the search ruled out, and so may not stand in for a match either.
+    excluded: DocSet,
 }
 
 impl<'a> Matches<'a> {
@@ -77,12 +79,14 @@ impl<'a> Matches<'a> {
             scores,
             replaces: HashMap::default(),
             highlighter: Highlighter::default(),
+            excluded: snapshot.no_docs(),
         }
     }
 
     fn absorb(&mut self, other: Self) {
         other.docs.ones().for_each(|doc| self.scores[doc] += other.scores[doc]);
         self.docs |= other.docs;
+        self.excluded &= other.excluded;
         self.highlighter.absorb(other.highlighter);
     }
 
@@ -97,6 +101,9 @@ impl<'a> Matches<'a> {
         let docs = self.snapshot.matching(&query.root, visible)?;
         if docs.is_clear() {
             return Ok(());
+        }
+        for exclusion in query.root.exclusions() {
+            self.excluded |= self.snapshot.matching(exclusion, visible)?;
         }
         let mut stems = BTreeMap::new();
         for (text, ending) in query.root.wanted() {
@@ -164,7 +171,9 @@ impl<'a> Matches<'a> {
             };
             *count += usize::from(counted.insert(self.snapshot.id(old)));
             for new in standing.live_ends(standing.successors(old), &mut walked) {
-                if !self.docs.put(new.0) || self.scores[new.0] < self.scores[old.0] {
+                if !self.excluded[new.0]
+                    && (!self.docs.put(new.0) || self.scores[new.0] < self.scores[old.0])
+                {
                     self.scores[new.0] = self.scores[old.0];
                     self.replaces.insert(new, old);
                 }

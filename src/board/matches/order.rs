@@ -103,7 +103,8 @@ fn top(
         floor
     };
     let (mut kept, mut floor, mut room) = (Vec::new(), f64::MIN, count.saturating_mul(2));
-    for doc in docs.ones().map(Doc) {
+    // Later documents tend to be newer, so the floor rises sooner from this end.
+    for doc in docs.ones().rev().map(Doc) {
         if ceiling(doc) >= floor {
             kept.extend(Some((rank(doc), doc)).filter(|(rank, _)| *rank >= floor));
             if kept.len() >= room {

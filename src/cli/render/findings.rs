@@ -56,11 +56,19 @@ fn report(finding: &Finding) -> Report<'_> {
             one(path),
             &[],
         ),
-        Finding::RivalCorrections(ids) => {
+        Finding::RivalCorrections { ids, project, board } => {
             let flags: String =
                 ids.iter().map(|id| format!(" --supersedes {}", id.short())).collect();
             let detail = format!("{} live articles correct the same one", ids.len());
-            ("rival_corrections", detail, format!("settle them: db-post{flags}"), &[], ids)
+            (
+                "rival_corrections",
+                detail,
+                format!(
+                    "settle them: db-post --project-key {project} --board {board}{flags} --subject TEXT"
+                ),
+                &[],
+                ids,
+            )
         }
         Finding::Stray(path) => (
             "stray",

@@ -75,6 +75,8 @@ struct SummaryJson<'a> {
     query: [Option<String>; 2],
     tags: &'a BTreeSet<String>,
     hits: Vec<HitJson<'a>>,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    corrections: &'a [MessageId],
 }
 
 #[derive(Serialize)]
@@ -117,6 +119,7 @@ fn summary<'a>(
         subject: &thread.subject,
         query: [id_query(oldest_first.iter().map(|hit| &hit.id)), id_query(&thread.others)],
         tags: &thread.tags,
+        corrections: &thread.corrections,
         hits: thread.hits.iter().map(|one| hit(one, tickets.status(one))).collect(),
     }
 }

@@ -12,6 +12,13 @@ pub fn on_search(search: &Search, found: &Found) {
             tell("note", format_args!("the query was searched literally, because {cause}"));
         }
     }
+    let only_excludes = |selector: &Selector| matches!(selector, Selector::Query(query) if query.source().starts_with('-') && !query.source().contains(' '));
+    if search.selectors.len() > 1 && search.selectors.iter().any(only_excludes) {
+        tell(
+            "note",
+            "separate arguments are alternatives; to exclude a word, put it in the same quotes: 'a -b'",
+        );
+    }
     if found.threads.is_empty() {
         tell(
             "note",
@@ -58,6 +65,10 @@ pub fn on_miss(suggestions: &[Suggestion]) {
             }
             Suggestion::Phrase => {
                 tell("hint", "some of this was read as operators; in double quotes, it does match")
+            }
+            Suggestion::Id => tell("hint", "that is the id of an article: pass it to --read"),
+            Suggestion::Empty => {
+                tell("hint", "this board has no articles at all; dev-board --all lists the boards")
             }
             Suggestion::Prose => {
                 tell("hint", "no article has all of this, but one is close: try --text")

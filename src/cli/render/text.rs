@@ -8,7 +8,7 @@ use super::{authors, count, relative_date};
 use crate::cli::terminal::{CAUTION, FAINT, ID, Inert, MATCH, Output, STRONG};
 use crate::cli::tickets::LinkedTickets;
 use crate::text::without_reply_prefix;
-use crate::{Census, Excerpt, Hit, MessageId, Status, Thread, ThreadArticle, ThreadSummary};
+use crate::{Census, Excerpt, MessageId, Status, Thread, ThreadArticle, ThreadSummary};
 
 /// Deeper replies are not indented further, or a long chain would be mostly spaces.
 const MAX_INDENTED_DEPTH: usize = 8;
@@ -24,7 +24,7 @@ pub fn summaries(
     for thread in threads {
         summary_line(out, thread, now)?;
         let best = &thread.hits[0];
-        let mut remarks = remarks(best);
+        let mut remarks = remarks(thread);
         // To correct this hit, a reader needs its id and not its thread's.
         if best.id.short() != thread.id {
             remarks.insert(0, format!("article {}", best.id.short()));
@@ -81,8 +81,14 @@ fn summary_line(out: &mut Output, thread: &ThreadSummary, now: &DateTime<Local>)
     )
 }
 
-fn remarks(hit: &Hit) -> Vec<String> {
+/// On the thread's best hit.
+fn remarks(thread: &ThreadSummary) -> Vec<String> {
+    let hit = &thread.hits[0];
+    let is_beside_correction =
+        !thread.corrections.is_empty() && !thread.corrections.contains(&hit.id);
     let remarks = [
+        is_beside_correction
+            .then(|| format!("its thread has the correction {}", short_ids(&thread.corrections))),
         (hit.status != Status::Live).then(|| hit.status.to_string()),
         hit.replaces.as_ref().map(|old| format!("replaces {}, which matched", old.short())),
         (!hit.rivals.is_empty()).then(|| format!("rival of {}", short_ids(&hit.rivals))),
@@ -119,7 +125,7 @@ pub fn digest(
     }
     for thread in threads {
         let best = &thread.hits[0];
-        let details = [vec![relative_date(best.date, now)], remarks(best)].concat().join("; ");
+        let details = [vec![relative_date(best.date, now)], remarks(thread)].concat().join("; ");
         writeln!(
             out,
             "{ID}thread:{}{ID:#} {STRONG}{}{STRONG:#} ({details})",

@@ -21,7 +21,8 @@ fn advice(ticket: &TicketId, refusal: &Refusal) -> Option<String> {
             "correct its --depends".to_owned()
         }
         Refusal::NotOnRoster(_) => "name a role, such as backend-developer".to_owned(),
-        Refusal::Held { .. } | Refusal::Waiting(..) | Refusal::Ousted(_) => {
+        Refusal::Waiting(other, _) => format!("merge {other} first, or take another ticket with db-task next --claim"),
+ Refusal::Held { .. } | Refusal::Ousted(_) => {
             "take another ticket with db-task next --claim".to_owned()
         }
         Refusal::Unverified | Refusal::StaleVerdict { .. } => {
@@ -34,7 +35,7 @@ fn advice(ticket: &TicketId, refusal: &Refusal) -> Option<String> {
             "ask another actor, who did not work on it".to_owned()
         }
         Refusal::NotIntegrated { .. } | Refusal::NotTheWork(_) => {
-            "merge the branch first; after a squash or rebase, name the new commit with --commit"
+            "merge the branch first; after a squash or rebase, name the resulting commit with --commit, or if that changed the work, verify it again"
                 .to_owned()
         }
         _ => return None,

@@ -15,9 +15,10 @@ use super::{CANNOT_EVALUATE, Session, json, text};
 use crate::cli::failure::Failure;
 use crate::cli::render::{count, json::write};
 use crate::cli::terminal::{Inert, Output};
-use crate::tasks::{Blocker, Cause, Check, Diagnosis, Issue, TaskError, Verdict};
+use crate::tasks::{Blocker, Cause, Check, Diagnosis, Issue, Refusal, TaskError, Verdict};
 
 const UNKNOWN: &str = "CANNOT EVALUATE";
+const WORKERS_PASS: &str = "; a worker's pass counts only from the configured test command";
 
 /// Whatever goes wrong, line one is a verdict.
 fn or_unknown<T>(attempt: Result<T, Failure>, json: bool, out: &mut Output) -> Result<T, Failure> {
@@ -92,7 +93,13 @@ pub(super) fn verify(
                 text::status(&recorded.ticket)
             )?;
         }
-        refusal.iter().try_for_each(|refusal| writeln!(out, "not recorded: {refusal}; a worker's pass counts only from the configured test command"))?;
+        refusal.iter().try_for_each(|refusal| {
+            writeln!(
+                out,
+                "not recorded: {refusal}{}",
+                if matches!(**refusal, Refusal::SelfReview(_)) { WORKERS_PASS } else { "" }
+            )
+        })?;
         outcome.output.lines().try_for_each(|line| writeln!(out, "  {}", Inert(line)))?;
     }
     recorded.iter().for_each(remark_on);

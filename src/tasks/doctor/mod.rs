@@ -115,13 +115,16 @@ impl Diagnosis {
                 detail,
                 action: "find what wrote it; then cancel or reopen the ticket",
             };
-            // An event without effect cannot be mended, and harms no ticket.
-            if matches!(violation.reason, Refusal::UnknownTicket | Refusal::DuplicateId) {
-                diagnosis
+            match (&violation.reason, tickets.get(&violation.ticket)) {
+                (Refusal::UnknownTicket, None) => diagnosis.add_unless_known(Issue {
+                    action: "the ticket may have been lost: add it again, under this id",
+                    ..issue
+                }),
+                // An event without effect cannot be mended, and harms no ticket.
+                (Refusal::UnknownTicket | Refusal::DuplicateId, _) => diagnosis
                     .warnings
-                    .push(Issue { action: "find what wrote it; it has no effect", ..issue });
-            } else {
-                diagnosis.add_unless_known(issue);
+                    .push(Issue { action: "find what wrote it; it has no effect", ..issue }),
+                _ => diagnosis.add_unless_known(issue),
             }
         }
         if let Some((path, text)) = view.filter(|(_, text)| is_untouched(text) != Some(true)) {

@@ -35,7 +35,7 @@ pub(super) struct Row {
     pub priority: Priority,
     pub depends_on: Vec<TicketId>,
     pub description: Description,
-    /// Whether its history comes from a hand-written board.
+    /// Whether its history comes from a hand-written board, or from a time without gates.
     pub inferred: bool,
 }
 
@@ -127,7 +127,7 @@ impl Row {
             priority: ticket.priority,
             depends_on: ticket.depends_on.clone(),
             description: ticket.description.clone(),
-            inferred: ticket.inferred,
+            inferred: ticket.inferred || ticket.is_ungated,
         }
     }
 

@@ -107,7 +107,12 @@ fn row(table: &Table, line: usize, cells: &[String]) -> Result<Option<Row>, Stri
             title: text(&["title", "summary"]),
             feature: text(&["feature", "f"]),
             estimate: text(&["estimate"]),
-            spec: text(&["spec"]),
+            // Here `none` is a decision, where `tbd` is the lack of one.
+            spec: table
+                .column(&["spec"])
+                .and_then(|at| cells.get(at))
+                .filter(|spec| spec.eq_ignore_ascii_case("none"))
+                .map_or_else(|| text(&["spec"]), String::clone),
             acceptance: text(&["acceptance", "acceptancecriteria"]),
             notes: text(&["notes"]),
             ..Description::default()

@@ -13,7 +13,7 @@ use super::git::Git;
 use super::moves::decide;
 use super::rules::Backing;
 use super::{
-    Actor, Detail, Event, EventKind, Recorded, Request, TaskBoard, TaskError, TicketId,
+    Actor, Detail, Event, EventKind, Recorded, Request, TaskBoard, TaskError, Ticket, TicketId,
     TicketStatus, Tickets,
 };
 use crate::article::redact;
@@ -91,11 +91,12 @@ impl TaskBoard {
         if let Some((id, by)) = ticket {
             let mut tickets = self.tickets()?;
             known = tickets.get(id).cloned();
-            verdict_events(
-                &mut tickets,
-                Request::new(by, Detail::default()).into_event(id, EventKind::Rejected)?,
-                Backing::Asserted,
-            )?;
+            // Whether this actor's pass will count is known only once the command is.
+            let anyones = Event {
+                by: None,
+                ..Request::new(by, Detail::default()).into_event(id, EventKind::Verified)?
+            };
+            verdict_events(&mut tickets, &anyones, Backing::Asserted)?;
         }
         let git = Git(self.checkout()?);
         let integration = git.integration_branch(
@@ -117,17 +118,24 @@ impl TaskBoard {
         let config = git.config_at(&base_commit, base)?;
         let command = check.test.as_ref().or(config.test.as_ref()).filter(|_| !check.docs_only);
 
-        // Work that has been merged already is no less there.
-        let earlier =
-            known.as_ref().and_then(|ticket| ticket.verification.as_ref()?.commit.as_ref());
-        let may_be_merged = known.as_ref().is_some_and(|ticket| ticket.status == TicketStatus::Qa)
-            || earlier.map_or(Ok(false), |earlier| git.is_ancestor(earlier, &commit))?;
+        let standing = known
+            .map_or(Ok(Standing::New), |ticket| standing(&git, &ticket, &commit, &integration))?;
         let changed = git.text(&["diff", "--name-only", &format!("{base_commit}...{commit}")])?;
         let mut outcome = match (changed.as_deref(), command) {
             (None, _) => {
                 Outcome::new(Verdict::Rejected, format!("{branch} shares no history with {base}"))
             }
-            (Some(""), _) if !may_be_merged => {
+            _ if standing == Standing::Beside => Outcome::new(
+                Verdict::Unknown,
+                format!(
+                    "the ticket is merged, and {branch} is not what was merged: verify {integration}"
+                ),
+            ),
+            (Some(""), _) if standing == Standing::InReview => Outcome::new(
+                Verdict::Unknown,
+                format!("{branch} does not hold the work under review"),
+            ),
+            (Some(""), _) if standing == Standing::New => {
                 Outcome::new(Verdict::Rejected, format!("{branch} changes no file beyond {base}"))
             }
             _ if check.docs_only => Outcome::new(
@@ -183,39 +191,85 @@ impl TaskBoard {
         };
         let detail = Detail { note: Some(outcome.reason.clone()), ..outcome.evidence.clone() };
         let open = self.lock()?;
-        // A mistyped branch should not undo a review.
-        if outcome.evidence.commit.is_none()
-            && open.tickets.status(id) != Some(TicketStatus::InProgress)
-        {
+        let is_harmful_slip = |ticket: &Ticket| {
+            let has_passed = ticket.verification.as_ref().is_some_and(|verdict| {
+                verdict.unrun.is_none() && verdict.commit == outcome.evidence.commit
+            });
+            // A mistyped branch should not undo a review, nor a missing tool a pass.
+            outcome.evidence.commit.is_none() && ticket.status != TicketStatus::InProgress
+                || kind == EventKind::VerifiedStatic && has_passed
+        };
+        if open.tickets.get(id).is_some_and(is_harmful_slip) {
             return Ok(None);
         }
         let events = verdict_events(
             &mut open.tickets.clone(),
-            Request::new(by, detail).into_event(id, kind)?,
+            &Request::new(by, detail).into_event(id, kind)?,
             outcome.backing,
         )?;
         self.commit(open, id, events).map(Some)
     }
 }
 
-/// A holder who asks for a verdict is saying that the work is done, and need not say so first.
-/// That report is applied to `tickets`.
+/// How a commit stands to a ticket's earlier work.
+#[derive(PartialEq)]
+enum Standing {
+    /// It must show changes of its own.
+    New,
+    /// The same, and a slip must not cost the ticket its review.
+    InReview,
+    /// It holds work that may be merged already, and is no less there for that.
+    Holds,
+    /// The ticket is merged, and this is something else.
+    Beside,
+}
+
+fn standing(
+    git: &Git<'_>,
+    ticket: &Ticket,
+    commit: &str,
+    integration: &str,
+) -> Result<Standing, TaskError> {
+    let earlier = ticket.verification.as_ref().and_then(|verdict| verdict.commit.as_deref());
+    let was_merged = ticket.ledger.iter().any(|step| step.kind == EventKind::Merged);
+    Ok(match (ticket.status, earlier) {
+        (TicketStatus::Qa, Some(earlier))
+            if earlier != commit
+                && (!git.is_on(commit, integration)? || git.is_ancestor(commit, earlier)?) =>
+        {
+            Standing::Beside
+        }
+        (TicketStatus::Qa, _) => Standing::Holds,
+        (_, Some(earlier)) if git.is_ancestor(earlier, commit)? => Standing::Holds,
+        (TicketStatus::Review, _) => Standing::InReview,
+        _ if was_merged => Standing::Holds,
+        _ => Standing::New,
+    })
+}
+
+/// Asking for a verdict implies a report that the work is done, which is applied to `tickets`.
 fn verdict_events(
     tickets: &mut Tickets,
-    verdict: Event,
+    verdict: &Event,
     backing: Backing,
 ) -> Result<Vec<Event>, TaskError> {
-    let is_unreported = |ticket: &super::Ticket| {
+    let is_unreported = |ticket: &&Ticket| {
         ticket.status == TicketStatus::InProgress
-            && ticket.owner == verdict.by
             && !ticket.pending
             && ticket.verification.is_none()
     };
     let mut events = Vec::new();
-    if tickets.get(&verdict.ticket).is_some_and(is_unreported) {
+    if let Some(ticket) = tickets.get(&verdict.ticket).filter(is_unreported) {
+        // Another actor does not become a worker by asking.
+        let by = verdict.by.clone().filter(|by| ticket.is_worker(by));
         events = decide(
             tickets,
-            Event { kind: EventKind::DoneReported, detail: Detail::default(), ..verdict.clone() },
+            &Event {
+                kind: EventKind::DoneReported,
+                by,
+                detail: Detail::default(),
+                ..verdict.clone()
+            },
             backing,
         )?;
         events.iter().for_each(|event| tickets.replay(&super::Record::Event(event.clone().into())));

@@ -33,7 +33,7 @@ const WORDED_SUMMARY: &str = concat!(
 /// Runners that give a total, and what is to be taken from it.
 const TOTALS: [&str; 4] = [
     // unittest
-    r"^Ran (?<total>\d+) tests? in .*\s+(?:OK|FAILED|NO TESTS RAN)(?: \((?:failures=(?<failed>\d+)|errors=(?<errors>\d+)|skipped=(?<skipped>\d+)|[^)])*\))?",
+    r"^Ran (?<total>\d+) tests? in .*\s+(?:OK|FAILED|NO TESTS RAN)(?: \((?:expected failures=|failures=(?<failed>\d+)|errors=(?<errors>\d+)|skipped=(?<skipped>\d+)|[^)])*\))?",
     // Maven's summary; the lines for each class go on with their time.
     r"Tests run: (?<total>\d+), Failures: (?<failed>\d+), Errors: (?<errors>\d+), Skipped: (?<skipped>\d+)\s*$",
     // Gradle, which counts only when something failed.
@@ -167,6 +167,7 @@ mod tests {
             ("no tests ran in 0.01s", 0, 0),
             ("Ran 6 tests in 0.1s\n\nFAILED (failures=1, errors=1, skipped=2)", 2, 2),
             ("Ran 2 tests in 0.1s\n\nOK (skipped=2)", 0, 0),
+            ("Ran 2 tests in 0.1s\n\nOK (expected failures=1)", 2, 0),
             (
                 "ok  \texample.org/a\t0.003s\nok  \texample.org/b\t(cached)\n?   \texample.org/c\t[no test files]",
                 2,

@@ -118,6 +118,8 @@ impl Suite<'_> {
         for (line, package) in lacks(&run.output).into_iter().take(100) {
             match package.map(|name| self.is_own(name)).transpose()? {
                 Some(true) => own_is_missing = Some(line),
+                // A test that ran and failed may quote anything.
+                None if failed > 0 => {}
                 _ => lacking.push(line),
             }
         }
@@ -167,24 +169,24 @@ impl Suite<'_> {
         Ok(outcome)
     }
 
-    /// Whether the base has a module of this name that the branch lacks, or the branch has a
-    /// package of this name that lacks a part.
+    /// Whether a module that cannot be found is the project's own: deleted by the branch, never
+    /// committed, or a part of one of its packages.
     fn is_own(&self, name: &str) -> Result<bool, TaskError> {
-        let has = |commit: &str, path: String| {
+        let has = |commit: &str, path: &str| {
             self.git
                 .run(&["cat-file", "-e", &format!("{commit}:{path}")])
                 .map(|found| found.is_ok())
         };
-        for directory in ["", "src/", "lib/", "tests/"] {
-            let was_deleted = has(self.base, format!("{directory}{name}.py"))?
-                && !has(self.commit, format!("{directory}{name}.py"))?;
-            if was_deleted
-                || directory.is_empty() && has(self.commit, format!("{name}/__init__.py"))?
+        for path in ["", "src/", "lib/", "tests/"].map(|directory| format!("{directory}{name}.py"))
+        {
+            if (self.git.0.join(&path).exists() || has(self.base, &path)?)
+                && !has(self.commit, &path)?
             {
                 return Ok(true);
             }
         }
-        Ok(false)
+        let package = format!("{name}/__init__.py");
+        Ok(self.git.0.join(&package).exists() || has(self.commit, &package)?)
     }
 
     /// The XML files that the run wrote. A committed report proves nothing.

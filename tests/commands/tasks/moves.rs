@@ -87,37 +87,37 @@ fn a_refusal_names_the_legal_moves_and_leaves_the_journal_alone() {
     );
 
     assert_snapshot!(steady(&run), @"
-    error: A-1 cannot take approved: tester worked on it, so another actor must do this
+    error: refused `approved` on A-1: tester worked on it, so another actor must do this
     hint: ask another actor, who did not work on it; legal moves: rejected, blocked, cancelled; for another actor: verified, verified_static, started, approved, changes
     exit 1
-    error: A-2 cannot take review_requested: its work is not verified
+    error: refused `review_requested` on A-2: its work is not verified
     hint: run db-task verify A-2 --branch BRANCH; legal moves: released, done_reported, blocked, cancelled
     exit 1
-    error: A-3 cannot take merged: no non-worker has approved its present work
+    error: refused `merged` on A-3: no non-worker has approved its present work
     hint: ask another actor, who did not work on it; legal moves: rejected, blocked, cancelled; for another actor: verified, verified_static, started, approved, changes
     exit 1
-    error: A-6 cannot take claimed: it depends on A-1, which is review and not yet merged
-    hint: take another ticket with db-task next --claim; legal moves: blocked, cancelled
+    error: refused `claimed` on A-6: it depends on A-1, which is review and not yet merged
+    hint: merge A-1 first, or take another ticket with db-task next --claim; legal moves: blocked, cancelled
     exit 1
-    error: A-4 cannot take closed: it is static only: its tests never ran
+    error: refused `closed` on A-4: it is static only: its tests never ran
     hint: run db-task verify A-4 --branch BRANCH where the tests can run; legal moves: rejected, qa_failed, blocked, cancelled; for another actor: verified, verified_static, waived
     exit 1
-    error: A-5 cannot take done_reported: tester's lease lapsed, and another actor has claimed it since
+    error: refused `done_reported` on A-5: tester no longer holds it: another actor has taken it over
     hint: take another ticket with db-task next --claim; legal moves: none; for another actor: released, done_reported, blocked, cancelled
     exit 1
-    error: A-2 cannot take claimed: tester holds it until … UTC
+    error: refused `claimed` on A-2: tester holds it until … UTC
     hint: take another ticket with db-task next --claim; legal moves: released, done_reported, blocked, cancelled
     exit 1
     error: there is no ticket A-9
     hint: find its id with db-task list
     exit 1
-    error: A-1 cannot take corrected: A-6 already depends on it, so that would be a cycle
+    error: refused `corrected` on A-1: A-6 already depends on it, so that would be a cycle
     hint: correct its --depends; legal moves: rejected, blocked, cancelled; for another actor: verified, verified_static, started, approved, changes
     exit 1
-    error: A-7 cannot take created: it depends on A-9, which does not exist
+    error: refused `created` on A-7: it depends on A-9, which does not exist
     hint: correct its --depends
     exit 1
-    error: A-1 cannot take created: that id is taken
+    error: refused `created` on A-1: that id is taken
     hint: leave out the id to take the next number
     exit 1
     ");
@@ -228,13 +228,13 @@ fn presets_choose_the_gates() {
     CLEAR
     0 blockers
     preset app-team
-    error: TASK-1 cannot take created: tech-manager is not a role that works on tickets
-    hint: name a working role, such as backend-developer
+    error: refused `created` on TASK-1: wizard is not on the roster
+    hint: name a role, such as backend-developer
     exit 1
     APP-007
     APP-007 claimed: now in_progress
     APP-007 done_reported: now in_progress
-    error: APP-007 cannot take verified: only these roles may: verification-engineer, tech-manager, tech-lead, qa-engineer
+    error: refused `verified` on APP-007: only these roles may: verification-engineer, tech-manager, tech-lead, qa-engineer
     hint: legal moves: blocked, cancelled; for another actor: released, verified, verified_static, rejected
     exit 1
     error: the board has unfinished tickets under the preset app-team
@@ -280,7 +280,7 @@ fn only_finished_and_tested_work_ships() {
       A-1  static_only  its tests never ran
         -> run db-task verify, or waive it: db-task move ID waive --detail WHY
     exit 1
-    error: A-1 cannot take waived: tester worked on it, so another actor must do this
+    error: refused `waived` on A-1: tester worked on it, so another actor must do this
     hint: ask another actor, who did not work on it; legal moves: rejected, qa_failed, blocked, cancelled; for another actor: verified, verified_static, qa_passed, waived
     exit 1
     CLEAR

@@ -119,16 +119,16 @@ fn a_verdict_is_about_one_commit_which_must_be_the_one_merged() {
     A-1 verified: now in_progress
     A-1 review_requested: now review
     A-1 approved: now review
-    error: A-1 cannot take merged: branch work has moved since … was verified, which voids the verdict
+    error: refused `merged` on A-1: branch work has moved since … was verified, which voids the verdict
     hint: run db-task verify A-1 --branch BRANCH; legal moves: rejected, blocked, cancelled; for another actor: verified, verified_static, started, approved, changes
     exit 1
     VERIFIED
-    error: A-1 cannot take merged: no non-worker has approved its present work
+    error: refused `merged` on A-1: no non-worker has approved its present work
     A-1 approved: now review
-    error: A-1 cannot take merged: commit … is not on main
-    hint: merge the branch first; after a squash or rebase, name the new commit with --commit; legal moves: rejected, blocked, cancelled; for another actor: verified, verified_static, started, approved, changes
+    error: refused `merged` on A-1: commit … is not on main
+    hint: merge the branch first; after a squash or rebase, name the resulting commit with --commit, or if that changed the work, verify it again; legal moves: rejected, blocked, cancelled; for another actor: verified, verified_static, started, approved, changes
     exit 1
-    error: A-1 cannot take merged: commit … is older than the verified work, so it cannot hold it
+    error: refused `merged` on A-1: commit … is not the verified work, squashed or rebased
     A-1 merged: now qa
     ");
 }
@@ -145,9 +145,9 @@ fn a_worker_cannot_choose_the_command_that_judges_the_work() {
     not recorded: tester worked on it, so another actor must do this; a worker's pass counts only from the configured test command
     not recorded: tester worked on it, so another actor must do this; a worker's pass counts only from the configured test command
     not recorded: tester worked on it, so another actor must do this; a worker's pass counts only from the configured test command
-    error: A-1 cannot take review_requested: its work is not verified
-    CANNOT EVALUATE
-    A-1 verified_static: now in_progress (static only)
+    error: refused `review_requested` on A-1: its work is not verified
+    REJECTED
+    A-1 rejected: now in_progress
     REJECTED
     main changes no file beyond main
     commit: …
@@ -187,4 +187,49 @@ fn a_time_out_ends_the_whole_process_group() {
         sleep 1.2; ls .. | grep -c 'survivor\\|db-task-verify' || true"
     ));
     assert_eq!(run.ok(), "CANNOT EVALUATE\n0\n");
+}
+
+#[test]
+fn only_the_verified_content_can_be_called_merged() {
+    let approved = format!(
+        "{WORK}; commit feature 2; db-task verify A-1 --branch work >/dev/null; db-task move A-1 review >/dev/null; db-task move A-1 approve --by judge >/dev/null"
+    );
+    let main_moves = "git switch -q main; commit other 1; git switch -q work";
+    for (history, is_accepted) in [
+        ("git rebase -q main; git switch -q main; git merge -q work", true),
+        ("git switch -q main; git merge -q work -m merge; git branch -qd work", true),
+        ("git switch -q main", false),
+        (
+            "echo 3 > feature; git commit -qa --amend -m more; git switch -q main; git merge -q work -m merge",
+            false,
+        ),
+        (
+            "commit feature 3; git switch -q main; git merge -q work -m merge; git branch -qd work",
+            false,
+        ),
+    ] {
+        let run = Sandbox::new().in_repository(&format!(
+            "{approved}; {main_moves}; {history}; db-task move A-1 merge --commit HEAD"
+        ));
+        assert_eq!(run.code, Some(i32::from(!is_accepted)), "{history}: {run}");
+    }
+}
+
+#[test]
+fn a_slip_neither_passes_a_merged_ticket_nor_undoes_its_pass() {
+    let run = Sandbox::new().in_repository(&format!(
+        "{WORK}; db-task verify A-1 --branch work >/dev/null; git branch -f main work
+        for step in review 'approve --by judge' merge; do db-task move A-1 $step; done >/dev/null
+        git switch -qc other; commit feature 2
+        for flags in '--branch other' '--branch typo' '--branch work --test absent-tool'; do db-task verify A-1 --by judge $flags | head -1; done
+        db-task list; db-task move A-1 qa_fail; db-task verify A-1 --branch work | tail -1"
+    ));
+    assert_snapshot!(run, @"
+    CANNOT EVALUATE
+    REJECTED
+    CANNOT EVALUATE
+    A-1  P2  qa  tester  t
+    A-1 qa_failed: now in_progress
+    A-1 verified: now in_progress
+    ");
 }

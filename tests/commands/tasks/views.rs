@@ -112,25 +112,24 @@ fn another_tools_journal_replays_with_its_violations() {
     let run = Sandbox::new().in_repository(
         r#"printf '{"ticket":"%s","event":"%s","by":"dev","detail":{"title":"Old","estimate":3}}\n' A-1 created a-1 claimed A-1 merged A-9 closed > old.jsonl
         db-task migrate old.jsonl; try db-task show; try db-task doctor
-        db-task move A-1 cancel; db-task doctor --quiet; head -4 ../.local/state/dev-board-tasks/*app/events.jsonl | cmp - old.jsonl"#,
+        db-task move A-1 cancel; db-task add A-9 --title Found; db-task doctor --quiet; head -4 ../.local/state/dev-board-tasks/*app/events.jsonl | cmp - old.jsonl"#,
     );
     assert_snapshot!(run, @"
     adopted 1 ticket, with 0 events inferred
     A-1  P2  qa  dev  Old
     1 qa
-    violation: line 3: A-1 took merged although no non-worker has approved its present work
-    violation: line 4: A-9 took closed although there is no such ticket
+    violation: line 3: A-1 has `merged` although no non-worker has approved its present work
+    violation: line 4: A-9 has `closed` although there is no such ticket
     exit 1
     ANOMALIES: drift, which only a hand edit produces
       A-1  done_without_review  it is merged, and no approval is recorded
         -> send it back to review, or record the missing approval
-
-    WARNINGS
       A-9  illegal_event  closed was recorded although there is no such ticket (line 4)
-        -> find what wrote it; it has no effect
+        -> the ticket may have been lost: add it again, under this id
 
-    BOARD DOCTOR: BLOCKED — 1 anomalies. Not spawning.
+    BOARD DOCTOR: BLOCKED — 2 anomalies. Not spawning.
     exit 1
     A-1 cancelled: now cancelled
+    A-9
     ");
 }

@@ -12,6 +12,10 @@ pub fn run(sizes: &[usize]) -> Result<()> {
     for &size in sizes {
         let site = Site::new()?;
         fill(&site, size)?;
+        println!(
+            "| {size} | `doctor` | {:.1} ms | | |",
+            site.time(&["db-task doctor --quiet".to_owned()], &["--runs=10"])?
+        );
         let (ours, theirs) = (format!("T-{}", size / 2), size / 2);
         let jobs = [
             (
@@ -52,10 +56,6 @@ pub fn run(sizes: &[usize]) -> Result<()> {
             );
             println!("| {size} | {job} | {ours:.1} ms | {theirs:.1} ms | {:.1}× |", theirs / ours);
         }
-        println!(
-            "| {size} | `doctor` | {:.1} ms | | |",
-            site.time(&["db-task doctor --quiet".to_owned()], &["--runs=10"])?
-        );
     }
     Ok(())
 }

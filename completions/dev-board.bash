@@ -19,11 +19,23 @@ _dev__board() {
             dev__board,check)
                 cmd="dev__board__subcmd__check"
                 ;;
+            dev__board,hook)
+                cmd="dev__board__subcmd__hook"
+                ;;
+            dev__board,mcp)
+                cmd="dev__board__subcmd__mcp"
+                ;;
             dev__board,notmuch-config)
                 cmd="dev__board__subcmd__notmuch__subcmd__config"
                 ;;
             dev__board,reindex)
                 cmd="dev__board__subcmd__reindex"
+                ;;
+            dev__board,serve)
+                cmd="dev__board__subcmd__serve"
+                ;;
+            dev__board,setup)
+                cmd="dev__board__subcmd__setup"
                 ;;
             *)
                 ;;
@@ -32,7 +44,7 @@ _dev__board() {
 
     case "${cmd}" in
         dev__board)
-            opts="-h -V --board --project-key --all --json --help --version check reindex notmuch-config"
+            opts="-h -V --board --project-key --all --json --help --version setup serve check reindex notmuch-config hook mcp"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -54,6 +66,50 @@ _dev__board() {
             return 0
             ;;
         dev__subcmd__board__subcmd__check)
+            opts="-h --board --project-key --all --json --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --board)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --project-key)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        dev__subcmd__board__subcmd__hook)
+            opts="-h --board --project-key --all --json --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --board)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --project-key)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        dev__subcmd__board__subcmd__mcp)
             opts="-h --board --project-key --all --json --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
@@ -104,6 +160,58 @@ _dev__board() {
                 return 0
             fi
             case "${prev}" in
+                --board)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --project-key)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        dev__subcmd__board__subcmd__serve)
+            opts="-h --port --board --project-key --all --json --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --port)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --board)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --project-key)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        dev__subcmd__board__subcmd__setup)
+            opts="-h --user --scripts --remove --dry-run --board --project-key --all --json --help claude codex cursor gemini"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --scripts)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --board)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0

@@ -24,6 +24,8 @@
 //! The library reads no environment variable and prints nothing. With
 //! `default-features = false` it builds without the command line.
 
+#[cfg(feature = "cli")]
+mod agents;
 mod archive;
 mod article;
 mod board;
@@ -32,11 +34,15 @@ mod board;
 pub mod cli;
 mod diagnosis;
 mod durable;
+#[cfg(feature = "cli")]
+mod front;
 mod index;
 mod names;
 mod query;
 pub mod tasks;
 mod text;
+#[cfg(feature = "cli")]
+mod web;
 
 pub use archive::{ArchiveError, Places, Project};
 pub use article::{

@@ -186,6 +186,16 @@ pub(crate) enum Unreadable {
     NotMail(#[from] NotMail),
 }
 
+impl Unreadable {
+    /// For a caller that cannot do without the file.
+    pub fn at(self, path: &Path) -> ArchiveError {
+        ArchiveError::reading(path)(match self {
+            Self::Io(error) => error,
+            other => io::Error::other(other),
+        })
+    }
+}
+
 pub(crate) fn read_article(path: &Path) -> Result<Article, Unreadable> {
     // Without NONBLOCK, opening a stray FIFO would hang every search.
     let flags = OFlags::RDONLY | OFlags::NONBLOCK | OFlags::CLOEXEC;

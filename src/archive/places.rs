@@ -56,6 +56,11 @@ impl Places {
         &self.tasks
     }
 
+    /// All three, in the order of [`Self::NAMES`].
+    pub fn all(&self) -> [&Path; 3] {
+        [&self.root, &self.index, &self.tasks]
+    }
+
     pub(crate) fn physical_root(&self) -> &Path {
         &self.physical_root
     }

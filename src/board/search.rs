@@ -50,6 +50,8 @@ pub struct Search {
     pub tags: Vec<Label>,
     /// By default relevance, or without a selector the newest first.
     pub order: Option<Order>,
+    /// How many threads to pass over, for a later page.
+    pub skip: usize,
     /// The most threads to return.
     pub limit: usize,
     /// Match superseded and expired articles like any other.
@@ -68,6 +70,7 @@ impl Default for Search {
             selectors: Vec::new(),
             tags: Vec::new(),
             order: None,
+            skip: 0,
             limit: 20,
             include_stale: false,
             confident_only: false,
@@ -133,12 +136,14 @@ pub(super) fn answer(snapshot: &Snapshot, search: &Search) -> Result<Found, Inde
     let summariser =
         Summariser { snapshot, standing: &standing, matches: &matches, excerpts: search.excerpts };
     let (mut threads, mut seen) = (Vec::new(), Default::default());
-    let mut in_order = matches.in_order(search.limit.saturating_add(1));
-    let mut truncated = false;
+    let mut in_order = matches.in_order(search.limit.saturating_add(search.skip).saturating_add(1));
+    let (mut to_skip, mut truncated) = (search.skip, false);
     while let Some(doc) = in_order.next().transpose()? {
         if threads.len() < search.limit {
-            if let Some(family) = Family::of(snapshot, snapshot.id(doc), &visible, &mut seen)? {
-                threads.push(summariser.summarise(&family)?);
+            match Family::of(snapshot, snapshot.id(doc), &visible, &mut seen)? {
+                Some(_) if to_skip > 0 => to_skip -= 1,
+                Some(family) => threads.push(summariser.summarise(&family)?),
+                None => {}
             }
         } else if !seen.contains(&snapshot.id(doc)) {
             truncated = true;

@@ -1,6 +1,7 @@
 //! Describes a thread and its hits, as notmuch's search does and more.
 
 use std::collections::BTreeSet;
+use std::ops::Range;
 use std::path::PathBuf;
 
 use chrono::{DateTime, Utc};
@@ -10,7 +11,8 @@ use super::family::Family;
 use super::matches::Matches;
 use super::standing::Standing;
 use super::{Order, Status};
-use crate::archive::read_article;
+use crate::archive::{ArchiveError, read_article};
+use crate::article::Article;
 use crate::index::{Card, Doc, IndexError, Snapshot};
 use crate::names::{BoardName, Label, MessageId, ProjectKey, ShortId};
 use crate::text::{Excerpt, without_reply_prefix};
@@ -47,6 +49,8 @@ pub struct Hit {
     pub id: MessageId,
     /// Its own subject.
     pub subject: String,
+    /// The bytes of `subject` that matched, if it has an excerpt.
+    pub subject_matches: Vec<Range<usize>>,
     /// Who wrote it.
     pub author: String,
     /// When it was written.
@@ -69,6 +73,13 @@ pub struct Hit {
     pub replaces: Option<MessageId>,
     /// Other live corrections of what it corrects.
     pub rivals: Vec<MessageId>,
+}
+
+impl Hit {
+    /// Reads the whole article.
+    pub fn article(&self) -> Result<Article, ArchiveError> {
+        read_article(&self.path).map_err(|cause| cause.at(&self.path))
+    }
 }
 
 pub(super) struct Summariser<'a> {
@@ -144,6 +155,11 @@ impl Summariser<'_> {
         Ok(Hit {
             id: card.id.clone(),
             subject: card.subject.clone(),
+            subject_matches: if with_excerpt {
+                self.matches.highlighter.matches(&card.subject)
+            } else {
+                Vec::new()
+            },
             author: card.author.clone(),
             date: date_of(card),
             status: self.standing.status(doc),

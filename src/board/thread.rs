@@ -9,7 +9,7 @@ use super::scope::only_meaning;
 use super::standing::Standing;
 use super::summary::message_ids;
 use super::{LookupError, Scope, Status};
-use crate::archive::{ArchiveError, Unreadable, read_article};
+use crate::archive::read_article;
 use crate::article::Article;
 use crate::index::{IndexError, Snapshot};
 use crate::names::{ArticleName, MessageId, ShortId};
@@ -40,6 +40,17 @@ pub struct ThreadArticle {
     pub tags: Vec<String>,
     /// Every file that holds it.
     pub paths: Vec<PathBuf>,
+}
+
+impl Thread {
+    /// The place of the named article in [`Self::articles`].
+    pub fn position(&self, name: &ArticleName) -> Option<usize> {
+        let digits = name.as_digits();
+        self.articles.iter().map(|placed| &placed.article.id).position(|id| {
+            id == name.as_message_id()
+                || digits.as_ref().is_some_and(|digits| id.short().to_string().starts_with(digits))
+        })
+    }
 }
 
 impl Scope {
@@ -78,12 +89,7 @@ fn read_thread(
             .iter()
             .map(|(doc, card)| snapshot.maildir(*doc).path_of(&card.file))
             .collect();
-        let article = read_article(&paths[0]).map_err(|cause| {
-            ArchiveError::reading(&paths[0])(match cause {
-                Unreadable::Io(error) => error,
-                other => std::io::Error::other(other),
-            })
-        })?;
+        let article = read_article(&paths[0]).map_err(|cause| cause.at(&paths[0]))?;
         let doc = member.copies[0].0;
         articles.push(ThreadArticle {
             article,

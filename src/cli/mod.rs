@@ -1,14 +1,9 @@
-//! The command line. Only this module reads the environment or prints.
+//! The command line.
 
 pub mod admin;
-mod environment;
-mod failure;
 pub mod post;
-mod render;
 pub mod search;
 pub mod task;
-mod terminal;
-mod tickets;
 
 use std::ffi::OsString;
 use std::io::Write;
@@ -16,8 +11,8 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
 
-use failure::Failure;
-use terminal::Output;
+use crate::front::failure::Failure;
+use crate::front::terminal::{self, Output};
 
 /// Every command's definition, from which its manual and completions are made.
 pub fn commands() -> [clap::Command; 4] {

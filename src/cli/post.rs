@@ -9,12 +9,12 @@ use std::{env, ffi::OsString};
 
 use chrono::{Local, Utc};
 
-use super::environment::{self, Location, environment_help};
-use super::failure::{Failure, USAGE};
-use super::render::{json, notes};
-use super::terminal::{Inert, Output, tell};
+use crate::front::environment::{self, Location, environment_help};
+use crate::front::failure::{Failure, USAGE};
+use crate::front::render::{json, notes};
+use crate::front::terminal::{Inert, Output, tell};
 use crate::{
-    ArticleName, Author, Board, Body, Draft, InvalidBody, Label, MAX_ARTICLE_BYTES, PostError,
+    ArticleName, Author, Body, Draft, InvalidBody, Label, MAX_ARTICLE_BYTES, PostError,
     SecretPolicy, parse_expiry,
 };
 
@@ -91,8 +91,7 @@ pub fn main() -> ExitCode {
 }
 
 fn post(args: &Args, out: &mut Output) -> Result<ExitCode, Failure> {
-    let board =
-        Board::new(environment::places()?, args.location.project()?, args.location.board()?);
+    let board = args.location.open_board()?;
     let Args { json, dry_run, .. } = *args;
     let draft = args.draft()?;
     let (author, expires) = (draft.author.clone(), draft.expires);

@@ -2,7 +2,7 @@
 
 use std::env;
 use std::ffi::{OsStr, OsString};
-use std::io::{self, IsTerminal, Read, Write};
+use std::io::{self, IsTerminal, Read};
 use std::num::NonZero;
 use std::os::unix::ffi::OsStrExt;
 use std::process::ExitCode;
@@ -10,15 +10,15 @@ use std::process::ExitCode;
 use chrono::{DateTime, Local};
 use clap::CommandFactory;
 
-use super::environment::{self, Location, environment_help, equip};
-use super::failure::{Failure, USAGE};
 use super::post::optional_label;
-use super::render::{json, notes, text};
-use super::terminal::{Output, tell};
-use super::tickets::LinkedTickets;
+use crate::front::environment::{self, Location, environment_help, equip};
+use crate::front::failure::{Failure, USAGE};
+use crate::front::render::{json, notes, text};
+use crate::front::terminal::{Output, tell};
+use crate::front::tickets::LinkedTickets;
 use crate::{
-    ArticleName, Board, ErrorOutput, Label, LookupError, MAX_ARTICLE_BYTES, Order, Places, Query,
-    Scope, Search, Selector, Thread, parse_moment,
+    ArticleName, Board, ErrorOutput, Label, MAX_ARTICLE_BYTES, Order, Places, Query, Scope, Search,
+    Selector, parse_moment,
 };
 
 const AFTER_HELP: &str = concat!(
@@ -140,7 +140,8 @@ fn search(args: &Args, out: &mut Output) -> Result<ExitCode, Failure> {
     let search = args.request(&now)?;
     let shown_at = search.as_of.map_or(now, |time| time.with_timezone(&Local));
     if let Some(name) = args.thread.as_ref().or(args.read.as_ref()) {
-        let thread = args.find_thread(&places, name, &search)?;
+        args.location.board()?;
+        let thread = environment::find_thread(args.scope(&places), name, search.as_of)?;
         if args.thread.is_some() || args.json {
             json::thread(out, &thread, &shown_at)?;
         } else {
@@ -245,6 +246,7 @@ impl Args {
                 (false, false) => 1,
             },
             as_of,
+            ..default
         })
     }
 
@@ -263,21 +265,5 @@ impl Args {
         };
         let _ = places.notmuch_config();
         Ok(equip(scope))
-    }
-
-    /// Ids are unique, so one from another project is found too, even outside a repository.
-    fn find_thread(
-        &self,
-        places: &Places,
-        name: &ArticleName,
-        search: &Search,
-    ) -> Result<Thread, Failure> {
-        self.location.board()?;
-        match self.scope(places).map(|scope| scope.thread(name, search.as_of)) {
-            Ok(Err(LookupError::Unknown(_))) | Err(_) => {
-                Ok(equip(Scope::archive(places, None)?).thread(name, search.as_of)?)
-            }
-            Ok(found) => Ok(found?),
-        }
     }
 }

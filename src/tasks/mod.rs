@@ -22,6 +22,7 @@ mod config;
 mod doctor;
 mod error;
 mod event;
+mod filter;
 mod git;
 mod graph;
 mod journal;
@@ -39,12 +40,13 @@ mod verify;
 mod views;
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 pub use config::parse_duration;
 pub use doctor::{Cause, Diagnosis, Issue};
 pub use error::TaskError;
 pub use event::{Detail, Event, EventKind, Provenance, Settings};
+pub use filter::Filter;
 pub use graph::Standstill;
 pub use journal::{Damage, Repair};
 pub use migrate::Migration;
@@ -63,7 +65,7 @@ use crate::durable::Access;
 use crate::text::without_colour;
 use config::Config;
 use event::Record;
-use journal::{Chain, Journal};
+use journal::Journal;
 
 /// One project's tickets. It holds nothing open, and all worktrees see the same board.
 #[derive(Clone, Debug)]
@@ -85,6 +87,11 @@ impl TaskBoard {
         Ok(Self { journal: existing.unwrap_or_else(|| journal(project.key())), places, project })
     }
 
+    /// The project that it was opened for.
+    pub fn project(&self) -> &Project {
+        &self.project
+    }
+
     /// The live journal, which need not exist yet.
     pub fn journal_path(&self) -> &Path {
         &self.journal.path
@@ -100,15 +107,14 @@ impl TaskBoard {
 
     /// Every event, or those of one ticket, oldest first.
     pub fn log(&self, ticket: Option<&TicketId>) -> Result<Vec<Event>, TaskError> {
-        let (path, bytes) = self.journal_bytes()?;
-        let mut events = Vec::new();
-        let read = Chain::default().read(&bytes, |record| match record {
-            Record::Event(event) if ticket.is_none_or(|id| *id == event.ticket) => {
-                events.push(*event)
+        Ok(match self.committed_copy() {
+            Some(path) => {
+                let bytes = read_file(&path)?;
+                journal::replay(&path, &bytes, Preset::default())?;
+                journal::events(&bytes, ticket)
             }
-            _ => {}
-        });
-        read.map(|()| events).map_err(|damage| TaskError::Damaged { path, damage, is_live: false })
+            None => journal::events(self.journal.read()?.bytes(), ticket),
+        })
     }
 
     /// Makes a damaged journal usable again, and keeps the original. `None` if it was sound.
@@ -116,10 +122,10 @@ impl TaskBoard {
         self.journal.repair()
     }
 
-    fn journal_bytes(&self) -> Result<(PathBuf, Vec<u8>), TaskError> {
+    fn journal_bytes(&self) -> Result<Vec<u8>, TaskError> {
         Ok(match self.committed_copy() {
-            Some(path) => (path.clone(), read_file(&path)?),
-            None => (self.journal.path.clone(), self.journal.read()?.bytes().to_vec()),
+            Some(path) => read_file(&path)?,
+            None => self.journal.read()?.bytes().to_vec(),
         })
     }
 

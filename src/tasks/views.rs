@@ -76,7 +76,7 @@ impl TaskBoard {
     }
 
     fn views(&self) -> Result<[(PathBuf, Vec<u8>, ViewState); 2], TaskError> {
-        let (tickets, (_, journal)) = (self.tickets()?, self.journal_bytes()?);
+        let (tickets, journal) = (self.tickets()?, self.journal_bytes()?);
         let board = self.view_path(tickets.settings.preset).ok_or(TaskError::NoCheckout)?;
         let (sheet, copy) = (Sheet::of(&tickets), copy_beside(&board));
         let table = render(&sheet);

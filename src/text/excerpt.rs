@@ -70,6 +70,15 @@ impl Highlighter {
         excerpt
     }
 
+    /// Where one trimmed line matches.
+    pub fn matches(&self, line: &str) -> Vec<Range<usize>> {
+        let found = self.candidate_lines(line).into_iter().filter(|(_, found)| found.text == line);
+        let mut spans: Vec<_> =
+            found.flat_map(|(_, found)| found.matches).map(|(span, _)| span).collect();
+        spans.dedup();
+        spans
+    }
+
     /// The opening lines and each line with a match, numbered.
     fn candidate_lines<'a>(&self, body: &'a str) -> Vec<(usize, Line<'a>)> {
         // Splitting and stemming are costly, so they are kept for words that begin like a term.

@@ -1,6 +1,7 @@
 //! The commands, run as a user runs them.
 
 mod admin;
+mod agents;
 mod differential;
 mod errors;
 mod freshness;
@@ -15,3 +16,4 @@ mod stale;
 mod survival;
 mod tasks;
 mod threads;
+mod web;

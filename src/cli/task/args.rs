@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use crate::ProjectKey;
-use crate::cli::environment::environment_help;
+use crate::front::environment::environment_help;
 use crate::tasks::{
     Actor, EventKind, InvalidValue, Preset, Priority, TicketId, TicketStatus, parse_duration,
 };

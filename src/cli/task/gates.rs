@@ -1,6 +1,5 @@
 //! `verify`, `doctor` and `ship`. Each prints a verdict that agrees with its exit code.
 
-use std::io::Write;
 use std::path::Path;
 use std::process::ExitCode;
 use std::sync::Arc;
@@ -12,9 +11,9 @@ use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 use super::args::Verify;
 use super::write::remark_on;
 use super::{CANNOT_EVALUATE, Session, json, text};
-use crate::cli::failure::Failure;
-use crate::cli::render::{count, json::write};
-use crate::cli::terminal::{Inert, Output};
+use crate::front::failure::Failure;
+use crate::front::render::{count, json::write};
+use crate::front::terminal::{Inert, Output};
 use crate::tasks::{Blocker, Cause, Check, Diagnosis, Issue, Refusal, TaskError, Verdict};
 
 const UNKNOWN: &str = "CANNOT EVALUATE";

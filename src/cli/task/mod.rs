@@ -1,11 +1,8 @@
 //! `db-task`.
 
 mod args;
-mod failure;
 mod gates;
-pub(super) mod json;
 mod read;
-pub(super) mod text;
 mod write;
 
 use std::process::ExitCode;
@@ -13,11 +10,12 @@ use std::process::ExitCode;
 pub(super) use args::Args;
 use args::Command;
 
-use super::environment::{self, Location, equip};
-use super::failure::Failure;
-use super::terminal::Output;
+use crate::Scope;
+use crate::front::environment::{self, Location, equip};
+use crate::front::failure::Failure;
+use crate::front::render::{task_json as json, task_text as text};
+use crate::front::terminal::Output;
 use crate::tasks::{Actor, TaskBoard};
-use crate::{Project, Scope};
 
 const CANNOT_EVALUATE: u8 = 2;
 
@@ -58,23 +56,12 @@ struct Session {
 
 impl Session {
     fn new(args: &Args) -> Result<Self, Failure> {
-        // A chosen key still uses the checkout, if there is one, to verify and to render.
-        let project = match (Location::default().project(), args.project_key.clone()) {
-            (found, None) => found?,
-            (Ok(found), Some(key)) => found.with_key(key),
-            (Err(_), Some(key)) => key.into(),
-        };
-        let by = args.by.clone().map_or_else(|| default_actor(&project), Ok)?;
-        Ok(Self { board: TaskBoard::open(environment::places()?, project)?, by, json: args.json })
+        let board = Location { board: None, project_key: args.project_key.clone() }.open_tasks()?;
+        let by = args.by.clone().map_or_else(|| environment::actor(board.project()), Ok)?;
+        Ok(Self { board, by, json: args.json })
     }
 
     fn articles(&self) -> Result<Scope, Failure> {
         Ok(equip(self.board.scope()?))
     }
-}
-
-fn default_actor(project: &Project) -> Result<Actor, Failure> {
-    let linked = project.work_tree().filter(|&top| Some(top) != project.main_work_tree());
-    let name = linked.and_then(|top| top.file_name()).map(|name| name.to_string_lossy());
-    Ok(Actor::from(&environment::author_in(name.as_deref())?))
 }

@@ -1,6 +1,5 @@
 //! The commands that look at a board, and `next`.
 
-use std::io::Write;
 use std::process::ExitCode;
 
 use chrono::Utc;
@@ -10,36 +9,21 @@ use super::args::{List, Next};
 use super::write::remark_on;
 use super::{Session, json, text};
 use crate::Hit;
-use crate::cli::failure::Failure;
-use crate::cli::render::json::write;
-use crate::cli::terminal::{Inert, Output, tell};
-use crate::tasks::{Detail, Request, TaskError, Ticket, TicketId};
+use crate::front::failure::Failure;
+use crate::front::render::json::write;
+use crate::front::terminal::{Inert, Output, tell};
+use crate::tasks::{Detail, Filter, Request, TaskError, TicketId};
 
 impl Session {
     pub(super) fn list(&self, list: &List, out: &mut Output) -> Result<(), Failure> {
-        let (tickets, now) = (self.board.tickets()?, Utc::now());
-        let words = list.words.join(" ").to_lowercase();
-        let has_words = |ticket: &Ticket| {
-            let text = &ticket.description;
-            let all = [
-                ticket.id.as_str(),
-                &text.title,
-                &text.feature,
-                &text.spec,
-                &text.acceptance,
-                &text.notes,
-            ]
-            .join("\n")
-            .to_lowercase();
-            words.split_whitespace().all(|word| all.contains(word))
+        let tickets = self.board.tickets()?;
+        let filter = Filter {
+            words: list.words.join(" "),
+            statuses: list.status.clone(),
+            owner: list.owner.clone(),
+            ready_at: list.ready.then(Utc::now),
         };
-        let is_wanted = |ticket: &&Ticket| {
-            (list.status.is_empty() || list.status.contains(&ticket.status))
-                && (list.owner.is_none() || list.owner == ticket.owner)
-                && (!list.ready || tickets.is_ready(&ticket.id, now))
-                && (words.is_empty() || has_words(ticket))
-        };
-        let wanted: Vec<_> = tickets.iter().filter(is_wanted).collect();
+        let wanted: Vec<_> = tickets.matching(&filter).collect();
         if wanted.is_empty() {
             tell(
                 "note",
@@ -159,7 +143,7 @@ impl Session {
     ) -> Vec<Hit> {
         self.board
             .scope()
-            .map(crate::cli::environment::equip)
+            .map(crate::front::environment::equip)
             .and_then(|scope| find(&scope))
             .unwrap_or_else(|error| {
                 tell("warning", format_args!("its articles are left out: {error}"));

@@ -1,6 +1,5 @@
 //! The commands that change a board.
 
-use std::io::Write;
 use std::path::Path;
 use std::process::ExitCode;
 
@@ -8,9 +7,9 @@ use serde_json::json;
 
 use super::args::{Add, Assign, Edit, Fields, Init, Move, Retry};
 use super::{Session, json, text};
-use crate::cli::failure::Failure;
-use crate::cli::render::{count, json::write};
-use crate::cli::terminal::{Inert, Output, tell};
+use crate::front::failure::Failure;
+use crate::front::render::{count, json::write};
+use crate::front::terminal::{Inert, Output, tell};
 use crate::tasks::{Detail, EventKind, Recorded, Request, TicketId, TicketStatus, ViewState};
 
 impl Fields {

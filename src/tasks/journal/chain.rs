@@ -35,10 +35,9 @@ impl Chain {
     /// Reads `journal` from where the chain stands to its end.
     pub fn read(&mut self, journal: &[u8], mut visit: impl FnMut(Record)) -> Result<(), Damage> {
         for line in journal[self.len..].split_inclusive(|&byte| byte == b'\n') {
-            let text = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line);
-            if !text.trim_ascii().is_empty() {
+            if !without_mark(line).trim_ascii().is_empty() {
                 visit(
-                    self.verify(text, journal)
+                    self.verify(line, journal)
                         .map_err(|cause| Damage { line: self.lines + 1, cause })?,
                 );
             }
@@ -87,8 +86,13 @@ impl Chain {
     }
 }
 
+fn without_mark(line: &[u8]) -> &[u8] {
+    line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line)
+}
+
 pub(super) fn parse(text: &[u8]) -> Result<(Value, Record), String> {
-    let line: Value = serde_json::from_slice(text).map_err(|_| "it is not valid JSON")?;
+    let line: Value =
+        serde_json::from_slice(without_mark(text)).map_err(|_| "it is not valid JSON")?;
     let record = Record::read(&line)?;
     Ok((line, record))
 }

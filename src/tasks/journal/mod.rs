@@ -18,7 +18,7 @@ pub use chain::Damage;
 pub use repair::Repair;
 
 use super::event::Record;
-use super::{Preset, TaskError, Tickets};
+use super::{Event, Preset, TaskError, TicketId, Tickets};
 use crate::archive::{ArchiveError, Stamp};
 use crate::durable::{Access, map, sync_dir};
 use cache::Cached;
@@ -53,6 +53,27 @@ pub(super) fn replay(path: &Path, bytes: &[u8], preset: Preset) -> Result<Ticket
         damage,
         is_live: false,
     })
+}
+
+/// The events of a journal that is known to be sound, or those of one ticket.
+pub(super) fn events(journal: &[u8], ticket: Option<&TicketId>) -> Vec<Event> {
+    let key = memchr::memmem::Finder::new(r#""ticket""#);
+    // Parsing a line costs a hundred times as much as this look at it.
+    let may_name = |line: &[u8], id: &[u8]| {
+        key.find_iter(line).any(|at| {
+            let value = line[at + key.needle().len()..].split(|&byte| byte == b'"').nth(1);
+            value.is_some_and(|value| value.trim_ascii().eq_ignore_ascii_case(id))
+        })
+    };
+    let ends = memchr::memchr_iter(b'\n', journal).chain([journal.len()]);
+    ends.scan(0, |start, end| Some(&journal[std::mem::replace(start, end)..end]))
+        .filter(|line| ticket.is_none_or(|id| may_name(line, id.as_str().as_bytes())))
+        .filter_map(|line| match chain::parse(line).ok()?.1 {
+            Record::Event(event) => Some(*event),
+            Record::Init { .. } => None,
+        })
+        .filter(|event| ticket.is_none_or(|id| *id == event.ticket))
+        .collect()
 }
 
 /// Whether a journal holds more than what `init` writes.

@@ -28,7 +28,7 @@ cd app
 
 impl Sandbox {
     /// Runs a script in a repository, which is made on first use.
-    fn in_repository(&self, script: &str) -> Run {
+    pub fn in_repository(&self, script: &str) -> Run {
         self.sh(&format!("{PRELUDE}{script}"))
     }
 
@@ -38,7 +38,7 @@ impl Sandbox {
 }
 
 /// Hides what differs from run to run.
-fn steady(run: &Run) -> String {
+pub fn steady(run: &Run) -> String {
     let volatile = regex::Regex::new(
         r"\d{4}-\d\d-\d\d[ T]\d\d:\d\d(:[\d.]+Z)?|\d{8}T[\d.]{10}|\b[0-9a-f]{8,40}\b",
     )

@@ -1,0 +1,112 @@
+//! Answers a host's events: a briefing at the start, and the article that explains a failure.
+
+mod briefing;
+mod command_line;
+mod event;
+mod memory;
+mod note;
+
+use std::io;
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::{Duration, Instant};
+use std::{env, thread};
+
+use chrono::Utc;
+
+use crate::front::background;
+use crate::front::environment::{self, Location};
+use crate::front::failure::Failure;
+use crate::front::terminal::Output;
+use crate::{Board, ErrorOutput, Scope, Search, Selector};
+use event::{Event, Happening};
+use memory::Memory;
+use note::Note;
+
+/// The agent waits for us. This leaves room, within a second, to start and to stop.
+const TIME_LIMIT: Duration = Duration::from_millis(700);
+/// At the start nothing is asked of the index, so only a current one is waited for.
+const WARMING_LIMIT: Duration = Duration::from_millis(50);
+
+pub fn answer(location: &Location, out: &mut Output) -> Result<(), Failure> {
+    let deadline = Instant::now() + TIME_LIMIT;
+    let Ok(event) = within(deadline, || Event::read(io::stdin().lock())) else { return Ok(()) };
+    let event = event.map_err(|error| {
+        Failure::usage(
+            format!("standard input is not a hook event: {error}"),
+            "this command is for a coding agent's host to run: see dev-board setup",
+        )
+    })?;
+    let Some(happening) = event.happening() else { return Ok(()) };
+    // It follows the agent into a worktree, where our own directory may not.
+    if let Some(directory) = &event.cwd
+        && env::set_current_dir(directory).is_err()
+    {
+        return Ok(());
+    }
+    // Installed for a user, the hook also runs where there is no project.
+    let Ok(project) = location.project() else { return Ok(()) };
+    let places = environment::places()?;
+    let memory = Memory::of(&places, &event);
+    let board = Board::new(places, project, location.board()?);
+    let scope = board.scope()?.with_temp_dir(env::temp_dir());
+
+    match happening {
+        Happening::Compaction => memory.clear(),
+        Happening::Start { keeps_context } => {
+            if !keeps_context {
+                memory.clear();
+            }
+            let held = location.clone();
+            let held = within(deadline, move || briefing::held_tickets(&held));
+            out.write_all(briefing::reply(&event, &held.unwrap_or_default()).as_bytes())?;
+            let listing = Search { limit: 0, ..Search::default() };
+            consult(location, Instant::now() + WARMING_LIMIT, move || scope.search(&listing));
+            memory.sweep();
+        }
+        Happening::Command { output } => {
+            let found = consult(location, deadline, move || explanation(&scope, &output));
+            if let Some(note) = found.transpose()?.flatten()
+                && memory.is_news(note.id)
+            {
+                out.write_all(note.reply(&event, Utc::now()).as_bytes())?;
+            }
+        }
+    }
+    Ok(())
+}
+
+fn explanation(scope: &Scope, output: &str) -> Result<Option<Note>, Failure> {
+    let failure = ErrorOutput::from(output);
+    if failure.is_silent() {
+        return Ok(None);
+    }
+    let found =
+        scope.search(&Search { limit: 1, excerpts: 0, ..Selector::Error(failure).into() })?;
+    let Some(best) = found.threads.first().map(|thread| &thread.hits[0]) else { return Ok(None) };
+    Ok(Note::new(best, &best.article()?.text(), output))
+}
+
+/// Asks the index. If that takes too long it is being built, which another process goes on with.
+fn consult<T: Send + 'static>(
+    location: &Location,
+    deadline: Instant,
+    ask: impl FnOnce() -> T + Send + 'static,
+) -> Option<T> {
+    let answer = within(deadline, ask);
+    if matches!(answer, Err(RecvTimeoutError::Timeout)) {
+        // The overview reads every board of the project.
+        let key = location.project_key.iter().flat_map(|key| ["--project-key", key.as_str()]);
+        background::start(&key.collect::<Vec<_>>());
+    }
+    answer.ok()
+}
+
+/// Work that is late ends with the process.
+fn within<T: Send + 'static>(
+    deadline: Instant,
+    work: impl FnOnce() -> T + Send + 'static,
+) -> Result<T, RecvTimeoutError> {
+    let (result, awaited) = mpsc::channel();
+    let _ = thread::Builder::new().spawn(move || result.send(work()));
+    awaited.recv_timeout(deadline.saturating_duration_since(Instant::now()))
+}

@@ -1,0 +1,217 @@
+//! The tools `search`, `read` and `post`.
+
+use std::fmt::Write;
+
+use chrono::{Local, Utc};
+use rmcp::schemars::{self, JsonSchema};
+use serde::Deserialize;
+
+use super::{Call, MAX_RESULT_BYTES, parse, parse_all};
+use crate::front::environment::{self, Location, equip};
+use crate::front::failure::Failure;
+use crate::front::render::{age, line, notes, text};
+use crate::front::terminal::captured;
+use crate::{Draft, PostError, Query, Search, Selector, Suggestion, ThreadSummary, parse_expiry};
+
+const FIND_ID: &str = "find the article's id with `search`";
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Find {
+    /// notmuch query: words, "a phrase", or, not, subject:, from:, date:2w..
+    query: Option<String>,
+    /// Plain prose, ranked by likeness
+    text: Option<String>,
+    /// A failed command's output; gives the article that explains it, or none
+    error: Option<String>,
+    /// A ticket id; gives its articles
+    task: Option<String>,
+    /// Most threads (default 8, up to 20)
+    limit: Option<usize>,
+    /// Threads to pass over
+    skip: Option<usize>,
+}
+
+impl Call for Find {
+    const NAME: &str = "search";
+    const DESCRIPTION: &str = "Find what colleagues learned in this project. Use it before \
+        diagnosing a failure or starting on unfamiliar code. Retracted advice is never returned. \
+        Without arguments, lists the latest threads.";
+    const WRITES: bool = false;
+
+    fn run(self, location: &Location) -> Result<String, Failure> {
+        let query = self.query.map(|query| Query::parse(&query, &Local::now())).transpose();
+        let query = query.map_err(|error| {
+            Failure::from(error).with_hint("correct `query`, or give the words as `text`")
+        })?;
+        let selectors = [
+            query.map(Selector::Query),
+            self.text.map(Selector::Text),
+            self.error.map(|output| Selector::Error(output.as_str().into())),
+            parse_all("task", &self.task)?.pop().map(Selector::Task),
+        ];
+        let search = Search {
+            selectors: selectors.into_iter().flatten().collect(),
+            skip: self.skip.unwrap_or(0),
+            limit: self.limit.unwrap_or(8).clamp(1, 20),
+            excerpts: 1,
+            ..Search::default()
+        };
+        let scope = equip(location.open_board()?.scope()?);
+        let found = scope.search(&search)?;
+
+        let mut remarks: Vec<_> = notes::fallbacks(&search).collect();
+        remarks.extend(
+            found
+                .unread
+                .iter()
+                .take(3)
+                .map(|(path, reason)| format!("{path:?} was not searched: {reason}")),
+        );
+        remarks.extend(notes::hidden(found.hidden));
+        if found.truncated {
+            remarks.push(format!("cut: for more threads, set skip={}", search.skip + search.limit));
+        }
+        if found.threads.is_empty() {
+            remarks.insert(0, "no articles match".to_owned());
+            remarks.extend(scope.suggest(&search).unwrap_or_default().iter().filter_map(advice));
+        }
+        Ok(found.threads.iter().map(summary).chain(remarks).collect::<Vec<_>>().join("\n"))
+    }
+}
+
+fn summary(thread: &ThreadSummary) -> String {
+    let best = &thread.hits[0];
+    let facts = [
+        Some(line(&best.author, 40)),
+        Some(age(best.date, Utc::now())),
+        best.task.as_ref().map(|task| format!("task {}", line(task.as_str(), 40))),
+        Some(thread.hits.len() + thread.others.len())
+            .filter(|total| *total > 1)
+            .map(|total| format!("{total} in thread")),
+    ];
+    let facts: Vec<_> = facts.into_iter().flatten().chain(text::remarks(thread)).collect();
+    let excerpt = best.excerpt.as_ref().map_or("", |excerpt| &excerpt.text);
+    format!(
+        "{} {} ({})\n  {}",
+        best.id.short(),
+        line(&best.subject, 160),
+        line(&facts.join("; "), 240),
+        line(excerpt, 300)
+    )
+}
+
+fn advice(suggestion: &Suggestion) -> Option<String> {
+    Some(match suggestion {
+        Suggestion::Spelling { given, known } => format!("no article has {given:?}; try {known:?}"),
+        Suggestion::Phrase | Suggestion::Prose => "the same words as `text` do match".to_owned(),
+        Suggestion::Id => "that is an article's id: give it to `read`".to_owned(),
+        Suggestion::Board { board, .. } => {
+            format!("board {board} has a match: db-search --board {board}")
+        }
+        Suggestion::Empty => return None,
+    })
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Read {
+    /// An article's id, from `search`
+    id: String,
+    /// Which part of a long thread (default: the one with that article)
+    page: Option<usize>,
+}
+
+impl Call for Read {
+    const NAME: &str = "read";
+    const DESCRIPTION: &str = "Read an article with its whole thread: replies and corrections.";
+    const WRITES: bool = false;
+
+    fn run(self, location: &Location) -> Result<String, Failure> {
+        let name = parse("id", &self.id)?;
+        let own = location.open_board().and_then(|board| Ok(equip(board.scope()?)));
+        let thread = environment::find_thread(own, &name, None)
+            .map_err(|failure| failure.if_absent(FIND_ID))?;
+        let shown = thread.articles.iter().map(|placed| captured(|out| text::article(out, placed)));
+        let shown = shown.collect::<Result<Vec<_>, _>>()?;
+
+        let (pages, starts) = paginate(&shown, MAX_RESULT_BYTES - 100);
+        let wanted = thread.position(&name).map_or(1, |place| starts[place]);
+        let number = self.page.unwrap_or(wanted).clamp(1, pages.len());
+        let page = pages[number - 1].trim_start_matches('\n');
+        Ok(match pages.len() {
+            1 => page.to_owned(),
+            all => format!("{page}\ncut: this is page {number} of {all}; set `page` for another"),
+        })
+    }
+}
+
+/// Pages that end between articles or, within a long one, between lines; and the number of the
+/// page on which each article starts.
+fn paginate(articles: &[String], room: usize) -> (Vec<String>, Vec<usize>) {
+    let (mut pages, mut starts) = (Vec::<String>::new(), Vec::new());
+    for (place, mut rest) in articles.iter().map(String::as_str).enumerate() {
+        while !rest.is_empty() {
+            let most = rest.floor_char_boundary(room);
+            let (piece, after) = rest.split_at(
+                rest[..most].rfind('\n').filter(|&end| end > 0).map_or(most, |end| end + 1),
+            );
+            match pages.last_mut().filter(|page| page.len() + piece.len() <= room) {
+                Some(page) => page.push_str(piece),
+                None => pages.push(piece.to_owned()),
+            }
+            starts.resize(place + 1, pages.len());
+            rest = after;
+        }
+    }
+    (pages, starts)
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Post {
+    /// The symptom or decision, as the next reader will search for it; a reply needs none
+    subject: Option<String>,
+    /// Markdown: the error exactly as it appeared, the cause, then "Fix: …"
+    body: String,
+    /// Id of the article that this answers
+    parent: Option<String>,
+    /// Id of a wrong or outdated article that this replaces
+    supersedes: Option<String>,
+    /// The ticket that it belongs to
+    task: Option<String>,
+    /// When it stops being true: a date, or a span such as 14d
+    expires: Option<String>,
+}
+
+impl Call for Post {
+    const NAME: &str = "post";
+    const DESCRIPTION: &str = "Record something that took effort to learn, for the next agent. \
+        An article is permanent: correct one with `supersedes`. Secrets are refused.";
+    const WRITES: bool = true;
+
+    fn run(self, location: &Location) -> Result<String, Failure> {
+        let expires = self.expires.map(|text| parse_expiry(&text, &Local::now())).transpose();
+        let draft = Draft {
+            parent: parse_all("parent", &self.parent)?.pop(),
+            supersedes: parse_all("supersedes", &self.supersedes)?,
+            task: parse_all("task", &self.task)?.pop(),
+            expires: expires.map_err(|error| Failure::usage(error, "correct `expires`"))?,
+            ..Draft::new(
+                environment::author()?,
+                self.subject.unwrap_or_default(),
+                parse("body", &self.body)?,
+            )
+        };
+        let posted = location.open_board()?.post(draft).map_err(|error| match error {
+            PostError::NoSubject => Failure::usage(error, "give a `subject`"),
+            PostError::Secrets(_) => Failure::usage(error, "take it out, and post again"),
+            other => Failure::from(other).if_absent(FIND_ID),
+        })?;
+        let mut result = format!("posted {}", posted.id.short());
+        for other in &posted.similar {
+            let _ = write!(result, "\nsimilar: {} {}", other.id.short(), line(&other.subject, 160));
+        }
+        Ok(result)
+    }
+}

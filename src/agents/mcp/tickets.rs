@@ -1,0 +1,163 @@
+//! The tools `tasks`, `task_add` and `task_move`.
+//!
+//! None runs tests. A server lives outside the host's sandbox, and must not run an agent's code.
+
+use chrono::Utc;
+use rmcp::schemars::{self, JsonSchema};
+use serde::Deserialize;
+
+use super::{Call, MAX_RESULT_BYTES, parse, parse_all};
+use crate::Hit;
+use crate::front::environment::{self, Location, equip};
+use crate::front::failure::Failure;
+use crate::front::render::task_text as text;
+use crate::front::terminal::captured;
+use crate::tasks::{
+    Detail, EventKind, Filter, Request, TaskBoard, TaskError, Ticket, TicketId, TicketStatus,
+};
+
+const MAX_LISTED: usize = 40;
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Show {
+    /// Show this ticket, with its articles and legal moves
+    id: Option<String>,
+    /// ready, todo, in_progress, review, qa, done, blocked or cancelled
+    status: Option<String>,
+    /// Only tickets with all of these words
+    words: Option<String>,
+}
+
+impl Call for Show {
+    const NAME: &str = "tasks";
+    const DESCRIPTION: &str = "Show one ticket, or list tickets (by default the unfinished ones).";
+    const WRITES: bool = false;
+
+    fn run(self, location: &Location) -> Result<String, Failure> {
+        let board = location.open_tasks()?;
+        let (tickets, now) = (board.tickets()?, Utc::now());
+        if let Some(id) = parse_all::<TicketId>("id", &self.id)?.pop() {
+            let ticket = tickets.get(&id).ok_or_else(|| explain(TaskError::Unknown(id.clone())))?;
+            let articles = ticket.articles(&equip(board.scope()?))?;
+            let own = tickets.legal_moves(&id, Some(&environment::actor(board.project())?), now);
+            return Ok([
+                text::details(ticket, &tickets, MAX_RESULT_BYTES * 2 / 3),
+                text::articles(&articles, MAX_RESULT_BYTES / 4),
+                captured(|out| text::moves(out, &own, &tickets.legal_moves(&id, None, now)))?,
+            ]
+            .concat());
+        }
+        let is_ready =
+            self.status.as_ref().is_some_and(|status| status.eq_ignore_ascii_case("ready"));
+        let statuses = match self.status.filter(|_| !is_ready) {
+            Some(status) => vec![parse("status", &status)?],
+            None => {
+                TicketStatus::ALL.iter().copied().filter(|status| !status.is_finished()).collect()
+            }
+        };
+        let filter = Filter {
+            words: self.words.unwrap_or_default(),
+            statuses,
+            owner: None,
+            ready_at: is_ready.then_some(now),
+        };
+        let all: Vec<_> = tickets.matching(&filter).collect();
+        let table = captured(|out| text::table(out, &all[..all.len().min(MAX_LISTED)]))?;
+        let remark = match all.len() {
+            0 => "no tickets match\n".to_owned(),
+            1..=MAX_LISTED => String::new(),
+            all => format!("cut: {MAX_LISTED} of {all}; narrow with `status` or `words`\n"),
+        };
+        Ok(format!("{table}{remark}board: {}", text::tally(&tickets)))
+    }
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Add {
+    /// What is to be done
+    title: String,
+    /// How to tell that it is done
+    acceptance: Option<String>,
+    /// Ids of tickets that must be merged first
+    #[serde(default)]
+    depends: Vec<String>,
+    /// 0 (first) to 4; default 2
+    priority: Option<u8>,
+}
+
+impl Call for Add {
+    const NAME: &str = "task_add";
+    const DESCRIPTION: &str = "Add a ticket.";
+    const WRITES: bool = true;
+
+    fn run(self, location: &Location) -> Result<String, Failure> {
+        let board = location.open_tasks()?;
+        let detail = Detail {
+            title: Some(self.title),
+            acceptance: self.acceptance,
+            depends_on: Some(parse_all("depends", &self.depends)?),
+            priority: self
+                .priority
+                .map(|level| parse("priority", &level.to_string()))
+                .transpose()?,
+            ..Detail::default()
+        };
+        let request = Request::new(&environment::actor(board.project())?, detail);
+        Ok(format!("added {}", board.add(None, request, None)?.ticket.id))
+    }
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Move {
+    /// The ticket; leave out with claim to take the best ready one
+    id: Option<String>,
+    /// claim, done, review, approve, changes, merge, qa_pass, qa_fail, close, block, unblock, release or cancel
+    event: String,
+    /// A reason or remark
+    detail: Option<String>,
+    /// Your name, if you are not the checkout's own actor
+    by: Option<String>,
+}
+
+impl Call for Move {
+    const NAME: &str = "task_move";
+    const DESCRIPTION: &str = "Claim a ticket or move it on; a refusal names the legal moves. \
+        Before review, run `db-task verify ID --branch BRANCH` in a shell. Only a non-worker may approve.";
+    const WRITES: bool = true;
+
+    fn run(self, location: &Location) -> Result<String, Failure> {
+        let (board, kind) = (location.open_tasks()?, parse("event", &self.event)?);
+        let by = parse_all("by", &self.by)?
+            .pop()
+            .map_or_else(|| environment::actor(board.project()), Ok)?;
+        let request = Request::new(&by, Detail { note: self.detail, ..Detail::default() });
+        let recorded = match (parse_all("id", &self.id)?.pop(), kind) {
+            (Some(id), _) => Some(board.make_move(&id, kind, request).map_err(explain)?),
+            (None, EventKind::Claimed) => board.claim_next(request)?,
+            (None, _) => return Err(Failure::usage("no ticket is named", "give its `id`")),
+        };
+        let tickets = board.tickets()?;
+        let Some(ticket) = recorded.map(|recorded| recorded.ticket) else {
+            return Ok(text::standstill(&tickets, &tickets.standstill(&by, Utc::now())));
+        };
+        Ok(match kind {
+            EventKind::Claimed => text::briefing(&ticket, &tickets, &reading(&board, &ticket)),
+            _ => format!("{} {kind}: now {}", ticket.id, text::status(&ticket)),
+        })
+    }
+}
+
+/// The claim is made, and must be reported even if the archive cannot be read.
+fn reading(board: &TaskBoard, ticket: &Ticket) -> Vec<Hit> {
+    board.scope().and_then(|scope| ticket.reading(&equip(scope))).unwrap_or_default()
+}
+
+fn explain(error: TaskError) -> Failure {
+    match error {
+        TaskError::Unknown(_) => Failure::from(error).with_hint("find its id with `tasks`"),
+        other => other.into(),
+    }
+}

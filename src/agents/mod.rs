@@ -1,0 +1,5 @@
+//! The front ends for coding agents, and their installation.
+
+pub mod hook;
+pub mod mcp;
+pub mod setup;

@@ -1,0 +1,136 @@
+//! Edits a JSON file, and leaves its layout, order and comments as they are.
+
+use jsonc_parser::ParseOptions;
+use jsonc_parser::cst::{CstArray, CstInputValue, CstNode, CstObject, CstRootNode};
+use serde_json::{Value, json};
+
+use super::{Aim, Setting};
+
+/// In seconds. The hook keeps to one by itself.
+const HOOK_TIMEOUT: u32 = 5;
+
+pub(super) fn edit(
+    text: &str,
+    settings: &[Setting],
+    has_comments: bool,
+    aim: Aim,
+) -> Result<String, String> {
+    let (mark, text) = text.split_at(text.len() - text.trim_start_matches('\u{feff}').len());
+    // What the host would refuse is refused here, not mended.
+    let strict = ParseOptions {
+        allow_comments: has_comments,
+        allow_loose_object_property_names: false,
+        allow_trailing_commas: false,
+        allow_missing_commas: false,
+        allow_single_quoted_strings: false,
+        ..ParseOptions::default()
+    };
+    let root = CstRootNode::parse(text, &strict).map_err(|error| error.to_string())?;
+    let top = match aim {
+        Aim::Remove if root.value().is_none() => return Ok([mark, text].concat()),
+        _ => root.object_value_or_create().ok_or("it does not hold an object")?,
+    };
+    for setting in settings {
+        match aim {
+            Aim::Install => install(&top, setting)?,
+            Aim::Remove => _ = remove(&top, &setting.keys(), setting),
+        }
+    }
+    Ok(format!("{mark}{root}"))
+}
+
+impl Setting {
+    pub(super) fn keys(&self) -> Vec<&'static str> {
+        match self {
+            Self::Value(keys, _) | Self::Element(keys, _) => keys.to_vec(),
+            Self::Hook { event, .. } => vec!["hooks", event],
+        }
+    }
+}
+
+fn install(top: &CstObject, setting: &Setting) -> Result<(), String> {
+    let keys = setting.keys();
+    let (last, above) = keys.split_last().ok_or("no key is named")?;
+    let parent = above.iter().try_fold(top.clone(), |object, key| {
+        object.object_value_or_create(key).ok_or(format!("`{key}` is not an object"))
+    })?;
+    let element = match setting {
+        Setting::Value(_, value) => {
+            parent.get(last).unwrap_or_else(|| parent.append(last, input(value)));
+            return Ok(());
+        }
+        Setting::Element(_, text) => json!(text),
+        Setting::Hook { matcher, command, .. } => {
+            let hooks = json!([{ "type": "command", "command": command, "timeout": HOOK_TIMEOUT }]);
+            matcher.map_or(
+                json!({ "hooks": hooks }),
+                |matcher| json!({ "matcher": matcher, "hooks": hooks }),
+            )
+        }
+    };
+    let list = parent.array_value_or_create(last).ok_or(format!("`{last}` is not a list"))?;
+    if ours_in(&list, setting).is_empty() {
+        list.append(input(&element));
+    }
+    Ok(())
+}
+
+/// `None` if it was not there. Whatever held nothing else goes with it.
+fn remove(object: &CstObject, keys: &[&str], setting: &Setting) -> Option<()> {
+    let (key, below) = keys.split_first()?;
+    let property = object.get(key)?;
+    let is_spent = match (below, setting) {
+        ([_, ..], _) => {
+            let child = property.object_value()?;
+            remove(&child, below, setting)?;
+            child.properties().is_empty()
+        }
+        ([], Setting::Value(..)) => true,
+        ([], _) => {
+            let list = property.array_value()?;
+            let ours = Some(ours_in(&list, setting)).filter(|ours| !ours.is_empty())?;
+            ours.into_iter().for_each(CstNode::remove);
+            list.elements().is_empty()
+        }
+    };
+    if is_spent {
+        property.remove();
+    }
+    Some(())
+}
+
+/// Of a group of hooks that the user has added to, only our own handler is ours.
+fn ours_in(list: &CstArray, setting: &Setting) -> Vec<CstNode> {
+    if let Setting::Element(_, text) = setting {
+        return list
+            .elements()
+            .into_iter()
+            .filter(|node| node.to_serde_value() == Some(json!(text)))
+            .collect();
+    }
+    let runs_us = |handler: &CstNode| {
+        let handler = handler.to_serde_value().unwrap_or_default();
+        handler["command"]
+            .as_str()
+            .is_some_and(|command| command.replace('\'', "").ends_with("dev-board hook"))
+    };
+    let in_group = |group: CstNode| {
+        let handlers = group.as_object()?.array_value("hooks")?.elements();
+        let (ours, others): (Vec<_>, Vec<_>) = handlers.into_iter().partition(runs_us);
+        Some(if others.is_empty() && !ours.is_empty() { vec![group] } else { ours })
+    };
+    list.elements().into_iter().filter_map(in_group).flatten().collect()
+}
+
+fn input(value: &Value) -> CstInputValue {
+    match value {
+        Value::Null => CstInputValue::Null,
+        Value::Bool(value) => (*value).into(),
+        Value::Number(number) => CstInputValue::Number(number.to_string()),
+        Value::String(text) => text.into(),
+        Value::Array(items) => CstInputValue::Array(items.iter().map(input).collect()),
+        Value::Object(fields) => CstInputValue::Object(
+            fields.iter().map(|(key, value)| (key.clone(), input(value))).collect(),
+        ),
+    }
+}

@@ -1,0 +1,200 @@
+//! Installs the hook, the MCP server and the skill into a host's settings, or takes them out.
+
+mod hosts;
+mod json;
+mod toml;
+
+use std::io::{self, ErrorKind, Write};
+use std::os::unix::fs::{PermissionsExt, symlink};
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+pub use hosts::{Host, Reach, Site};
+
+use crate::ArchiveError;
+use crate::front::failure::Failure;
+
+/// Ends each file that we write whole, with the checksum of what is above it.
+const SEAL: &str =
+    "<!-- Written by dev-board setup, which replaces this file unless it was edited.";
+
+/// What one file is to hold.
+struct Wish {
+    path: PathBuf,
+    /// For the user, as in "hooks, sandbox access".
+    purpose: &'static str,
+    content: Content,
+}
+
+enum Content {
+    Json { settings: Vec<Setting>, has_comments: bool },
+    Toml(Vec<Setting>),
+    Document(&'static str),
+    Link(PathBuf),
+}
+
+/// Something of ours in a file that is not ours. Each starts with the keys that lead to it.
+enum Setting {
+    /// Left as it is, if the user has already set it.
+    Value(&'static [&'static str], serde_json::Value),
+    /// One element of a list.
+    Element(&'static [&'static str], String),
+    /// One of an event's hooks.
+    Hook { event: &'static str, matcher: Option<&'static str>, command: String },
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Aim {
+    Install,
+    Remove,
+}
+
+/// What is to be done to one file.
+pub struct Change {
+    pub path: PathBuf,
+    pub purpose: &'static str,
+    pub step: Step,
+}
+
+pub enum Step {
+    /// It is as it should be.
+    Nothing,
+    /// It is the user's own, or holds the user's edits.
+    Keep,
+    Create(String),
+    Update(String),
+    Link(PathBuf),
+    Delete,
+}
+
+/// Reads every file before any is written, so that one which cannot be parsed changes nothing.
+pub fn plan(
+    hosts: &[Host],
+    site: &Site,
+    scripts: Option<&Path>,
+    aim: Aim,
+) -> Result<Vec<Change>, Failure> {
+    let mut wishes: Vec<_> = hosts.iter().flat_map(|host| host.wishes(site)).collect();
+    for (directory, name) in
+        scripts.iter().flat_map(|directory| ["db-post", "db-search"].map(|name| (directory, name)))
+    {
+        let content = Content::Link(site.executable.with_file_name(name));
+        wishes.push(Wish {
+            path: directory.join(format!("{name}.sh")),
+            purpose: "old script's name",
+            content,
+        });
+    }
+    let change =
+        |wish: Wish| Ok(Change { step: wish.step(aim)?, path: wish.path, purpose: wish.purpose });
+    wishes.into_iter().map(change).collect()
+}
+
+impl Wish {
+    fn step(&self, aim: Aim) -> Result<Step, Failure> {
+        let read = || match fs::read_to_string(&self.path) {
+            Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
+            text => text.map(Some).map_err(ArchiveError::reading(&self.path)),
+        };
+        let (old, new) = match &self.content {
+            Content::Link(target) => return Ok(self.link_step(target, aim)),
+            Content::Document(text) => {
+                let old = read()?;
+                if old.as_deref().is_some_and(|old| !is_sealed(old)) {
+                    return Ok(Step::Keep);
+                }
+                (old, Ok(if aim == Aim::Install { sealed(text) } else { String::new() }))
+            }
+            Content::Json { settings, has_comments } => {
+                let old = read()?;
+                let new = json::edit(old.as_deref().unwrap_or(""), settings, *has_comments, aim);
+                (old, new)
+            }
+            Content::Toml(settings) => {
+                let old = read()?;
+                let new = toml::edit(old.as_deref().unwrap_or(""), settings, aim);
+                (old, new)
+            }
+        };
+        let new = new.map_err(|cause| {
+            let error = format!("cannot merge into {:?}: {cause}", self.path);
+            Failure::usage(error, "correct that file, then try again; nothing was changed")
+        })?;
+        let is_empty = matches!(new.split_whitespace().collect::<String>().as_str(), "" | "{}");
+        Ok(match old {
+            Some(old) if old == new => Step::Nothing,
+            None if is_empty => Step::Nothing,
+            None => Step::Create(new),
+            Some(_) if is_empty && !self.path.is_symlink() => Step::Delete,
+            Some(_) => Step::Update(new),
+        })
+    }
+
+    fn link_step(&self, target: &Path, aim: Aim) -> Step {
+        let present = fs::read_link(&self.path)
+            .ok()
+            .filter(|present| present.file_name() == target.file_name());
+        match (present, aim) {
+            (None, _) if self.path.symlink_metadata().is_ok() => Step::Keep,
+            (None, Aim::Remove) => Step::Nothing,
+            (Some(_), Aim::Remove) => Step::Delete,
+            (Some(present), Aim::Install) if present == target => Step::Nothing,
+            (_, Aim::Install) => Step::Link(target.to_owned()),
+        }
+    }
+}
+
+fn sealed(text: &str) -> String {
+    format!("{text}\n{SEAL} {:08x} -->\n", crc32fast::hash(text.as_bytes()))
+}
+
+fn is_sealed(file: &str) -> bool {
+    // git may have given it CRLF endings.
+    let file = file.replace("\r\n", "\n");
+    file.rsplit_once(&format!("\n{SEAL}")).is_some_and(|(text, _)| sealed(text) == file)
+}
+
+impl Change {
+    /// Directories that a removal leaves empty go too, up to `top`.
+    pub fn apply(&self, top: &Path) -> Result<(), ArchiveError> {
+        let path = &self.path;
+        let create_parent = || path.parent().map_or(Ok(()), fs::create_dir_all);
+        match &self.step {
+            Step::Nothing | Step::Keep => Ok(()),
+            // Through a link, even one whose target does not exist yet.
+            Step::Create(text) => create_parent().and_then(|()| fs::write(path, text)),
+            Step::Update(text) => path.canonicalize().and_then(|file| rewrite(&file, text)),
+            Step::Link(target) => {
+                let _ = fs::remove_file(path);
+                create_parent().and_then(|()| symlink(target, path))
+            }
+            Step::Delete => fs::remove_file(path).map(|()| {
+                let above = path
+                    .ancestors()
+                    .skip(1)
+                    .take_while(|above| above.starts_with(top) && *above != top);
+                let _ = above.into_iter().try_for_each(fs::remove_dir);
+            }),
+        }
+        .map_err(ArchiveError::writing(path))
+    }
+}
+
+/// In one step, and with the same mode: a host may be reading it, and it may hold a key.
+fn rewrite(file: &Path, text: &str) -> io::Result<()> {
+    let mut draft = tempfile::NamedTempFile::new_in(file.parent().unwrap_or(file))?;
+    draft.write_all(text.as_bytes())?;
+    draft.as_file().set_permissions(file.metadata()?.permissions())?;
+    draft.as_file().sync_all()?;
+    draft.persist(file)?;
+    Ok(())
+}
+
+fn is_on_path(program: &str) -> bool {
+    let is_executable = |file: PathBuf| {
+        file.metadata()
+            .is_ok_and(|found| found.is_file() && found.permissions().mode() & 0o111 != 0)
+    };
+    env::split_paths(&env::var_os("PATH").unwrap_or_default())
+        .any(|directory| is_executable(directory.join(program)))
+}

@@ -1,0 +1,164 @@
+//! `dev-board`.
+
+mod setup;
+
+use std::env;
+use std::os::unix::ffi::OsStrExt;
+use std::process::ExitCode;
+
+use chrono::Local;
+use clap::Subcommand;
+
+use crate::agents::{hook, mcp};
+use crate::front::environment::{self, Location, environment_help, equip};
+use crate::front::failure::{Failure, USAGE};
+use crate::front::render::{count, findings, json, task_json, task_text, text};
+use crate::front::terminal::{Output, tell};
+use crate::tasks::TaskBoard;
+use crate::{Places, Scope, Search, web};
+
+const AFTER_HELP: &str = concat!(
+    environment_help!(),
+    r#"
+
+Exit status:
+  0 done; 1 check has findings; 20 the command could not run. hook always exits 0
+
+Examples:
+  dev-board
+  dev-board setup claude
+  dev-board serve
+  dev-board check --json
+  NOTMUCH_CONFIG=$(dev-board notmuch-config) notmuch new"#
+);
+
+/// Show and look after the archive, and connect it to agents
+///
+/// Without a command, shows this project's boards, their latest threads, and its tasks.
+#[derive(clap::Parser)]
+#[command(name = "dev-board", version, after_help = AFTER_HELP, args_override_self = true, max_term_width = 100)]
+#[command(disable_help_subcommand = true)]
+pub(super) struct Args {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    location: Location,
+    /// Cover every project, as check and reindex do unless given --project-key
+    #[arg(long, global = true, conflicts_with = "project_key")]
+    all: bool,
+    /// Print JSON
+    #[arg(long, global = true)]
+    json: bool,
+}
+
+#[derive(clap::Subcommand)]
+enum Command {
+    /// Install the hook, the MCP server and the skill for coding agents
+    Setup(setup::Setup),
+    /// Show the articles and the task board in a browser, read-only
+    #[command(after_help = "Examples:\n  dev-board serve\n  dev-board serve --all --port 8080")]
+    Serve {
+        /// The port on 127.0.0.1; 0 takes any [default: 7411 if it is free]
+        #[arg(long, value_name = "N")]
+        port: Option<u16>,
+    },
+    /// Report files that are not mail, duplicate ids, absent parents, abandoned drafts, rival
+    /// corrections and strays
+    Check,
+    /// Build the search index again from the articles
+    Reindex,
+    /// Print the path of a configuration with which notmuch reads the archive
+    NotmuchConfig,
+    /// Answer one event of Claude Code or Codex, given as JSON on standard input
+    #[command(
+        after_help = "Examples:\n  echo '{\"hook_event_name\": \"SessionStart\"}' | dev-board hook"
+    )]
+    Hook,
+    /// Serve the archive and the task board as MCP tools, on standard input and output
+    #[command(after_help = "Examples:\n  claude mcp add dev-board -- dev-board mcp")]
+    Mcp,
+}
+
+pub fn main() -> ExitCode {
+    let command = env::args_os().find(|word| word.to_str().is_some_and(Command::has_subcommand));
+    if command.is_some_and(|name| name == "hook") {
+        // Any other code would show the user an error, and 2 would interrupt the agent.
+        let _ = std::panic::catch_unwind(|| super::run(env::args_os(), USAGE, administer));
+        return ExitCode::SUCCESS;
+    }
+    super::run(env::args_os(), USAGE, administer)
+}
+
+fn administer(args: &Args, out: &mut Output) -> Result<ExitCode, Failure> {
+    let places = environment::places()?;
+    match &args.command {
+        None => overview(args, &places, out)?,
+        Some(Command::Setup(setup)) => setup.run(args.json, out)?,
+        Some(Command::Hook) => hook::answer(&args.location, out)?,
+        Some(Command::Mcp) => mcp::serve(args.location.clone())?,
+        Some(Command::Serve { port }) => {
+            let server = web::Server::bind(*port, web::Site::new(&args.location, args.all)?)?;
+            if args.json {
+                json::write(out, &serde_json::json!({ "url": server.url() }))
+            } else {
+                writeln!(out, "{}", server.url())
+            }?;
+            out.flush()?;
+            server.run()?;
+        }
+        Some(Command::Check) => {
+            let found = args.scope(&places)?.check()?;
+            if args.json {
+                findings::as_json(out, &found)
+            } else {
+                findings::as_text(out, &found)
+            }?;
+            return Ok(u8::from(!found.is_empty()).into());
+        }
+        Some(Command::Reindex) => match args.scope(&places)?.reindex()? {
+            articles if args.json => {
+                json::write(out, &serde_json::json!({ "articles": articles }))?
+            }
+            articles => writeln!(out, "indexed {}", count(articles, "article"))?,
+        },
+        Some(Command::NotmuchConfig) => match places.notmuch_config()? {
+            path if args.json => {
+                json::write(out, &serde_json::json!({ "path": path.to_string_lossy() }))?
+            }
+            path => out.write_all(&[path.as_os_str().as_bytes(), b"\n"].concat())?,
+        },
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn overview(args: &Args, places: &Places, out: &mut Output) -> Result<(), Failure> {
+    let scope = args.scope(places)?;
+    let boards = scope.census()?;
+    let latest = scope.search(&Search { limit: 10, excerpts: 0, ..Search::default() })?.threads;
+    let project = (!args.all).then(|| args.location.project()).transpose()?;
+    let tickets = project
+        .map(|project| TaskBoard::open(places.clone(), project)?.tickets())
+        .transpose()
+        .unwrap_or_else(|error| {
+            tell("warning", format_args!("the tasks are left out: {error}"));
+            None
+        });
+    if args.json {
+        let tasks = tickets.as_ref().map(task_json::counts).unwrap_or_default();
+        return Ok(json::overview(out, &boards, &latest, &tasks, &Local::now())?);
+    }
+    text::overview(out, &boards, &latest, &Local::now())?;
+    Ok(tickets.iter().try_for_each(|tickets| task_text::overview(out, tickets))?)
+}
+
+impl Args {
+    fn scope(&self, places: &Places) -> Result<Scope, Failure> {
+        let board = self.location.board.as_ref();
+        let everywhere = self.all || self.command.is_some() && self.location.project_key.is_none();
+        Ok(equip(if everywhere {
+            Scope::archive(places, board)
+        } else {
+            Scope::project(places, &self.location.project()?, board)
+        }?))
+    }
+}

@@ -1,0 +1,140 @@
+//! `dev-board setup`.
+
+use std::path::PathBuf;
+
+use clap::ValueEnum;
+use serde_json::json;
+
+use crate::ArchiveError;
+use crate::agents::setup::{Aim, Change, Host, Reach, Site, Step, plan};
+use crate::durable::Access;
+use crate::front::environment::{self, Location};
+use crate::front::failure::Failure;
+use crate::front::render::json;
+use crate::front::terminal::{Inert, Output, tell};
+
+const EXAMPLES: &str = "Examples:
+  dev-board setup claude --dry-run
+  dev-board setup --user codex gemini
+  dev-board setup --remove";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(super) struct Setup {
+    /// The agents' hosts [default: those in use here]
+    #[arg(value_name = "HOST", ignore_case = true)]
+    hosts: Vec<Host>,
+    /// Install for all of your projects, and not just this one
+    #[arg(long)]
+    user: bool,
+    /// Put links named db-post.sh and db-search.sh in this directory, for callers of the old scripts
+    #[arg(long, value_name = "DIR")]
+    scripts: Option<PathBuf>,
+    /// Take out what setup put in
+    #[arg(long)]
+    remove: bool,
+    /// Say what would change, and change nothing
+    #[arg(long)]
+    dry_run: bool,
+}
+
+impl Setup {
+    pub fn run(&self, as_json: bool, out: &mut Output) -> Result<(), Failure> {
+        let site = self.site()?;
+        let hosts = self.hosts(&site)?;
+        let aim = if self.remove { Aim::Remove } else { Aim::Install };
+        let changes = plan(&hosts, &site, self.scripts.as_deref(), aim)?;
+        let grants = aim == Aim::Install && !hosts.is_empty();
+        if !self.dry_run {
+            changes.iter().try_for_each(|change| change.apply(site.top()))?;
+            // A sandbox cannot open up a directory that does not exist.
+            for directory in site.places.all().into_iter().filter(|_| grants) {
+                Access::Owner.create_dirs(directory).map_err(ArchiveError::writing(directory))?;
+            }
+        }
+
+        let writable = Vec::from_iter(site.directories().into_iter().filter(|_| grants));
+        if as_json {
+            let file = |change: &Change| json!({ "path": change.path.to_string_lossy(), "action": verb(&change.step), "purpose": change.purpose });
+            let files: Vec<_> = changes.iter().map(file).collect();
+            return Ok(json::write(
+                out,
+                &json!({ "dry_run": self.dry_run, "files": files, "writable": writable }),
+            )?);
+        }
+        for Change { path, purpose, step } in &changes {
+            let purpose =
+                if matches!(step, Step::Keep) { "it holds your own text" } else { purpose };
+            let path = path.strip_prefix(site.top()).ok().filter(|_| !self.user).unwrap_or(path);
+            if !(self.remove && matches!(step, Step::Nothing)) {
+                writeln!(out, "{:9}  {}  ({purpose})", verb(step), Inert(path.display()))?;
+            }
+        }
+        if grants {
+            writeln!(
+                out,
+                "These settings let sandboxed commands write to {}.",
+                writable.join(", ")
+            )?;
+        }
+        out.flush()?;
+        if self.dry_run {
+            tell("note", "this was a dry run: nothing was changed");
+        } else if changes.iter().all(|change| matches!(change.step, Step::Nothing | Step::Keep)) {
+            tell("note", "there was nothing to change");
+        } else if grants {
+            hosts.iter().for_each(|host| {
+                tell("hint", format_args!("in {}, {}", host.name(), host.last_step()))
+            });
+        }
+        Ok(())
+    }
+
+    fn site(&self) -> Result<Site, Failure> {
+        let checkout = || Some(Location::default().project().ok()?.work_tree()?.to_owned());
+        let only_links = self.hosts.is_empty() && self.scripts.is_some();
+        let reach = match self.user || only_links {
+            true => Reach::User,
+            false => Reach::Project(checkout().ok_or_else(|| {
+                Failure::usage(
+                    "this is not inside a git checkout",
+                    "run it in the project, or pass --user",
+                )
+            })?),
+        };
+        Ok(Site {
+            reach,
+            home: environment::home()
+                .ok_or_else(|| Failure::usage("there is no home directory", "set HOME"))?,
+            places: environment::places()?,
+            executable: std::env::current_exe()
+                .map_err(|error| Failure::usage(error, "install dev-board again"))?,
+        })
+    }
+
+    fn hosts(&self, site: &Site) -> Result<Vec<Host>, Failure> {
+        let is_implied = |host: &Host| {
+            self.hosts.is_empty() && self.scripts.is_none() && (self.remove || host.is_in_use(site))
+        };
+        let all = Host::value_variants().iter().copied();
+        let hosts: Vec<_> =
+            all.filter(|host| self.hosts.contains(host) || is_implied(host)).collect();
+        if hosts.is_empty() && self.scripts.is_none() {
+            return Err(Failure::usage(
+                "no coding agent was found here",
+                "name one: dev-board setup claude, codex, cursor or gemini",
+            ));
+        }
+        Ok(hosts)
+    }
+}
+
+fn verb(step: &Step) -> &'static str {
+    match step {
+        Step::Nothing => "unchanged",
+        Step::Keep => "keep",
+        Step::Create(_) | Step::Link(_) => "create",
+        Step::Update(_) => "update",
+        Step::Delete => "delete",
+    }
+}

@@ -1,0 +1,169 @@
+//! Settings that come from variables, files and the working directory.
+
+use std::env;
+use std::path::PathBuf;
+
+use chrono::{DateTime, Utc};
+use directories::BaseDirs;
+
+use super::failure::Failure;
+use super::terminal::indexing_progress;
+use crate::tasks::{Actor, TaskBoard};
+use crate::{
+    ArticleName, Author, Board, BoardName, LookupError, Places, Project, ProjectKey, Scope, Thread,
+};
+
+/// The section that every command's long help shares.
+macro_rules! environment_help {
+    () => {
+        "Environment:
+  DEV_BOARD_ROOT       The archive [default: ~/.local/state/dev-board]
+  DEV_BOARD_INDEX_DIR  Derived state, safe to delete [default: ~/.local/state/dev-board-index]
+  DEV_BOARD_TASKS_DIR  Lasting state [default: ~/.local/state/dev-board-tasks]
+  DEV_BOARD_NAME       The board, unless --board is given [default: general]
+  XDG_STATE_HOME       Replaces ~/.local/state in these defaults"
+    };
+}
+pub(crate) use environment_help;
+
+/// Which board a command means.
+#[derive(clap::Args, Clone, Default)]
+pub struct Location {
+    /// The board within the project
+    #[arg(long, value_name = "NAME", allow_hyphen_values = true, global = true)]
+    pub board: Option<BoardName>,
+    /// The project [default: from this git repository's origin]
+    #[arg(long, value_name = "KEY", allow_hyphen_values = true, global = true)]
+    pub project_key: Option<ProjectKey>,
+}
+
+impl Location {
+    pub fn project(&self) -> Result<Project, Failure> {
+        if let Some(key) = &self.project_key {
+            return Ok(key.clone().into());
+        }
+        let here = env::current_dir().map_err(|error| {
+            Failure::usage(
+                format!("cannot read the working directory: {error}"),
+                "change directory, or pass --project-key",
+            )
+        })?;
+        Ok(Project::discover(&here)?)
+    }
+
+    pub fn open_board(&self) -> Result<Board, Failure> {
+        Ok(Board::new(places()?, self.project()?, self.board()?))
+    }
+
+    /// A chosen key still uses the checkout, if there is one, to verify and to render.
+    pub fn open_tasks(&self) -> Result<TaskBoard, Failure> {
+        let project = match (Self::default().project(), self.project_key.clone()) {
+            (found, None) => found?,
+            (Ok(found), Some(key)) => found.with_key(key),
+            (Err(_), Some(key)) => key.into(),
+        };
+        Ok(TaskBoard::open(places()?, project)?)
+    }
+
+    pub fn board(&self) -> Result<BoardName, Failure> {
+        match (&self.board, text("DEV_BOARD_NAME")) {
+            (Some(board), _) => Ok(board.clone()),
+            (None, Some(name)) => name
+                .parse()
+                .map_err(|error| Failure::usage(error, "correct DEV_BOARD_NAME, or pass --board")),
+            (None, None) => Ok(BoardName::default()),
+        }
+    }
+}
+
+/// An empty variable counts as unset.
+pub fn path(name: &str) -> Option<PathBuf> {
+    env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from)
+}
+
+fn text(name: &str) -> Option<String> {
+    path(name).map(|value| value.to_string_lossy().into_owned())
+}
+
+pub fn home() -> Option<PathBuf> {
+    Some(BaseDirs::new()?.home_dir().to_owned())
+}
+
+/// The same on every platform, where `directories` would know these only on Linux.
+fn xdg(variable: &str, below_home: &str) -> Option<PathBuf> {
+    path(variable).filter(|path| path.is_absolute()).or_else(|| Some(home()?.join(below_home)))
+}
+
+pub fn places() -> Result<Places, Failure> {
+    let state = xdg("XDG_STATE_HOME", ".local/state");
+    let place = |variable: &str, name: &str| match path(variable) {
+        Some(path) if path.is_relative() => Err(Failure::usage(
+            format!("{variable} is {path:?}, which is not an absolute path"),
+            format!("set {variable} to a path that starts with /"),
+        )),
+        given => given.or_else(|| Some(state.as_ref()?.join(name))).ok_or_else(|| {
+            Failure::usage("there is no home directory", format!("set HOME or {variable}"))
+        }),
+    };
+    let [root, index, tasks] = Places::NAMES;
+    Ok(Places::new(
+        place("DEV_BOARD_ROOT", root)?,
+        place("DEV_BOARD_INDEX_DIR", index)?,
+        place("DEV_BOARD_TASKS_DIR", tasks)?,
+    )?)
+}
+
+/// Gives a scope this process's temporary directory and terminal.
+pub fn equip(scope: Scope) -> Scope {
+    scope.with_temp_dir(env::temp_dir()).with_progress(indexing_progress())
+}
+
+/// Ids are unique, so one from another project is found too, even outside a repository.
+pub fn find_thread(
+    nearby: Result<Scope, Failure>,
+    name: &ArticleName,
+    as_of: Option<DateTime<Utc>>,
+) -> Result<Thread, Failure> {
+    match nearby.map(|scope| scope.thread(name, as_of)) {
+        Ok(Err(LookupError::Unknown(_))) | Err(_) => {
+            Ok(equip(Scope::archive(&places()?, None)?).thread(name, as_of)?)
+        }
+        Ok(found) => Ok(found?),
+    }
+}
+
+pub fn author() -> Result<Author, Failure> {
+    author_in(None)
+}
+
+/// Where the author is only `user@host`, agents side by side differ by their worktree.
+pub fn actor(project: &Project) -> Result<Actor, Failure> {
+    let linked = project.work_tree().filter(|&top| Some(top) != project.main_work_tree());
+    let name = linked.and_then(|top| top.file_name()).map(|name| name.to_string_lossy());
+    Ok(Actor::from(&author_in(name.as_deref())?))
+}
+
+fn author_in(linked_worktree: Option<&str>) -> Result<Author, Failure> {
+    let owner_file = || {
+        let content =
+            std::fs::read_to_string(xdg("XDG_CONFIG_HOME", ".config")?.join("dev-loop/owner"))
+                .ok()?;
+        content.lines().map(str::trim).find(|line| !line.is_empty()).map(str::to_owned)
+    };
+    let login = || {
+        let user = text("USER")
+            .or_else(|| text("LOGNAME"))
+            .unwrap_or_else(|| format!("uid{}", rustix::process::getuid().as_raw()));
+        let host = rustix::system::uname().nodename().to_string_lossy().into_owned();
+        format!(
+            "{user}@{} {}",
+            host.split('.').next().unwrap_or_default(),
+            linked_worktree.unwrap_or("")
+        )
+    };
+    let name = text("DEV_BOARD_AUTHOR")
+        .or_else(|| text("DEV_LOOP_OWNER"))
+        .or_else(owner_file)
+        .unwrap_or_else(login);
+    name.parse().map_err(|error| Failure::usage(error, "set DEV_BOARD_AUTHOR to a name"))
+}

@@ -1,0 +1,244 @@
+//! Output for programs: notmuch's shapes, with fields added. `docs/json.md` describes them.
+
+use std::borrow::Cow;
+use std::collections::{BTreeMap, BTreeSet};
+use std::io::{self, Write};
+
+use chrono::{DateTime, Local};
+use serde::Serialize;
+use serde_json::ser::Formatter;
+use serde_json::{Value, json};
+
+use super::{authors, relative_date};
+use crate::front::terminal::{Output, is_active};
+use crate::front::tickets::LinkedTickets;
+use crate::tasks::TicketStatus;
+use crate::{
+    Author, BoardName, Census, Content, Hit, Label, MessageId, Part, Posted, ProjectKey, ShortId,
+    Similar, Status, Thread, ThreadArticle, ThreadSummary,
+};
+
+pub fn write(out: &mut Output, value: &impl Serialize) -> io::Result<()> {
+    write_fragment(out, value)?;
+    writeln!(out)
+}
+
+fn write_fragment(out: &mut Output, value: &impl Serialize) -> io::Result<()> {
+    Ok(value.serialize(&mut serde_json::Serializer::with_formatter(out, InertStrings))?)
+}
+
+/// JSON allows some characters that a terminal obeys; these are escaped too.
+struct InertStrings;
+
+impl Formatter for InertStrings {
+    fn write_string_fragment<W: ?Sized + Write>(
+        &mut self,
+        out: &mut W,
+        mut text: &str,
+    ) -> io::Result<()> {
+        while let Some((at, c)) = text.char_indices().find(|&(_, c)| is_active(c)) {
+            write!(out, "{}\\u{:04x}", &text[..at], u32::from(c))?;
+            text = &text[at + c.len_utf8()..];
+        }
+        out.write_all(text.as_bytes())
+    }
+}
+
+pub fn posted(out: &mut Output, posted: &Posted, author: &Author, dry_run: bool) -> io::Result<()> {
+    let references: Vec<_> = posted.references.iter().map(MessageId::to_string).collect();
+    let similar = |other: &Similar| json!({ "id": other.id, "short_id": other.id.short(), "subject": other.subject });
+    let value = json!({
+        "message_id": posted.id.to_string(),
+        "short_id": posted.id.short(),
+        "thread": posted.thread,
+        "project_key": posted.project,
+        "board": posted.board,
+        "subject": posted.subject,
+        "author": author.name(),
+        "path": (!dry_run).then(|| posted.path.to_string_lossy()),
+        "parent": references.last(),
+        "references": references,
+        "similar": posted.similar.iter().map(similar).collect::<Vec<_>>(),
+    });
+    write(out, &value)
+}
+
+#[derive(Serialize)]
+struct SummaryJson<'a> {
+    thread: ShortId,
+    timestamp: i64,
+    date_relative: String,
+    matched: usize,
+    total: usize,
+    authors: String,
+    subject: &'a str,
+    query: [Option<String>; 2],
+    tags: &'a BTreeSet<String>,
+    hits: Vec<HitJson<'a>>,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    corrections: &'a [MessageId],
+}
+
+#[derive(Serialize)]
+pub struct HitJson<'a> {
+    id: &'a MessageId,
+    short_id: ShortId,
+    subject: &'a str,
+    author: &'a str,
+    timestamp: i64,
+    status: Status,
+    project_key: &'a ProjectKey,
+    board: &'a BoardName,
+    path: Cow<'a, str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    task: Option<&'a Label>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    task_status: Option<TicketStatus>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    excerpt: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    replaces: Option<&'a MessageId>,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    rivals: &'a [MessageId],
+}
+
+fn summary<'a>(
+    thread: &'a ThreadSummary,
+    tickets: &LinkedTickets,
+    now: &DateTime<Local>,
+) -> SummaryJson<'a> {
+    let mut oldest_first: Vec<_> = thread.hits.iter().collect();
+    oldest_first.sort_by_key(|hit| (hit.date, &hit.id));
+    SummaryJson {
+        thread: thread.id,
+        timestamp: thread.date.timestamp(),
+        date_relative: relative_date(thread.date, now),
+        matched: thread.hits.len(),
+        total: thread.hits.len() + thread.others.len(),
+        authors: authors(thread),
+        subject: &thread.subject,
+        query: [id_query(oldest_first.iter().map(|hit| &hit.id)), id_query(&thread.others)],
+        tags: &thread.tags,
+        corrections: &thread.corrections,
+        hits: thread.hits.iter().map(|one| hit(one, tickets.status(one))).collect(),
+    }
+}
+
+pub fn hit(hit: &Hit, task_status: Option<TicketStatus>) -> HitJson<'_> {
+    HitJson {
+        id: &hit.id,
+        short_id: hit.id.short(),
+        subject: &hit.subject,
+        author: &hit.author,
+        timestamp: hit.date.timestamp(),
+        status: hit.status,
+        project_key: &hit.project,
+        board: &hit.board,
+        path: hit.path.to_string_lossy(),
+        task: hit.task.as_ref(),
+        task_status,
+        excerpt: hit.excerpt.as_ref().map(|excerpt| excerpt.text.as_str()),
+        replaces: hit.replaces.as_ref(),
+        rivals: &hit.rivals,
+    }
+}
+
+/// A query that finds exactly these articles, whatever their ids hold.
+fn id_query<'a>(ids: impl IntoIterator<Item = &'a MessageId>) -> Option<String> {
+    let term = |id: &MessageId| match id.as_str() {
+        id if id.contains(['"', '(', ')', '{']) || !id.is_ascii() => {
+            format!("id:\"{}\"", id.replace('"', "\"\""))
+        }
+        id => format!("id:{id}"),
+    };
+    Some(ids.into_iter().map(term).collect::<Vec<_>>().join(" ")).filter(|query| !query.is_empty())
+}
+
+pub fn summaries(
+    out: &mut Output,
+    threads: &[ThreadSummary],
+    tickets: &LinkedTickets,
+    now: &DateTime<Local>,
+) -> io::Result<()> {
+    write(out, &threads.iter().map(|thread| summary(thread, tickets, now)).collect::<Vec<_>>())
+}
+
+pub fn thread_ids(out: &mut Output, threads: &[ThreadSummary]) -> io::Result<()> {
+    write(out, &threads.iter().map(|thread| thread.id).collect::<Vec<_>>())
+}
+
+pub fn overview(
+    out: &mut Output,
+    boards: &[Census],
+    latest: &[ThreadSummary],
+    tasks: &Value,
+    now: &DateTime<Local>,
+) -> io::Result<()> {
+    let board = |census: &Census| {
+        let latest = census.latest.map(|date| date.timestamp());
+        json!({ "project_key": census.project, "board": census.board, "articles": census.articles, "latest": latest })
+    };
+    let threads: Vec<_> =
+        latest.iter().map(|thread| summary(thread, &LinkedTickets::default(), now)).collect();
+    write(
+        out,
+        &json!({ "boards": boards.iter().map(board).collect::<Vec<_>>(), "threads": threads, "tasks": tasks }),
+    )
+}
+
+/// A node is `[message, [replies]]`. The brackets are written by hand, because a thread can
+/// be deeper than the stack.
+pub fn thread(out: &mut Output, thread: &Thread, now: &DateTime<Local>) -> io::Result<()> {
+    write!(out, "[[")?;
+    let mut open = 0;
+    for placed in &thread.articles {
+        if open > placed.depth {
+            write!(out, "{},", "]]".repeat(open - placed.depth))?;
+        }
+        write!(out, "[")?;
+        write_fragment(out, &message(placed, now))?;
+        write!(out, ",[")?;
+        open = placed.depth + 1;
+    }
+    writeln!(out, "{}]]", "]]".repeat(open))
+}
+
+fn message(placed: &ThreadArticle, now: &DateTime<Local>) -> Value {
+    let article = &placed.article;
+    let mut headers = BTreeMap::from([("Subject", ""), ("From", ""), ("Date", "")]);
+    headers.extend(article.headers.iter().map(|(name, value)| (*name, value.as_str())));
+    json!({
+        "id": article.id,
+        "short_id": article.id.short(),
+        "match": true,
+        "excluded": false,
+        "filename": placed.paths.iter().map(|path| path.to_string_lossy()).collect::<Vec<_>>(),
+        "timestamp": article.date.timestamp(),
+        "date_relative": relative_date(article.date, now),
+        "tags": placed.tags,
+        "duplicate": 1,
+        "status": placed.status,
+        "superseded_by": placed.superseded_by,
+        "rivals": placed.rivals,
+        "body": [part(&article.body, &mut 0)],
+        "crypto": {},
+        "headers": headers,
+    })
+}
+
+/// Parts are numbered from one, parents first.
+fn part(part: &Part, numbered: &mut usize) -> Value {
+    *numbered += 1;
+    let mut value = json!({ "id": *numbered, "content-type": part.content_type });
+    if let Some(name) = &part.filename {
+        value["filename"] = json!(name);
+    }
+    match &part.content {
+        Content::Text(text) => value["content"] = json!(text),
+        Content::Parts(parts) => {
+            value["content"] = parts.iter().map(|child| self::part(child, numbered)).collect()
+        }
+        Content::Binary { len } => value["content-length"] = json!(len),
+    }
+    value
+}

@@ -1,0 +1,97 @@
+//! Results as text for people and as JSON for programs.
+
+pub mod findings;
+pub mod json;
+pub mod notes;
+pub mod task_json;
+pub mod task_text;
+pub mod text;
+
+use chrono::{DateTime, Datelike, Local, TimeDelta, TimeZone, Utc};
+
+use super::terminal::Inert;
+use crate::ThreadSummary;
+use crate::names::flatten;
+
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// At most `most` bytes, with an ellipsis if that is not all.
+pub fn clip(text: &str, most: usize) -> String {
+    if text.len() <= most {
+        return text.to_owned();
+    }
+    format!("{}…", &text[..text.floor_char_boundary(most.saturating_sub('…'.len_utf8()))])
+}
+
+/// Someone's text as one inert line of at most `most` bytes.
+pub fn line(text: &str, most: usize) -> String {
+    clip(&Inert(flatten(text)).to_string(), most)
+}
+
+pub fn local_time(time: DateTime<Utc>) -> String {
+    time.with_timezone(&Local).format("%F %R").to_string()
+}
+
+/// How long ago, in the largest unit that fits.
+pub fn age(date: DateTime<Utc>, now: DateTime<Utc>) -> String {
+    const DAY: usize = 24 * 60;
+    let minutes = usize::try_from((now - date).num_minutes()).unwrap_or(0);
+    let units =
+        [(365 * DAY, "year"), (30 * DAY, "month"), (DAY, "day"), (60, "hour"), (1, "minute")];
+    match units.into_iter().find(|(length, _)| minutes >= *length) {
+        Some((length, unit)) => format!("{} ago", count(minutes / length, unit)),
+        None => "just now".to_owned(),
+    }
+}
+
+/// notmuch's spelling: the authors of hits, a bar, then the rest.
+fn authors(thread: &ThreadSummary) -> String {
+    match &thread.other_authors[..] {
+        [] => thread.authors.join(", "),
+        others => format!("{}| {}", thread.authors.join(", "), others.join(", ")),
+    }
+}
+
+/// notmuch's spelling of a date, as seen from `now`.
+fn relative_date<Tz: TimeZone>(date: DateTime<Utc>, now: &DateTime<Tz>) -> String {
+    let age = now.to_utc() - date;
+    let local = date.with_timezone(&now.timezone()).naive_local();
+    let weekdays_ago = now.weekday().days_since(local.weekday());
+    let layout = match age {
+        _ if age < TimeDelta::zero() => return "the future".to_owned(),
+        _ if age < TimeDelta::hours(1) => return format!("{} mins. ago", age.num_minutes()),
+        _ if age > TimeDelta::days(180) => "%F",
+        _ if age > TimeDelta::days(7) => "%B %d",
+        _ if weekdays_ago == 0 && age < TimeDelta::days(1) => "Today %R",
+        _ if weekdays_ago == 0 => "%B %d",
+        _ if weekdays_ago == 1 => "Yest. %R",
+        _ => "%a. %R",
+    };
+    local.format(layout).to_string()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn dates_are_spelt_as_notmuch_does() {
+        let now = DateTime::parse_from_rfc3339("2026-03-11T14:30:00Z").unwrap();
+        let ago = |minutes| relative_date(now.to_utc() - TimeDelta::minutes(minutes), &now);
+        assert_eq!(
+            [-1, 5, 120, 1440, 2880, 10_000, 43_200, 300_000].map(ago),
+            [
+                "the future",
+                "5 mins. ago",
+                "Today 12:30",
+                "Yest. 14:30",
+                "Mon. 14:30",
+                "March 04",
+                "February 09",
+                "2025-08-15"
+            ]
+        );
+    }
+}

@@ -1,0 +1,83 @@
+//! The task board as JSON, with the original tool's shapes and field names.
+
+use serde_json::{Map, Value, json};
+
+use crate::Hit;
+use crate::front::render::json::hit;
+use crate::tasks::{Diagnosis, Issue, Ticket, TicketStatus, Tickets};
+
+pub fn ticket(ticket: &Ticket) -> Value {
+    let (text, verdict) = (&ticket.description, ticket.verification.as_ref());
+    json!({
+        "id": ticket.id,
+        "title": text.title,
+        "status": ticket.status,
+        "priority": ticket.priority,
+        "owner": ticket.owner,
+        "reviewer": ticket.reviewer,
+        "dependsOn": ticket.depends_on,
+        "cycles": ticket.cycles,
+        "approvals": ticket.approvals,
+        "pending": ticket.pending,
+        "verified": verdict.is_some(),
+        "verifiedStatic": ticket.is_static_only(),
+        "unrun": verdict.and_then(|verdict| verdict.unrun.as_ref()),
+        "branch": verdict.and_then(|verdict| verdict.branch.as_ref()),
+        "commit": verdict.and_then(|verdict| verdict.commit.as_ref()),
+        "qaPassed": ticket.qa_passed,
+        "waived": ticket.waived,
+        "blockedReason": ticket.blocked_reason,
+        "leaseEnds": ticket.lease_ends(),
+        "created": ticket.created,
+        "inferred": ticket.inferred,
+        "feature": text.feature,
+        "estimate": text.estimate,
+        "spec": text.spec,
+        "acceptance": text.acceptance,
+        "notes": text.notes,
+        "invariants": text.invariants,
+        "rollback": text.rollback,
+        "files": text.files,
+    })
+}
+
+pub fn counts(tickets: &Tickets) -> Value {
+    TicketStatus::ALL
+        .iter()
+        .map(|&status| (status.as_str(), tickets.count(status)))
+        .chain([("total", tickets.iter().len())])
+        .collect()
+}
+
+pub fn board(tickets: &Tickets) -> Value {
+    let by_id: Map<_, _> = tickets.iter().map(|one| (one.id.to_string(), ticket(one))).collect();
+    let violations = tickets.violations().into_iter();
+    let violations = violations.map(|one| json!({ "ticket": one.ticket, "event": one.event, "line": one.line, "reason": one.reason.to_string() }));
+    let mut board = json!({ "tickets": null, "metrics": counts(tickets), "violations": violations.collect::<Value>() });
+    board["tickets"] = by_id.into();
+    board
+}
+
+pub fn articles(hits: &[Hit], tickets: &Tickets) -> Value {
+    let status = |one: &Hit| tickets.status(&one.task.as_ref()?.as_str().parse().ok()?);
+    hits.iter().map(|one| json!(hit(one, status(one)))).collect()
+}
+
+pub fn issue(issue: &Issue) -> Value {
+    json!({ "code": issue.code, "ticketId": issue.ticket, "line": issue.line, "detail": issue.detail, "action": issue.action })
+}
+
+pub fn diagnosis(diagnosis: &Diagnosis) -> Value {
+    let anomaly = |found: &Issue| {
+        let mut value = issue(found);
+        value["kind"] = json!(found.cause());
+        value
+    };
+    json!({
+        "ok": diagnosis.anomalies.is_empty(),
+        "ticketCount": diagnosis.tickets,
+        "capabilities": { "hasReviewColumns": diagnosis.has_review_columns, "hasLedger": diagnosis.has_ledger },
+        "anomalies": diagnosis.anomalies.iter().map(anomaly).collect::<Value>(),
+        "warnings": diagnosis.warnings.iter().map(issue).collect::<Value>(),
+    })
+}

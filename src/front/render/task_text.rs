@@ -1,0 +1,243 @@
+//! The task board for people. A ticket's text is put on one line and made inert.
+
+use std::io;
+
+use chrono::Utc;
+
+use super::{count, line, local_time};
+use crate::Hit;
+use crate::front::terminal::{FAINT, ID, Inert, Output, STRONG};
+use crate::tasks::{
+    Detail, Event, EventKind, Provenance, Standstill, Ticket, TicketId, TicketStatus, Tickets,
+};
+
+/// A briefing goes into an agent's context with every ticket that it takes.
+const BRIEFING_BYTES: usize = 2000;
+
+pub fn names(moves: &[EventKind]) -> String {
+    if moves.is_empty() {
+        "none".to_owned()
+    } else {
+        moves.iter().map(|kind| kind.as_str()).collect::<Vec<_>>().join(", ")
+    }
+}
+
+pub fn status(ticket: &Ticket) -> String {
+    format!("{}{}", ticket.status, if ticket.is_static_only() { " (static only)" } else { "" })
+}
+
+pub fn table(out: &mut Output, tickets: &[&Ticket]) -> io::Result<()> {
+    let cells = |ticket: &&Ticket| {
+        [
+            ticket.id.to_string(),
+            status(ticket),
+            ticket.owner.as_ref().map_or("-".to_owned(), |owner| line(owner.as_str(), 40)),
+        ]
+    };
+    let rows: Vec<_> = tickets.iter().map(cells).collect();
+    let [a, b, c] = [0, 1, 2]
+        .map(|column| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0));
+    for ([id, status, owner], ticket) in rows.iter().zip(tickets) {
+        writeln!(
+            out,
+            "{ID}{id:a$}{ID:#}  {}  {status:b$}  {owner:c$}  {}",
+            ticket.priority,
+            line(&ticket.description.title, 200)
+        )?;
+    }
+    Ok(())
+}
+
+pub fn tally(tickets: &Tickets) -> String {
+    let counts = TicketStatus::ALL
+        .iter()
+        .map(|&status| (tickets.count(status), status))
+        .filter(|(count, _)| *count > 0);
+    let counts: Vec<_> = counts.map(|(count, status)| format!("{count} {status}")).collect();
+    if counts.is_empty() { "no tickets".to_owned() } else { counts.join(", ") }
+}
+
+pub fn board(out: &mut Output, tickets: &Tickets) -> io::Result<()> {
+    table(out, &tickets.iter().collect::<Vec<_>>())?;
+    writeln!(out, "{}", tally(tickets))
+}
+
+/// For `dev-board`: the counts, and what is under way or stuck.
+pub fn overview(out: &mut Output, tickets: &Tickets) -> io::Result<()> {
+    if tickets.iter().len() == 0 {
+        return Ok(());
+    }
+    writeln!(out, "\n{STRONG}Tasks{STRONG:#}: {}", tally(tickets))?;
+    let active = tickets
+        .iter()
+        .filter(|ticket| ticket.status != TicketStatus::Todo && !ticket.status.is_finished());
+    table(out, &active.take(10).collect::<Vec<_>>())
+}
+
+/// What is set, most needed first.
+pub fn fields(ticket: &Ticket, tickets: &Tickets) -> Vec<(&'static str, String)> {
+    let text = &ticket.description;
+    let joined = |items: &mut dyn Iterator<Item = String>| items.collect::<Vec<_>>().join(", ");
+    let dependency = |id: &TicketId| {
+        format!("{id} ({})", tickets.status(id).map_or("missing", TicketStatus::as_str))
+    };
+    let holder = ticket.owner.iter().map(|owner| match ticket.lease_ends() {
+        Some(ends) if ends < Utc::now() => format!("{owner}, whose claim has lapsed"),
+        Some(ends) => format!("{owner}, until {}", local_time(ends)),
+        None => owner.to_string(),
+    });
+    let verdict = ticket.verification.as_ref();
+    let fields = [
+        (
+            "Status",
+            format!(
+                "{}, {}{}",
+                status(ticket),
+                ticket.priority,
+                if ticket.pending { ", reported done" } else { "" }
+            ),
+        ),
+        ("Blocked", ticket.blocked_reason.clone().unwrap_or_default()),
+        ("Owner", holder.collect()),
+        ("Acceptance", text.acceptance.clone()),
+        ("Spec", text.spec.clone()),
+        ("Depends on", joined(&mut ticket.depends_on.iter().map(dependency))),
+        (
+            "Verified",
+            verdict
+                .filter(|_| !ticket.is_static_only())
+                .map(|verdict| verdict.commit.clone().unwrap_or("asserted".to_owned()))
+                .unwrap_or_default(),
+        ),
+        ("NOT RUN", verdict.and_then(|verdict| verdict.unrun.clone()).unwrap_or_default()),
+        ("Reviewer", joined(&mut ticket.reviewer.iter().map(ToString::to_string))),
+        ("Approved by", joined(&mut ticket.approvals.iter().map(ToString::to_string))),
+        ("Cycles", if ticket.cycles > 0 { ticket.cycles.to_string() } else { String::new() }),
+        ("Invariants", text.invariants.join("; ")),
+        ("Files", text.files.join(", ")),
+        ("Notes", text.notes.clone()),
+        ("Rollback", text.rollback.clone()),
+        ("Feature", text.feature.clone()),
+        ("Estimate", text.estimate.clone()),
+    ];
+    fields.into_iter().filter(|(_, value)| !value.is_empty()).collect()
+}
+
+/// In at most `room` bytes.
+pub fn details(ticket: &Ticket, tickets: &Tickets, room: usize) -> String {
+    let heading = format!("{} {}\n", ticket.id, line(&ticket.description.title, room / 5));
+    let lines = fields(ticket, tickets)
+        .into_iter()
+        .map(|(name, value)| format!("{name}: {}\n", line(&value, room / 3)));
+    fitting([heading].into_iter().chain(lines), room).0
+}
+
+/// As many whole pieces as fit, and how many those are.
+pub fn fitting(pieces: impl Iterator<Item = String>, room: usize) -> (String, usize) {
+    let (mut text, mut taken) = (String::new(), 0);
+    for piece in pieces {
+        if text.len() + piece.len() <= room {
+            text += &piece;
+            taken += 1;
+        }
+    }
+    (text, taken)
+}
+
+pub fn articles(hits: &[Hit], room: usize) -> String {
+    let entry = |hit: &Hit| {
+        let excerpt = hit
+            .excerpt
+            .as_ref()
+            .map(|excerpt| format!("    {}\n", line(&excerpt.text, 160)))
+            .unwrap_or_default();
+        format!("  {} {}\n{excerpt}", hit.id.short(), line(&hit.subject, 120))
+    };
+    // The heading and the last line need the rest.
+    match fitting(hits.iter().map(entry), room.saturating_sub(80)) {
+        _ if hits.is_empty() => String::new(),
+        (entries, shown) if shown == hits.len() => {
+            format!("Articles (db-search --read ID):\n{entries}")
+        }
+        (entries, shown) => {
+            format!("Articles (db-search --read ID):\n{entries}  and {} more\n", hits.len() - shown)
+        }
+    }
+}
+
+pub fn briefing(ticket: &Ticket, tickets: &Tickets, hits: &[Hit]) -> String {
+    let details = details(
+        ticket,
+        tickets,
+        if hits.is_empty() { BRIEFING_BYTES } else { BRIEFING_BYTES * 3 / 5 },
+    );
+    let articles = articles(hits, BRIEFING_BYTES - details.len());
+    details + &articles
+}
+
+pub fn moves(out: &mut Output, own: &[EventKind], anyones: &[EventKind]) -> io::Result<()> {
+    writeln!(out, "Legal moves: {}", names(own))?;
+    let others: Vec<_> = anyones.iter().copied().filter(|kind| !own.contains(kind)).collect();
+    if others.is_empty() { Ok(()) } else { writeln!(out, "For another actor: {}", names(&others)) }
+}
+
+pub fn standstill(tickets: &Tickets, why: &Standstill) -> String {
+    if *why == Standstill::default() {
+        return if tickets.iter().len() == 0 {
+            "There are no tickets yet."
+        } else {
+            "All done: every ticket is done or cancelled."
+        }
+        .to_owned();
+    }
+    let some = |label: &str, items: Vec<String>| {
+        let more =
+            if items.len() > 5 { format!(", and {} more", items.len() - 5) } else { String::new() };
+        (!items.is_empty())
+            .then(|| format!("{label}: {}{more}", items[..items.len().min(5)].join(", ")))
+    };
+    let ids = |ids: &[TicketId]| ids.iter().map(TicketId::to_string).collect();
+    let behind = |(id, dead_end): &(TicketId, TicketId)| {
+        format!(
+            "{id} behind {dead_end} ({})",
+            tickets.status(dead_end).map_or("missing", TicketStatus::as_str)
+        )
+    };
+    let lines = [
+        Some("No ticket is ready.".to_owned()),
+        some("in progress, review or qa", ids(&why.under_way)),
+        some("assigned to others", ids(&why.reserved)),
+        (why.waiting > 0)
+            .then(|| format!("waiting on dependencies: {}", count(why.waiting, "ticket"))),
+        some("blocked", ids(&why.blocked)),
+        some("stranded", why.stranded.iter().map(behind).collect()),
+    ];
+    lines.into_iter().flatten().collect::<Vec<_>>().join("\n")
+}
+
+/// What an event says beyond its kind, on one line.
+pub fn particulars(event: &Event) -> String {
+    let Detail { note, title, to, commit, command, .. } = &event.detail;
+    let particulars = [
+        title.clone(),
+        note.clone(),
+        to.as_ref().map(|to| format!("-> {to}")),
+        commit.as_ref().map(|commit| format!("at {commit:.12}")),
+        command.as_ref().map(|command| format!("by `{command}`")),
+        (event.provenance == Provenance::Inferred).then(|| "(inferred)".to_owned()),
+    ];
+    line(&particulars.into_iter().flatten().collect::<Vec<_>>().join(" "), usize::MAX)
+}
+
+pub fn event(out: &mut Output, event: &Event) -> io::Result<()> {
+    let particulars = particulars(event);
+    let by = event.by.as_ref().map(|by| format!(" by {}", Inert(by))).unwrap_or_default();
+    let colon = if particulars.is_empty() { "" } else { ": " };
+    writeln!(
+        out,
+        "{FAINT}{:16}{FAINT:#} {ID}{}{ID:#} {}{by}{colon}{particulars}",
+        event.ts.map(local_time).unwrap_or_default(),
+        event.ticket,
+        event.kind
+    )
+}

@@ -1,0 +1,230 @@
+//! Output for people. Whatever an article supplied is made [`Inert`].
+
+use std::io;
+
+use chrono::{DateTime, Local};
+
+use super::{authors, count, local_time, relative_date};
+use crate::front::terminal::{CAUTION, FAINT, ID, Inert, MATCH, Output, STRONG};
+use crate::front::tickets::LinkedTickets;
+use crate::text::without_reply_prefix;
+use crate::{Census, Excerpt, MessageId, Status, Thread, ThreadArticle, ThreadSummary};
+
+/// Deeper replies are not indented further, or a long chain would be mostly spaces.
+const MAX_INDENTED_DEPTH: usize = 8;
+
+/// With `name_boards`, each thread says where it lies.
+pub fn summaries(
+    out: &mut Output,
+    threads: &[ThreadSummary],
+    tickets: &LinkedTickets,
+    now: &DateTime<Local>,
+    name_boards: bool,
+) -> io::Result<()> {
+    for thread in threads {
+        summary_line(out, thread, now)?;
+        let best = &thread.hits[0];
+        let mut remarks = remarks(thread);
+        // To correct this hit, a reader needs its id and not its thread's.
+        if best.id.short() != thread.id {
+            remarks.insert(0, format!("article {}", best.id.short()));
+        }
+        if let Some(task) = &best.task {
+            remarks.push(tickets.status(best).map_or_else(
+                || format!("task {task}"),
+                |status| format!("task {task} is {status}"),
+            ));
+        }
+        if name_boards {
+            remarks.push(format!("on {}/{}", best.project, best.board));
+        }
+        if without_reply_prefix(&best.subject) != thread.subject {
+            writeln!(out, "    {STRONG}{}{STRONG:#}", Inert(&best.subject))?;
+        }
+        if !remarks.is_empty() {
+            writeln!(out, "    {CAUTION}[{}]{CAUTION:#}", Inert(remarks.join("; ")))?;
+        }
+        best.excerpt.iter().try_for_each(|lines| excerpt(out, lines))?;
+        for other in &thread.hits[1..] {
+            if best.rivals.contains(&other.id) || other.status != Status::Live {
+                let kind = if other.status == Status::Live {
+                    "rival".to_owned()
+                } else {
+                    other.status.to_string()
+                };
+                writeln!(
+                    out,
+                    "    {CAUTION}[{kind} {}]{CAUTION:#} {}",
+                    other.id.short(),
+                    Inert(&other.subject)
+                )?;
+            }
+        }
+    }
+    Ok(())
+}
+
+/// notmuch's line.
+fn summary_line(out: &mut Output, thread: &ThreadSummary, now: &DateTime<Local>) -> io::Result<()> {
+    let total = thread.hits.len() + thread.others.len();
+    let files = if thread.files > total { format!("({})", thread.files) } else { String::new() };
+    let tags: Vec<_> = thread.tags.iter().map(String::as_str).collect();
+    writeln!(
+        out,
+        "{ID}thread:{}{ID:#} {:>12} [{}/{total}{files}] {}; {STRONG}{}{STRONG:#} {FAINT}({}){FAINT:#}",
+        thread.id,
+        relative_date(thread.date, now),
+        thread.hits.len(),
+        Inert(authors(thread)),
+        Inert(&thread.subject),
+        Inert(tags.join(" ")),
+    )
+}
+
+/// On the thread's best hit.
+pub fn remarks(thread: &ThreadSummary) -> Vec<String> {
+    let hit = &thread.hits[0];
+    let is_beside_correction =
+        !thread.corrections.is_empty() && !thread.corrections.contains(&hit.id);
+    let remarks = [
+        is_beside_correction
+            .then(|| format!("its thread has the correction {}", short_ids(&thread.corrections))),
+        (hit.status != Status::Live).then(|| hit.status.to_string()),
+        hit.replaces.as_ref().map(|old| format!("replaces {}, which matched", old.short())),
+        (!hit.rivals.is_empty()).then(|| format!("rival of {}", short_ids(&hit.rivals))),
+    ];
+    remarks.into_iter().flatten().collect()
+}
+
+fn short_ids(ids: &[MessageId]) -> String {
+    ids.iter().map(|id| id.short().to_string()).collect::<Vec<_>>().join(", ")
+}
+
+fn excerpt(out: &mut Output, excerpt: &Excerpt) -> io::Result<()> {
+    let (mut styled, mut at) = (String::new(), 0);
+    for span in &excerpt.highlights {
+        let (before, word) = (&excerpt.text[at..span.start], &excerpt.text[span.clone()]);
+        styled += &format!("{}{MATCH}{}{MATCH:#}", Inert(before), Inert(word));
+        at = span.end;
+    }
+    styled += &Inert(&excerpt.text[at..]).to_string();
+    styled.lines().try_for_each(|line| writeln!(out, "    {line}"))
+}
+
+pub fn digest(
+    out: &mut Output,
+    threads: &[ThreadSummary],
+    now: &DateTime<Local>,
+) -> io::Result<()> {
+    if !threads.is_empty() {
+        writeln!(
+            out,
+            "The board has {} on this (read one with db-search --read ID):",
+            count(threads.len(), "thread")
+        )?;
+    }
+    for thread in threads {
+        let best = &thread.hits[0];
+        let details = [vec![relative_date(best.date, now)], remarks(thread)].concat().join("; ");
+        writeln!(
+            out,
+            "{ID}thread:{}{ID:#} {STRONG}{}{STRONG:#} ({details})",
+            thread.id,
+            Inert(&best.subject)
+        )?;
+    }
+    Ok(())
+}
+
+pub fn thread(out: &mut Output, thread: &Thread) -> io::Result<()> {
+    writeln!(out, "{ID}thread:{}{ID:#} {}", thread.id, count(thread.articles.len(), "article"))?;
+    thread.articles.iter().try_for_each(|placed| article(out, placed))
+}
+
+pub fn article(
+    out: &mut Output,
+    placed @ ThreadArticle { article, .. }: &ThreadArticle,
+) -> io::Result<()> {
+    let indent = "  ".repeat(placed.depth.min(MAX_INDENTED_DEPTH));
+    writeln!(
+        out,
+        "\n{indent}{ID}{}{ID:#} {STRONG}{}{STRONG:#}",
+        article.id.short(),
+        Inert(&article.subject)
+    )?;
+    writeln!(out, "{indent}{FAINT}{}{FAINT:#}", Inert(byline(placed)))?;
+    let caution = match placed.status {
+        Status::Superseded => Some(format!("superseded by {}", short_ids(&placed.superseded_by))),
+        Status::Expired => Some("expired".to_owned()),
+        Status::Live => {
+            (!placed.rivals.is_empty()).then(|| format!("rival of {}", short_ids(&placed.rivals)))
+        }
+    };
+    caution
+        .iter()
+        .try_for_each(|caution| writeln!(out, "{indent}{CAUTION}[{caution}]{CAUTION:#}"))?;
+    // The margin keeps a body from passing for the heading of another article.
+    for line in article.text().trim_end().lines() {
+        writeln!(
+            out,
+            "{indent}{FAINT}│{FAINT:#}{}{}",
+            if line.is_empty() { "" } else { " " },
+            Inert(line)
+        )?;
+    }
+    for name in article.body.walk().iter().filter_map(|part| part.filename.as_ref()) {
+        writeln!(out, "{indent}{FAINT}attachment: {}{FAINT:#}", Inert(format!("{name:?}")))?;
+    }
+    Ok(())
+}
+
+fn byline(ThreadArticle { article, depth, .. }: &ThreadArticle) -> String {
+    let facts = [
+        Some(article.author.clone()),
+        Some(local_time(article.date)),
+        article
+            .ancestry
+            .last()
+            .filter(|_| *depth > MAX_INDENTED_DEPTH)
+            .map(|parent| format!("answers {}", parent.short())),
+        (!article.supersedes.is_empty())
+            .then(|| format!("supersedes {}", short_ids(&article.supersedes))),
+        article.expires.map(|expiry| format!("expires {}", local_time(expiry))),
+        article.task.as_ref().map(|task| format!("task {task}")),
+        article.loop_id.as_ref().map(|loop_id| format!("loop {loop_id}")),
+        article.header("Keywords").map(|tags| format!("tags {tags}")),
+    ];
+    facts.into_iter().flatten().collect::<Vec<_>>().join(" · ")
+}
+
+pub fn overview(
+    out: &mut Output,
+    boards: &[Census],
+    latest: &[ThreadSummary],
+    now: &DateTime<Local>,
+) -> io::Result<()> {
+    let width = boards.iter().map(|census| census.board.as_str().len()).max().unwrap_or(0);
+    for project in boards.chunk_by(|a, b| a.project == b.project) {
+        writeln!(out, "{STRONG}{}{STRONG:#}", project[0].project)?;
+        for census in project {
+            let latest = census
+                .latest
+                .map(|date| format!(", latest {}", relative_date(date, now)))
+                .unwrap_or_default();
+            writeln!(
+                out,
+                "  {:width$}  {}{latest}",
+                census.board,
+                count(census.articles, "article")
+            )?;
+        }
+    }
+    if latest.is_empty() {
+        return writeln!(
+            out,
+            "No live articles yet. Post one: db-post --subject SYMPTOM --body-text 'CAUSE AND FIX'"
+        );
+    }
+    writeln!(out, "\n{STRONG}Latest threads{STRONG:#}")?;
+    latest.iter().try_for_each(|thread| summary_line(out, thread, now))
+}

@@ -1,0 +1,33 @@
+//! What the archive's commands show of the task board.
+
+use std::collections::BTreeMap;
+
+use crate::tasks::{TaskBoard, TicketStatus, Tickets};
+use crate::{Hit, Places, Project, ProjectKey, ThreadSummary};
+
+/// The boards of the projects whose hits name a ticket. One that cannot be read is left out:
+/// a search does not depend on it.
+#[derive(Default)]
+pub struct LinkedTickets(BTreeMap<ProjectKey, Option<Tickets>>);
+
+impl LinkedTickets {
+    /// `own` is the project that was searched, whose hits may lie under its earlier keys.
+    pub fn of(
+        threads: &[ThreadSummary],
+        places: &Places,
+        own: impl Fn() -> Option<Project>,
+    ) -> Self {
+        let mut boards = BTreeMap::new();
+        for hit in threads.iter().flat_map(|thread| &thread.hits).filter(|hit| hit.task.is_some()) {
+            boards.entry(hit.project.clone()).or_insert_with(|| {
+                let project = own().unwrap_or_else(|| hit.project.clone().into());
+                TaskBoard::open(places.clone(), project).and_then(|board| board.tickets()).ok()
+            });
+        }
+        Self(boards)
+    }
+
+    pub fn status(&self, hit: &Hit) -> Option<TicketStatus> {
+        self.0.get(&hit.project)?.as_ref()?.status(&hit.task.as_ref()?.as_str().parse().ok()?)
+    }
+}

@@ -1,0 +1,150 @@
+//! Search, and the latest threads.
+
+use std::ops::Range;
+
+use chrono::Local;
+use maud::{Markup, html};
+
+use super::page::{Page, Section, pager, problem, when};
+use super::{Address, Site};
+use crate::front::failure::Failure;
+use crate::front::render::{count, notes};
+use crate::{Found, Hit, Query, Scope, Search, Selector, Status};
+
+const PAGE_THREADS: usize = 20;
+
+pub fn page(site: &Site, address: &Address) -> Result<Page, Failure> {
+    let (scope, words) = (site.articles(address)?, address.q.trim());
+    let page = address.page().unwrap_or(0);
+    let results = match search(&scope, address, page) {
+        Ok((found, remarks)) => html! {
+            @for remark in remarks { p.remark { (remark) } }
+            @if let Some(stale) = notes::hidden(found.hidden).filter(|_| !words.is_empty()) {
+                p.remark { (stale) ". " a href=(Address { stale: "on".to_owned(), ..address.clone() }.at("/")) { "Show" } }
+            }
+            @if found.threads.is_empty() {
+                p.empty {
+                    @if words.is_empty() { "No articles yet. Post one with " code { "db-post" } "." } @else { "No articles match." }
+                }
+            }
+            ol.hits {
+                @for thread in &found.threads {
+                    (hit(&thread.hits[0], thread.hits.len() + thread.others.len(), site, address))
+                }
+            }
+            (pager(address, page, found.truncated))
+        },
+        Err(failure) => problem(&failure),
+    };
+    let projects = if site.project.is_some() { Vec::new() } else { site.places.projects()? };
+    let boards = site.project_at(address).filter(|_| site.board.is_none());
+    let boards =
+        boards.map(|project| site.places.boards(project.key())).transpose()?.unwrap_or_default();
+    let content = html! {
+        .narrow {
+            h1.unseen[address.id.is_empty()] { "Articles" @if !address.id.is_empty() { " of " (address.id) } }
+            form role="search" action="/" {
+                input type="search" name="q" value=(address.q) aria-label="Search articles" placeholder="Words, \"a phrase\", subject:, from:, or a pasted error";
+                button { "Search" }
+                .options {
+                    (choice("project", &address.project, projects.iter().map(|key| key.as_str()), 1))
+                    (choice("board", &address.board, boards.iter().map(|name| name.as_str()), 2))
+                    label { input type="checkbox" name="stale" checked[!address.stale.is_empty()]; " Include superseded and expired" }
+                }
+            }
+            div id=[words.is_empty().then_some("live")] { (results) }
+        }
+    };
+    let title = if words.is_empty() { "Articles" } else { words }.to_owned();
+    Ok(Page { title, section: Some(Section::Articles), content })
+}
+
+/// One box serves for queries, questions and pasted errors: what no query matches is ranked as prose.
+fn search(scope: &Scope, address: &Address, page: usize) -> Result<(Found, Vec<String>), Failure> {
+    let words = address.q.trim();
+    let query = (!words.is_empty()).then(|| Query::parse(words, &Local::now())).transpose()?;
+    let exact = Search {
+        selectors: query
+            .map(Selector::Query)
+            .into_iter()
+            .chain(address.id.parse().map(Selector::Task))
+            .collect(),
+        skip: page * PAGE_THREADS,
+        limit: PAGE_THREADS,
+        include_stale: !address.stale.is_empty(),
+        excerpts: 1,
+        ..Search::default()
+    };
+    let (mut found, mut remarks) =
+        (scope.search(&exact)?, Vec::from_iter(notes::fallbacks(&exact)));
+    let has_none = found.threads.is_empty()
+        && !scope.search(&Search { skip: 0, limit: 0, ..exact.clone() })?.truncated;
+    if has_none && words.contains(' ') {
+        let selectors = vec![Selector::Error(words.into()), Selector::Text(words.to_owned())];
+        let closest = scope.search(&Search { selectors, ..exact })?;
+        if !closest.threads.is_empty() {
+            (found, remarks) =
+                (closest, vec!["No article has all of this. These are the closest.".to_owned()]);
+        }
+    }
+    remarks.extend(
+        found
+            .unread
+            .iter()
+            .take(3)
+            .map(|(path, reason)| format!("{path:?} was not searched: {reason}")),
+    );
+    Ok((found, remarks))
+}
+
+/// Shown only where there are at least `least` names to choose from.
+fn choice<'a>(
+    field: &str,
+    chosen: &str,
+    names: impl ExactSizeIterator<Item = &'a str>,
+    least: usize,
+) -> Markup {
+    html! {
+        @if names.len() >= least {
+            select name=(field) aria-label=(field) {
+                option value="" { "All " (field) "s" }
+                @for name in names { option selected[name == chosen] { (name) } }
+            }
+        }
+    }
+}
+
+/// `thread_len` is that of its whole thread.
+pub fn hit(hit: &Hit, thread_len: usize, site: &Site, address: &Address) -> Markup {
+    let address = match site.project {
+        Some(_) => address.base(),
+        None => Address { project: hit.project.to_string(), ..Address::default() },
+    };
+    html! {
+        li.stale[hit.status != Status::Live] {
+            a.item href=(address.of_article(hit.id.short())) {
+                @if hit.subject.is_empty() { "(no subject)" } @else { (highlighted(&hit.subject, &hit.subject_matches)) }
+            }
+            @if let Some(lines) = &hit.excerpt { p.excerpt { (highlighted(&lines.text, &lines.highlights)) } }
+            p.facts {
+                span { (hit.author) }
+                (when(hit.date))
+                @if thread_len > 1 { span { (count(thread_len, "article")) } }
+                @if site.project.is_none() { span { (hit.project) } }
+                @if hit.board != Default::default() { span { (hit.board) } }
+                @if let Some(task) = &hit.task { a.badge href=(address.of("/ticket", task)) { (task) } }
+                @if hit.status != Status::Live { span.badge.bad { (hit.status) } }
+                @if hit.replaces.is_some() { span.badge.good { "corrects an article that matched" } }
+                @if !hit.rivals.is_empty() { span.badge.warn { "has a rival correction" } }
+            }
+        }
+    }
+}
+
+fn highlighted(text: &str, highlights: &[Range<usize>]) -> Markup {
+    let gaps = [0].into_iter().chain(highlights.iter().map(|span| span.end));
+    html! {
+        @for (gap, span) in gaps.zip(highlights) { (text[gap..span.start]) mark { (text[span.clone()]) } }
+        (text[highlights.last().map_or(0, |span| span.end)..])
+    }
+}

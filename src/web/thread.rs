@@ -1,0 +1,100 @@
+//! One discussion, as a tree.
+
+use maud::{Markup, html};
+
+use super::page::{Page, Section, paged, when};
+use super::{Address, Site, markdown};
+use crate::front::failure::Failure;
+use crate::front::render::{clip, count, local_time};
+use crate::text::without_reply_prefix;
+use crate::{ArticleName, MessageId, Status, ThreadArticle};
+
+const PAGE_ARTICLES: usize = 50;
+/// Deeper replies are not indented further, or a long chain would be mostly margin.
+const MAX_DEPTH: usize = 6;
+/// A browser is slow to lay out more.
+const MAX_SHOWN_BYTES: usize = 200 << 10;
+
+pub fn page(site: &Site, address: &Address) -> Result<Page, Failure> {
+    let hint = "search for it on the Articles page";
+    let name: ArticleName = address.id.parse().map_err(|error| Failure::refused(error, hint))?;
+    let thread = site
+        .articles(address)?
+        .thread(&name, None)
+        .map_err(|error| Failure::from(error).if_absent(hint))?;
+    let page =
+        address.page().unwrap_or_else(|| thread.position(&name).unwrap_or(0) / PAGE_ARTICLES);
+    let (shown, pager) = paged(&thread.articles, PAGE_ARTICLES, page, address);
+    let title = without_reply_prefix(&thread.articles[0].article.subject).to_owned();
+    let is_plain = !address.plain.is_empty();
+    let other_form =
+        Address { plain: if is_plain { "" } else { "on" }.to_owned(), ..address.clone() };
+    let content = html! {
+        .narrow {
+            h1 { (title) }
+            p.facts {
+                span { (count(thread.articles.len(), "article")) }
+                a href=(other_form.at("/thread")) { @if is_plain { "Show as Markdown" } @else { "Show as typed" } }
+            }
+            (tree(shown, 0, &|placed| article(placed, &title, is_plain, address)))
+            (pager)
+        }
+    };
+    Ok(Page { title, section: Some(Section::Articles), content })
+}
+
+/// A later page may begin in the middle of a branch.
+fn tree(
+    articles: &[ThreadArticle],
+    depth: usize,
+    show: &dyn Fn(&ThreadArticle) -> Markup,
+) -> Markup {
+    let is_below = |placed: &ThreadArticle| placed.depth.min(MAX_DEPTH) > depth;
+    html! {
+        @for run in articles.chunk_by(|a, b| is_below(a) && is_below(b)) {
+            @if is_below(&run[0]) { .replies { (tree(run, depth + 1, show)) } } @else { (show(&run[0])) }
+        }
+    }
+}
+
+fn article(placed: &ThreadArticle, title: &str, is_plain: bool, address: &Address) -> Markup {
+    let ThreadArticle { article, status, .. } = placed;
+    let (id, text) = (article.id.short(), article.text());
+    let links = |ids: &[MessageId]| {
+        html! { @for id in ids { " " a href=(address.of_article(id.short())) { code { (id.short()) } } } }
+    };
+    let shown = clip(&text, MAX_SHOWN_BYTES);
+    html! {
+        article id=(id) class=(status) {
+            @if without_reply_prefix(&article.subject) != title { h2 { (article.subject) } }
+            p.facts {
+                strong { (article.author) }
+                (when(article.date))
+                @if let Some(task) = &article.task { a.badge href=(address.of("/ticket", task)) { (task) } }
+                @for tag in &article.tags { span.badge { (tag) } }
+                a.item.id href=(address.of_article(id)) { (id) }
+            }
+            @if *status == Status::Superseded {
+                p.notice.bad { strong { "Superseded." } " Do not rely on this; read" (links(&placed.superseded_by)) }
+            }
+            @if let Some(expiry) = article.expires {
+                p.notice.bad[*status == Status::Expired] {
+                    strong { @if *status == Status::Expired { "Expired" } @else { "Expires" } } " " (local_time(expiry))
+                }
+            }
+            @if !article.supersedes.is_empty() {
+                p.notice.good[*status == Status::Live] { strong { "Correction" } " of" (links(&article.supersedes)) }
+            }
+            @if !placed.rivals.is_empty() {
+                p.notice.warn { strong { "Disputed." } " Another correction also stands:" (links(&placed.rivals)) }
+            }
+            .prose { @if is_plain { pre { (shown) } } @else { (markdown::render(&shown)) } }
+            @if text.len() > MAX_SHOWN_BYTES {
+                p.notice { "This is cut short. For all of it: " code { "db-search --read " (id) } }
+            }
+            @for name in article.body.walk().iter().filter_map(|part| part.filename.as_ref()) {
+                p.facts { "Attachment: " (name) }
+            }
+        }
+    }
+}

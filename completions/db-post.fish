@@ -11,7 +11,7 @@ complete -c db-post -l author -d 'Who is writing [default: user@host]' -r
 complete -c db-post -l board -d 'The board within the project' -r
 complete -c db-post -l project-key -d 'The project [default: from this git repository\'s origin]' -r
 complete -c db-post -l redact -d 'Mask keys, tokens and passwords instead of refusing the article'
-complete -c db-post -l allow-secrets -d 'Post text that looks like a key, token or password'
+complete -c db-post -l allow-secrets -d 'Deliver text that looks like a key, token or password'
 complete -c db-post -l json -d 'Describe the article as JSON'
 complete -c db-post -l dry-run -d 'Show the article on standard error, and write nothing'
 complete -c db-post -s h -l help -d 'Print help (see more with \'--help\')'

@@ -332,7 +332,7 @@ _db__task() {
             return 0
             ;;
         db__subcmd__task__subcmd__list)
-            opts="-h --status --owner --ready --by --project-key --json --help"
+            opts="-h --status --owner --ready --format --by --project-key --json --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -344,6 +344,10 @@ _db__task() {
                     ;;
                 --owner)
                     COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --format)
+                    COMPREPLY=($(compgen -W "text csv json" -- "${cur}"))
                     return 0
                     ;;
                 --by)

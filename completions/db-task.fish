@@ -105,6 +105,9 @@ complete -c db-task -n "__fish_db_task_using_subcommand edit" -l json -d 'Print 
 complete -c db-task -n "__fish_db_task_using_subcommand edit" -s h -l help -d 'Print help'
 complete -c db-task -n "__fish_db_task_using_subcommand list" -l status -d 'Only these statuses, as A,B' -r
 complete -c db-task -n "__fish_db_task_using_subcommand list" -l owner -d 'Only this owner\'s' -r
+complete -c db-task -n "__fish_db_task_using_subcommand list" -l format -d 'How to print them' -r -f -a "text\t''
+csv\t''
+json\t''"
 complete -c db-task -n "__fish_db_task_using_subcommand list" -l by -d 'Who is acting [default: the article author; in a linked worktree, with its name]' -r
 complete -c db-task -n "__fish_db_task_using_subcommand list" -l project-key -d 'The project [default: from this git repository\'s origin]' -r
 complete -c db-task -n "__fish_db_task_using_subcommand list" -l ready -d 'Only those that can be claimed now'

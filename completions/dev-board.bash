@@ -19,8 +19,14 @@ _dev__board() {
             dev__board,check)
                 cmd="dev__board__subcmd__check"
                 ;;
+            dev__board,export)
+                cmd="dev__board__subcmd__export"
+                ;;
             dev__board,hook)
                 cmd="dev__board__subcmd__hook"
+                ;;
+            dev__board,import)
+                cmd="dev__board__subcmd__import"
                 ;;
             dev__board,mcp)
                 cmd="dev__board__subcmd__mcp"
@@ -37,6 +43,9 @@ _dev__board() {
             dev__board,setup)
                 cmd="dev__board__subcmd__setup"
                 ;;
+            dev__board,sync)
+                cmd="dev__board__subcmd__sync"
+                ;;
             *)
                 ;;
         esac
@@ -44,7 +53,7 @@ _dev__board() {
 
     case "${cmd}" in
         dev__board)
-            opts="-h -V --board --project-key --all --json --help --version setup serve check reindex notmuch-config hook mcp"
+            opts="-h -V --board --project-key --all --json --help --version setup serve sync import export check reindex notmuch-config hook mcp"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -87,6 +96,32 @@ _dev__board() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        dev__subcmd__board__subcmd__export)
+            opts="-h --format --board --project-key --all --json --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --format)
+                    COMPREPLY=($(compgen -W "mbox jsonl markdown" -- "${cur}"))
+                    return 0
+                    ;;
+                --board)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --project-key)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         dev__subcmd__board__subcmd__hook)
             opts="-h --board --project-key --all --json --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
@@ -94,6 +129,36 @@ _dev__board() {
                 return 0
             fi
             case "${prev}" in
+                --board)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --project-key)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        dev__subcmd__board__subcmd__import)
+            opts="-h --format --map --redact --allow-secrets --dry-run --board --project-key --all --json --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --format)
+                    COMPREPLY=($(compgen -W "mbox eml markdown taskwarrior beads github csv" -- "${cur}"))
+                    return 0
+                    ;;
+                --map)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --board)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -209,6 +274,36 @@ _dev__board() {
             fi
             case "${prev}" in
                 --scripts)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --board)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --project-key)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        dev__subcmd__board__subcmd__sync)
+            opts="-h --remote --name --forget --take-remote-tasks --background --board --project-key --all --json --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --remote)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --name)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;

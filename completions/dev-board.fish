@@ -32,6 +32,9 @@ complete -c dev-board -n "__fish_dev_board_needs_command" -s h -l help -d 'Print
 complete -c dev-board -n "__fish_dev_board_needs_command" -s V -l version -d 'Print version'
 complete -c dev-board -n "__fish_dev_board_needs_command" -f -a "setup" -d 'Install the hook, the MCP server and the skill for coding agents'
 complete -c dev-board -n "__fish_dev_board_needs_command" -f -a "serve" -d 'Show the articles and the task board in a browser, read-only'
+complete -c dev-board -n "__fish_dev_board_needs_command" -f -a "sync" -d 'Exchange this project\'s articles and tickets with other machines, through a git repository'
+complete -c dev-board -n "__fish_dev_board_needs_command" -f -a "import" -d 'Add articles from mail and Markdown, and tickets from Taskwarrior, beads, GitHub or CSV'
+complete -c dev-board -n "__fish_dev_board_needs_command" -f -a "export" -d 'Write this project\'s articles, stale ones too, to standard output'
 complete -c dev-board -n "__fish_dev_board_needs_command" -f -a "check" -d 'Report files that are not mail, duplicate ids, absent parents, abandoned drafts, rival corrections and strays'
 complete -c dev-board -n "__fish_dev_board_needs_command" -f -a "reindex" -d 'Build the search index again from the articles'
 complete -c dev-board -n "__fish_dev_board_needs_command" -f -a "notmuch-config" -d 'Print the path of a configuration with which notmuch reads the archive'
@@ -52,6 +55,40 @@ complete -c dev-board -n "__fish_dev_board_using_subcommand serve" -l project-ke
 complete -c dev-board -n "__fish_dev_board_using_subcommand serve" -l all -d 'Cover every project, as check and reindex do unless given --project-key'
 complete -c dev-board -n "__fish_dev_board_using_subcommand serve" -l json -d 'Print JSON'
 complete -c dev-board -n "__fish_dev_board_using_subcommand serve" -s h -l help -d 'Print help'
+complete -c dev-board -n "__fish_dev_board_using_subcommand sync" -l remote -d 'Use this git repository from now on; whoever can read it can read every article and ticket' -r
+complete -c dev-board -n "__fish_dev_board_using_subcommand sync" -l name -d 'What the project is called on the remote [default: its key]' -r
+complete -c dev-board -n "__fish_dev_board_using_subcommand sync" -l board -d 'The board within the project' -r
+complete -c dev-board -n "__fish_dev_board_using_subcommand sync" -l project-key -d 'The project [default: from this git repository\'s origin]' -r
+complete -c dev-board -n "__fish_dev_board_using_subcommand sync" -l forget -d 'Stop using the saved remote, and change nothing else'
+complete -c dev-board -n "__fish_dev_board_using_subcommand sync" -l take-remote-tasks -d 'If the task boards have separate histories, set this machine\'s aside and take the remote\'s'
+complete -c dev-board -n "__fish_dev_board_using_subcommand sync" -l background -d 'For a post or a hook, which does not wait'
+complete -c dev-board -n "__fish_dev_board_using_subcommand sync" -l all -d 'Cover every project, as check and reindex do unless given --project-key'
+complete -c dev-board -n "__fish_dev_board_using_subcommand sync" -l json -d 'Print JSON'
+complete -c dev-board -n "__fish_dev_board_using_subcommand sync" -s h -l help -d 'Print help'
+complete -c dev-board -n "__fish_dev_board_using_subcommand import" -l format -d 'What they hold [default: what each looks like]' -r -f -a "mbox\t'Many mails in one file'
+eml\t'One mail in each file, as in a Maildir'
+markdown\t'Notes or decision records'
+taskwarrior\t'The output of `task export`'
+beads\t'The output of `bd export`'
+github\t'The output of `gh issue list --json`'
+csv\t'A table from Jira, Linear, Notion or a spreadsheet'"
+complete -c dev-board -n "__fish_dev_board_using_subcommand import" -l map -d 'For a CSV: FIELD=COLUMN says what a column holds, and VALUE=STATUS what a status means; may be repeated' -r
+complete -c dev-board -n "__fish_dev_board_using_subcommand import" -l board -d 'The board within the project' -r
+complete -c dev-board -n "__fish_dev_board_using_subcommand import" -l project-key -d 'The project [default: from this git repository\'s origin]' -r
+complete -c dev-board -n "__fish_dev_board_using_subcommand import" -l redact -d 'Mask keys, tokens and passwords instead of refusing the article'
+complete -c dev-board -n "__fish_dev_board_using_subcommand import" -l allow-secrets -d 'Deliver text that looks like a key, token or password'
+complete -c dev-board -n "__fish_dev_board_using_subcommand import" -l dry-run -d 'Say what would be added, and write nothing'
+complete -c dev-board -n "__fish_dev_board_using_subcommand import" -l all -d 'Cover every project, as check and reindex do unless given --project-key'
+complete -c dev-board -n "__fish_dev_board_using_subcommand import" -l json -d 'Print JSON'
+complete -c dev-board -n "__fish_dev_board_using_subcommand import" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c dev-board -n "__fish_dev_board_using_subcommand export" -l format -d 'How to write them' -r -f -a "mbox\t'Their exact bytes, which can be imported again'
+jsonl\t'One JSON object a line'
+markdown\t'One document, to read'"
+complete -c dev-board -n "__fish_dev_board_using_subcommand export" -l board -d 'The board within the project' -r
+complete -c dev-board -n "__fish_dev_board_using_subcommand export" -l project-key -d 'The project [default: from this git repository\'s origin]' -r
+complete -c dev-board -n "__fish_dev_board_using_subcommand export" -l all -d 'Cover every project, as check and reindex do unless given --project-key'
+complete -c dev-board -n "__fish_dev_board_using_subcommand export" -l json -d 'Print JSON'
+complete -c dev-board -n "__fish_dev_board_using_subcommand export" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c dev-board -n "__fish_dev_board_using_subcommand check" -l board -d 'The board within the project' -r
 complete -c dev-board -n "__fish_dev_board_using_subcommand check" -l project-key -d 'The project [default: from this git repository\'s origin]' -r
 complete -c dev-board -n "__fish_dev_board_using_subcommand check" -l all -d 'Cover every project, as check and reindex do unless given --project-key'

@@ -70,6 +70,17 @@ pub(crate) fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     Ok(())
 }
 
+/// The same for a file that cannot be made again: it is on disk when this returns.
+pub(crate) fn replace_durably(path: &Path, bytes: &[u8], access: Access) -> io::Result<()> {
+    let directory = path.parent().unwrap_or(path);
+    let mut draft = tempfile::NamedTempFile::new_in(directory)?;
+    draft.write_all(bytes)?;
+    access.restrict_file(draft.path())?;
+    draft.as_file().sync_all()?;
+    draft.persist(path)?;
+    sync_dir(directory)
+}
+
 /// Maps a file that, once written, is only ever appended to, replaced or unlinked.
 #[expect(unsafe_code)]
 pub(crate) fn map(file: &File) -> io::Result<Mmap> {

@@ -34,11 +34,15 @@ mod board;
 pub mod cli;
 mod diagnosis;
 mod durable;
+pub mod exchange;
 #[cfg(feature = "cli")]
 mod front;
+mod git;
 mod index;
 mod names;
 mod query;
+mod remote;
+pub mod sync;
 pub mod tasks;
 mod text;
 #[cfg(feature = "cli")]
@@ -55,6 +59,7 @@ pub use board::{
     ThreadArticle, ThreadSummary,
 };
 pub use diagnosis::ErrorOutput;
+pub use git::NoGit;
 pub use index::IndexError;
 pub use names::{
     ArticleName, Author, BoardName, InvalidName, Label, MessageId, ProjectKey, ShortId,

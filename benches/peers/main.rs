@@ -3,6 +3,7 @@
 //! Needs `hyperfine`, `notmuch`, `mu`, `task` and git. `docs/benchmarks.md` has the method.
 
 mod corpus;
+mod fronts;
 mod jobs;
 mod shapes;
 mod site;
@@ -33,6 +34,9 @@ struct Args {
     /// Instead, time the task board beside Taskwarrior; the sizes are numbers of tickets
     #[arg(long)]
     tasks: bool,
+    /// Instead, time the hook, the MCP server and the web view
+    #[arg(long)]
+    fronts: bool,
     /// Passed by cargo
     #[arg(long, hide = true)]
     bench: bool,
@@ -43,6 +47,10 @@ fn main() -> Result<()> {
     let corpus = args.board.as_deref().map_or_else(|| Ok(Corpus::generated()), Corpus::of_board)?;
     if args.tasks {
         return tasks::run(&args.sizes);
+    }
+    if args.fronts {
+        println!("| Articles | Job | Time |\n|--:|---|--:|");
+        return args.sizes.iter().try_for_each(|&size| fronts::run(&corpus, size));
     }
     if args.shapes {
         return shapes::run(&corpus);

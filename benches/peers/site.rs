@@ -3,6 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::time::Instant;
 
 use tempfile::TempDir;
 
@@ -41,7 +42,7 @@ impl Site {
         Ok(())
     }
 
-    fn command(&self, program: &str) -> Command {
+    pub fn command(&self, program: &str) -> Command {
         let ours = Path::new(env!("CARGO_BIN_EXE_db-search")).with_file_name("");
         let mut command = Command::new(program);
         command.env_clear().current_dir(&self.home).envs([("LANG", "C.UTF-8"), ("USER", "bench")]);
@@ -82,6 +83,14 @@ impl Site {
         Ok(1000.0 * means.sum::<Option<f64>>().ok_or("hyperfine gave no mean")?
             / commands.len() as f64)
     }
+}
+
+/// Milliseconds, for what hyperfine cannot run. The first of the runs only warms the caches.
+pub fn mean_of(runs: usize, mut job: impl FnMut(usize) -> Result<()>) -> Result<f64> {
+    job(0)?;
+    let start = Instant::now();
+    (1..=runs).try_for_each(job)?;
+    Ok(start.elapsed().as_secs_f64() * 1000.0 / runs as f64)
 }
 
 fn output(command: &mut Command) -> Result<String> {

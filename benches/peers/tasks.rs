@@ -60,7 +60,7 @@ pub fn run(sizes: &[usize]) -> Result<()> {
     Ok(())
 }
 
-fn fill(site: &Site, size: usize) -> Result<()> {
+pub fn fill(site: &Site, size: usize) -> Result<()> {
     let uuid = |number: usize| format!("00000000-0000-4000-8000-{number:012}");
     let (mut ours, mut theirs) = (String::new(), String::new());
     for number in 1..=size {

@@ -74,6 +74,11 @@ impl Project {
         &self.key
     }
 
+    /// Whether its key comes from its path, for want of an origin on a host.
+    pub(crate) fn has_local_key(&self) -> bool {
+        self.local_key.as_ref() == Some(&self.key)
+    }
+
     /// The same checkout under a key that its user chose, and no other.
     pub fn with_key(self, key: ProjectKey) -> Self {
         Self { key, local_key: None, checkout: None, ..self }

@@ -19,7 +19,7 @@ use crate::durable::{Access, sync_dir};
 use crate::names::{BoardName, ProjectKey};
 
 /// Other programs may deliver more than we would post, up to what mail servers take.
-const MAX_FILE_BYTES: u64 = 4 * MAX_ARTICLE_BYTES as u64;
+pub(crate) const MAX_FILE_BYTES: u64 = 4 * MAX_ARTICLE_BYTES as u64;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Maildir {
@@ -197,6 +197,10 @@ impl Unreadable {
 }
 
 pub(crate) fn read_article(path: &Path) -> Result<Article, Unreadable> {
+    Ok(Article::parse(&read_mail(path)?)?)
+}
+
+pub(crate) fn read_mail(path: &Path) -> Result<Vec<u8>, Unreadable> {
     // Without NONBLOCK, opening a stray FIFO would hang every search.
     let flags = OFlags::RDONLY | OFlags::NONBLOCK | OFlags::CLOEXEC;
     let file = File::from(rustix::fs::open(path, flags, Mode::empty()).map_err(io::Error::from)?);
@@ -209,7 +213,7 @@ pub(crate) fn read_article(path: &Path) -> Result<Article, Unreadable> {
     }
     let mut bytes = Vec::with_capacity(found.len() as usize);
     file.take(found.len()).read_to_end(&mut bytes)?;
-    Ok(Article::parse(&bytes)?)
+    Ok(bytes)
 }
 
 #[cfg(test)]

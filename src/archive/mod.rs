@@ -1,6 +1,7 @@
 //! Where do articles live, and how is one delivered?
 
 mod checkout;
+mod courier;
 mod maildir;
 mod notmuch;
 mod places;
@@ -10,7 +11,10 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 pub use checkout::Project;
-pub(crate) use maildir::{ArticleFile, Maildir, Unreadable, read_article};
+pub(crate) use courier::Courier;
+pub(crate) use maildir::{
+    ArticleFile, MAX_FILE_BYTES, Maildir, Unreadable, read_article, read_mail,
+};
 pub use places::Places;
 pub(crate) use stamp::Stamp;
 

@@ -1,5 +1,6 @@
 //! Post, search, read a thread: the archive's public API.
 
+mod catalogue;
 mod check;
 mod family;
 mod likeness;
@@ -12,6 +13,7 @@ mod standing;
 mod summary;
 mod thread;
 
+pub(crate) use catalogue::Listed;
 pub use check::{Census, Finding};
 pub use miss::Suggestion;
 pub use post::{Draft, PostError, Posted, Secret, SecretPolicy, Similar};
@@ -37,6 +39,21 @@ impl Board {
     /// Nothing needs to exist yet.
     pub fn new(places: Places, project: Project, name: BoardName) -> Self {
         Self { places, project, name }
+    }
+
+    /// Its name within the project.
+    pub fn name(&self) -> &BoardName {
+        &self.name
+    }
+
+    /// Where it is kept.
+    pub fn places(&self) -> &Places {
+        &self.places
+    }
+
+    /// The project that it belongs to.
+    pub fn project(&self) -> &Project {
+        &self.project
     }
 
     /// Creates the board's directories, so that other programs can deliver to it.

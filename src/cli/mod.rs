@@ -3,6 +3,7 @@
 pub mod admin;
 pub mod post;
 pub mod search;
+mod secrets;
 pub mod task;
 
 use std::ffi::OsString;

@@ -9,13 +9,14 @@ use std::{env, ffi::OsString};
 
 use chrono::{Local, Utc};
 
+use super::secrets::Secrets;
 use crate::front::environment::{self, Location, environment_help};
 use crate::front::failure::{Failure, USAGE};
 use crate::front::render::{json, notes};
 use crate::front::terminal::{Inert, Output, tell};
 use crate::{
     ArticleName, Author, Body, Draft, InvalidBody, Label, MAX_ARTICLE_BYTES, PostError,
-    SecretPolicy, parse_expiry,
+    parse_expiry,
 };
 
 const AFTER_HELP: &str = concat!(
@@ -72,12 +73,8 @@ pub(super) struct Args {
     author: Option<Author>,
     #[command(flatten)]
     location: Location,
-    /// Mask keys, tokens and passwords instead of refusing the article
-    #[arg(long, conflicts_with = "allow_secrets")]
-    redact: bool,
-    /// Post text that looks like a key, token or password
-    #[arg(long)]
-    allow_secrets: bool,
+    #[command(flatten)]
+    secrets: Secrets,
     /// Describe the article as JSON
     #[arg(long)]
     json: bool,
@@ -101,7 +98,7 @@ fn post(args: &Args, out: &mut Output) -> Result<ExitCode, Failure> {
         let _ = io::stderr().write_all(Inert(mail).to_string().as_bytes());
         posted
     } else {
-        board.post(draft)?
+        board.post(draft).inspect(|_| args.location.sync_soon(&board))?
     };
     if json {
         json::posted(out, &posted, &author, dry_run)?;
@@ -135,11 +132,7 @@ impl Args {
             parent: self.parent.clone(),
             supersedes: self.supersedes.clone(),
             tags: self.tag.clone(),
-            secrets: match (self.redact, self.allow_secrets) {
-                (true, _) => SecretPolicy::Redact,
-                (_, true) => SecretPolicy::Allow,
-                _ => SecretPolicy::Refuse,
-            },
+            secrets: self.secrets.policy(),
         })
     }
 

@@ -15,7 +15,7 @@ use crate::front::environment::{self, Location, environment_help, equip};
 use crate::front::failure::{Failure, USAGE};
 use crate::front::render::{json, notes, text};
 use crate::front::terminal::{Output, tell};
-use crate::front::tickets::LinkedTickets;
+use crate::front::tickets::{self, LinkedTickets};
 use crate::{
     ArticleName, Board, ErrorOutput, Label, MAX_ARTICLE_BYTES, Order, Places, Query, Scope, Search,
     Selector, parse_moment,
@@ -220,17 +220,19 @@ impl Args {
         for query in &self.query {
             selectors.push(Selector::Query(Query::parse(query, &then)?));
         }
-        for (given, flag, select) in [
-            (&self.task, "--task", Selector::Task as fn(_) -> _),
-            (&self.loop_id, "--loop", Selector::Loop),
-        ] {
-            for label in given {
-                // An empty value finds nothing, where no selector at all would find everything.
-                selectors.push(
-                    optional_label(Some(label), flag)?
-                        .map_or(Selector::Text(String::new()), select),
-                );
-            }
+        for given in &self.task {
+            selectors.extend(
+                optional_label(Some(given), "--task")?
+                    .into_iter()
+                    .flat_map(|task| tickets::selectors(&self.location, task)),
+            );
+        }
+        for given in &self.loop_id {
+            selectors.extend(optional_label(Some(given), "--loop")?.map(Selector::Loop));
+        }
+        // An empty value finds nothing, where no selector at all would find everything.
+        if selectors.is_empty() && !(self.task.is_empty() && self.loop_id.is_empty()) {
+            selectors.push(Selector::Text(String::new()));
         }
         let default = Search::default();
         Ok(Search {

@@ -6,12 +6,16 @@ use std::path::PathBuf;
 use chrono::{DateTime, Utc};
 use directories::BaseDirs;
 
+use super::background;
 use super::failure::Failure;
 use super::terminal::indexing_progress;
+use crate::sync::Remote;
 use crate::tasks::{Actor, TaskBoard};
 use crate::{
     ArticleName, Author, Board, BoardName, LookupError, Places, Project, ProjectKey, Scope, Thread,
 };
+
+const REMOTE: &str = "DEV_BOARD_REMOTE";
 
 /// The section that every command's long help shares.
 macro_rules! environment_help {
@@ -21,6 +25,7 @@ macro_rules! environment_help {
   DEV_BOARD_INDEX_DIR  Derived state, safe to delete [default: ~/.local/state/dev-board-index]
   DEV_BOARD_TASKS_DIR  Lasting state [default: ~/.local/state/dev-board-tasks]
   DEV_BOARD_NAME       The board, unless --board is given [default: general]
+  DEV_BOARD_REMOTE     A git repository to share through, in place of a saved one
   XDG_STATE_HOME       Replaces ~/.local/state in these defaults"
     };
 }
@@ -62,7 +67,23 @@ impl Location {
             (Ok(found), Some(key)) => found.with_key(key),
             (Err(_), Some(key)) => key.into(),
         };
-        Ok(TaskBoard::open(places()?, project)?)
+        let places = places()?;
+        let remote =
+            text(REMOTE).and_then(|_| remote(&places, &project).transpose()).transpose()?;
+        Ok(remote.into_iter().fold(TaskBoard::open(places, project)?, TaskBoard::with_remote))
+    }
+
+    /// Runs `dev-board` on this project, and does not wait for it.
+    pub fn in_background(&self, arguments: &[&str]) {
+        let key = self.project_key.iter().flat_map(|key| ["--project-key", key.as_str()]);
+        background::start(&key.chain(arguments.iter().copied()).collect::<Vec<_>>());
+    }
+
+    /// Starts a sync, if the board's project has a remote.
+    pub fn sync_soon(&self, board: &Board) {
+        if matches!(remote(board.places(), board.project()), Ok(Some(_))) {
+            self.in_background(&["sync", "--background"]);
+        }
     }
 
     pub fn board(&self) -> Result<BoardName, Failure> {
@@ -111,6 +132,16 @@ pub fn places() -> Result<Places, Failure> {
         place("DEV_BOARD_INDEX_DIR", index)?,
         place("DEV_BOARD_TASKS_DIR", tasks)?,
     )?)
+}
+
+/// The variable's, or else the saved one.
+pub fn remote(places: &Places, project: &Project) -> Result<Option<Remote>, Failure> {
+    let saved = Remote::saved(places, project)?;
+    let Some(url) = text(REMOTE) else { return Ok(saved) };
+    let url = url.parse().map_err(|error| {
+        Failure::usage(format!("{REMOTE} is set, and {error}"), format!("correct {REMOTE}"))
+    })?;
+    Ok(Some(Remote { url, name: saved.and_then(|saved| saved.name) }))
 }
 
 /// Gives a scope this process's temporary directory and terminal.

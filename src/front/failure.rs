@@ -5,7 +5,9 @@ use std::io::{self, ErrorKind};
 use std::process::ExitCode;
 
 use super::terminal::tell;
-use crate::{ArchiveError, IndexError, InvalidBody, LookupError, PostError, QueryError};
+use crate::exchange::{ExportError, ImportError};
+use crate::sync::RemoteError;
+use crate::{ArchiveError, IndexError, InvalidBody, LookupError, NoGit, PostError, QueryError};
 
 pub const USAGE: u8 = 20;
 const NOT_FOUND: u8 = 30;
@@ -103,6 +105,9 @@ impl From<ArchiveError> for Failure {
                 "run this inside the project's checkout, or pass --project-key"
             }
             ArchiveError::NoKey(_) => "pass --project-key",
+            ArchiveError::Read { source, .. } if source.kind() == ErrorKind::NotFound => {
+                "check the path"
+            }
             ArchiveError::Read { .. } => "make that path readable, then try again",
             ArchiveError::Write { source, .. } => match source.kind() {
                 ErrorKind::StorageFull | ErrorKind::QuotaExceeded => {
@@ -117,6 +122,64 @@ impl From<ArchiveError> for Failure {
             },
         };
         Self::usage(error, hint)
+    }
+}
+
+impl From<NoGit> for Failure {
+    fn from(error: NoGit) -> Self {
+        Self::usage(error, "install git, or put it on the PATH")
+    }
+}
+
+impl From<RemoteError> for Failure {
+    fn from(error: RemoteError) -> Self {
+        let hint = match error {
+            RemoteError::Archive(error) => return error.into(),
+            RemoteError::Git(error) => return error.into(),
+            RemoteError::Unreachable { .. } => {
+                "check the network and your git credentials, then try again; posting and reading work meanwhile"
+            }
+            RemoteError::Rejected { .. } => {
+                "get the right to push to refs/dev-board/* there, then try again"
+            }
+            RemoteError::Unconfirmed(_) => {
+                "once the remote answers, run dev-board sync, and look at db-task log before repeating a move"
+            }
+            RemoteError::Contended | RemoteError::Busy(_) | RemoteError::Damaged(_) => "try again",
+            RemoteError::Settings(_) => "set it again with dev-board sync --remote URL",
+        };
+        Self::usage(error, hint)
+    }
+}
+
+impl From<ImportError> for Failure {
+    fn from(error: ImportError) -> Self {
+        let hint = match error {
+            ImportError::Archive(error) => return error.into(),
+            ImportError::Index(error) => return error.into(),
+            ImportError::Tasks(error) => return Self::from(error).into_usage(),
+            ImportError::UnknownFormat(_) => {
+                "name it with --format; dev-board import --help lists the formats"
+            }
+            ImportError::NoTitleColumn { .. } => {
+                "add a row of headings, or name the column with --map title=COLUMN"
+            }
+            ImportError::Mapping { .. } => {
+                "the fields are title, id, url, status, priority, owner, depends, blocks, acceptance, \
+                spec, feature, estimate, notes, type, labels, due, created and comment"
+            }
+            ImportError::Bad { .. } => "correct that, then try again; nothing was imported",
+        };
+        Self::usage(error, hint)
+    }
+}
+
+impl From<ExportError> for Failure {
+    fn from(error: ExportError) -> Self {
+        match error {
+            ExportError::Read(error) => error.into(),
+            ExportError::Write(error) => error.into(),
+        }
     }
 }
 

@@ -1,6 +1,6 @@
 //! What every front end shares: its settings, and the wording of results and errors.
 
-pub mod background;
+mod background;
 pub mod environment;
 pub mod failure;
 mod refusal;

@@ -104,7 +104,11 @@ impl From<TaskError> for Failure {
                     .to_owned(),
             ),
             TaskError::NoCheckout => (false, "run it inside that checkout".to_owned()),
-            TaskError::Git(_) => (false, "install git, or put it on the PATH".to_owned()),
+            TaskError::Git(error) => return error.into(),
+            TaskError::Remote(error) => return error.into(),
+            TaskError::SeparateHistories(_) => (false, "save this machine's tickets with db-task list --format csv; take the remote's board with \
+                dev-board sync --take-remote-tasks; then add yours with dev-board import".to_owned()),
+            TaskError::RemoteDamaged(_) => (false, "update dev-board here; if it is current, share under a new name with dev-board sync --remote URL --name KEY".to_owned()),
         };
         if is_refusal { Self::refused(error, hint) } else { Self::usage(error, hint) }
     }

@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 
 use anstream::{AutoStream, StripStream};
 use anstyle::{AnsiColor, Style};
-use indicatif::{ProgressBar, ProgressStyle};
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 pub const STRONG: Style = Style::new().bold();
 pub const FAINT: Style = Style::new().dimmed();
@@ -19,6 +19,15 @@ pub type Output = dyn Write;
 
 pub fn output() -> impl Write + 'static {
     BufWriter::with_capacity(64 << 10, AutoStream::auto(io::stdout()))
+}
+
+/// For bytes that must reach a file or a pipe as they are. A terminal still gets no escape codes.
+pub fn exact_output() -> impl Write + 'static {
+    let out = io::stdout();
+    BufWriter::with_capacity(
+        64 << 10,
+        if out.is_terminal() { AutoStream::never(out) } else { AutoStream::always_ansi(out) },
+    )
 }
 
 /// What `print` would show, without its styles.
@@ -51,6 +60,16 @@ impl<T: Display> Display for Inert<T> {
             f.write_str(piece)?;
         }
         Ok(())
+    }
+}
+
+/// Shows on a terminal what a long job is doing, until this is dropped.
+pub fn activity() -> impl Fn(&str) + Send + Sync {
+    let line = OnceLock::new();
+    move |text| {
+        let line =
+            line.get_or_init(|| ProgressBar::new_spinner().with_finish(ProgressFinish::AndClear));
+        line.set_message(Inert(text).to_string());
     }
 }
 

@@ -2,8 +2,9 @@
 
 use std::collections::BTreeMap;
 
+use super::environment::Location;
 use crate::tasks::{TaskBoard, TicketStatus, Tickets};
-use crate::{Hit, Places, Project, ProjectKey, ThreadSummary};
+use crate::{Hit, Label, Places, Project, ProjectKey, Selector, ThreadSummary};
 
 /// The boards of the projects whose hits name a ticket. One that cannot be read is left out:
 /// a search does not depend on it.
@@ -30,4 +31,14 @@ impl LinkedTickets {
     pub fn status(&self, hit: &Hit) -> Option<TicketStatus> {
         self.0.get(&hit.project)?.as_ref()?.status(&hit.task.as_ref()?.as_str().parse().ok()?)
     }
+}
+
+/// Finds a ticket's articles under each of its names. A search does not depend on the task board.
+pub fn selectors(location: &Location, task: Label) -> Vec<Selector> {
+    let known = || {
+        Some(
+            location.open_tasks().ok()?.tickets().ok()?.get(&task.as_str().parse().ok()?)?.labels(),
+        )
+    };
+    known().unwrap_or_else(|| vec![task]).into_iter().map(Selector::Task).collect()
 }

@@ -29,8 +29,7 @@ impl MessageId {
 
     /// The id that notmuch gives a file without one.
     pub(crate) fn of_file(bytes: &[u8]) -> Self {
-        let digits: String = Sha1::digest(bytes).iter().map(|b| format!("{b:02x}")).collect();
-        Self(format!("notmuch-sha1-{digits}"))
+        Self(format!("notmuch-sha1-{}", hex::encode(Sha1::digest(bytes))))
     }
 
     /// The id without its brackets.

@@ -1,7 +1,7 @@
 //! The gates that only the repository can answer.
 
-use super::git::Git;
 use super::{Event, EventKind, Refusal, TaskBoard, TaskError, Ticket};
+use crate::git::Git;
 
 impl TaskBoard {
     /// A verdict is about one commit: it must still be the branch's, and be the one that is merged.

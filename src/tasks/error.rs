@@ -1,11 +1,12 @@
 //! What can go wrong on a task board.
 
-use std::io;
 use std::path::PathBuf;
 
 use super::{Damage, EventKind, Preset, Refusal, TicketId};
 use crate::archive::ArchiveError;
+use crate::git::NoGit;
 use crate::index::IndexError;
+use crate::remote::RemoteError;
 
 /// Why a request was refused, or could not be judged.
 #[derive(Debug, thiserror::Error)]
@@ -85,12 +86,31 @@ pub enum TaskError {
     #[error("this needs the project's git checkout")]
     NoCheckout,
     /// git could not be started.
-    #[error("cannot run git")]
-    Git(#[source] io::Error),
+    #[error(transparent)]
+    Git(#[from] NoGit),
+    /// The project's remote could not be used, so nothing was recorded here.
+    #[error(transparent)]
+    Remote(#[from] RemoteError),
+    /// This machine's journal and the remote's each have events that the other lacks.
+    #[error("{0:?} and the remote's task board have separate histories; neither was changed")]
+    SeparateHistories(PathBuf),
+    /// The remote's journal cannot be believed, and was not taken in.
+    #[error("the remote's task journal cannot be read at {0}")]
+    RemoteDamaged(Damage),
     /// A file could not be read or written.
     #[error(transparent)]
     Archive(#[from] ArchiveError),
     /// Linked articles could not be looked up.
     #[error(transparent)]
     Index(#[from] IndexError),
+}
+
+impl TaskError {
+    /// For an error from reading lines that the remote supplied.
+    pub(super) fn of_remote(self) -> Self {
+        match self {
+            Self::Damaged { damage, is_live: false, .. } => Self::RemoteDamaged(damage),
+            other => other,
+        }
+    }
 }

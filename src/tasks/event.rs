@@ -67,6 +67,8 @@ vocabulary! {
         Ledger = "ledger",
         /// Nobody recorded it, but a hand-written board's status implies it.
         Inferred = "inferred",
+        /// Another tracker's export.
+        Imported = "imported",
     }
 }
 
@@ -160,6 +162,14 @@ detail! {
     rollback: String = "rollback",
     /// The files that it touches.
     files: Vec<String> = "files",
+    /// The format that it was imported from.
+    source: String = "source",
+    /// Its id there.
+    source_id: String = "sourceId",
+    /// Its address there.
+    url: String = "url",
+    /// Tells a second import that it has this ticket already.
+    fingerprint: String = "fingerprint",
     /// The new owner, or the reviewer who is asked.
     to: Actor = "to",
     /// How long a claim lasts without a move.
@@ -209,13 +219,18 @@ impl Detail {
             notes,
             rollback,
             command,
+            source_id,
+            url,
             invariants,
             files,
             ..
         } = self;
-        let single = [note, title, feature, estimate, spec, acceptance, notes, rollback, command]
-            .into_iter()
-            .flatten();
+        let single = [
+            note, title, feature, estimate, spec, acceptance, notes, rollback, command, source_id,
+            url,
+        ]
+        .into_iter()
+        .flatten();
         single.chain([invariants, files].into_iter().flatten().flatten())
     }
 
@@ -261,6 +276,12 @@ impl<T: Lenient> Lenient for Vec<T> {
 
 /// The name of [`Record::Init`] in the journal, where its ticket is `*`.
 const INITIALIZED: &str = "initialized";
+
+impl From<Event> for Record {
+    fn from(event: Event) -> Self {
+        Self::Event(event.into())
+    }
+}
 
 impl Record {
     pub fn read(line: &Value) -> Result<Self, String> {

@@ -1,39 +1,10 @@
 //! Asks the installed git about commits.
 
-use std::path::Path;
-use std::process::{Command, Stdio};
-
 use super::TaskError;
 use super::config::{self, Config};
-
-/// Set inside git's hooks, where they would point our commands at the user's index.
-pub(super) const REPOSITORY_VARIABLES: [&str; 4] =
-    ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR"];
-
-pub(super) struct Git<'a>(pub &'a Path);
+use crate::git::Git;
 
 impl Git<'_> {
-    /// The output, or what git said when it failed.
-    pub fn run(&self, args: &[&str]) -> Result<Result<Vec<u8>, String>, TaskError> {
-        let mut command = Command::new("git");
-        REPOSITORY_VARIABLES.iter().for_each(|name| _ = command.env_remove(name));
-        let done = command
-            .current_dir(self.0)
-            .args(args)
-            .stdin(Stdio::null())
-            .output()
-            .map_err(TaskError::Git)?;
-        Ok(if done.status.success() {
-            Ok(done.stdout)
-        } else {
-            Err(String::from_utf8_lossy(&done.stderr).trim().to_owned())
-        })
-    }
-
-    pub fn text(&self, args: &[&str]) -> Result<Option<String>, TaskError> {
-        Ok(self.run(args)?.ok().map(|output| String::from_utf8_lossy(&output).trim().to_owned()))
-    }
-
     /// The commit that a name means here or, failing that, on origin. A branch wins over a tag.
     pub fn commit(&self, name: &str) -> Result<Option<String>, TaskError> {
         for place in ["refs/heads/", "", "refs/remotes/origin/"] {
@@ -87,7 +58,7 @@ impl Git<'_> {
         Ok(self.run(&["cat-file", "blob", &format!("{commit}:{path}")])?.ok())
     }
 
-    pub fn config_at(&self, commit: &str, branch: &str) -> Result<Config, TaskError> {
+    pub(super) fn config_at(&self, commit: &str, branch: &str) -> Result<Config, TaskError> {
         let bytes = self.file_at(commit, config::FILE_NAME)?.unwrap_or_default();
         Config::parse(&bytes, &format!("{} on {branch}", config::FILE_NAME))
     }

@@ -2,6 +2,7 @@
 
 use super::{TaskBoard, TaskError, Ticket, TicketId};
 use crate::board::{Hit, Order, Scope, Search, Selector};
+use crate::names::Label;
 
 /// Beyond this many, a briefing has no room for a dependency's articles anyway.
 const MAX_DEPENDENCIES: usize = 10;
@@ -17,15 +18,20 @@ fn hits(scope: &Scope, search: &Search) -> Result<impl Iterator<Item = Hit> + us
     Ok(scope.search(search)?.threads.into_iter().flat_map(|thread| thread.hits))
 }
 
-fn linked<'a>(ids: impl IntoIterator<Item = &'a TicketId>) -> Search {
-    let selectors = ids.into_iter().map(|id| Selector::Task(id.label())).collect();
+fn linked(labels: impl IntoIterator<Item = Label>) -> Search {
+    let selectors = labels.into_iter().map(Selector::Task).collect();
     Search { selectors, order: Some(Order::Newest), ..Search::default() }
 }
 
 impl Ticket {
+    /// The values of X-Dev-Task that link an article to it.
+    pub fn labels(&self) -> Vec<Label> {
+        [&self.id].into_iter().chain(&self.alias()).map(TicketId::label).collect()
+    }
+
     /// Its live articles, newest thread first.
     pub fn articles(&self, scope: &Scope) -> Result<Vec<Hit>, TaskError> {
-        Ok(hits(scope, &Search { limit: usize::MAX, ..linked([&self.id]) })?.collect())
+        Ok(hits(scope, &Search { limit: usize::MAX, ..linked(self.labels()) })?.collect())
     }
 
     /// What to read before starting: its own articles, those of its dependencies, and any that
@@ -33,9 +39,10 @@ impl Ticket {
     pub fn reading(&self, scope: &Scope) -> Result<Vec<Hit>, TaskError> {
         let prose = format!("{}\n{}", self.description.title, self.description.acceptance);
         let searches = [
-            Some(linked([&self.id])),
-            (!self.depends_on.is_empty())
-                .then(|| linked(self.depends_on.iter().take(MAX_DEPENDENCIES))),
+            Some(linked(self.labels())),
+            (!self.depends_on.is_empty()).then(|| {
+                linked(self.depends_on.iter().take(MAX_DEPENDENCIES).map(TicketId::label))
+            }),
             Some(Search { confident_only: true, limit: 3, ..Search::text(prose) }),
         ];
         let mut reading: Vec<Hit> = Vec::new();

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use super::doctor::parse;
 use super::event::Record;
+use super::sharing::Decision;
 use super::sheet::{Action, Entry, Row};
 use super::views::{copy_beside, preset_of_file};
 use super::{
@@ -42,28 +43,28 @@ impl TaskBoard {
             (&b""[..], history(source, &mut migration)?, Settings::default())
         };
 
-        let open = self.lock_journal()?;
-        if open.tickets.rows().len() > 0 {
-            return Err(TaskError::AlreadyLive);
-        }
-        // An earlier `init` has the say, then the journal's own, then the file's name.
-        let settings = match open.tickets.lines() {
-            0 => Settings {
-                preset: preset_of_file(source).unwrap_or(recorded.preset),
-                ..recorded.clone()
-            },
-            _ => open.tickets.settings.clone(),
-        };
-        let init = (settings != recorded).then(|| Record::Init {
-            by: Some(by.clone()),
-            ts: None,
-            settings,
-        });
-        let records: Vec<_> = init
-            .into_iter()
-            .chain(events.into_iter().map(|event| Record::Event(event.into())))
-            .collect();
-        migration.tickets = open.adopt(adopted, &records)?.rows().len();
+        let ((), tickets) = self.write(|tickets| {
+            if tickets.rows().len() > 0 {
+                return Err(TaskError::AlreadyLive);
+            }
+            // An earlier `init` has the say, then the journal's own, then the file's name.
+            let settings = match tickets.lines() {
+                0 => Settings {
+                    preset: preset_of_file(source).unwrap_or(recorded.preset),
+                    ..recorded.clone()
+                },
+                _ => tickets.settings.clone(),
+            };
+            let init = (settings != recorded).then(|| Record::Init {
+                by: Some(by.clone()),
+                ts: None,
+                settings,
+            });
+            let records =
+                init.into_iter().chain(events.iter().cloned().map(Record::from)).collect();
+            Ok(Decision { adopted: adopted.to_vec(), records, answer: () })
+        })?;
+        migration.tickets = tickets.rows().len();
         Ok(migration)
     }
 }

@@ -9,10 +9,10 @@
 //! let board = TaskBoard::open(Places::under(state.path())?, "demo".parse::<ProjectKey>()?.into())?;
 //! let by = "worker".parse()?;
 //! let title = Detail { title: Some("Retry webhooks".into()), ..Detail::default() };
-//! let id = board.add(None, Request::new(&by, title), None)?.ticket.id;
+//! let id = board.add(None, &Request::new(&by, title), None)?.ticket.id;
 //!
-//! board.make_move(&id, EventKind::Claimed, Request::new(&by, Detail::default()))?;
-//! let closing = board.make_move(&id, EventKind::Closed, Request::new(&by, Detail::default()));
+//! board.make_move(&id, EventKind::Claimed, &Request::new(&by, Detail::default()))?;
+//! let closing = board.make_move(&id, EventKind::Closed, &Request::new(&by, Detail::default()));
 //! assert!(matches!(closing, Err(TaskError::Refused { .. })));
 //! # Ok(()) }
 //! ```
@@ -25,13 +25,16 @@ mod event;
 mod filter;
 mod git;
 mod graph;
+mod import;
 mod journal;
 mod links;
 mod migrate;
 mod moves;
 mod names;
+mod numbering;
 mod preset;
 mod rules;
+mod sharing;
 mod sheet;
 mod ship;
 mod state;
@@ -48,6 +51,7 @@ pub use error::TaskError;
 pub use event::{Detail, Event, EventKind, Provenance, Settings};
 pub use filter::Filter;
 pub use graph::Standstill;
+pub(crate) use import::Newcomer;
 pub use journal::{Damage, Repair};
 pub use migrate::Migration;
 pub use moves::{Recorded, Request};
@@ -56,15 +60,15 @@ pub use preset::Preset;
 pub use rules::Refusal;
 pub use ship::Blocker;
 pub use state::Tickets;
-pub use ticket::{Description, Ticket, TicketStatus, Verification, Violation};
+pub use ticket::{Description, Origin, Ticket, TicketStatus, Verification, Violation};
 pub use verify::{Check, Outcome, Verdict};
 pub use views::ViewState;
 
 use crate::archive::{ArchiveError, Places, Project};
 use crate::durable::Access;
+use crate::remote::Remote;
 use crate::text::without_colour;
 use config::Config;
-use event::Record;
 use journal::Journal;
 
 /// One project's tickets. It holds nothing open, and all worktrees see the same board.
@@ -73,6 +77,8 @@ pub struct TaskBoard {
     places: Places,
     project: Project,
     journal: Journal,
+    /// In place of the saved one.
+    remote: Option<Remote>,
 }
 
 impl TaskBoard {
@@ -84,7 +90,12 @@ impl TaskBoard {
             Journal::new(&places.tasks().join(key.as_str()), cache, access)
         };
         let existing = project.keys(&places)?.iter().map(journal).find(Journal::exists);
-        Ok(Self { journal: existing.unwrap_or_else(|| journal(project.key())), places, project })
+        Ok(Self {
+            journal: existing.unwrap_or_else(|| journal(project.key())),
+            places,
+            project,
+            remote: None,
+        })
     }
 
     /// The project that it was opened for.
@@ -107,13 +118,12 @@ impl TaskBoard {
 
     /// Every event, or those of one ticket, oldest first.
     pub fn log(&self, ticket: Option<&TicketId>) -> Result<Vec<Event>, TaskError> {
+        let events = |bytes: &[u8], tickets: &Tickets| {
+            journal::events(bytes, ticket.map(|id| tickets.own_id(id)))
+        };
         Ok(match self.committed_copy() {
-            Some(path) => {
-                let bytes = read_file(&path)?;
-                journal::replay(&path, &bytes, Preset::default())?;
-                journal::events(&bytes, ticket)
-            }
-            None => journal::events(self.journal.read()?.bytes(), ticket),
+            Some(path) => events(&read_file(&path)?, &views::replay_file(&path)?),
+            None => self.journal.read().map(|open| events(open.bytes(), &open.tickets))?,
         })
     }
 

@@ -1,11 +1,12 @@
-//! Everything that writes to the journal: read, decide and append under one lock.
+//! The requests that add events to the journal.
 
 use chrono::{SubsecRound, Utc};
 
 use super::config::{self, Config};
 use super::event::Record;
-use super::journal::Open;
+use super::numbering::Numbering;
 use super::rules::Backing;
+use super::sharing::Decision;
 use super::{
     Actor, Detail, Event, EventKind, Preset, Provenance, Refusal, Settings, TaskBoard, TaskError,
     Ticket, TicketId, Tickets,
@@ -81,29 +82,29 @@ impl TaskBoard {
         prefix: Option<&str>,
         test: Option<&str>,
     ) -> Result<(Settings, bool), TaskError> {
-        let open = self.lock_journal()?;
-        let old = open.tickets.settings.clone();
-        let settings = Settings {
-            preset: preset.unwrap_or(old.preset),
-            prefix: prefix.map(str::to_owned).or(old.prefix.clone()),
-        };
-        let lifts_gates = settings.preset != old.preset
-            && (settings.preset == Preset::Solo || old.preset == Preset::AppTeam);
-        if lifts_gates
-            && open
-                .tickets
-                .iter()
-                .any(|ticket| !ticket.status.is_finished() && !ticket.workers.is_empty())
-        {
-            return Err(TaskError::PresetInUse(old.preset));
-        }
-        if settings != old || open.tickets.lines() == 0 {
-            open.append(&[Record::Init {
+        let ((), tickets) = self.write(|tickets| {
+            let old = &tickets.settings;
+            let settings = Settings {
+                preset: preset.unwrap_or(old.preset),
+                prefix: prefix.map(str::to_owned).or(old.prefix.clone()),
+            };
+            let lifts_gates = settings.preset != old.preset
+                && (settings.preset == Preset::Solo || old.preset == Preset::AppTeam);
+            if lifts_gates
+                && tickets
+                    .iter()
+                    .any(|ticket| !ticket.status.is_finished() && !ticket.workers.is_empty())
+            {
+                return Err(TaskError::PresetInUse(old.preset));
+            }
+            let is_news = settings != *old || tickets.lines() == 0;
+            let init = Record::Init {
                 by: Some(by.clone()),
                 ts: Some(Utc::now().trunc_subsecs(3)),
-                settings: settings.clone(),
-            }])?;
-        }
+                settings,
+            };
+            Ok(Decision::new(Vec::from_iter(is_news.then_some(init)), ()))
+        })?;
         let absent = self
             .project
             .work_tree()
@@ -116,41 +117,38 @@ impl TaskBoard {
             )
             .map_err(ArchiveError::writing(path))?;
         }
-        Ok((settings, absent.is_some()))
+        Ok((tickets.settings, absent.is_some()))
     }
 
     /// Adds a ticket, under the next number if no id is given. With a reason, it starts blocked.
     pub fn add(
         &self,
         id: Option<TicketId>,
-        mut request: Request,
+        request: &Request,
         blocked: Option<&str>,
     ) -> Result<Recorded, TaskError> {
-        let open = self.lock()?;
-        let id = id.map_or_else(|| next_id(&open.tickets, self.config()?.prefix), Ok)?;
-        if let Some(roster) =
-            open.tickets.settings.preset.roster().filter(|_| request.detail.owner.is_none())
-        {
-            request.detail.owner = Some(request.by.clone())
-                .filter(|by| roster.contains(&by.as_str()))
-                .or("tech-manager".parse().ok());
-        }
-        let block = blocked
-            .map(|reason| {
+        self.record(|tickets| {
+            let id = id
+                .clone()
+                .map_or_else(|| Numbering::of(tickets, self.config()?.prefix).next_id(), Ok)?;
+            let mut request = request.clone();
+            if let Some(roster) =
+                tickets.settings.preset.roster().filter(|_| request.detail.owner.is_none())
+            {
+                request.detail.owner = Some(request.by.clone())
+                    .filter(|by| roster.contains(&by.as_str()))
+                    .or("tech-manager".parse().ok());
+            }
+            let block = blocked.map(|reason| {
                 Request::new(&request.by, Detail::note(reason)).into_event(&id, EventKind::Blocked)
-            })
-            .transpose()?;
-        let created = request.into_event(&id, EventKind::Created)?;
-        if open.tickets.repeats(&created) == Some(true) {
-            drop(open);
-            let first = self
-                .log(None)?
-                .into_iter()
-                .find(|event| event.idempotency_key == created.idempotency_key);
-            return self.commit(self.lock()?, &first.map_or(id, |event| event.ticket), Vec::new());
-        }
-        let events = decide(&open.tickets, &created, Backing::Asserted)?;
-        self.commit(open, &id, events.into_iter().chain(block).collect())
+            });
+            let created = request.into_event(&id, EventKind::Created)?;
+            if let Some(first) = tickets.repeats(&created)? {
+                return Ok((first.clone(), Vec::new()));
+            }
+            let events = decide(tickets, &created, Backing::Asserted)?;
+            Ok((id, events.into_iter().chain(block.transpose()?).collect()))
+        })
     }
 
     /// Records an event, if the rules and the repository allow it.
@@ -158,69 +156,72 @@ impl TaskBoard {
         &self,
         id: &TicketId,
         kind: EventKind,
-        request: Request,
+        request: &Request,
     ) -> Result<Recorded, TaskError> {
-        self.move_under(self.lock()?, id, kind, request)
+        self.record(|tickets| {
+            Ok((id.clone(), self.events_for(tickets, id, kind, request.clone())?))
+        })
     }
 
     /// Claims the [best ready ticket](Tickets::next), so that no one else gets it too.
-    pub fn claim_next(&self, request: Request) -> Result<Option<Recorded>, TaskError> {
-        let open = self.lock()?;
-        let next = open.tickets.next(Some(&request.by), Utc::now()).map(|ticket| ticket.id.clone());
-        next.map(|id| self.move_under(open, &id, EventKind::Claimed, request)).transpose()
+    pub fn claim_next(&self, request: &Request) -> Result<Option<Recorded>, TaskError> {
+        self.record_any(|tickets| {
+            let Some(Ticket { id, .. }) = tickets.next(Some(&request.by), Utc::now()) else {
+                return Ok(None);
+            };
+            Ok(Some((
+                id.clone(),
+                self.events_for(tickets, id, EventKind::Claimed, request.clone())?,
+            )))
+        })
     }
 
-    fn move_under(
+    fn events_for(
         &self,
-        open: Open,
+        tickets: &Tickets,
         id: &TicketId,
         kind: EventKind,
         mut request: Request,
-    ) -> Result<Recorded, TaskError> {
+    ) -> Result<Vec<Event>, TaskError> {
         if kind == EventKind::Claimed && request.detail.lease_seconds.is_none() {
             request.detail.lease_seconds =
                 self.config()?.lease.map(|lease| lease.as_secs().try_into().unwrap_or(u32::MAX));
         }
         let event = request.into_event(id, kind)?;
-        let mut events = decide(&open.tickets, &event, Backing::Asserted)?;
-        if let (Some(ticket), Some(first)) = (open.tickets.get(id), events.first_mut())
+        let mut events = decide(tickets, &event, Backing::Asserted)?;
+        if let (Some(ticket), Some(first)) = (tickets.get(id), events.first_mut())
             && let Err(refusal) = self.check_repository(ticket, first)?
         {
-            return Err(refused(&open.tickets, &event, refusal));
+            return Err(refused(tickets, &event, refusal));
         }
-        self.commit(open, id, events)
+        Ok(events)
     }
 
-    pub(super) fn lock(&self) -> Result<Open, TaskError> {
-        if let Some(board) = self
-            .committed_copy()
-            .filter(|copy| super::journal::has_events(copy))
-            .or_else(|| self.handwritten_board())
-        {
-            return Err(TaskError::NotLive(board));
-        }
-        self.lock_journal()
-    }
-
-    pub(super) fn lock_journal(&self) -> Result<Open, TaskError> {
-        self.project.remember(&self.places).map_err(ArchiveError::writing(self.places.tasks()))?;
-        self.journal.lock()
-    }
-
-    pub(super) fn commit(
+    /// Records the events that `choose` gives, which are about the ticket that it names.
+    pub(super) fn record(
         &self,
-        open: Open,
-        id: &TicketId,
-        events: Vec<Event>,
+        mut choose: impl FnMut(&Tickets) -> Result<(TicketId, Vec<Event>), TaskError>,
     ) -> Result<Recorded, TaskError> {
-        let records: Vec<_> =
-            events.iter().map(|event| Record::Event(event.clone().into())).collect();
-        let tickets = open.append(&records)?;
+        self.record_any(|tickets| choose(tickets).map(Some))?.ok_or(TaskError::NoBoard)
+    }
+
+    /// The same, where there may be no ticket to choose.
+    pub(super) fn record_any(
+        &self,
+        mut choose: impl FnMut(&Tickets) -> Result<Option<(TicketId, Vec<Event>)>, TaskError>,
+    ) -> Result<Option<Recorded>, TaskError> {
+        let (chosen, tickets) = self.write(|tickets| {
+            self.check_live(tickets)?;
+            let chosen = choose(tickets)?;
+            let events = chosen.iter().flat_map(|(_, events)| events);
+            Ok(Decision::new(events.cloned().map(Record::from).collect(), chosen))
+        })?;
+        let Some((id, events)) = chosen else { return Ok(None) };
         let refreshes =
             tickets.settings.preset == Preset::AppTeam && self.project.work_tree().is_some();
         let stale_views = refreshes.then(|| self.render(false).err()).flatten();
-        let ticket = tickets.get(id).ok_or_else(|| TaskError::Unknown(id.clone()))?.clone();
-        Ok(Recorded { ticket, events, stale_views })
+        let ticket = tickets.get(&id).ok_or_else(|| TaskError::Unknown(id.clone()))?.clone();
+        Ok(Some(Recorded { ticket, events, stale_views }))
     }
 }
 
@@ -230,12 +231,12 @@ pub(super) fn decide(
     event: &Event,
     backing: Backing,
 ) -> Result<Vec<Event>, TaskError> {
-    match tickets.repeats(event) {
-        Some(true) => Ok(Vec::new()),
-        Some(false) => Err(TaskError::KeyReused),
+    let event = tickets.with_own_ids(event);
+    match tickets.repeats(&event)? {
+        Some(_) => Ok(Vec::new()),
         None => tickets
             .decide(event.clone(), backing)
-            .map_err(|refusal| refused(tickets, event, refusal)),
+            .map_err(|refusal| refused(tickets, &event, refusal)),
     }
 }
 
@@ -257,26 +258,4 @@ fn refused(tickets: &Tickets, event: &Event, refusal: Refusal) -> TaskError {
         legal,
         legal_for_others,
     }
-}
-
-/// One more than the highest number with the board's prefix, and as wide as that one.
-fn next_id(tickets: &Tickets, configured: Option<String>) -> Result<TicketId, TaskError> {
-    let numbered = || tickets.mentioned_ids().filter_map(TicketId::prefix_and_number);
-    let latest = || numbered().next_back().map(|(prefix, _)| prefix.to_owned());
-    let prefix = configured
-        .or(tickets.settings.prefix.clone())
-        .or_else(latest)
-        .unwrap_or_else(|| "TASK".to_owned());
-    let prefix = prefix.trim_end_matches('-');
-    let numbers = numbered().filter(|(other, _)| other.eq_ignore_ascii_case(prefix));
-    let (highest, width) = numbers
-        .filter_map(|(_, digits)| Some((digits.parse::<u32>().ok()?, digits.len())))
-        .max()
-        .unwrap_or((0, 1));
-    let id = format!("{prefix}-{:0width$}", u64::from(highest) + 1).parse();
-    id.map_err(|error: super::InvalidValue| TaskError::Config {
-        file: config::FILE_NAME.to_owned(),
-        line: 1,
-        cause: format!("bad prefix: {error}"),
-    })
 }

@@ -15,7 +15,8 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::event::Record;
 use super::{
-    Event, EventKind, Priority, Provenance, Settings, Ticket, TicketId, TicketStatus, Violation,
+    Event, EventKind, Priority, Provenance, Settings, TaskError, Ticket, TicketId, TicketStatus,
+    Violation,
 };
 
 /// How a ticket stands.
@@ -41,8 +42,10 @@ struct Slot {
 struct Extras {
     /// Events that name no ticket, or create one twice. They have no effect.
     strays: Vec<Violation>,
-    /// The hash of each idempotency key, and of the ticket and event that used it.
-    keys: Vec<([u8; 8], [u8; 8])>,
+    /// The hash of each idempotency key and of the move that used it, and that move's ticket.
+    keys: Vec<([u8; 8], [u8; 8], TicketId)>,
+    /// The names that imported tickets had, with their places.
+    aliases: Vec<(TicketId, u32)>,
     lines: usize,
 }
 
@@ -70,7 +73,7 @@ impl Row {
 }
 
 impl Tickets {
-    /// The ticket with this id.
+    /// The ticket with this id, or [alias](Ticket::alias).
     pub fn get(&self, id: &TicketId) -> Option<&Ticket> {
         Some(self.at(self.place(id)?))
     }
@@ -133,14 +136,27 @@ impl Tickets {
         self.extras.lines
     }
 
-    /// If this event's idempotency key was used before, whether that was for the same move.
-    pub(super) fn repeats(&self, event: &Event) -> Option<bool> {
-        let (key, purpose) = key_hashes(event)?;
-        self.extras
-            .keys
-            .iter()
-            .find(|(known, _)| *known == key)
-            .map(|(_, used_for)| *used_for == purpose)
+    /// If this event repeats one with the same idempotency key, the ticket of that one.
+    pub(super) fn repeats(&self, event: &Event) -> Result<Option<&TicketId>, TaskError> {
+        let Some((key, purpose)) = key_hashes(event) else { return Ok(None) };
+        match self.extras.keys.iter().find(|(known, ..)| *known == key) {
+            Some((_, used_for, _)) if *used_for != purpose => Err(TaskError::KeyReused),
+            found => Ok(found.map(|(.., ticket)| ticket)),
+        }
+    }
+
+    /// The same id, unless it is an alias.
+    pub(super) fn own_id<'a>(&'a self, id: &'a TicketId) -> &'a TicketId {
+        self.place(id).map_or(id, |place| &self.row(place).id)
+    }
+
+    /// The event, naming by its own id each ticket that it named by an alias.
+    pub(super) fn with_own_ids(&self, event: &Event) -> Event {
+        let mut event = event.clone();
+        for id in event.detail.depends_on.iter_mut().flatten().chain([&mut event.ticket]) {
+            *id = self.own_id(id).clone();
+        }
+        event
     }
 
     /// An illegal event is applied all the same, and remembered as a violation.
@@ -150,7 +166,9 @@ impl Tickets {
             Record::Init { settings, .. } => return self.settings.clone_from(settings),
             Record::Event(event) => event,
         };
-        self.extras.keys.extend(key_hashes(event));
+        self.extras
+            .keys
+            .extend(key_hashes(event).map(|(key, purpose)| (key, purpose, event.ticket.clone())));
         let violation = self.check_sequence(event).err().map(|reason| Violation {
             ticket: event.ticket.clone(),
             event: event.kind,
@@ -160,7 +178,13 @@ impl Tickets {
         match (self.place(&event.ticket), event.kind) {
             (None, EventKind::Created) => {
                 let ticket = Box::new(Ticket::new(event));
-                self.places.insert(ticket.id.clone(), self.slots.len() as u32);
+                let place = self.slots.len() as u32;
+                self.places.insert(ticket.id.clone(), place);
+                if let Some(alias) = ticket.alias().filter(|alias| !self.places.contains_key(alias))
+                {
+                    self.places.insert(alias.clone(), place);
+                    self.extras.aliases.push((alias, place));
+                }
                 self.slots.push(Slot {
                     row: Row::of(&ticket),
                     encoded: 0..0,
@@ -196,7 +220,7 @@ impl Tickets {
     /// Reads what [`Self::encode`] wrote at `start`.
     pub(super) fn decode(cache: Mmap, start: usize) -> Option<Self> {
         let bytes = &cache[..];
-        let ((settings, extras, len), mut rest): ((_, _, usize), _) =
+        let ((settings, extras, len), mut rest): ((_, Extras, usize), _) =
             postcard::take_from_bytes(bytes.get(start..)?).ok()?;
         // With room for the few that are about to be added.
         let (mut slots, mut places) =
@@ -208,6 +232,7 @@ impl Tickets {
             places.insert(row.id.clone(), place);
             slots.push(Slot { row, encoded: at..at + len, ticket: OnceCell::new() });
         }
+        places.extend(extras.aliases.iter().cloned());
         Some(Self { settings, slots, places, extras, cache: Some(Rc::new(cache)) })
     }
 }

@@ -75,6 +75,8 @@ pub struct Ticket {
     pub blocked_reason: Option<String>,
     /// Whether its history was inferred from a hand-written board.
     pub inferred: bool,
+    /// Where it was imported from, if it was.
+    pub origin: Option<Origin>,
     /// When it was added, if known.
     pub created: Option<DateTime<Utc>>,
     /// Events that another tool recorded against the rules.
@@ -87,6 +89,8 @@ pub struct Ticket {
     pub(super) cycle_cap: u32,
     /// Whether it was finished under a preset that asks for no review.
     pub(super) is_ungated: bool,
+    /// Whether it was finished in another tracker, where our gates did not apply.
+    pub(super) is_finished_elsewhere: bool,
     before_blocking: TicketStatus,
     lease_seconds: u32,
     lease_renewed: Option<DateTime<Utc>>,
@@ -105,6 +109,18 @@ pub struct Description {
     pub invariants: Vec<String>,
     pub rollback: String,
     pub files: Vec<String>,
+}
+
+/// What an imported ticket was in its tracker.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Origin {
+    /// The format that it came in.
+    pub source: String,
+    /// Its id there.
+    pub id: Option<String>,
+    /// Its address there.
+    pub url: Option<String>,
+    pub(super) fingerprint: Option<String>,
 }
 
 /// A verdict that lets a ticket go on.
@@ -142,6 +158,7 @@ pub(super) struct LedgerEntry {
 
 impl Ticket {
     pub(super) fn new(created: &Event) -> Self {
+        let Detail { source, source_id: id, url, fingerprint, .. } = created.detail.clone();
         let mut ticket = Self {
             id: created.ticket.clone(),
             description: Description::default(),
@@ -158,6 +175,7 @@ impl Ticket {
             waived: false,
             blocked_reason: None,
             inferred: created.provenance == Provenance::Inferred,
+            origin: source.map(|source| Origin { source, id, url, fingerprint }),
             created: created.ts,
             violations: Vec::new(),
             ledger: Vec::new(),
@@ -165,12 +183,24 @@ impl Ticket {
             ousted: Vec::new(),
             cycle_cap: CYCLE_CAP,
             is_ungated: false,
+            is_finished_elsewhere: false,
             before_blocking: TicketStatus::Todo,
             lease_seconds: DEFAULT_LEASE_SECONDS,
             lease_renewed: None,
         };
         ticket.edit(&created.detail);
         ticket
+    }
+
+    /// The UUID that it had in its tracker, which still names it, and links articles to it.
+    pub fn alias(&self) -> Option<TicketId> {
+        self.origin
+            .as_ref()?
+            .id
+            .as_ref()
+            .filter(|id| uuid::Uuid::try_parse(id).is_ok())?
+            .parse()
+            .ok()
     }
 
     /// Whether it got this far although its tests never ran.
@@ -256,6 +286,10 @@ impl Ticket {
             Cancelled => self.status = Status::Cancelled,
         }
 
+        if was != self.status {
+            self.is_finished_elsewhere =
+                event.provenance == Provenance::Imported && self.status.is_finished();
+        }
         if matches!(event.kind, Cancelled | Reopened) {
             self.violations.clear();
         }

@@ -106,11 +106,24 @@ impl TaskBoard {
 
     /// The checkout's copy of the journal, while there is no live one.
     pub(super) fn committed_copy(&self) -> Option<PathBuf> {
-        let top = self.project.work_tree().filter(|_| !self.is_live())?;
-        let is_wanted = |copy: &PathBuf| {
-            copy.is_file() && (journal::has_events(copy) || !self.journal.exists())
+        (!self.is_live()).then(|| self.copy_in_checkout())?
+    }
+
+    /// A board that someone typed, while there is no journal at all.
+    pub(super) fn handwritten_board(&self) -> Option<PathBuf> {
+        (!self.is_live() && self.copy_in_checkout().is_none()).then(|| self.table_in_checkout())?
+    }
+
+    /// Refuses to start an empty board beside one that the checkout holds.
+    pub(super) fn check_live(&self, tickets: &Tickets) -> Result<(), TaskError> {
+        if tickets.mentioned_ids().next().is_some() {
+            return Ok(());
+        }
+        let board = match self.copy_in_checkout() {
+            Some(copy) => Some(copy).filter(|copy| journal::has_events(copy)),
+            None => self.table_in_checkout(),
         };
-        [BOARD, APP_TEAM_BOARD].map(|name| copy_beside(&top.join(name))).into_iter().find(is_wanted)
+        board.map_or(Ok(()), |board| Err(TaskError::NotLive(board)))
     }
 
     /// A journal that holds only what `init` wrote still waits for a migration.
@@ -119,12 +132,16 @@ impl TaskBoard {
             && (journal::has_events(&self.journal.path) || self.journal.read().is_err())
     }
 
-    /// A board that someone typed, while there is no journal at all.
-    pub(super) fn handwritten_board(&self) -> Option<PathBuf> {
-        let top = self
-            .project
-            .work_tree()
-            .filter(|_| !self.is_live() && self.committed_copy().is_none())?;
+    fn copy_in_checkout(&self) -> Option<PathBuf> {
+        let top = self.project.work_tree()?;
+        let is_wanted = |copy: &PathBuf| {
+            copy.is_file() && (journal::has_events(copy) || !self.journal.exists())
+        };
+        [BOARD, APP_TEAM_BOARD].map(|name| copy_beside(&top.join(name))).into_iter().find(is_wanted)
+    }
+
+    fn table_in_checkout(&self) -> Option<PathBuf> {
+        let top = self.project.work_tree()?;
         let has_rows = |path: &PathBuf| {
             read_text(path)
                 .is_ok_and(|text| Sheet::parse(&text).map_or(true, |sheet| !sheet.rows.is_empty()))

@@ -3,6 +3,7 @@
 mod colour;
 mod excerpt;
 mod fold;
+mod markdown;
 mod stems;
 mod weights;
 mod words;
@@ -11,6 +12,7 @@ pub(crate) use colour::without_colour;
 pub use excerpt::Excerpt;
 pub(crate) use excerpt::Highlighter;
 pub(crate) use fold::{fold, fold_into};
+pub(crate) use markdown::as_markdown;
 pub(crate) use stems::{is_stop_word, stable_prefix, stem, stems_of};
 pub(crate) use weights::{
     PROSE, frequencies, weighted_lines, weighted_subject, without_reply_prefix,

@@ -11,7 +11,7 @@ const MAX_BYTES: usize = 1000;
 /// Statements, since orders from a hook can trip a model's defences against injection.
 const USAGE: &str = "This project has dev-board, the team's shared memory. \
 `db-search --text 'SYMPTOM'` finds what colleagues learned, and `db-search --read ID` shows a thread. \
-`db-post --subject 'SYMPTOM' --body-text 'ERROR, CAUSE, FIX'` saves the next agent a diagnosis; \
+`db-post --subject 'SYMPTOM' --body-text 'ERROR. Cause: … Fix: …'` saves the next agent a diagnosis; \
 `--supersedes ID` corrects an article. `db-task next --claim` takes a ticket.";
 
 /// A line for each ticket that the actor holds. The rest of the briefing does not depend on them.

@@ -58,11 +58,14 @@ impl Event {
                 Happening::Command { output: self.error.as_str()?.to_owned() }
             }
             // Codex reports no exit code, and a pipeline hides one.
-            "PostToolUse" if ran_to_its_end && !command.is_some_and(only_displays) => {
+            "PostToolUse" if ran_to_its_end => {
                 let response = &self.tool_response;
                 let streams = [response, &response["stdout"], &response["stderr"]];
                 let texts: Vec<_> = streams.into_iter().filter_map(Value::as_str).collect();
-                Happening::Command { output: texts.join("\n") }
+                let output = Some(texts.join("\n")).filter(|output| {
+                    !command.is_some_and(|command| only_displays(command, output))
+                })?;
+                Happening::Command { output }
             }
             _ => return None,
         })

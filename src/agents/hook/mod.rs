@@ -13,11 +13,10 @@ use std::{env, thread};
 
 use chrono::Utc;
 
-use crate::front::background;
 use crate::front::environment::{self, Location};
 use crate::front::failure::Failure;
 use crate::front::terminal::Output;
-use crate::{Board, ErrorOutput, Scope, Search, Selector};
+use crate::{Board, ErrorOutput, Scope, Search, Selector, Status};
 use event::{Event, Happening};
 use memory::Memory;
 use note::Note;
@@ -59,6 +58,7 @@ pub fn answer(location: &Location, out: &mut Output) -> Result<(), Failure> {
             let held = location.clone();
             let held = within(deadline, move || briefing::held_tickets(&held));
             out.write_all(briefing::reply(&event, &held.unwrap_or_default()).as_bytes())?;
+            location.sync_soon(&board);
             let listing = Search { limit: 0, ..Search::default() };
             consult(location, Instant::now() + WARMING_LIMIT, move || scope.search(&listing));
             memory.sweep();
@@ -83,7 +83,18 @@ fn explanation(scope: &Scope, output: &str) -> Result<Option<Note>, Failure> {
     let found =
         scope.search(&Search { limit: 1, excerpts: 0, ..Selector::Error(failure).into() })?;
     let Some(best) = found.threads.first().map(|thread| &thread.hits[0]) else { return Ok(None) };
-    Ok(Note::new(best, &best.article()?.text(), output))
+    let mut replies = Vec::new();
+    if best.replies > 0 {
+        let live = scope
+            .thread(&best.id.clone().into(), None)?
+            .articles
+            .into_iter()
+            .filter(|placed| placed.status == Status::Live);
+        replies.extend(
+            live.map(|placed| placed.article).filter(|article| article.ancestry.contains(&best.id)),
+        );
+    }
+    Ok(Note::new(best, &best.article()?.text(), &replies, output))
 }
 
 /// Asks the index. If that takes too long it is being built, which another process goes on with.
@@ -95,8 +106,7 @@ fn consult<T: Send + 'static>(
     let answer = within(deadline, ask);
     if matches!(answer, Err(RecvTimeoutError::Timeout)) {
         // The overview reads every board of the project.
-        let key = location.project_key.iter().flat_map(|key| ["--project-key", key.as_str()]);
-        background::start(&key.collect::<Vec<_>>());
+        location.in_background(&[]);
     }
     answer.ok()
 }

@@ -11,6 +11,7 @@ use crate::front::environment::{self, Location, equip};
 use crate::front::failure::Failure;
 use crate::front::render::{age, line, notes, text};
 use crate::front::terminal::captured;
+use crate::front::tickets;
 use crate::{Draft, PostError, Query, Search, Selector, Suggestion, ThreadSummary, parse_expiry};
 
 const FIND_ID: &str = "find the article's id with `search`";
@@ -48,10 +49,12 @@ impl Call for Find {
             query.map(Selector::Query),
             self.text.map(Selector::Text),
             self.error.map(|output| Selector::Error(output.as_str().into())),
-            parse_all("task", &self.task)?.pop().map(Selector::Task),
         ];
+        let linked = parse_all("task", &self.task)?
+            .into_iter()
+            .flat_map(|task| tickets::selectors(location, task));
         let search = Search {
-            selectors: selectors.into_iter().flatten().collect(),
+            selectors: selectors.into_iter().flatten().chain(linked).collect(),
             skip: self.skip.unwrap_or(0),
             limit: self.limit.unwrap_or(8).clamp(1, 20),
             excerpts: 1,
@@ -203,11 +206,13 @@ impl Call for Post {
                 parse("body", &self.body)?,
             )
         };
-        let posted = location.open_board()?.post(draft).map_err(|error| match error {
+        let board = location.open_board()?;
+        let posted = board.post(draft).map_err(|error| match error {
             PostError::NoSubject => Failure::usage(error, "give a `subject`"),
             PostError::Secrets(_) => Failure::usage(error, "take it out, and post again"),
             other => Failure::from(other).if_absent(FIND_ID),
         })?;
+        location.sync_soon(&board);
         let mut result = format!("posted {}", posted.id.short());
         for other in &posted.similar {
             let _ = write!(result, "\nsimilar: {} {}", other.id.short(), line(&other.subject, 160));

@@ -5,6 +5,7 @@ mod tickets;
 
 use std::error::Error;
 use std::str::FromStr;
+use std::sync::Arc;
 
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation,
@@ -44,13 +45,24 @@ struct Entry {
 
 impl Entry {
     fn of<C: Call>() -> Self {
-        let tool = Tool::new(C::NAME, C::DESCRIPTION, JsonObject::new()).with_input_schema::<C>();
+        let mut tool =
+            Tool::new(C::NAME, C::DESCRIPTION, JsonObject::new()).with_input_schema::<C>();
+        let properties = Arc::make_mut(&mut tool.input_schema)
+            .get_mut("properties")
+            .and_then(Value::as_object_mut);
+        // Hosts complain of Rust's number formats, and some models take only one type.
+        for property in
+            properties.into_iter().flat_map(|all| all.values_mut()).filter_map(Value::as_object_mut)
+        {
+            property.shift_remove("format");
+            property["type"] = property["type"].get(0).unwrap_or(&property["type"]).clone();
+        }
         let hints =
             ToolAnnotations::new().read_only(!C::WRITES).destructive(false).open_world(false);
         let run = |arguments: JsonObject, location: &Location| {
             // Models send an empty value for what they mean to leave out.
             let given = arguments.into_iter().filter(|(_, value)| !value.is_null() && value != "");
-            let call: C = serde_json::from_value(Value::Object(given.collect()))
+            let call: C = serde_path_to_error::deserialize(Value::Object(given.collect()))
                 .map_err(|error| Failure::usage(error, "correct the arguments, and call again"))?;
             call.run(location)
         };

@@ -105,7 +105,7 @@ impl Call for Add {
             ..Detail::default()
         };
         let request = Request::new(&environment::actor(board.project())?, detail);
-        Ok(format!("added {}", board.add(None, request, None)?.ticket.id))
+        Ok(format!("added {}", board.add(None, &request, None)?.ticket.id))
     }
 }
 
@@ -135,8 +135,8 @@ impl Call for Move {
             .map_or_else(|| environment::actor(board.project()), Ok)?;
         let request = Request::new(&by, Detail { note: self.detail, ..Detail::default() });
         let recorded = match (parse_all("id", &self.id)?.pop(), kind) {
-            (Some(id), _) => Some(board.make_move(&id, kind, request).map_err(explain)?),
-            (None, EventKind::Claimed) => board.claim_next(request)?,
+            (Some(id), _) => Some(board.make_move(&id, kind, &request).map_err(explain)?),
+            (None, EventKind::Claimed) => board.claim_next(&request)?,
             (None, _) => return Err(Failure::usage("no ticket is named", "give its `id`")),
         };
         let tickets = board.tickets()?;

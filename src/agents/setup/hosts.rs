@@ -10,14 +10,18 @@ use crate::front::environment;
 
 const SKILL: &[(&str, &str)] = &[("SKILL.md", include_str!("../skill/SKILL.md"))];
 
+const ROOTS: &[&str] = &["sandbox_workspace_write", "writable_roots"];
+
 /// Codex hands a server only the variables that are listed.
-const VARIABLES: [&str; 8] = [
+const VARIABLES: [&str; 10] = [
     "DEV_BOARD_AUTHOR",
     "DEV_BOARD_INDEX_DIR",
     "DEV_BOARD_NAME",
+    "DEV_BOARD_REMOTE",
     "DEV_BOARD_ROOT",
     "DEV_BOARD_TASKS_DIR",
     "DEV_LOOP_OWNER",
+    "SSH_AUTH_SOCK",
     "XDG_CONFIG_HOME",
     "XDG_STATE_HOME",
 ];
@@ -92,6 +96,13 @@ impl Host {
             || [site.top(), &site.home].iter().any(|top| top.join(&directory).is_dir())
     }
 
+    pub(super) fn is_set_up(self, site: &Site) -> bool {
+        let mentions_us = |wish: &Wish| {
+            std::fs::read_to_string(&wish.path).is_ok_and(|text| text.contains("dev-board"))
+        };
+        self.wishes(site).first().is_some_and(mentions_us)
+    }
+
     /// What the user must still do in the host itself.
     pub fn last_step(self) -> &'static str {
         match self {
@@ -100,7 +111,9 @@ impl Host {
                 "trust this project, then review the hooks with /hooks: until then they do not run"
             }
             Self::Cursor => "enable the dev-board server in the MCP settings",
-            Self::Gemini => "start a new session in a trusted folder",
+            Self::Gemini => {
+                "trust this folder; a container sandbox also needs the three directories in SANDBOX_MOUNTS, with :rw"
+            }
         }
     }
 
@@ -151,7 +164,13 @@ impl Host {
                     &["mcp_servers", "dev-board"],
                     json!({ "command": program, "args": ["mcp"], "env_vars": VARIABLES }),
                 )];
-                settings.extend(access(&["sandbox_workspace_write", "writable_roots"]));
+                let inherited = inherited_roots(site, &own.join("config.toml"));
+                settings.extend(
+                    inherited
+                        .into_iter()
+                        .chain(site.directories())
+                        .map(|root| Setting::Element(ROOTS, root)),
+                );
                 let config = Wish {
                     path: own.join("config.toml"),
                     purpose: "MCP server, sandbox access",
@@ -168,16 +187,24 @@ impl Host {
                         access(&["additionalReadwritePaths"]).into(),
                     ),
                 ];
-                (own, wishes)
+                (top.join(".agents"), wishes)
             }
             Self::Gemini => {
                 let mut settings = vec![Setting::Value(
                     &["mcpServers", "dev-board"],
                     json!({ "command": program, "args": ["mcp"] }),
                 )];
-                settings.extend(access(&["tools", "sandboxAllowedPaths"]));
+                // It expands variables, and not `~`.
+                let expanded = |directory: String| {
+                    directory
+                        .strip_prefix('~')
+                        .map_or(directory.clone(), |below| format!("$HOME{below}"))
+                };
+                settings.extend(site.directories().map(|directory| {
+                    Setting::Element(&["tools", "sandboxAllowedPaths"], expanded(directory))
+                }));
                 let wish = json(own.join("settings.json"), "MCP server, sandbox access", settings);
-                (own, vec![wish])
+                (top.join(".agents"), vec![wish])
             }
         };
         wishes.extend(SKILL.iter().map(|(name, text)| Wish {
@@ -187,6 +214,24 @@ impl Host {
         }));
         wishes
     }
+}
+
+/// A project's list replaces the user's, so a list that we start must repeat that.
+fn inherited_roots(site: &Site, config: &Path) -> Vec<String> {
+    let roots_in = |file: &Path| {
+        let settings: toml::Table = std::fs::read_to_string(file).ok()?.parse().ok()?;
+        settings.get(ROOTS[0])?.get(ROOTS[1])?.clone().try_into::<Vec<String>>().ok()
+    };
+    let users = environment::path("CODEX_HOME")
+        .unwrap_or_else(|| site.home.join(".codex"))
+        .join("config.toml");
+    let (inherited, ours) =
+        (roots_in(&users).filter(|_| users != config).unwrap_or_default(), site.directories());
+    let is_ours = |own: Vec<String>| {
+        own.contains(&ours[0])
+            && own.iter().all(|root| ours.contains(root) || inherited.contains(root))
+    };
+    if roots_in(config).is_none_or(is_ours) { inherited } else { Vec::new() }
 }
 
 /// As one word for the shell.

@@ -4,10 +4,13 @@ mod hosts;
 mod json;
 mod toml;
 
+use std::collections::BTreeSet;
 use std::io::{self, ErrorKind, Write};
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
 use std::{env, fs};
+
+use clap::ValueEnum;
 
 pub use hosts::{Host, Reach, Site};
 
@@ -74,7 +77,17 @@ pub fn plan(
     scripts: Option<&Path>,
     aim: Aim,
 ) -> Result<Vec<Change>, Failure> {
-    let mut wishes: Vec<_> = hosts.iter().flat_map(|host| host.wishes(site)).collect();
+    // Several hosts read one skill, which stays for as long as any of them is set up.
+    let staying = Host::value_variants()
+        .iter()
+        .filter(|host| aim == Aim::Remove && !hosts.contains(host) && host.is_set_up(site));
+    let mut settled: BTreeSet<_> =
+        staying.flat_map(|host| host.wishes(site)).map(|wish| wish.path).collect();
+    let mut wishes: Vec<_> = hosts
+        .iter()
+        .flat_map(|host| host.wishes(site))
+        .filter(|wish| settled.insert(wish.path.clone()))
+        .collect();
     for (directory, name) in
         scripts.iter().flat_map(|directory| ["db-post", "db-search"].map(|name| (directory, name)))
     {

@@ -81,7 +81,7 @@ impl Draft {
     }
 
     /// The draft with its subject on one line and its secrets dealt with.
-    pub(super) fn screened(mut self) -> Result<Self, PostError> {
+    pub(crate) fn screened(mut self) -> Result<Self, PostError> {
         self.subject = flatten(&self.subject);
         if self.subject.is_empty() && self.parent.is_none() {
             return Err(PostError::NoSubject);

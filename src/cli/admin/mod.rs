@@ -1,8 +1,11 @@
 //! `dev-board`.
 
+mod import;
 mod setup;
+mod sync;
 
 use std::env;
+use std::io::Write;
 use std::os::unix::ffi::OsStrExt;
 use std::process::ExitCode;
 
@@ -10,10 +13,11 @@ use chrono::Local;
 use clap::Subcommand;
 
 use crate::agents::{hook, mcp};
+use crate::exchange::{ExportFormat, export};
 use crate::front::environment::{self, Location, environment_help, equip};
 use crate::front::failure::{Failure, USAGE};
 use crate::front::render::{count, findings, json, task_json, task_text, text};
-use crate::front::terminal::{Output, tell};
+use crate::front::terminal::{Output, STRONG, exact_output, tell};
 use crate::tasks::TaskBoard;
 use crate::{Places, Scope, Search, web};
 
@@ -62,6 +66,19 @@ enum Command {
         #[arg(long, value_name = "N")]
         port: Option<u16>,
     },
+    /// Exchange this project's articles and tickets with other machines, through a git repository
+    Sync(sync::Sync),
+    /// Add articles from mail and Markdown, and tickets from Taskwarrior, beads, GitHub or CSV
+    Import(import::Import),
+    /// Write this project's articles, stale ones too, to standard output
+    #[command(
+        after_help = "Examples:\n  dev-board export > board.mbox\n  dev-board export --format jsonl --board general"
+    )]
+    Export {
+        /// How to write them
+        #[arg(long, value_name = "FORMAT", default_value = "mbox", ignore_case = true)]
+        format: ExportFormat,
+    },
     /// Report files that are not mail, duplicate ids, absent parents, abandoned drafts, rival
     /// corrections and strays
     Check,
@@ -94,6 +111,17 @@ fn administer(args: &Args, out: &mut Output) -> Result<ExitCode, Failure> {
     match &args.command {
         None => overview(args, &places, out)?,
         Some(Command::Setup(setup)) => setup.run(args.json, out)?,
+        Some(Command::Sync(_) | Command::Import(_)) if args.all => {
+            return Err(Failure::usage("this is done for one project at a time", "leave out --all"));
+        }
+        Some(Command::Import(import)) => return import.run(&args.location, args.json, out),
+        Some(Command::Export { format }) => {
+            let format = if args.json { ExportFormat::Jsonl } else { *format };
+            let mut out = exact_output();
+            export(&args.scope(&places)?, format, &mut out)?;
+            out.flush()?;
+        }
+        Some(Command::Sync(sync)) => sync.run(&args.location, args.json, out)?,
         Some(Command::Hook) => hook::answer(&args.location, out)?,
         Some(Command::Mcp) => mcp::serve(args.location.clone())?,
         Some(Command::Serve { port }) => {
@@ -136,6 +164,13 @@ fn overview(args: &Args, places: &Places, out: &mut Output) -> Result<(), Failur
     let boards = scope.census()?;
     let latest = scope.search(&Search { limit: 10, excerpts: 0, ..Search::default() })?.threads;
     let project = (!args.all).then(|| args.location.project()).transpose()?;
+    let remote = project
+        .as_ref()
+        .map_or(Ok(None), |project| sync::status(places, project))
+        .unwrap_or_else(|failure| {
+            tell("warning", format_args!("the remote is left out: {}", failure.cause()));
+            None
+        });
     let tickets = project
         .map(|project| TaskBoard::open(places.clone(), project)?.tickets())
         .transpose()
@@ -145,16 +180,28 @@ fn overview(args: &Args, places: &Places, out: &mut Output) -> Result<(), Failur
         });
     if args.json {
         let tasks = tickets.as_ref().map(task_json::counts).unwrap_or_default();
-        return Ok(json::overview(out, &boards, &latest, &tasks, &Local::now())?);
+        return Ok(json::overview(
+            out,
+            &boards,
+            &latest,
+            &tasks,
+            remote.map(|(json, _)| json).as_ref(),
+            &Local::now(),
+        )?);
     }
     text::overview(out, &boards, &latest, &Local::now())?;
-    Ok(tickets.iter().try_for_each(|tickets| task_text::overview(out, tickets))?)
+    tickets.iter().try_for_each(|tickets| task_text::overview(out, tickets))?;
+    Ok(remote
+        .iter()
+        .try_for_each(|(_, text)| writeln!(out, "\n{STRONG}Remote{STRONG:#}: {text}"))?)
 }
 
 impl Args {
     fn scope(&self, places: &Places) -> Result<Scope, Failure> {
         let board = self.location.board.as_ref();
-        let everywhere = self.all || self.command.is_some() && self.location.project_key.is_none();
+        let everywhere = self.all
+            || matches!(self.command, Some(Command::Check | Command::Reindex))
+                && self.location.project_key.is_none();
         Ok(equip(if everywhere {
             Scope::archive(places, board)
         } else {

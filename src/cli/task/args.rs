@@ -247,6 +247,16 @@ pub(super) struct List {
     /// Only those that can be claimed now
     #[arg(long)]
     pub ready: bool,
+    /// How to print them
+    #[arg(long, value_name = "FORMAT", default_value = "text", ignore_case = true)]
+    pub format: ListFormat,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+pub(super) enum ListFormat {
+    Text,
+    Csv,
+    Json,
 }
 
 #[derive(clap::Args)]

@@ -5,10 +5,11 @@ use std::process::ExitCode;
 use chrono::Utc;
 use serde_json::{Value, json};
 
-use super::args::{List, Next};
+use super::args::{List, ListFormat, Next};
 use super::write::remark_on;
 use super::{Session, json, text};
 use crate::Hit;
+use crate::exchange::write_csv;
 use crate::front::failure::Failure;
 use crate::front::render::json::write;
 use crate::front::terminal::{Inert, Output, tell};
@@ -34,10 +35,12 @@ impl Session {
                 },
             );
         }
-        Ok(if self.json {
-            write(out, &wanted.into_iter().map(json::ticket).collect::<Vec<_>>())
-        } else {
-            text::table(out, &wanted)
+        Ok(match if self.json { ListFormat::Json } else { list.format } {
+            ListFormat::Json => {
+                write(out, &wanted.into_iter().map(json::ticket).collect::<Vec<_>>())
+            }
+            ListFormat::Csv => write_csv(&wanted, out),
+            ListFormat::Text => text::table(out, &wanted),
         }?)
     }
 
@@ -65,7 +68,7 @@ impl Session {
                     let mut shown = json::ticket(ticket);
                     (shown["articles"], shown["legalMoves"]) =
                         (json::articles(&articles, &tickets), json!(moves));
-                    write(out, &json!({ id.as_str(): shown }))?;
+                    write(out, &json!({ ticket.id.as_str(): shown }))?;
                 } else {
                     write!(
                         out,
@@ -110,7 +113,7 @@ impl Session {
                 Detail { lease_seconds: next.lease_seconds, ..Detail::default() },
             )
         };
-        let claimed = next.claim.then(|| self.board.claim_next(request())).transpose()?.flatten();
+        let claimed = next.claim.then(|| self.board.claim_next(&request())).transpose()?.flatten();
         claimed.iter().for_each(remark_on);
         let (tickets, now) = (self.board.tickets()?, Utc::now());
         let best = match next.claim {

@@ -72,7 +72,7 @@ impl Session {
         let reason = is_blocked.then(|| add.reason.as_deref().unwrap_or(""));
         let recorded = self.board.add(
             add.id.clone(),
-            self.request(add.fields.detail(), &add.fields.retry),
+            &self.request(add.fields.detail(), &add.fields.retry),
             reason,
         )?;
         self.report(&recorded, recorded.ticket.id.as_str(), out)
@@ -86,12 +86,12 @@ impl Session {
             lease_seconds: step.lease_seconds,
             ..Detail::default()
         };
-        self.record(&step.id, step.event, self.request(detail, &step.retry), out)
+        self.record(&step.id, step.event, &self.request(detail, &step.retry), out)
     }
 
     pub(super) fn assign(&self, assign: &Assign, out: &mut Output) -> Result<(), Failure> {
         let detail = Detail { to: Some(assign.to.clone()), ..Detail::default() };
-        self.record(&assign.id, EventKind::Assigned, self.request(detail, &assign.retry), out)
+        self.record(&assign.id, EventKind::Assigned, &self.request(detail, &assign.retry), out)
     }
 
     pub(super) fn edit(&self, edit: &Edit, out: &mut Output) -> Result<(), Failure> {
@@ -102,14 +102,14 @@ impl Session {
                 "give a flag such as --title, --priority or --depends",
             ));
         }
-        self.record(&edit.id, EventKind::Corrected, self.request(detail, &edit.fields.retry), out)
+        self.record(&edit.id, EventKind::Corrected, &self.request(detail, &edit.fields.retry), out)
     }
 
     fn record(
         &self,
         id: &TicketId,
         kind: EventKind,
-        request: Request,
+        request: &Request,
         out: &mut Output,
     ) -> Result<(), Failure> {
         let recorded = self.board.make_move(id, kind, request)?;

@@ -172,6 +172,7 @@ pub fn overview(
     boards: &[Census],
     latest: &[ThreadSummary],
     tasks: &Value,
+    remote: Option<&Value>,
     now: &DateTime<Local>,
 ) -> io::Result<()> {
     let board = |census: &Census| {
@@ -182,7 +183,7 @@ pub fn overview(
         latest.iter().map(|thread| summary(thread, &LinkedTickets::default(), now)).collect();
     write(
         out,
-        &json!({ "boards": boards.iter().map(board).collect::<Vec<_>>(), "threads": threads, "tasks": tasks }),
+        &json!({ "boards": boards.iter().map(board).collect::<Vec<_>>(), "threads": threads, "tasks": tasks, "remote": remote }),
     )
 }
 

@@ -30,6 +30,7 @@ pub fn ticket(ticket: &Ticket) -> Value {
         "leaseEnds": ticket.lease_ends(),
         "created": ticket.created,
         "inferred": ticket.inferred,
+        "imported": ticket.origin.as_ref().map(|origin| json!({ "source": origin.source, "id": origin.id, "url": origin.url })),
         "feature": text.feature,
         "estimate": text.estimate,
         "spec": text.spec,

@@ -119,6 +119,19 @@ pub fn fields(ticket: &Ticket, tickets: &Tickets) -> Vec<(&'static str, String)>
         ("Rollback", text.rollback.clone()),
         ("Feature", text.feature.clone()),
         ("Estimate", text.estimate.clone()),
+        (
+            "Imported from",
+            joined(
+                &mut ticket
+                    .origin
+                    .iter()
+                    .flat_map(|origin| {
+                        [Some(&origin.source), origin.id.as_ref(), origin.url.as_ref()]
+                    })
+                    .flatten()
+                    .cloned(),
+            ),
+        ),
     ];
     fields.into_iter().filter(|(_, value)| !value.is_empty()).collect()
 }
@@ -224,7 +237,8 @@ pub fn particulars(event: &Event) -> String {
         to.as_ref().map(|to| format!("-> {to}")),
         commit.as_ref().map(|commit| format!("at {commit:.12}")),
         command.as_ref().map(|command| format!("by `{command}`")),
-        (event.provenance == Provenance::Inferred).then(|| "(inferred)".to_owned()),
+        matches!(event.provenance, Provenance::Inferred | Provenance::Imported)
+            .then(|| format!("({})", event.provenance)),
     ];
     line(&particulars.into_iter().flatten().collect::<Vec<_>>().join(" "), usize::MAX)
 }

@@ -38,7 +38,7 @@ impl Diagnosis {
         self.examine_ledger(sheet, &ledger, |id| places.contains_key(id));
 
         let graph = Graph::new(&rows, places);
-        for (place, row) in rows.iter().enumerate() {
+        for (place, row) in rows.iter().enumerate().filter(|(_, row)| !row.is_finished_elsewhere) {
             // A broken row leaves "who acts next" unanswerable, so nothing is derived from it.
             if let Some(issue) = structural(row, preset) {
                 self.anomalies.push(issue);

@@ -28,7 +28,7 @@ pub(in crate::tasks) struct Chain {
 
 fn hash(parts: &[&[u8]]) -> String {
     let digest = parts.iter().fold(Sha256::new(), Digest::chain_update).finalize();
-    format!("{:032x}", digest[..16].iter().fold(0, |number, &byte| number << 8 | u128::from(byte)))
+    hex::encode(&digest[..16])
 }
 
 impl Chain {

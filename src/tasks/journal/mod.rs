@@ -20,12 +20,15 @@ pub use repair::Repair;
 use super::event::Record;
 use super::{Event, Preset, TaskError, TicketId, Tickets};
 use crate::archive::{ArchiveError, Stamp};
-use crate::durable::{Access, map, sync_dir};
+use crate::durable::{Access, map, replace_durably, sync_dir};
 use cache::Cached;
 use head::{Head, HeadFile};
 
 /// The cache is written again once it is this many lines behind.
 const MAX_CACHE_LAG: usize = 48;
+
+/// A kill can stop a longer write halfway, so an import replaces the file in one step.
+const MAX_APPENDED_BYTES: usize = 128 << 10;
 
 #[derive(Clone, Debug)]
 pub(super) struct Journal {
@@ -92,6 +95,11 @@ impl Journal {
 
     fn beside(&self, name: &str) -> PathBuf {
         self.path.with_file_name(name)
+    }
+
+    /// Damage in lines that were offered to it.
+    fn foreign(&self, damage: Damage) -> TaskError {
+        TaskError::Damaged { path: self.path.clone(), damage, is_live: false }
     }
 
     /// Whether it was ever written, even if its file is gone.
@@ -190,29 +198,51 @@ impl Open {
         &self.bytes[..self.chain.len.min(self.bytes.len())]
     }
 
-    /// Returns once the records are on disk.
-    pub fn append(self, records: &[Record]) -> Result<Tickets, TaskError> {
-        self.append_after(b"", records)
+    /// For a caller that keeps other writers out by other means.
+    pub fn unlocked(self) -> Self {
+        Self { head: None, ..self }
     }
 
-    /// Begins again with the lines of another journal, if any, setting aside what was here.
-    pub fn adopt(mut self, lines: &[u8], records: &[Record]) -> Result<Tickets, TaskError> {
-        if !lines.is_empty() {
+    /// Returns once the records are on disk. If another journal's lines are `adopted`, it begins
+    /// again with those, setting aside what was here.
+    pub fn append(mut self, adopted: &[u8], records: &[Record]) -> Result<Tickets, TaskError> {
+        if !adopted.is_empty() || !records.is_empty() {
+            let (start, text) = self.advance(adopted, records)?;
+            self.write(start, &text).map_err(ArchiveError::writing(&self.journal.path))?;
+        }
+        Ok(self.tickets)
+    }
+
+    /// The whole journal as [`Self::append`] would leave it. Nothing is written.
+    pub fn extended(mut self, adopted: &[u8], records: &[Record]) -> Result<Vec<u8>, TaskError> {
+        let (start, text) = self.advance(adopted, records)?;
+        Ok([&self.bytes[..start], &text].concat())
+    }
+
+    /// Appends the rest of a journal that begins as this one does.
+    pub fn continue_as(mut self, longer: &[u8]) -> Result<(), TaskError> {
+        let start = self.chain.len;
+        // Our last line may have lacked its end.
+        self.chain.len += usize::from(longer[start] == b'\n' && !longer[..start].ends_with(b"\n"));
+        self.chain.read(longer, drop).map_err(|damage| self.journal.foreign(damage))?;
+        Ok(self
+            .write(start, &longer[start..])
+            .map_err(ArchiveError::writing(&self.journal.path))?)
+    }
+
+    /// Moves the chain and the tickets on, and returns the text to write and where it starts.
+    fn advance(
+        &mut self,
+        adopted: &[u8],
+        records: &[Record],
+    ) -> Result<(usize, Vec<u8>), TaskError> {
+        if !adopted.is_empty() {
             (self.chain, self.tickets) = Default::default();
         }
-        self.append_after(lines, records)
-    }
-
-    fn append_after(mut self, adopted: &[u8], records: &[Record]) -> Result<Tickets, TaskError> {
-        let start = self.chain.len;
-        let mut text = adopted.to_vec();
+        let (start, mut text) = (self.chain.len, adopted.to_vec());
         if !adopted.is_empty() {
             let read = self.chain.read(adopted, |record| self.tickets.replay(&record));
-            read.map_err(|damage| TaskError::Damaged {
-                path: self.journal.path.clone(),
-                damage,
-                is_live: false,
-            })?;
+            read.map_err(|damage| self.journal.foreign(damage))?;
         }
         let before = if adopted.is_empty() { &self.bytes[..start] } else { adopted };
         if before.last().is_some_and(|&byte| byte != b'\n') {
@@ -229,8 +259,7 @@ impl Open {
             text.extend(self.chain.append(record.to_json(), &unhashed).bytes());
             self.tickets.replay(record);
         }
-        self.write(start, &text).map_err(ArchiveError::writing(&self.journal.path))?;
-        Ok(self.tickets)
+        Ok((start, text))
     }
 
     fn write(&self, start: usize, text: &[u8]) -> io::Result<()> {
@@ -246,7 +275,10 @@ impl Open {
             journal.access.restrict_file(&journal.path)?;
             sync_dir(&journal.beside(""))?;
         }
-        if let Err(error) = file.write_all(text).and_then(|()| file.sync_data()) {
+        if text.len() > MAX_APPENDED_BYTES {
+            replace_durably(&journal.path, &[&self.bytes[..start], text].concat(), journal.access)?;
+            file = appending(&journal.path)?;
+        } else if let Err(error) = file.write_all(text).and_then(|()| file.sync_data()) {
             // What was not acknowledged must not appear later.
             file.set_len(start as u64)?;
             return Err(error);

@@ -1,16 +1,14 @@
 //! Makes a damaged journal usable again, and keeps the original.
 
-use std::io::Write;
 use std::path::PathBuf;
 
 use chrono::Utc;
-use tempfile::NamedTempFile;
 
 use super::Journal;
 use super::chain::{Chain, Damage, parse};
-use super::head::Head;
+use super::head::{Head, HeadFile};
 use crate::archive::ArchiveError;
-use crate::durable::sync_dir;
+use crate::durable::replace_durably;
 use crate::tasks::TaskError;
 
 /// What a repair did.
@@ -46,21 +44,33 @@ impl Journal {
             }
         }
 
-        let original = self
-            .beside(&format!("events.damaged-{}.jsonl", Utc::now().format("%Y%m%dT%H%M%S%.3f")));
         let kept = chain.lines;
-        let put = |path: &PathBuf, content: &[u8]| {
-            let mut draft = NamedTempFile::new_in(self.beside(""))?;
-            draft.write_all(content)?;
-            self.access.restrict_file(draft.path())?;
-            draft.as_file().sync_all()?;
-            draft.persist(path)?;
-            sync_dir(&self.beside(""))
-        };
-        put(&original, &bytes)
-            .and_then(|()| put(&self.path, text.as_bytes()))
+        let original = self.replace(&head, &bytes, "damaged", text.as_bytes(), chain)?;
+        Ok(Some(Repair { damage, original, kept, dropped }))
+    }
+
+    /// Becomes another journal, and returns where this one is kept.
+    pub fn start_again_as(&self, other: &[u8]) -> Result<PathBuf, TaskError> {
+        let mut chain = Chain::default();
+        chain.read(other, drop).map_err(|damage| self.foreign(damage))?;
+        let head = self.lock_head()?;
+        Ok(self.replace(&head, &self.map()?.0, "set-aside", other, chain)?)
+    }
+
+    fn replace(
+        &self,
+        head: &HeadFile,
+        old: &[u8],
+        why: &str,
+        new: &[u8],
+        chain: Chain,
+    ) -> Result<PathBuf, ArchiveError> {
+        let original =
+            self.beside(&format!("events.{why}-{}.jsonl", Utc::now().format("%Y%m%dT%H%M%S%.3f")));
+        replace_durably(&original, old, self.access)
+            .and_then(|()| replace_durably(&self.path, new, self.access))
             .and_then(|()| head.write(&Head { chain, stamp: None }))
             .map_err(ArchiveError::writing(&self.path))?;
-        Ok(Some(Repair { damage, original, kept, dropped }))
+        Ok(original)
     }
 }

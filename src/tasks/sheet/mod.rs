@@ -37,6 +37,7 @@ pub(super) struct Row {
     pub description: Description,
     /// Whether its history comes from a hand-written board, or from a time without gates.
     pub inferred: bool,
+    pub is_finished_elsewhere: bool,
 }
 
 vocabulary! {
@@ -128,6 +129,7 @@ impl Row {
             depends_on: ticket.depends_on.clone(),
             description: ticket.description.clone(),
             inferred: ticket.inferred || ticket.is_ungated,
+            is_finished_elsewhere: ticket.is_finished_elsewhere,
         }
     }
 

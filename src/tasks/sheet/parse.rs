@@ -118,6 +118,7 @@ fn row(table: &Table, line: usize, cells: &[String]) -> Result<Option<Row>, Stri
             ..Description::default()
         },
         inferred: false,
+        is_finished_elsewhere: false,
     }))
 }
 

@@ -3,8 +3,8 @@
 use std::fmt::Display;
 
 use super::{Row, Sheet};
-use crate::names::flatten;
 use crate::tasks::TicketStatus;
+use crate::text::as_markdown;
 
 const MARKER: &str =
     "<!-- Rendered by db-task render. Do not edit: change tickets with db-task. Checksum ";
@@ -41,12 +41,10 @@ pub(in crate::tasks) fn is_untouched(markdown: &str) -> Option<bool> {
     Some(before.is_empty() && rest.split_once(" -->\n").is_some_and(is_sound))
 }
 
-/// Text stays text: it cannot end its cell, or become a link, an image or HTML.
 fn cell(value: impl Display) -> String {
-    let text = flatten(&value.to_string());
-    let escaped =
-        text.chars().flat_map(|c| "\\|<[`*&".contains(c).then_some('\\').into_iter().chain([c]));
-    if text.is_empty() { "—".to_owned() } else { escaped.collect() }
+    Some(as_markdown(&value.to_string()))
+        .filter(|text| !text.is_empty())
+        .unwrap_or_else(|| "—".to_owned())
 }
 
 fn ticket_line(row: &Row) -> String {

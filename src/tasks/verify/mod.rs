@@ -9,7 +9,6 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
-use super::git::Git;
 use super::moves::decide;
 use super::rules::Backing;
 use super::{
@@ -17,6 +16,7 @@ use super::{
     TicketStatus, Tickets,
 };
 use crate::article::redact;
+use crate::git::Git;
 use suite::Suite;
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30 * 60);
@@ -190,7 +190,6 @@ impl TaskBoard {
             Verdict::Unknown => return Ok(None),
         };
         let detail = Detail { note: Some(outcome.reason.clone()), ..outcome.evidence.clone() };
-        let open = self.lock()?;
         let is_harmful_slip = |ticket: &Ticket| {
             let has_passed = ticket.verification.as_ref().is_some_and(|verdict| {
                 verdict.unrun.is_none() && verdict.commit == outcome.evidence.commit
@@ -199,15 +198,13 @@ impl TaskBoard {
             outcome.evidence.commit.is_none() && ticket.status != TicketStatus::InProgress
                 || kind == EventKind::VerifiedStatic && has_passed
         };
-        if open.tickets.get(id).is_some_and(is_harmful_slip) {
-            return Ok(None);
-        }
-        let events = verdict_events(
-            &mut open.tickets.clone(),
-            &Request::new(by, detail).into_event(id, kind)?,
-            outcome.backing,
-        )?;
-        self.commit(open, id, events).map(Some)
+        self.record_any(|tickets| {
+            if tickets.get(id).is_some_and(is_harmful_slip) {
+                return Ok(None);
+            }
+            let verdict = Request::new(by, detail.clone()).into_event(id, kind)?;
+            Ok(Some((id.clone(), verdict_events(&mut tickets.clone(), &verdict, outcome.backing)?)))
+        })
     }
 }
 
@@ -272,7 +269,7 @@ fn verdict_events(
             },
             backing,
         )?;
-        events.iter().for_each(|event| tickets.replay(&super::Record::Event(event.clone().into())));
+        events.iter().for_each(|event| tickets.replay(&event.clone().into()));
     }
     events.extend(decide(tickets, verdict, backing)?);
     Ok(events)

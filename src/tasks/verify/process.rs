@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 
 use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, kill_process_group, waitid};
 
-use crate::tasks::git::REPOSITORY_VARIABLES;
+use crate::git::REPOSITORY_VARIABLES;
 use crate::text::without_colour;
 
 /// Counts and causes come at the end, so of more output only this much is read.

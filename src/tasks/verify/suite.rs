@@ -9,8 +9,8 @@ use super::runners::{Counts, compile_error, counts, junit, lacks};
 use super::{Check, Outcome, Verdict};
 use crate::archive::ArchiveError;
 use crate::article::redact;
+use crate::git::Git;
 use crate::tasks::config::Config;
-use crate::tasks::git::Git;
 use crate::tasks::{TaskError, read_text};
 
 const SHOWN_LINES: usize = 60;

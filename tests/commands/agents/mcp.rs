@@ -135,7 +135,7 @@ fn articles_are_posted_corrected_and_read_and_refusals_name_the_next_step() {
     error: "soon" is not an unambiguous date: use a day such as 2030-06-15, a time such as 2030-06-15T18:00Z, or a span such as 36h, 14d, 2w, 6mo or 1y
     next: correct `expires`
     search>
-    error: unknown field `q`, expected one of `query`, `text`, `error`, `task`, `limit`, `skip`
+    error: q: unknown field `q`, expected one of `query`, `text`, `error`, `task`, `limit`, `skip`
     next: correct the arguments, and call again
     "#);
 }

@@ -33,15 +33,13 @@ fn it_merges_once_and_removal_restores_every_byte() {
     create     .agents/skills/dev-board/SKILL.md  (skill)
     create     .cursor/mcp.json  (MCP server)
     create     .cursor/sandbox.json  (sandbox access)
-    create     .cursor/skills/dev-board/SKILL.md  (skill)
     update     .gemini/settings.json  (MCP server, sandbox access)
-    create     .gemini/skills/dev-board/SKILL.md  (skill)
     These settings let sandboxed commands write to ~/.local/state/dev-board, ~/.local/state/dev-board-index, ~/.local/state/dev-board-tasks.
     stderr:
     hint: in claude, start a new session, and approve the dev-board server if asked
     hint: in codex, trust this project, then review the hooks with /hooks: until then they do not run
     hint: in cursor, enable the dev-board server in the MCP settings
-    hint: in gemini, start a new session in a trusted folder
+    hint: in gemini, trust this folder; a container sandbox also needs the three directories in SANDBOX_MOUNTS, with :rw
     ");
     assert_snapshot!(sandbox.in_repository("stat -c %a ../dotfile.json; cat ../dotfile.json .mcp.json .codex/config.toml | tr '\t' ' '"), @r#"
     640
@@ -109,7 +107,7 @@ fn it_merges_once_and_removal_restores_every_byte() {
     [mcp_servers.dev-board]
     command = "dev-board"
     args = ["mcp"]
-    env_vars = ["DEV_BOARD_AUTHOR", "DEV_BOARD_INDEX_DIR", "DEV_BOARD_NAME", "DEV_BOARD_ROOT", "DEV_BOARD_TASKS_DIR", "DEV_LOOP_OWNER", "XDG_CONFIG_HOME", "XDG_STATE_HOME"]
+    env_vars = ["DEV_BOARD_AUTHOR", "DEV_BOARD_INDEX_DIR", "DEV_BOARD_NAME", "DEV_BOARD_REMOTE", "DEV_BOARD_ROOT", "DEV_BOARD_TASKS_DIR", "DEV_LOOP_OWNER", "SSH_AUTH_SOCK", "XDG_CONFIG_HOME", "XDG_STATE_HOME"]
     "#);
     let installed = files(&sandbox.home);
     assert_eq!(setup("").stderr, "note: there was nothing to change\n");
@@ -171,4 +169,20 @@ fn the_old_scripts_names_can_be_linked() {
     db-search.sh
     1
     ");
+}
+
+#[test]
+fn a_project_keeps_the_users_writable_roots_and_a_shared_skill_stays_for_its_last_host() {
+    let run = Sandbox::new().in_repository(
+        r#"mkdir ~/.codex; echo 'sandbox_workspace_write.writable_roots = ["/cache"]' > ~/.codex/config.toml
+        dev-board setup codex gemini >/dev/null 2>&1; grep writable .codex/config.toml
+        dev-board setup --remove codex; dev-board setup --remove gemini; git status --short"#,
+    );
+    assert_snapshot!(run, @r#"
+    writable_roots = ["/cache", "~/.local/state/dev-board", "~/.local/state/dev-board-index", "~/.local/state/dev-board-tasks"]
+    delete     .codex/hooks.json  (hooks)
+    delete     .codex/config.toml  (MCP server, sandbox access)
+    delete     .gemini/settings.json  (MCP server, sandbox access)
+    delete     .agents/skills/dev-board/SKILL.md  (skill)
+    "#);
 }

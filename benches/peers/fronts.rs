@@ -1,0 +1,112 @@
+//! The hook, the MCP server and the web view, with a tenth as many tickets as articles.
+
+use std::fs::{self, File};
+use std::io::{BufRead, BufReader, Read, Write};
+use std::net::TcpStream;
+use std::process::Stdio;
+
+use serde_json::json;
+
+use crate::corpus::Corpus;
+use crate::site::{FOLDER, Site, mean_of};
+use crate::{Result, tasks};
+
+const RUNS: usize = 40;
+
+pub fn run(corpus: &Corpus, size: usize) -> Result<()> {
+    let site = Site::new()?;
+    site.deliver(FOLDER, (0..size).map(|number| corpus.mail(number)))?;
+    tasks::fill(&site, size / 10)?;
+    site.sh("db-search; sync")?;
+    let row = |job: &str, time: f64| println!("| {size} | {job} | {time:.1} ms |");
+    let phrases: Vec<_> = corpus.questions(size, 3)?.iter().map(|words| words.join(" ")).collect();
+    let (log, id) = (corpus.log(size)?, corpus.article(size / 2)?.id.short());
+
+    site.sh("DEV_BOARD_INDEX_DIR=$PWD/notmuch dev-board notmuch-config; notmuch new; sync")?;
+    row(
+        "`notmuch search`",
+        mean_of(RUNS, |run| {
+            let query = format!("\"{}\"", phrases[run % phrases.len()]);
+            Ok(site.command("notmuch").args(["search", "--limit=20", &query]).output().map(drop)?)
+        })?,
+    );
+    for (job, name, output) in [
+        ("Hook, a failure of 200 lines", "PostToolUse", log.as_str()),
+        ("Hook, clean output", "PostToolUse", "Compiling app\nFinished in 2 s"),
+        ("Hook, start", "SessionStart", ""),
+    ] {
+        let event =
+            json!({ "hook_event_name": name, "tool_name": "Bash", "tool_response": output });
+        fs::write(site.path("event"), event.to_string())?;
+        row(
+            job,
+            mean_of(RUNS, |_| {
+                Ok(site
+                    .command("dev-board")
+                    .arg("hook")
+                    .stdin(File::open(site.path("event"))?)
+                    .output()
+                    .map(drop)?)
+            })?,
+        );
+    }
+
+    let mut server = site
+        .command("dev-board")
+        .arg("mcp")
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .spawn()?;
+    let (mut requests, answers) =
+        server.stdin.take().zip(server.stdout.take()).ok_or("no pipes")?;
+    let mut answers = BufReader::new(answers).lines();
+    let meta = json!({ "io.modelcontextprotocol/protocolVersion": "2026-07-28", "io.modelcontextprotocol/clientCapabilities": {} });
+    for (tool, arguments) in [
+        ("search", json!({ "text": phrases[0] })),
+        ("read", json!({ "id": id })),
+        ("tasks", json!({ "status": "ready" })),
+        ("task_move", json!({ "event": "claim" })),
+        ("post", json!({ "subject": phrases[1], "body": phrases.join("\n") })),
+    ] {
+        row(
+            &format!("MCP `{tool}`"),
+            mean_of(RUNS, |run| {
+                let params = json!({ "name": tool, "arguments": arguments, "_meta": meta });
+                requests.write_all(format!("{}\n", json!({ "jsonrpc": "2.0", "id": run, "method": "tools/call", "params": params })).as_bytes())?;
+                let answer = answers.next().ok_or("the server ended")??;
+                if answer.contains(r#""isError":false"#) { Ok(()) } else { Err(answer.into()) }
+            })?,
+        );
+    }
+    drop(requests);
+    server.wait()?;
+
+    let mut server =
+        site.command("dev-board").args(["serve", "--port=0"]).stdout(Stdio::piped()).spawn()?;
+    let url =
+        BufReader::new(server.stdout.take().ok_or("no pipe")?).lines().next().ok_or("no URL")??;
+    let (host, token) = url.trim_start_matches("http://").split_once("/?").ok_or("no token")?;
+    let pages = [
+        ("latest threads", "/?".to_owned()),
+        ("search", format!("/?q={}", phrases[2].replace(' ', "+"))),
+        ("thread", format!("/thread?id={id}")),
+        ("task board", "/tasks?".to_owned()),
+        ("ticket", "/ticket?id=T-3".to_owned()),
+        ("graph", "/graph?".to_owned()),
+        ("doctor", "/doctor?".to_owned()),
+    ];
+    let timed = pages.iter().try_for_each(|(page, address)| {
+        let time = mean_of(RUNS, |_| {
+            let (mut stream, mut response) = (TcpStream::connect(host)?, String::new());
+            stream.write_all(
+                format!("GET {address}&{token} HTTP/1.0\r\nHost: {host}\r\n\r\n").as_bytes(),
+            )?;
+            stream.read_to_string(&mut response)?;
+            if response.starts_with("HTTP/1.0 200") { Ok(()) } else { Err(response.into()) }
+        });
+        time.map(|time| row(&format!("Web, {page}"), time))
+    });
+    server.kill()?;
+    server.wait()?;
+    timed
+}

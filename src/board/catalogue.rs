@@ -1,0 +1,53 @@
+//! Every article of some boards, for a job that reads them all.
+
+use std::path::PathBuf;
+
+use chrono::{DateTime, Utc};
+
+use super::standing::Standing;
+use super::{Scope, Status};
+use crate::index::{Doc, Freshness, IndexError, Snapshot};
+use crate::names::{BoardName, MessageId, ProjectKey};
+
+pub(crate) struct Listed {
+    pub id: MessageId,
+    pub date: DateTime<Utc>,
+    pub status: Status,
+    pub project: ProjectKey,
+    pub board: BoardName,
+    pub path: PathBuf,
+}
+
+impl Scope {
+    /// Oldest first, and each once on its board. Unless it `may_write`, the index is left as it is.
+    pub(crate) fn catalogue(&self, may_write: bool) -> Result<Vec<Listed>, IndexError> {
+        let mut all = if may_write {
+            self.read(list)
+        } else {
+            self.read_once(Freshness::CurrentInMemory, list)
+        }?;
+        all.sort_by(|a, b| {
+            (a.date, &a.id, &a.board, &a.path).cmp(&(b.date, &b.id, &b.board, &b.path))
+        });
+        let mut seen = foldhash::HashSet::default();
+        all.retain(|listed| seen.insert((listed.id.short(), listed.board.clone())));
+        Ok(all)
+    }
+}
+
+fn list(snapshot: &Snapshot) -> Result<Vec<Listed>, IndexError> {
+    let docs = snapshot.docs_until(None);
+    let standing = Standing::at(snapshot, &docs, Utc::now().timestamp())?;
+    let listed = |doc| {
+        let (card, maildir) = (snapshot.card(doc)?, snapshot.maildir(doc));
+        Ok(Listed {
+            date: DateTime::from_timestamp(card.date, 0).unwrap_or_default(),
+            status: standing.status(doc),
+            project: maildir.key.clone(),
+            board: maildir.board.clone(),
+            path: maildir.path_of(&card.file),
+            id: card.id,
+        })
+    };
+    docs.ones().map(Doc).map(listed).collect()
+}

@@ -1,0 +1,179 @@
+//! `dev-board import`.
+
+use std::io::{self, IsTerminal};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use serde_json::json;
+
+use crate::cli::secrets::Secrets;
+use crate::exchange::{self, Format, Imported, Mapping, Spot, Tally};
+use crate::front::environment::{self, Location};
+use crate::front::failure::{Failure, USAGE};
+use crate::front::render::{count, json};
+use crate::front::terminal::{Inert, Output, activity, tell};
+
+const MAX_LISTED: usize = 20;
+
+const EXAMPLES: &str = "Examples:
+  dev-board import docs/decisions team.mbox
+  task export | dev-board import -
+  gh issue list --state all --limit 5000 --json number,title,body,state,stateReason,url,author,assignees,labels,comments,createdAt | dev-board import -
+  dev-board import --dry-run --map title=Aufgabe --map Erledigt=done plan.csv";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(super) struct Import {
+    /// Files or folders; - reads standard input
+    #[arg(value_name = "PATH", required = true)]
+    paths: Vec<PathBuf>,
+    /// What they hold [default: what each looks like]
+    #[arg(long, value_name = "FORMAT", ignore_case = true)]
+    format: Option<Format>,
+    /// For a CSV: FIELD=COLUMN says what a column holds, and VALUE=STATUS what a status means; may be repeated
+    #[arg(long, value_name = "A=B")]
+    map: Vec<Mapping>,
+    #[command(flatten)]
+    secrets: Secrets,
+    /// Say what would be added, and write nothing
+    #[arg(long)]
+    dry_run: bool,
+}
+
+impl Import {
+    pub fn run(
+        &self,
+        location: &Location,
+        as_json: bool,
+        out: &mut Output,
+    ) -> Result<ExitCode, Failure> {
+        let (board, tasks) = (location.open_board()?, location.open_tasks()?);
+        let import = exchange::Import {
+            author: environment::author()?,
+            format: self.format,
+            mappings: self.map.clone(),
+            secrets: self.secrets.policy(),
+            keeps_boards: location.board.is_none(),
+            dry_run: self.dry_run,
+        };
+        let spool = tempfile::tempdir().ok();
+        let paths = self
+            .paths
+            .iter()
+            .map(|path| rereadable(path, spool.as_ref().map(|spool| spool.path())));
+        let report = activity();
+        let progress = move |seen: usize| {
+            if seen > 0 && seen.is_multiple_of(500) {
+                report(&format!("{seen} articles read"));
+            }
+        };
+        let imported =
+            import.run(&paths.collect::<Result<Vec<_>, _>>()?, &board, &tasks, progress)?;
+        if imported.articles.added > 0 && !self.dry_run {
+            location.sync_soon(&board);
+        }
+
+        if as_json { self.as_json(&imported, out) } else { self.as_text(&imported, out) }?;
+        out.flush()?;
+        if imported.left_out.is_empty() {
+            return Ok(ExitCode::SUCCESS);
+        }
+        let (first, cause) = &imported.left_out[0];
+        tell(
+            "error",
+            format_args!(
+                "{} could not be imported; the first is {first}: {cause}",
+                count(imported.left_out.len(), "article")
+            ),
+        );
+        tell(
+            "hint",
+            "mend them, or for secrets pass --redact or --allow-secrets; another run adds only what is missing",
+        );
+        Ok(USAGE.into())
+    }
+
+    fn as_text(&self, imported: &Imported, out: &mut Output) -> io::Result<()> {
+        let Imported { articles, tickets, left_out, remarks, unmapped, passed_over } = imported;
+        let both = |pick: fn(&Tally) -> usize| {
+            format!("{} and {}", count(pick(articles), "article"), count(pick(tickets), "ticket"))
+        };
+        writeln!(
+            out,
+            "{} {}",
+            if self.dry_run { "would add" } else { "added" },
+            both(|tally| tally.added)
+        )?;
+        if articles.present + tickets.present > 0 {
+            writeln!(out, "skipped {}, which are here already", both(|tally| tally.present))?;
+        }
+        if let Some(first) = passed_over.first() {
+            writeln!(
+                out,
+                "skipped {} of other kinds, such as {}",
+                count(passed_over.len(), "file"),
+                Inert(first.display())
+            )?;
+        }
+        if !unmapped.is_empty() {
+            writeln!(
+                out,
+                "could not map: {}",
+                Inert(Vec::from_iter(unmapped.iter().map(String::as_str)).join(", "))
+            )?;
+        }
+        for (label, all) in [("changed", remarks), ("left out", left_out)] {
+            for (spot, what) in all.iter().take(MAX_LISTED) {
+                writeln!(out, "{label}: {}", Inert(format!("{spot}: {what}")))?;
+            }
+            if all.len() > MAX_LISTED {
+                writeln!(out, "{label}: {} more, which --json lists", all.len() - MAX_LISTED)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn as_json(&self, imported: &Imported, out: &mut Output) -> io::Result<()> {
+        let spots = |all: &[(Spot, String)]| -> Vec<_> {
+            all.iter().map(|(spot, detail)| json!({ "path": spot.path.to_string_lossy(), "line": spot.line, "detail": detail })).collect()
+        };
+        let report = json!({
+            "dry_run": self.dry_run,
+            "articles": imported.articles,
+            "tickets": imported.tickets,
+            "unmapped": imported.unmapped,
+            "changed": spots(&imported.remarks),
+            "left_out": spots(&imported.left_out),
+            "other_files": Vec::from_iter(imported.passed_over.iter().map(|path| path.to_string_lossy())),
+        });
+        json::write(out, &report)
+    }
+}
+
+/// A pipe can be read only once, so it is copied into `spool`.
+fn rereadable(path: &Path, spool: Option<&Path>) -> Result<PathBuf, Failure> {
+    let is_input = path == Path::new("-");
+    if !is_input && path.metadata().map_or(true, |found| found.is_file() || found.is_dir()) {
+        return Ok(path.to_owned());
+    }
+    let copy = || {
+        if is_input && io::stdin().is_terminal() {
+            return Err(io::Error::other("it is a terminal"));
+        }
+        let name = path.file_name().filter(|_| !is_input).unwrap_or("standard input".as_ref());
+        let copy = spool.ok_or(io::Error::other("there is no temporary directory"))?.join(name);
+        let mut file = std::fs::File::create(&copy)?;
+        if is_input {
+            io::copy(&mut io::stdin(), &mut file)
+        } else {
+            io::copy(&mut std::fs::File::open(path)?, &mut file)
+        }?;
+        Ok(copy)
+    };
+    copy().map_err(|error| {
+        Failure::usage(
+            format!("cannot read {path:?}: {error}"),
+            "save the export to a file, and name that",
+        )
+    })
+}

@@ -1,0 +1,23 @@
+//! The flags that say what to do about credentials.
+
+use crate::SecretPolicy;
+
+#[derive(clap::Args)]
+pub(super) struct Secrets {
+    /// Mask keys, tokens and passwords instead of refusing the article
+    #[arg(long, conflicts_with = "allow_secrets")]
+    redact: bool,
+    /// Deliver text that looks like a key, token or password
+    #[arg(long)]
+    allow_secrets: bool,
+}
+
+impl Secrets {
+    pub fn policy(&self) -> SecretPolicy {
+        match (self.redact, self.allow_secrets) {
+            (true, _) => SecretPolicy::Redact,
+            (_, true) => SecretPolicy::Allow,
+            _ => SecretPolicy::Refuse,
+        }
+    }
+}

@@ -1,0 +1,79 @@
+//! What can be wrong with a file that is to be imported, and where.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+use crate::archive::ArchiveError;
+use crate::index::IndexError;
+use crate::tasks::TaskError;
+
+/// A place in the input.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Spot {
+    /// The file.
+    pub path: PathBuf,
+    /// Counted from one, unless the whole file is meant.
+    pub line: Option<usize>,
+}
+
+impl Spot {
+    pub(super) fn at(path: &Path, line: usize) -> Self {
+        Self { path: path.to_owned(), line: Some(line) }
+    }
+
+    pub(super) fn whole(path: &Path) -> Self {
+        Self { path: path.to_owned(), line: None }
+    }
+
+    pub(super) fn bad(&self, cause: impl Into<String>) -> ImportError {
+        ImportError::Bad { spot: self.clone(), cause: cause.into() }
+    }
+}
+
+impl fmt::Display for Spot {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}", self.path.display())?;
+        self.line.iter().try_for_each(|line| write!(f, ", line {line}"))
+    }
+}
+
+/// Why an import stopped. A fault in the input stops it before any ticket is added.
+#[derive(Debug, thiserror::Error)]
+pub enum ImportError {
+    /// The content is none of the known formats.
+    #[error("cannot tell what format {0:?} is in")]
+    UnknownFormat(PathBuf),
+    /// A table has no column that could be the title.
+    #[error("{path:?} has no row of headings with a title column; it begins with: {}", .first_row.join(", "))]
+    NoTitleColumn {
+        /// The file.
+        path: PathBuf,
+        /// Its first row with more than one cell.
+        first_row: Vec<String>,
+    },
+    /// A [`Mapping`](super::Mapping) names nothing.
+    #[error("{mapping:?} pairs no column of {path:?} with a field, and no value with a status")]
+    Mapping {
+        /// The file.
+        path: PathBuf,
+        /// The mapping, as given.
+        mapping: String,
+    },
+    /// Something in a file cannot be read.
+    #[error("{spot}: {cause}")]
+    Bad {
+        /// Where.
+        spot: Spot,
+        /// What.
+        cause: String,
+    },
+    /// A file could not be read or written.
+    #[error(transparent)]
+    Archive(#[from] ArchiveError),
+    /// The articles that are here already could not be listed.
+    #[error(transparent)]
+    Index(#[from] IndexError),
+    /// The tickets could not be added.
+    #[error(transparent)]
+    Tasks(#[from] TaskError),
+}

@@ -1,0 +1,143 @@
+//! Reads records from a JSON array, or one to a line, and notes which fields were used.
+
+use std::path::Path;
+
+use chrono::{DateTime, Utc};
+use serde_json::value::RawValue;
+use serde_json::{Map, Value};
+
+use super::{ImportError, Spot};
+use crate::article::parse_date_header;
+
+/// Unlike a note that opens with a link, or a title in brackets.
+pub(super) fn begins(text: &str) -> bool {
+    let mut marks = text.chars().filter(|c| !c.is_whitespace());
+    matches!(
+        (marks.next(), marks.next()),
+        (Some('{'), Some('"' | '}')) | (Some('['), Some('{' | ']'))
+    )
+}
+
+pub(super) fn each_record(
+    path: &Path,
+    text: &str,
+    mut visit: impl FnMut(&Spot, Fields) -> Result<(), ImportError>,
+) -> Result<(), ImportError> {
+    let invalid = |first_line: usize, error: serde_json::Error| {
+        let message = error.to_string();
+        let cause = message.rsplit_once(" at line").map_or(&*message, |(cause, _)| cause);
+        Spot::at(path, first_line + error.line().saturating_sub(1))
+            .bad(format!("this is not valid JSON: {cause}"))
+    };
+    let (mut line, mut counted) = (1, 0);
+    // `gh api --paginate` writes one array after another.
+    for value in serde_json::Deserializer::from_str(text).into_iter::<&RawValue>() {
+        let value = value.map_err(|error| invalid(1, error))?;
+        for record in serde_json::from_str(value.get()).unwrap_or_else(|_| vec![value]) {
+            let start = record.get().as_ptr().addr() - text.as_ptr().addr();
+            line += text[std::mem::replace(&mut counted, start)..start].matches('\n').count();
+            let spot = Spot::at(path, line);
+            match serde_json::from_str(record.get()).map_err(|error| invalid(line, error))? {
+                Value::Object(fields) => visit(&spot, Fields(fields))?,
+                _ => return Err(spot.bad("a ticket should be an object")),
+            }
+        }
+    }
+    Ok(())
+}
+
+/// An object. Names are given in lower case without separators, and match in any spelling.
+#[derive(Default)]
+pub(super) struct Fields(Map<String, Value>);
+
+fn spells(key: &str, name: &str) -> bool {
+    key.chars().filter(char::is_ascii_alphanumeric).map(|c| c.to_ascii_lowercase()).eq(name.chars())
+}
+
+fn text_of(value: Value) -> Option<String> {
+    let text = match value {
+        Value::String(text) => text.replace('\0', ""),
+        Value::Number(number) => number
+            .as_f64()
+            .filter(|_| number.is_f64())
+            .map_or_else(|| number.to_string(), |real| real.to_string()),
+        // GitHub's people, labels and milestones.
+        Value::Object(fields) => {
+            return ["login", "name", "title"]
+                .iter()
+                .find_map(|key| text_of(fields.get(*key)?.clone()));
+        }
+        _ => return None,
+    };
+    Some(text.trim_end().trim_start_matches(['\n', '\r']).to_owned())
+        .filter(|text| !text.trim().is_empty())
+}
+
+impl Fields {
+    pub fn has(&self, name: &str) -> bool {
+        self.0.keys().any(|key| spells(key, name))
+    }
+
+    fn take(&mut self, name: &str) -> Option<Value> {
+        let key = self.0.keys().find(|key| spells(key, name))?.clone();
+        self.0.swap_remove(&key)
+    }
+
+    /// Keeps its indentation.
+    pub fn prose(&mut self, name: &str) -> Option<String> {
+        text_of(self.take(name)?)
+    }
+
+    pub fn text(&mut self, name: &str) -> Option<String> {
+        Some(self.prose(name)?.trim().to_owned())
+    }
+
+    pub fn flag(&mut self, name: &str) -> Option<bool> {
+        self.take(name)?.as_bool()
+    }
+
+    pub fn date(&mut self, name: &str) -> Option<DateTime<Utc>> {
+        let text = self.text(name)?;
+        let date = parse_date_header(&text);
+        // So that it is reported as a field that found no place.
+        self.0.extend(date.is_none().then(|| (name.to_owned(), text.into())));
+        date
+    }
+
+    /// From a list, or from one text with commas.
+    pub fn texts(&mut self, name: &str) -> Vec<String> {
+        match self.take(name) {
+            Some(Value::Array(values)) => values.into_iter().filter_map(text_of).collect(),
+            other => other
+                .and_then(text_of)
+                .iter()
+                .flat_map(|text| text.split(','))
+                .map(|text| text.trim().to_owned())
+                .collect(),
+        }
+    }
+
+    pub fn objects(&mut self, name: &str) -> Vec<Self> {
+        let object =
+            |value| if let Value::Object(fields) = value { Some(Self(fields)) } else { None };
+        match self.take(name) {
+            Some(Value::Array(values)) => values.into_iter().filter_map(object).collect(),
+            // GitHub's connections.
+            Some(Value::Object(fields)) => Self(fields).objects("nodes"),
+            _ => Vec::new(),
+        }
+    }
+
+    /// The names of those that hold something and were not taken, but for `ignored` ones.
+    pub fn rest(self, ignored: &[&str]) -> impl Iterator<Item = String> {
+        let is_empty = |value: &Value| match value {
+            Value::Array(values) => values.is_empty(),
+            Value::Object(fields) => fields.is_empty(),
+            other => other.is_null() || other == "" || other == false || other == 0,
+        };
+        let kept = self.0.into_iter().filter(move |(key, value)| {
+            !is_empty(value) && !ignored.iter().any(|name| spells(key, name))
+        });
+        kept.map(|(key, _)| key)
+    }
+}

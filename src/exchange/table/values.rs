@@ -1,0 +1,172 @@
+//! What people and trackers write in a cell.
+
+use chrono::{DateTime, Datelike, NaiveDate, NaiveTime, Utc};
+
+use super::columns::reduce;
+use crate::article::parse_date_header;
+use crate::tasks::TicketStatus;
+
+const STATUSES: [(TicketStatus, &str); 5] = [
+    (
+        TicketStatus::Todo,
+        "todo open new backlog notstarted pending planned ready triage reopened unstarted selectedfordevelopment next upnext icebox deferred later no false 0 unchecked",
+    ),
+    (
+        TicketStatus::InProgress,
+        "inprogress doing started active wip ongoing working indevelopment review inreview codereview readyforreview qa inqa testing intest intesting",
+    ),
+    (TicketStatus::Blocked, "blocked onhold waiting paused stuck"),
+    (
+        TicketStatus::Done,
+        "done closed complete completed resolved finished fixed shipped released deployed merged yes true 1 x checked",
+    ),
+    (
+        TicketStatus::Cancelled,
+        "cancelled canceled wontdo wontfix duplicate rejected declined dropped abandoned invalid obsolete archived deleted notplanned cannotreproduce",
+    ),
+];
+
+pub(super) fn status(text: &str) -> Option<TicketStatus> {
+    let word = match text {
+        "✓" | "✔" | "✅" => "yes".to_owned(),
+        _ => reduce(text),
+    };
+    STATUSES
+        .iter()
+        .find(|(_, words)| words.split(' ').any(|known| known == word))
+        .map(|(status, _)| *status)
+}
+
+/// The tickets that a cell lists: by id, or as Notion does, by `Title (address)`.
+pub(super) fn names(cell: &str) -> Vec<String> {
+    let is_link = |rest: &str| {
+        rest.starts_with("http") || rest.split(')').next().is_some_and(|link| link.ends_with(".md"))
+    };
+    let mut linked = Vec::new();
+    let mut start = 0;
+    for (at, _) in cell.match_indices(" (").filter(|(at, _)| is_link(&cell[at + 2..])) {
+        linked.extend(
+            cell.get(start..at).map(|title| title.trim_start_matches([',', ' ']).to_owned()),
+        );
+        start = cell[at..].find(')').map_or(cell.len(), |end| at + end + 1);
+    }
+    if !linked.is_empty() {
+        return linked;
+    }
+    let is_id = |word: &str| word.contains(|c: char| c.is_ascii_digit());
+    let parts = cell.split([',', ';', '\n']).map(str::trim).filter(|part| !part.is_empty());
+    let words = parts.flat_map(|part| {
+        if part.split(' ').all(is_id) { part.split(' ').collect() } else { vec![part] }
+    });
+    words.map(|name| name.trim_start_matches('#').to_owned()).collect()
+}
+
+/// Whether `01/02/2027` is in January or February.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum DayOrder {
+    DayFirst,
+    MonthFirst,
+}
+
+impl DayOrder {
+    /// The only order in which all of a column's dates can be read, if there is just one.
+    pub fn of<'a>(column: impl Iterator<Item = &'a str>) -> Option<Self> {
+        let mut shown = column.filter_map(|text| {
+            match (numeric(text, Self::DayFirst), numeric(text, Self::MonthFirst)) {
+                (Some(_), None) => Some(Self::DayFirst),
+                (None, Some(_)) => Some(Self::MonthFirst),
+                _ => None,
+            }
+        });
+        shown.next().filter(|first| shown.all(|other| other == *first))
+    }
+}
+
+/// A time without a zone is taken as UTC.
+pub(super) fn date(text: &str, order: Option<DayOrder>) -> Option<DateTime<Utc>> {
+    // Linear writes what JavaScript does, with the zone's name in brackets.
+    let text = text.split(" (").next().unwrap_or(text).trim();
+    let scripted = || Some(DateTime::parse_from_str(text, "%a %b %d %Y %T GMT%z").ok()?.to_utc());
+    let named = || {
+        [
+            "%d/%b/%y",
+            "%d/%b/%Y",
+            "%d-%b-%y",
+            "%d-%b-%Y",
+            "%B %d, %Y",
+            "%d %B %Y",
+            "%Y-%m-%d",
+            "%Y/%m/%d",
+            "%d.%m.%Y",
+        ]
+        .iter()
+        .find_map(|layout| timed(text, layout))
+    };
+    let either = || {
+        numeric(text, DayOrder::DayFirst)
+            .filter(|date| numeric(text, DayOrder::MonthFirst) == Some(*date))
+    };
+    parse_date_header(text)
+        .or_else(scripted)
+        .or_else(named)
+        .or_else(|| order.map_or_else(either, |order| numeric(text, order)))
+}
+
+fn numeric(text: &str, order: DayOrder) -> Option<DateTime<Utc>> {
+    let layouts = match order {
+        DayOrder::DayFirst => ["%d/%m/%y", "%d/%m/%Y", "%d-%m-%Y"],
+        DayOrder::MonthFirst => ["%m/%d/%y", "%m/%d/%Y", "%m-%d-%Y"],
+    };
+    layouts.iter().find_map(|layout| timed(text, layout))
+}
+
+/// A day, and perhaps a time after it.
+fn timed(text: &str, layout: &str) -> Option<DateTime<Utc>> {
+    let (day, rest) =
+        NaiveDate::parse_and_remainder(text, layout).ok().filter(|(day, _)| day.year() >= 1900)?;
+    let time = match rest.strip_prefix([' ', ',']).map(str::trim) {
+        None if rest.is_empty() => NaiveTime::MIN,
+        time => ["%I:%M %p", "%I:%M:%S %p", "%H:%M", "%H:%M:%S"]
+            .iter()
+            .find_map(|layout| NaiveTime::parse_from_str(time?, layout).ok())?,
+    };
+    Some(day.and_time(time).and_utc())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_date_is_read_as_each_tracker_writes_it() {
+        for text in [
+            "02/Jan/27 3:04 PM",
+            "02-Jan-27 03:04 PM",
+            "January 2, 2027 3:04 PM",
+            "Sat Jan 02 2027 16:04:00 GMT+0100 (Central European Standard Time)",
+            "2027-01-02T15:04:00.000Z",
+            "2.1.2027 15:04",
+        ] {
+            assert_eq!(date(text, None), parse_date_header("2027-01-02 15:04"), "{text}");
+        }
+    }
+
+    #[test]
+    fn the_order_of_day_and_month_comes_from_the_column_or_stays_unknown() {
+        let read = |column: &[&str]| {
+            date(column[0], DayOrder::of(column.iter().copied())).map(|date| date.month())
+        };
+        assert_eq!(read(&["01/02/2027", "13/02/2027"]), Some(2));
+        assert_eq!(read(&["1/2/27", "2/13/27"]), Some(1));
+        assert_eq!(read(&["01/02/2027", "03/04/2027"]), None);
+    }
+
+    #[test]
+    fn dependencies_are_listed_by_id_or_by_title() {
+        assert_eq!(names("A-1 A-2; #3, Fix login"), ["A-1", "A-2", "3", "Fix login"]);
+        assert_eq!(
+            names("Plan, then (v2) build (https://n.so/a), Ship (Ship%20b.md)"),
+            ["Plan, then (v2) build", "Ship"]
+        );
+    }
+}

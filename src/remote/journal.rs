@@ -1,0 +1,118 @@
+//! The task journal as the remote has it. Each commit's piece is named by the byte it starts at.
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Entry, Log, Oid, Pushed, RemoteError};
+use crate::archive::ArchiveError;
+
+const DIRECTORY: &str = "tasks";
+/// Well above a board of 100,000 tickets.
+const MAX_PIECE_BYTES: u64 = 256 << 20;
+
+/// How much of the file `journal` is the remote's, and as of which commit.
+#[derive(Default, PartialEq, Serialize, Deserialize)]
+struct Mark {
+    commit: Option<Oid>,
+    len: usize,
+    checksum: u32,
+}
+
+pub(crate) struct SharedJournal<'a> {
+    log: &'a mut Log,
+    bytes: Vec<u8>,
+    mark: Mark,
+    /// Files under `tasks` that do not continue the journal. Every machine passes over the same.
+    pub refused: Vec<String>,
+}
+
+impl<'a> SharedJournal<'a> {
+    /// As of the log's last fetch.
+    pub fn read(log: &'a mut Log) -> Result<Self, RemoteError> {
+        let (bytes, mark) = remembered(log.directory()).unwrap_or_default();
+        let mut journal = Self { log, bytes, mark, refused: Vec::new() };
+        journal.catch_up()?;
+        Ok(journal)
+    }
+
+    /// Its length when it was last read, for a caller that must not wait for the lock.
+    pub fn last_known_len(directory: &Path) -> usize {
+        mark(directory).map_or(0, |mark| mark.len)
+    }
+
+    pub fn bytes(&self) -> &[u8] {
+        &self.bytes
+    }
+
+    /// Adds lines, unless others were added first. Either way, [`Self::bytes`] is then current.
+    pub fn append(&mut self, lines: &[u8]) -> Result<Pushed, RemoteError> {
+        let start = self.bytes.len();
+        loop {
+            let pushed = self.log.push(|draft| draft.add(&piece_at(start), lines))?;
+            self.catch_up()?;
+            // A race with a push of articles changes nothing that was decided.
+            if pushed == Pushed::Accepted || self.bytes.len() != start {
+                return Ok(pushed);
+            }
+        }
+    }
+
+    fn catch_up(&mut self) -> Result<(), RemoteError> {
+        let news = self.log.since(self.mark.commit, DIRECTORY)?;
+        if news.is_everything {
+            self.bytes.clear();
+        }
+        let known = self.bytes.len();
+        let mut pieces = Vec::new();
+        for Entry { path, blob } in news.entries {
+            match blob {
+                Some(blob) => pieces.push((path, blob)),
+                None => self.refused.push(path),
+            }
+        }
+        self.log.read(&pieces, MAX_PIECE_BYTES, |(path, _), piece| {
+            match piece
+                .filter(|piece| *path == piece_at(self.bytes.len()) && piece.ends_with(b"\n"))
+            {
+                Some(piece) => self.bytes.extend(piece),
+                None => self.refused.push(path.clone()),
+            }
+            Ok::<_, RemoteError>(())
+        })?;
+        if self.mark.commit != self.log.tip() {
+            self.mark = Mark {
+                commit: self.log.tip(),
+                len: self.bytes.len(),
+                checksum: crc32fast::hash(&self.bytes),
+            };
+            self.remember(known).map_err(ArchiveError::writing(self.log.directory()))?;
+        }
+        Ok(())
+    }
+
+    /// Whatever a crash leaves of this fails the checksum, and is read again from the log.
+    fn remember(&self, known: usize) -> io::Result<()> {
+        let directory = self.log.directory();
+        let mut file = File::options().append(true).create(true).open(directory.join("journal"))?;
+        file.set_len(known as u64)?;
+        file.write_all(&self.bytes[known..])?;
+        fs::write(directory.join("journal-mark"), serde_json::to_vec(&self.mark)?)
+    }
+}
+
+fn piece_at(start: usize) -> String {
+    format!("{DIRECTORY}/{start:012}.jsonl")
+}
+
+fn mark(directory: &Path) -> Option<Mark> {
+    serde_json::from_slice(&fs::read(directory.join("journal-mark")).ok()?).ok()
+}
+
+fn remembered(directory: &Path) -> Option<(Vec<u8>, Mark)> {
+    let (mut bytes, mark) = (fs::read(directory.join("journal")).ok()?, mark(directory)?);
+    bytes.truncate(mark.len);
+    (crc32fast::hash(&bytes) == mark.checksum).then_some((bytes, mark))
+}

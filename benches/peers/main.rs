@@ -3,6 +3,7 @@
 //! Needs `hyperfine`, `notmuch`, `mu`, `task` and git. `docs/benchmarks.md` has the method.
 
 mod corpus;
+mod exchange;
 mod fronts;
 mod jobs;
 mod shapes;
@@ -37,6 +38,9 @@ struct Args {
     /// Instead, time the hook, the MCP server and the web view
     #[arg(long)]
     fronts: bool,
+    /// Instead, time sync, import and export
+    #[arg(long)]
+    exchange: bool,
     /// Passed by cargo
     #[arg(long, hide = true)]
     bench: bool,
@@ -48,9 +52,10 @@ fn main() -> Result<()> {
     if args.tasks {
         return tasks::run(&args.sizes);
     }
-    if args.fronts {
+    if args.fronts || args.exchange {
+        let run = if args.fronts { fronts::run } else { exchange::run };
         println!("| Articles | Job | Time |\n|--:|---|--:|");
-        return args.sizes.iter().try_for_each(|&size| fronts::run(&corpus, size));
+        return args.sizes.iter().try_for_each(|&size| run(&corpus, size));
     }
     if args.shapes {
         return shapes::run(&corpus);

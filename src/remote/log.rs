@@ -254,7 +254,10 @@ impl Log {
             fill(&mut draft).and_then(|()| draft.finish()).map_err(|error| self.discard(error))?;
         for attempt in 1.. {
             let mut push = self.git();
+            // Looking for deltas would take most of the time of a large push.
             push.args([
+                "-c",
+                "pack.window=0",
                 "push",
                 "--progress",
                 "--",

@@ -5,22 +5,25 @@ use std::io::{self, BufRead, BufReader, BufWriter, Read, Seek, Write};
 use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
 use std::str::FromStr;
 
+use bytemuck::{Pod, Zeroable};
 use serde::{Deserialize, Serialize};
 use sha1::{Digest, Sha1};
 use uuid::Uuid;
 
-/// The name of a git object.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
-pub(crate) struct Oid([u8; 20]);
+/// The name of a git object, in words, which compare quicker than bytes.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize, Pod, Zeroable,
+)]
+#[repr(transparent)]
+pub(crate) struct Oid([u32; 5]);
 
 impl Oid {
     pub fn of_blob(bytes: &[u8]) -> Self {
-        Self(
-            Sha1::new()
+        bytemuck::pod_read_unaligned(
+            &Sha1::new()
                 .chain_update(format!("blob {}\0", bytes.len()))
                 .chain_update(bytes)
-                .finalize()
-                .into(),
+                .finalize(),
         )
     }
 }
@@ -29,15 +32,16 @@ impl FromStr for Oid {
     type Err = io::Error;
 
     fn from_str(digits: &str) -> io::Result<Self> {
-        let mut bytes = [0; 20];
-        hex::decode_to_slice(digits.trim(), &mut bytes).map_err(io::Error::other)?;
-        Ok(Self(bytes))
+        let mut oid = Self::zeroed();
+        hex::decode_to_slice(digits.trim(), bytemuck::bytes_of_mut(&mut oid))
+            .map_err(io::Error::other)?;
+        Ok(oid)
     }
 }
 
 impl fmt::Display for Oid {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(&hex::encode(self.0))
+        f.pad(&hex::encode(bytemuck::bytes_of(self)))
     }
 }
 

@@ -7,7 +7,7 @@ use std::time::SystemTime;
 use foldhash::HashMap;
 
 use super::Synced;
-use super::ledger::{Ledger, Listing};
+use super::ledger::{Held, Ledger, Listing};
 use crate::archive::{
     ArchiveError, Courier, MAX_FILE_BYTES, Maildir, Places, Project, Unreadable, read_mail,
 };
@@ -71,7 +71,7 @@ impl<'a> Holdings<'a> {
         let mut unsent = Vec::new();
         for (board, known) in &self.ledger.boards {
             for listing in known.maildirs.values() {
-                let own = listing.files.iter().map(|(blob, _)| *blob);
+                let own = listing.files.iter().map(|held| held.blob);
                 unsent.extend(
                     lacking(own, known.shared.iter().copied()).map(|blob| (board.clone(), blob)),
                 );
@@ -86,7 +86,7 @@ impl<'a> Holdings<'a> {
         let mut missing = Vec::new();
         for (board, known) in &self.ledger.boards {
             let absent = known.maildirs.values().fold(known.shared.clone(), |absent, listing| {
-                lacking(absent.into_iter(), listing.files.iter().map(|(blob, _)| *blob)).collect()
+                lacking(absent.into_iter(), listing.files.iter().map(|held| held.blob)).collect()
             });
             missing.extend(absent.into_iter().map(|blob| (board.clone(), blob)));
         }
@@ -165,7 +165,7 @@ impl<'a> Holdings<'a> {
         for listing in self.ledger.boards.values_mut().flat_map(|known| known.maildirs.values_mut())
         {
             listing.stamps = None;
-            listing.files.retain(|(blob, _)| !blobs.contains(blob));
+            listing.files.retain(|held| !blobs.contains(&held.blob));
         }
     }
 
@@ -247,15 +247,15 @@ fn refresh(
     if listing.stamps == Some(stamps) {
         return Ok(false);
     }
-    let mut unseen: foldhash::HashSet<_> = listing.files.iter().map(|(_, key)| *key).collect();
+    let mut unseen: foldhash::HashSet<_> = listing.files.iter().map(Held::key).collect();
     let mut is_whole = true;
-    for file in maildir.list(|key| !unseen.remove(&key.to_le_bytes()))? {
+    for file in maildir.list(|key| !unseen.remove(&key))? {
         let file = file?;
         let path = maildir.path_of(&file);
         match read_mail(&path) {
             Ok(mail) if Article::parse(&mail).is_ok() => {
                 let blob = Oid::of_blob(&mail);
-                listing.files.push((blob, file.key().to_le_bytes()));
+                listing.files.push(Held::new(blob, &file));
                 paths.insert(blob, path);
             }
             Err(Unreadable::Io(error)) if error.kind() == ErrorKind::NotFound => is_whole = false,
@@ -265,8 +265,8 @@ fn refresh(
         }
     }
     // A listing can miss a file that is renamed while it runs, which must not then be fetched again.
-    if maildir.stamps()? == stamps {
-        listing.files.retain(|(_, key)| !unseen.contains(key));
+    if !unseen.is_empty() && maildir.stamps()? == stamps {
+        listing.files.retain(|held| !unseen.contains(&held.key()));
     }
     listing.files.sort();
     listing.stamps =

@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
 
+use bytemuck::{Pod, Zeroable};
 use serde::{Deserialize, Serialize};
 
-use crate::archive::{ArchiveError, Stamp};
-use crate::durable::replace;
+use crate::archive::{ArchiveError, ArticleFile, Stamp};
+use crate::durable::{map, replace};
 use crate::names::{BoardName, ProjectKey};
 use crate::remote::Oid;
 
@@ -23,6 +24,7 @@ pub(super) struct Ledger {
 #[derive(Default, Serialize, Deserialize)]
 pub(super) struct BoardLedger {
     /// The remote's articles, in order.
+    #[serde(with = "flat")]
     pub shared: Vec<Oid>,
     /// After a change of key, a board lies in more than one place.
     pub maildirs: BTreeMap<ProjectKey, Listing>,
@@ -32,14 +34,52 @@ pub(super) struct BoardLedger {
 pub(super) struct Listing {
     /// While the directories have these, the files are the same.
     pub stamps: Option<[Stamp; 2]>,
-    /// Each article's content and its file's key, in order.
-    pub files: Vec<(Oid, [u8; 8])>,
+    /// In order.
+    #[serde(with = "flat")]
+    pub files: Vec<Held>,
+}
+
+/// An article's file.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Held {
+    pub blob: Oid,
+    key: [u32; 2],
+}
+
+impl Held {
+    pub fn new(blob: Oid, file: &ArticleFile) -> Self {
+        Self { blob, key: bytemuck::cast(file.key()) }
+    }
+
+    pub fn key(&self) -> u64 {
+        bytemuck::cast(self.key)
+    }
+}
+
+/// Lists are copied as they lie in memory. Item by item, that would take longer than a round trip.
+mod flat {
+    use bytemuck::Pod;
+    use serde::{Deserialize, Deserializer, Serializer};
+
+    pub fn serialize<T: Pod, S: Serializer>(items: &[T], serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_bytes(bytemuck::cast_slice(items))
+    }
+
+    pub fn deserialize<'de, T: Pod, D: Deserializer<'de>>(
+        deserializer: D,
+    ) -> Result<Vec<T>, D::Error> {
+        Ok(<&[u8]>::deserialize(deserializer)?
+            .chunks_exact(size_of::<T>())
+            .map(bytemuck::pod_read_unaligned)
+            .collect())
+    }
 }
 
 impl Ledger {
     pub fn load(directory: &Path) -> Self {
         let load = || {
-            let bytes = fs::read(directory.join(FILE_NAME)).ok()?;
+            let bytes = map(&fs::File::open(directory.join(FILE_NAME)).ok()?).ok()?;
             let (content, checksum) = bytes.split_last_chunk()?;
             postcard::from_bytes(
                 Some(content)
@@ -55,6 +95,8 @@ impl Ledger {
         let bytes = postcard::to_stdvec(self).map_err(std::io::Error::other);
         let stored = bytes.and_then(|mut bytes| {
             bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
+            // ext4 makes a rename over a file wait for the disk.
+            let _ = fs::remove_file(&path);
             replace(&path, &bytes)
         });
         stored.map_err(ArchiveError::writing(&path))

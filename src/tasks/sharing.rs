@@ -97,14 +97,17 @@ impl TaskBoard {
         if shared.bytes().is_empty() && !self.journal.exists() {
             return Ok(Exchanged::default());
         }
-        let before = self.journal.read()?.tickets.lines();
+        let before = self.journal.read()?.bytes().to_vec();
+        let common = if before.starts_with(shared.bytes()) || shared.bytes().starts_with(&before) {
+            before.len()
+        } else {
+            0
+        };
         loop {
-            let open = self.follow(shared)?;
-            let (received, whole) =
-                (open.tickets.lines().saturating_sub(before), open.extended(b"", &[])?);
+            let whole = self.follow(shared)?.extended(b"", &[])?;
             let unsent = &whole[shared.bytes().len()..];
             if unsent.is_empty() || shared.append(unsent)? == Pushed::Accepted {
-                return Ok(Exchanged { sent: lines(unsent), received });
+                return Ok(Exchanged { sent: lines(unsent), received: lines(&whole[common..]) });
             }
         }
     }

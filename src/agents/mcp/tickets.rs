@@ -145,7 +145,7 @@ impl Call for Move {
         };
         Ok(match kind {
             EventKind::Claimed => text::briefing(&ticket, &tickets, &reading(&board, &ticket)),
-            _ => format!("{} {kind}: now {}", ticket.id, text::status(&ticket)),
+            _ => text::moved(&ticket, kind),
         })
     }
 }

@@ -112,7 +112,10 @@ fn administer(args: &Args, out: &mut Output) -> Result<ExitCode, Failure> {
         None => overview(args, &places, out)?,
         Some(Command::Setup(setup)) => setup.run(args.json, out)?,
         Some(Command::Sync(_) | Command::Import(_)) if args.all => {
-            return Err(Failure::usage("this is done for one project at a time", "leave out --all"));
+            return Err(Failure::usage(
+                "this is done for one project at a time",
+                "leave out --all",
+            ));
         }
         Some(Command::Import(import)) => return import.run(&args.location, args.json, out),
         Some(Command::Export { format }) => {

@@ -85,12 +85,7 @@ pub(super) fn verify(
             .iter()
             .try_for_each(|command| writeln!(out, "command: {}", Inert(command)))?;
         if let Some((recorded, event)) = recorded.as_ref().zip(event) {
-            writeln!(
-                out,
-                "{} {event}: now {}",
-                recorded.ticket.id,
-                text::status(&recorded.ticket)
-            )?;
+            writeln!(out, "{}", text::moved(&recorded.ticket, event))?;
         }
         refusal.iter().try_for_each(|refusal| {
             writeln!(

@@ -113,7 +113,7 @@ impl Session {
         out: &mut Output,
     ) -> Result<(), Failure> {
         let recorded = self.board.make_move(id, kind, request)?;
-        self.report(&recorded, &format!("{id} {kind}: now {}", text::status(&recorded.ticket)), out)
+        self.report(&recorded, &text::moved(&recorded.ticket, kind), out)
     }
 
     fn report(&self, recorded: &Recorded, line: &str, out: &mut Output) -> Result<(), Failure> {

@@ -26,6 +26,10 @@ pub fn status(ticket: &Ticket) -> String {
     format!("{}{}", ticket.status, if ticket.is_static_only() { " (static only)" } else { "" })
 }
 
+pub fn moved(ticket: &Ticket, kind: EventKind) -> String {
+    format!("{} {kind}: now {}", ticket.id, status(ticket))
+}
+
 pub fn table(out: &mut Output, tickets: &[&Ticket]) -> io::Result<()> {
     let cells = |ticket: &&Ticket| {
         [

@@ -87,7 +87,7 @@ fn a_changed_note_supersedes_its_earlier_version_and_a_retired_decision_is_not_s
         r#"mkdir -p docs/adr docs/.drafts; cd docs; touch logo.png empty.md .drafts/no.md
         printf -- '---\ntitle: "Queue: use Redis"\ntags: [infra, queue]\ndate: 2026-03-02\n---\nWe queue in Redis.\n' > queue.md
         printf '# 1. Use MySQL\r\n\r\n## Status\r\n\r\nSuperseded by 2\r\n\r\nWe queue nothing.\r\n' > adr/0001.md
-        found() { db-search --json queue 2>/dev/null | grep -o '"excerpt":"[^"]*"'; }
+        found() { db-search '"we queue"' 2>/dev/null | grep 'We queue'; }
         dev-board import .; dev-board import queue.md | head -1; db-search --threads --tag infra | wc -l
         sed -i 's/in Redis/in Postgres/' queue.md; dev-board import . | head -1; found
         sed -i 's/in Postgres/in Redis/' queue.md; dev-board import . | head -1; found

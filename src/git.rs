@@ -28,6 +28,10 @@ impl Git<'_> {
     pub fn command(&self) -> Command {
         let mut command = Command::new("git");
         REPOSITORY_VARIABLES.iter().for_each(|name| _ = command.env_remove(name));
+        // These would change what our paths match.
+        ["GLOB", "ICASE", "LITERAL", "NOGLOB"]
+            .iter()
+            .for_each(|kind| _ = command.env_remove(format!("GIT_{kind}_PATHSPECS")));
         command.current_dir(self.0).stdin(Stdio::null());
         command
     }

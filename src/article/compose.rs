@@ -13,7 +13,7 @@ use crate::names::{Author, BoardName, Label, MessageId};
 /// RFC 5322's limit on a line.
 const MAX_LINE_BYTES: usize = 998;
 
-/// The text of a new article: not blank, not binary, with LF endings.
+/// The text of a new article: not blank, not binary, and unless it is verbatim, with LF endings.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Body(String);
 
@@ -47,7 +47,13 @@ impl Body {
         }
     }
 
-    /// The text, which ends in a line feed.
+    /// The same, but UTF-8 is kept byte for byte: with its mark, its line endings or its lack of one.
+    pub fn verbatim(bytes: &[u8]) -> Result<Self, InvalidBody> {
+        let tidy = Self::decode(bytes)?;
+        Ok(str::from_utf8(bytes).map_or(tidy, |exact| Self(exact.to_owned())))
+    }
+
+    /// The text.
     pub fn as_str(&self) -> &str {
         &self.0
     }
@@ -133,6 +139,11 @@ impl Outgoing<'_> {
 
     /// Left to itself, mail-builder encodes any line over 76 columns.
     fn part(&self) -> MimePart<'_> {
+        // A carriage return survives only in base64, which mail-builder keeps for what is not text.
+        if self.body.contains('\r') {
+            return MimePart::raw(self.body.as_bytes())
+                .header("Content-Type", Raw::new(r#"text/plain; charset="utf-8""#));
+        }
         let part = MimePart::new("text/plain", self.body);
         if self.body.lines().all(|line| line.len() <= MAX_LINE_BYTES) {
             part.transfer_encoding("8bit")

@@ -1,23 +1,19 @@
 //! `db-post`.
 
-use std::fs::File;
-use std::io::{self, IsTerminal, Read, Write};
+use std::io::{self, IsTerminal, Write};
 use std::os::unix::ffi::OsStrExt;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
 use std::{env, ffi::OsString};
 
 use chrono::{Local, Utc};
 
 use super::secrets::Secrets;
-use crate::front::environment::{self, Location, environment_help};
+use crate::front::environment::{self, Location, environment_help, read_input};
 use crate::front::failure::{Failure, USAGE};
 use crate::front::render::{json, notes};
 use crate::front::terminal::{Inert, Output, tell};
-use crate::{
-    ArticleName, Author, Body, Draft, InvalidBody, Label, MAX_ARTICLE_BYTES, PostError,
-    parse_expiry,
-};
+use crate::{ArticleName, Author, Body, Draft, InvalidBody, Label, PostError, parse_expiry};
 
 const AFTER_HELP: &str = concat!(
     environment_help!(),
@@ -137,28 +133,19 @@ impl Args {
     }
 
     fn read_body(&self) -> Result<Body, Failure> {
-        let read = |source: &mut dyn Read| {
-            let mut bytes = Vec::new();
-            source.take(MAX_ARTICLE_BYTES as u64 + 1).read_to_end(&mut bytes).map(|_| bytes)
+        let bytes = match (&self.body_text, &self.body) {
+            (Some(text), _) => text.as_bytes().to_vec(),
+            (None, None) if io::stdin().is_terminal() => return Err(InvalidBody::Blank.into()),
+            (None, path) => {
+                read_input(path.as_deref().unwrap_or("-".as_ref())).map_err(|error| {
+                    Failure::usage(
+                        error,
+                        "--body takes a file's path; for the text itself, use --body-text",
+                    )
+                })?
+            }
         };
-        let (name, bytes) =
-            match (&self.body_text, self.body.as_deref().filter(|path| *path != Path::new("-"))) {
-                (Some(text), _) => return Ok(Body::decode(text.as_bytes())?),
-                (None, Some(path)) => {
-                    (format!("{path:?}"), File::open(path).and_then(|mut file| read(&mut file)))
-                }
-                (None, None) if self.body.is_none() && io::stdin().is_terminal() => {
-                    return Err(InvalidBody::Blank.into());
-                }
-                (None, None) => ("standard input".to_owned(), read(&mut io::stdin())),
-            };
-        let unreadable = |error| {
-            Failure::usage(
-                format!("cannot read {name}: {error}"),
-                "--body takes a file's path; for the text itself, use --body-text",
-            )
-        };
-        Ok(Body::decode(&bytes.map_err(unreadable)?)?)
+        Ok(Body::decode(&bytes)?)
     }
 }
 

@@ -173,6 +173,7 @@ fn search(args: &Args, out: &mut Output) -> Result<ExitCode, Failure> {
     if !args.digest {
         notes::on_search(&search, &found);
         if found.threads.is_empty() {
+            args.location.warn_if_unsynced();
             // The search itself ran; a failure to advise on it is no failure of the command.
             notes::on_miss(&scope.suggest(&search).unwrap_or_default());
         }

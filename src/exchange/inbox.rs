@@ -17,8 +17,8 @@ pub(super) struct Inbox<'a> {
     present: HashSet<(BoardName, ShortId)>,
     /// Of each source on the board, its versions in order, with their dates.
     versions: HashMap<String, Vec<(Version, DateTime<Utc>)>>,
-    /// What each version says.
-    contents: HashSet<String>,
+    /// For each content, the source that last had it.
+    sources: HashMap<String, String>,
     pub tally: Tally,
     pub left_out: Vec<(Spot, String)>,
 }
@@ -33,7 +33,7 @@ impl<'a> Inbox<'a> {
             courier: Courier::new(board.places().root()),
             present: all.iter().map(|listed| (listed.board.clone(), listed.id.short())).collect(),
             versions: HashMap::default(),
-            contents: HashSet::default(),
+            sources: HashMap::default(),
             tally: Tally::default(),
             left_out: Vec::new(),
         };
@@ -46,7 +46,7 @@ impl<'a> Inbox<'a> {
     }
 
     fn note(&mut self, version: Version, date: DateTime<Utc>) {
-        self.contents.insert(version.content.clone());
+        self.sources.insert(version.content.clone(), version.source.clone());
         let versions = self.versions.entry(version.source.clone()).or_default();
         versions.insert(
             versions.partition_point(|(other, _)| other.number <= version.number),
@@ -126,12 +126,7 @@ impl<'a> Inbox<'a> {
         // Of the masked text, so that the id gives no way to test a guess at a secret.
         let content = digest(&[&redact(&document.subject), &redact(document.body.trim_end())]);
         let earlier = self.versions.get(&document.source).map_or(&[][..], Vec::as_slice);
-        let is_present = match earlier.last() {
-            Some((latest, _)) => latest.content == content,
-            // A note may only have moved.
-            None => task.is_none() && self.contents.contains(&content),
-        };
-        if is_present {
+        if earlier.last().is_some_and(|(latest, _)| latest.content == content) {
             self.tally.present += 1;
             return Ok(());
         }
@@ -150,7 +145,13 @@ impl<'a> Inbox<'a> {
         let version = Version { source: document.source.clone(), content, number };
         // Two machines may each have made the latest version.
         let rivals = earlier.iter().filter(|(other, _)| other.number.saturating_add(1) == number);
-        let supersedes: Vec<_> = rivals.map(|(other, _)| other.id()).collect();
+        // A note that has moved takes its own place, so that its next change retracts all of it.
+        let namesake =
+            self.sources.get(&version.content).filter(|_| task.is_none() && earlier.is_empty());
+        let moved = namesake
+            .and_then(|source| self.versions[source].last())
+            .filter(|(other, _)| other.content == version.content);
+        let supersedes: Vec<_> = rivals.chain(moved).map(|(other, _)| other.id()).collect();
         let mut references: Vec<_> = root
             .cloned()
             .into_iter()

@@ -8,6 +8,7 @@ use serde_json::{Map, Value};
 
 use super::{ImportError, Spot};
 use crate::article::parse_date_header;
+use crate::text::without_colour;
 
 /// Unlike a note that opens with a link, or a title in brackets.
 pub(super) fn begins(text: &str) -> bool {
@@ -56,7 +57,7 @@ fn spells(key: &str, name: &str) -> bool {
 
 fn text_of(value: Value) -> Option<String> {
     let text = match value {
-        Value::String(text) => text.replace('\0', ""),
+        Value::String(text) => without_colour(&text).replace('\0', ""),
         Value::Number(number) => number
             .as_f64()
             .filter(|_| number.is_f64())

@@ -21,8 +21,26 @@ pub(super) fn read(path: &Path, checkout: Option<&Path>) -> Result<Option<Docume
     let title = note.field("title").or_else(|| note.heading());
     let stem = path.file_stem().unwrap_or_default().to_string_lossy().replace(['-', '_'], " ");
     let modified = path.metadata().and_then(|found| found.modified()).ok();
-    let tags = note.field("tags").unwrap_or_default().trim_matches(['[', ']']).split(',');
-    let status = note.field("status").unwrap_or_default().to_lowercase();
+    let listed = note
+        .front_matter
+        .lines()
+        .skip_while(|line| line.trim_end() != "tags:")
+        .skip(1)
+        .map_while(|line| line.trim_start().strip_prefix("- "));
+    let tags =
+        note.field("tags").unwrap_or_default().trim_matches(['[', ']']).split(',').chain(listed);
+    // adr-tools adds a line under the old status.
+    let section = note
+        .lines
+        .iter()
+        .skip_while(|line| !line.trim_start_matches(['#', ' ']).eq_ignore_ascii_case("status"))
+        .skip(1)
+        .take_while(|line| !line.starts_with('#'));
+    let mut statuses = note
+        .field("status")
+        .into_iter()
+        .chain(section.map(|line| unquoted(line)))
+        .map(str::to_lowercase);
     Ok((!text.trim().is_empty()).then(|| Document {
         spot: Spot::whole(path),
         source: digest(&["note", &name.to_string_lossy()]),
@@ -31,7 +49,7 @@ pub(super) fn read(path: &Path, checkout: Option<&Path>) -> Result<Option<Docume
         subject: title.map_or(stem, str::to_owned),
         body: text.clone(),
         tags: tags.filter_map(|tag| unquoted(tag).parse().ok()).collect(),
-        is_retired: RETIRED.iter().any(|word| status.starts_with(word)),
+        is_retired: statuses.any(|status| RETIRED.iter().any(|word| status.starts_with(word))),
     }))
 }
 

@@ -163,8 +163,11 @@ fn beads(spot: &Spot, fields: &mut Fields, haul: &mut Haul) -> Result<Option<Ite
 
 fn github(spot: &Spot, fields: &mut Fields, _: &mut Haul) -> Result<Option<Item>, ImportError> {
     let (number, url) = (required(spot, fields, "number")?, fields.text("url"));
-    let mut item =
-        Item::new(spot, "github", &[url.as_ref().unwrap_or(&number)], fields.text("title"))?;
+    let (title, created) = (fields.text("title"), fields.date("createdat"));
+    // Every repository has an issue 1.
+    let which =
+        url.clone().or(created.map(|date| date.to_string())).or(title.clone()).unwrap_or_default();
+    let mut item = Item::new(spot, "github", &[&number, &which], title)?;
     item.ticket.status =
         match (lower(fields, "state").as_str(), lower(fields, "statereason").as_str()) {
             ("closed", "not_planned" | "duplicate") => TicketStatus::Cancelled,
@@ -178,8 +181,7 @@ fn github(spot: &Spot, fields: &mut Fields, _: &mut Haul) -> Result<Option<Item>
                 return Err(spot.bad(format!("{other:?} is not a state of a GitHub issue")));
             }
         };
-    (item.ticket.id, item.ticket.created) =
-        (format!("GH-{number}").parse().ok(), fields.date("createdat"));
+    (item.ticket.id, item.ticket.created) = (format!("GH-{number}").parse().ok(), created);
     let (assignees, labels) = (fields.texts("assignees"), fields.texts("labels"));
     let detail = &mut item.ticket.detail;
     detail.owner = assignees.first().and_then(|name| name.parse().ok());

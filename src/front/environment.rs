@@ -1,18 +1,21 @@
 //! Settings that come from variables, files and the working directory.
 
 use std::env;
-use std::path::PathBuf;
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
 
 use chrono::{DateTime, Utc};
 use directories::BaseDirs;
 
 use super::background;
 use super::failure::Failure;
-use super::terminal::indexing_progress;
-use crate::sync::Remote;
+use super::terminal::{indexing_progress, tell};
+use crate::sync::{Remote, Syncer};
 use crate::tasks::{Actor, TaskBoard};
 use crate::{
-    ArticleName, Author, Board, BoardName, LookupError, Places, Project, ProjectKey, Scope, Thread,
+    ArchiveError, ArticleName, Author, Board, BoardName, LookupError, MAX_ARTICLE_BYTES, Places,
+    Project, ProjectKey, Scope, Thread,
 };
 
 const REMOTE: &str = "DEV_BOARD_REMOTE";
@@ -79,6 +82,20 @@ impl Location {
         background::start(&key.chain(arguments.iter().copied()).collect::<Vec<_>>());
     }
 
+    /// On a new machine, an empty board is not yet a real miss.
+    pub fn warn_if_unsynced(&self) {
+        let syncer = || {
+            let (places, project) = (places().ok()?, self.project().ok()?);
+            Some(Syncer::new(places.clone(), project.clone(), remote(&places, &project).ok()??))
+        };
+        if syncer().is_some_and(|syncer| !syncer.has_fetched()) {
+            tell(
+                "warning",
+                "this machine has not yet fetched from the project's remote; run dev-board sync",
+            );
+        }
+    }
+
     /// Starts a sync, if the board's project has a remote.
     pub fn sync_soon(&self, board: &Board) {
         if matches!(remote(board.places(), board.project()), Ok(Some(_))) {
@@ -142,6 +159,19 @@ pub fn remote(places: &Places, project: &Project) -> Result<Option<Remote>, Fail
         Failure::usage(format!("{REMOTE} is set, and {error}"), format!("correct {REMOTE}"))
     })?;
     Ok(Some(Remote { url, name: saved.and_then(|saved| saved.name) }))
+}
+
+/// A file, or for `-` standard input, up to just past the size of an article.
+pub fn read_input(path: &Path) -> Result<Vec<u8>, ArchiveError> {
+    let mut bytes = Vec::new();
+    let mut read =
+        |source: &mut dyn Read| source.take(MAX_ARTICLE_BYTES as u64 + 1).read_to_end(&mut bytes);
+    let done = if path == Path::new("-") {
+        read(&mut io::stdin())
+    } else {
+        File::open(path).and_then(|mut file| read(&mut file))
+    };
+    done.map_err(ArchiveError::reading(path)).map(|_| bytes)
 }
 
 /// Gives a scope this process's temporary directory and terminal.

@@ -140,7 +140,7 @@ impl From<RemoteError> for Failure {
                 "check the network and your git credentials, then try again; posting and reading work meanwhile"
             }
             RemoteError::Rejected { .. } => {
-                "get the right to push to refs/dev-board/* there, then try again"
+                "get the right to push to refs/dev-board/* there, or if it objects to one article, move that file out of the archive"
             }
             RemoteError::Unconfirmed(_) => {
                 "once the remote answers, run dev-board sync, and look at db-task log before repeating a move"

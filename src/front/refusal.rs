@@ -2,7 +2,9 @@
 
 use super::failure::Failure;
 use super::render::task_text::names;
-use crate::tasks::{EventKind, Refusal, TaskError, TicketId};
+use crate::PostError;
+use crate::runner::RunError;
+use crate::tasks::{EventKind, InvalidGoal, IterationRefusal, Refusal, Stage, TaskError, TicketId};
 
 fn advice(ticket: &TicketId, event: EventKind, refusal: &Refusal) -> Option<String> {
     Some(match refusal {
@@ -37,8 +39,96 @@ fn advice(ticket: &TicketId, event: EventKind, refusal: &Refusal) -> Option<Stri
              with --commit, or if that changed the work, verify it again"
                 .to_owned()
         }
+        Refusal::Failing => format!(
+            "mend it and commit, then run db-task checkpoint {ticket} or db-task verify {ticket} --branch BRANCH"
+        ),
+        Refusal::Unacknowledged(ids) => {
+            format!("act on them, then run this again with --ack {}", ids.join(","))
+        }
+        Refusal::Lacks(_) if event == EventKind::Closed => {
+            "give --report or --report-file, and --changelog".to_owned()
+        }
+        Refusal::Lacks(_)
+            if matches!(event, EventKind::Blocked | EventKind::Cancelled | EventKind::Changes) =>
+        {
+            "give it with --detail".to_owned()
+        }
+        Refusal::Iteration(refusal) => iteration_advice(refusal).to_owned(),
+        Refusal::NoBatches => iteration_advice(&IterationRefusal::OtherPreset).to_owned(),
+        Refusal::NoBatch(_) => "add one with db-task batch add".to_owned(),
+        Refusal::Unbatched => format!("run db-task edit {ticket} --batch BATCH"),
+        Refusal::WrongStage(batch, Stage::Accepted) if event == EventKind::Claimed => {
+            format!("estimate {batch}, put it on the roadmap, and start it")
+        }
+        Refusal::WrongStage(batch, Stage::Roadmap) if event == EventKind::Claimed => {
+            format!("run db-task batch start {batch}")
+        }
+        Refusal::WrongStage(batch, _) if batch != ticket => {
+            format!("use another batch, or see where this one can go with db-task show {batch}")
+        }
+        Refusal::NotForBatches if event == EventKind::Created => "leave out --batch".to_owned(),
+        Refusal::OtherBatchActive(other) => format!("hand over, block or cancel {other} first"),
+        Refusal::OtherTaskWorking(other) => format!("close, release or block {other} first"),
+        Refusal::NoEstimate => format!("run db-task batch estimate {ticket} SIZE"),
+        Refusal::RoadmapFull(_) => "start or cancel a batch that is on it".to_owned(),
+        Refusal::NoTasks => format!("add one with db-task add --batch {ticket}"),
+        Refusal::TaskUnfinished(task, _) if event == EventKind::Cancelled => {
+            format!("close or release {task} first")
+        }
+        Refusal::TaskUnfinished(task, _) => format!("close or cancel {task} first"),
         _ => return None,
     })
+}
+
+fn iteration_advice(refusal: &IterationRefusal) -> &'static str {
+    match refusal {
+        IterationRefusal::OtherPreset => "choose it with db-task init --preset batches",
+        IterationRefusal::NoneOpen => "run db-task iteration open",
+        IterationRefusal::AlreadyOpen => {
+            "go on with it by db-task iteration renew, or end it by db-task iteration close"
+        }
+        IterationRefusal::Leased { .. } => {
+            "leave the work to them, or once the lease lapses run db-task iteration renew"
+        }
+        IterationRefusal::Lapsed => "run db-task iteration renew",
+        IterationRefusal::Unsettled(..) => "complete, block or cancel it first",
+    }
+}
+
+impl From<InvalidGoal> for Failure {
+    fn from(error: InvalidGoal) -> Self {
+        Self::refused(
+            error,
+            "a goal has the headings ## Objective, Success criteria, Verification, Boundaries and Stop conditions, once each and in that order",
+        )
+    }
+}
+
+impl From<RunError> for Failure {
+    fn from(error: RunError) -> Self {
+        match error {
+            RunError::Tasks(error) => error.into(),
+            RunError::Locked => {
+                Self::refused(error, "wait for it, or stop it; the next run goes on where it was")
+            }
+            RunError::Drift(_) => Self::refused(error, "mend what db-task doctor reports"),
+            RunError::Baseline { ref outcome, .. } => {
+                let hint = format!(
+                    "make them pass first, since they judge all new work\n{}",
+                    outcome.output
+                );
+                Self::refused(error, hint.trim_end())
+            }
+            RunError::NoTarget(_) => {
+                Self::usage(error, "create it, or set `integration` in .dev-board.toml")
+            }
+            RunError::NoTests(_) => Self::usage(
+                error,
+                "commit one there as `test` in .dev-board.toml; db-task init --test COMMAND writes it",
+            ),
+            RunError::Git(_) => Self::usage(error, "mend that, then run again"),
+        }
+    }
 }
 
 impl From<TaskError> for Failure {
@@ -52,13 +142,14 @@ impl From<TaskError> for Failure {
                 ref refusal,
                 ref legal,
                 ref legal_for_others,
+                is_batch,
             } => {
                 let own =
-                    (event != EventKind::Created).then(|| format!("legal moves: {}", names(legal)));
+                    (event != EventKind::Created).then(|| format!("legal moves: {}", names(legal, is_batch)));
                 let others = own
                     .as_ref()
                     .filter(|_| !legal_for_others.is_empty())
-                    .map(|_| format!("for another actor: {}", names(legal_for_others)));
+                    .map(|_| format!("for another actor: {}", names(legal_for_others, is_batch)));
                 (
                     true,
                     [advice(ticket, event, refusal), own, others]
@@ -68,6 +159,10 @@ impl From<TaskError> for Failure {
                         .join("; "),
                 )
             }
+            TaskError::Post(PostError::Secrets(_)) => (true, "take it out, since the article could not be taken back".to_owned()),
+            TaskError::Post(error) => return error.into(),
+            TaskError::Iteration(ref refusal) => (true, iteration_advice(refusal).to_owned()),
+            TaskError::NoCommit => (false, "commit the work first".to_owned()),
             TaskError::Unknown(_) => (true, "find its id with db-task list".to_owned()),
             TaskError::PresetInUse(_) => (true, "finish or cancel them first".to_owned()),
             TaskError::AlreadyLive => (

@@ -17,6 +17,7 @@ use crate::archive::{ArchiveError, Places, Project};
 use crate::durable::create_private_dirs;
 use crate::git::{Git, NoGit};
 
+const REPOSITORY: &str = "log.git";
 /// Each lost race means that another machine has won, so only a crowd gets this far.
 const MAX_RACES: u32 = 40;
 /// A push can also fail just before the one that beat it becomes visible.
@@ -103,6 +104,10 @@ impl Log {
         file.map_err(ArchiveError::writing(directory))
     }
 
+    pub fn exists_in(directory: &Path) -> bool {
+        directory.join(REPOSITORY).exists()
+    }
+
     /// For what its users remember of the log.
     pub fn directory(&self) -> &Path {
         &self.directory
@@ -113,7 +118,7 @@ impl Log {
     }
 
     fn repository(&self) -> PathBuf {
-        self.directory.join("log.git")
+        self.directory.join(REPOSITORY)
     }
 
     fn git(&self) -> Command {

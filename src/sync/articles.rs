@@ -19,6 +19,9 @@ use crate::remote::{Entry, Log, Oid, Pushed, RemoteError};
 const COMMIT_ARTICLES: usize = 10_000;
 const COMMIT_BYTES: usize = 64 << 20;
 
+/// After this many, the remote is taken to refuse everything.
+const MAX_REFUSALS_IN_A_ROW: usize = 4;
+
 /// The articles on this machine, beside what is known of the remote's.
 pub(super) struct Holdings<'a> {
     places: &'a Places,
@@ -93,20 +96,49 @@ impl<'a> Holdings<'a> {
         missing
     }
 
+    /// What has arrived is delivered even if sending fails: a remote may only let us read.
     pub fn exchange(mut self, log: &mut Log, synced: &mut Synced) -> Result<(), RemoteError> {
-        loop {
+        let sending = self.send_all(log, synced);
+        self.receive(log, synced).and(sending)
+    }
+
+    /// A host may refuse one article, for its size or a secret. After a refusal the commits start
+    /// small and grow again, which singles it out and lets the others through.
+    fn send_all(&mut self, log: &mut Log, synced: &mut Synced) -> Result<(), RemoteError> {
+        let (mut size, mut refused, mut refusals_in_a_row, mut outcome) =
+            (COMMIT_ARTICLES, Vec::new(), 0, Ok(()));
+        while refusals_in_a_row < MAX_REFUSALS_IN_A_ROW {
             self.learn(log, synced)?;
-            let unsent = self.unsent();
+            let mut unsent = self.unsent();
+            unsent.retain(|article| !refused.contains(article));
             if unsent.is_empty() {
                 break;
             }
+            if unsent.len() > 100 {
+                log.manner.tell(&format!("{} articles to send", unsent.len()));
+            }
+            unsent.truncate(size);
             match self.send(log, &unsent) {
-                Ok(sent) => synced.sent.articles += sent,
-                // A remote that only lets us read is still worth reading.
-                Err(error) => return self.receive(log, synced).and(Err(error)),
+                Ok(0) => {}
+                Ok(sent) => {
+                    (synced.sent.articles, size, refusals_in_a_row) =
+                        (synced.sent.articles + sent, COMMIT_ARTICLES.min(size * 4), 0)
+                }
+                Err(RemoteError::Rejected { .. }) if unsent.len() > 1 => size = 1,
+                Err(RemoteError::Rejected { url, cause }) => {
+                    let file = self
+                        .paths
+                        .get(&unsent[0].1)
+                        .map(|path| format!("; it held {path:?}"))
+                        .unwrap_or_default();
+                    outcome = Err(RemoteError::Rejected { url, cause: cause + &file });
+                    refused.append(&mut unsent);
+                    refusals_in_a_row += 1;
+                }
+                Err(error) => return Err(error),
             }
         }
-        self.receive(log, synced)
+        outcome
     }
 
     /// Reads the part of the log that is new, our own commits included.
@@ -137,15 +169,12 @@ impl<'a> Holdings<'a> {
 
     /// Pushes one commit, and returns how many articles it held: none, if it lost a race.
     fn send(&mut self, log: &mut Log, unsent: &[(BoardName, Oid)]) -> Result<usize, RemoteError> {
-        if unsent.len() > 100 {
-            log.manner.tell(&format!("{} articles to send", unsent.len()));
-        }
         let (mut mails, mut bytes) = (Vec::new(), 0);
-        for (board, blob) in unsent.iter().take(COMMIT_ARTICLES) {
+        for (board, blob) in unsent {
             let mail = self.paths.get(blob).and_then(|path| read_mail(path).ok());
             let Some(mail) = mail.filter(|mail| Oid::of_blob(mail) == *blob) else {
                 // An earlier sync read it, or it has been renamed since.
-                self.forget(unsent);
+                self.forget(&self.unsent());
                 return Ok(self.list().map(|()| 0)?);
             };
             bytes += mail.len();

@@ -99,6 +99,11 @@ impl Syncer {
         self.sync_with(log).map(Some)
     }
 
+    /// Whether this machine has ever fetched from the remote, as far as its derived state shows.
+    pub fn has_fetched(&self) -> bool {
+        Log::exists_in(&self.directory())
+    }
+
     /// It asks no other machine, and waits for no sync.
     pub fn backlog(&self) -> Result<Backlog, TaskError> {
         let directory = self.directory();
@@ -143,7 +148,10 @@ impl Syncer {
             (survey.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), fetched)
         });
         let mut synced = Synced::default();
-        fetched.and_then(|()| holdings?.exchange(log, &mut synced))?;
+        let refusal = match fetched.and_then(|()| holdings?.exchange(log, &mut synced)) {
+            Err(refusal @ RemoteError::Rejected { .. }) => Some(refusal),
+            other => other.map(|()| None)?,
+        };
         if synced.received.articles > 0 {
             self.project
                 .remember(&self.places)
@@ -167,6 +175,6 @@ impl Syncer {
         if [synced.sent, synced.received] != [Amount::default(); 2] {
             log.tidy();
         }
-        Ok(synced)
+        refusal.map_or(Ok(synced), Err)
     }
 }

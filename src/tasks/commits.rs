@@ -36,7 +36,7 @@ impl TaskBoard {
             return Ok(Ok(()));
         }
 
-        let integration = git.integration_branch(self.config()?.integration.as_deref())?;
+        let integration = self.integration_branch()?;
         let named = stands_in.unwrap_or_else(|| verified.clone());
         let commit = git.commit(&named)?.unwrap_or(named);
         if !git.is_on(&commit, &integration)? {

@@ -2,8 +2,9 @@
 
 use std::path::PathBuf;
 
-use super::{Damage, EventKind, Preset, Refusal, TicketId};
+use super::{Damage, EventKind, IterationRefusal, Preset, Refusal, TicketId};
 use crate::archive::ArchiveError;
+use crate::board::PostError;
 use crate::git::NoGit;
 use crate::index::IndexError;
 use crate::remote::RemoteError;
@@ -12,7 +13,7 @@ use crate::remote::RemoteError;
 #[derive(Debug, thiserror::Error)]
 pub enum TaskError {
     /// The rules forbid it. The journal is unchanged.
-    #[error("refused `{event}` on {ticket}: {refusal}")]
+    #[error("refused `{}` on {ticket}: {refusal}", .event.name_for(*.is_batch))]
     Refused {
         /// The ticket.
         ticket: TicketId,
@@ -24,7 +25,18 @@ pub enum TaskError {
         legal: Vec<EventKind>,
         /// What only another actor could.
         legal_for_others: Vec<EventKind>,
+        /// Whether the ticket is a batch, whose moves have other names.
+        is_batch: bool,
     },
+    /// The rules of iterations forbid it.
+    #[error(transparent)]
+    Iteration(#[from] IterationRefusal),
+    /// The checkout has no commit to record.
+    #[error("this checkout has no commit yet")]
+    NoCommit,
+    /// An article that belongs with the request could not be posted.
+    #[error(transparent)]
+    Post(#[from] PostError),
     /// No ticket has this id.
     #[error("there is no ticket {0}")]
     Unknown(TicketId),

@@ -2,11 +2,9 @@
 
 use chrono::{DateTime, Utc};
 use serde::Serialize;
-use serde_json::Value;
 
 use super::names::vocabulary;
-use super::{Actor, Preset, Priority, TicketId};
-use crate::article::redact;
+use super::{Actor, Detail, TicketId};
 
 vocabulary! {
     /// What happened to a ticket. Each is also read in the imperative.
@@ -55,6 +53,53 @@ vocabulary! {
         Reopened = "reopened" | "reopen",
         /// Its text, priority or dependencies were edited.
         Corrected = "corrected" | "correct" | "edit",
+        /// A batch was committed to.
+        Roadmapped = "roadmapped" | "roadmap",
+        /// Someone left a direction for its holder.
+        Steered = "steered",
+        /// Its holder has read some directions.
+        Acknowledged = "acknowledged",
+        /// Its holder committed a unit of work.
+        Checkpointed = "checkpointed",
+        /// The runner finished a phase that moves no ticket.
+        Progressed = "progressed",
+    }
+}
+
+impl EventKind {
+    /// Its name, or for a batch, that of the command which records it.
+    pub fn name_for(self, is_batch: bool) -> &'static str {
+        match Some(self).filter(|_| is_batch) {
+            Some(Self::Roadmapped) => "roadmap",
+            Some(Self::Corrected) => "edit",
+            Some(Self::Claimed) => "start",
+            Some(Self::ReviewRequested) => "handover",
+            Some(Self::Approved) => "accept",
+            Some(Self::Changes) => "request-changes",
+            Some(Self::Closed) => "complete",
+            Some(Self::Blocked) => "block",
+            Some(Self::Unblocked) => "unblock",
+            Some(Self::Cancelled) => "cancel",
+            _ => self.as_str(),
+        }
+    }
+
+    /// Whether `move` is the way to it. The others need particulars, and have commands of their own.
+    pub fn is_move(self) -> bool {
+        use EventKind::*;
+        !matches!(self, Assigned | Corrected | Steered | Acknowledged | Checkpointed | Progressed)
+    }
+}
+
+vocabulary! {
+    /// How the tests went at a checkpoint.
+    TestStatus, "a result" {
+        /// They ran and passed.
+        Passed = "passed",
+        /// They failed, or never ended.
+        Failed = "failed",
+        /// There are none, or they could not run.
+        NotRun = "not-run",
     }
 }
 
@@ -92,231 +137,4 @@ pub struct Event {
     /// Makes a retry harmless.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub idempotency_key: Option<String>,
-}
-
-/// A line of the journal.
-#[derive(Clone, Debug, PartialEq)]
-pub(super) enum Record {
-    Event(Box<Event>),
-    /// Chooses the gates for all that follows.
-    Init {
-        by: Option<Actor>,
-        ts: Option<DateTime<Utc>>,
-        settings: Settings,
-    },
-}
-
-/// What `init` records, so that editing a worktree's configuration lifts no gate.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, serde::Deserialize)]
-pub struct Settings {
-    /// Which gates apply.
-    pub preset: Preset,
-    /// The start of new ids.
-    pub prefix: Option<String>,
-}
-
-macro_rules! detail {
-    ($($(#[$doc:meta])* $field:ident: $type:ty = $key:literal,)*) => {
-        /// The particulars of an event. Each kind uses a few.
-        #[derive(Clone, Debug, Default, PartialEq, Serialize)]
-        pub struct Detail {
-            $($(#[$doc])* #[serde(rename = $key, skip_serializing_if = "Option::is_none")] pub $field: Option<$type>,)*
-        }
-
-        impl Detail {
-            /// Other tools wrote some of these, so a value of the wrong type is passed over.
-            fn read(value: &Value) -> Self {
-                match value {
-                    Value::Object(fields) => Self { $($field: fields.get($key).and_then(Lenient::read),)* },
-                    text => Self { note: Lenient::read(text).filter(|note: &String| !note.is_empty()), ..Self::default() },
-                }
-            }
-        }
-    };
-}
-
-detail! {
-    /// Free text: a reason, a remark, or `-> reviewer`.
-    note: String = "note",
-    /// What is to be done.
-    title: String = "title",
-    /// The feature that it is part of.
-    feature: String = "feature",
-    /// Who should do it.
-    owner: Actor = "owner",
-    /// The tickets that must be merged first.
-    depends_on: Vec<TicketId> = "dependsOn",
-    /// How large it is.
-    estimate: String = "estimate",
-    /// Where it is specified.
-    spec: String = "spec",
-    /// How to tell that it is done.
-    acceptance: String = "acceptance",
-    /// Anything else.
-    notes: String = "notes",
-    /// How urgent it is.
-    priority: Priority = "priority",
-    /// What must stay true.
-    invariants: Vec<String> = "invariants",
-    /// How to undo it.
-    rollback: String = "rollback",
-    /// The files that it touches.
-    files: Vec<String> = "files",
-    /// The format that it was imported from.
-    source: String = "source",
-    /// Its id there.
-    source_id: String = "sourceId",
-    /// Its address there.
-    url: String = "url",
-    /// Tells a second import that it has this ticket already.
-    fingerprint: String = "fingerprint",
-    /// The new owner, or the reviewer who is asked.
-    to: Actor = "to",
-    /// How long a claim lasts without a move.
-    lease_seconds: u32 = "leaseSeconds",
-    /// The branch that was verified.
-    branch: String = "branch",
-    /// The commit that was verified or merged.
-    commit: String = "commit",
-    /// The test command that ran.
-    command: String = "command",
-    /// How many tests passed.
-    passed: u32 = "passed",
-    /// How many tests failed.
-    failed: u32 = "failed",
-}
-
-impl Detail {
-    /// Only free text.
-    pub fn note(text: impl Into<String>) -> Self {
-        Self { note: Some(text.into()), ..Self::default() }
-    }
-
-    /// Who is named as the new owner or the reviewer, in a field or as `-> name`.
-    pub(super) fn addressee(&self) -> Option<Actor> {
-        let after_arrow = || {
-            self.note
-                .as_deref()?
-                .rsplit_once("->")
-                .or(self.note.as_deref()?.rsplit_once('→'))?
-                .1
-                .split_whitespace()
-                .next()?
-                .parse()
-                .ok()
-        };
-        self.to.clone().or_else(|| self.owner.clone()).or_else(after_arrow)
-    }
-
-    pub(super) fn texts(&mut self) -> impl Iterator<Item = &mut String> {
-        let Self {
-            note,
-            title,
-            feature,
-            estimate,
-            spec,
-            acceptance,
-            notes,
-            rollback,
-            command,
-            source_id,
-            url,
-            invariants,
-            files,
-            ..
-        } = self;
-        let single = [
-            note, title, feature, estimate, spec, acceptance, notes, rollback, command, source_id,
-            url,
-        ]
-        .into_iter()
-        .flatten();
-        single.chain([invariants, files].into_iter().flatten().flatten())
-    }
-
-    /// The journal is permanent and shared.
-    pub(super) fn redact(&mut self) {
-        self.texts().for_each(|text| *text = redact(text));
-    }
-
-    /// A note alone is a plain string, as the original tool writes it.
-    fn serialize_briefly<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        if *self == (Self { note: self.note.clone(), ..Self::default() }) {
-            serializer.serialize_str(self.note.as_deref().unwrap_or(""))
-        } else {
-            self.serialize(serializer)
-        }
-    }
-}
-
-trait Lenient: Sized {
-    fn read(value: &Value) -> Option<Self>;
-}
-
-macro_rules! read_from_scalar {
-    ($($type:ty),*) => {$(
-        impl Lenient for $type {
-            fn read(value: &Value) -> Option<Self> {
-                match value {
-                    Value::String(text) => text.parse().ok(),
-                    Value::Number(number) => number.to_string().parse().ok(),
-                    _ => None,
-                }
-            }
-        }
-    )*};
-}
-read_from_scalar!(String, u32, Actor, Priority, TicketId, Preset, Provenance, DateTime<Utc>);
-
-impl<T: Lenient> Lenient for Vec<T> {
-    fn read(value: &Value) -> Option<Self> {
-        Some(value.as_array()?.iter().filter_map(T::read).collect())
-    }
-}
-
-/// The name of [`Record::Init`] in the journal, where its ticket is `*`.
-const INITIALIZED: &str = "initialized";
-
-impl From<Event> for Record {
-    fn from(event: Event) -> Self {
-        Self::Event(event.into())
-    }
-}
-
-impl Record {
-    pub fn read(line: &Value) -> Result<Self, String> {
-        let (by, ts) = (Lenient::read(&line["by"]), Lenient::read(&line["ts"]));
-        let kind = line["event"].as_str().ok_or("it names no event")?;
-        if kind == INITIALIZED {
-            let preset =
-                Lenient::read(&line["detail"]["preset"]).ok_or("it names no known preset")?;
-            return Ok(Self::Init {
-                by,
-                ts,
-                settings: Settings { preset, prefix: Lenient::read(&line["detail"]["prefix"]) },
-            });
-        }
-        let known = EventKind::ALL.iter().find(|known| known.as_str() == kind);
-        Ok(Self::Event(Box::new(Event {
-            ts,
-            ticket: Lenient::read(&line["ticket"]).ok_or("it names no valid ticket")?,
-            kind: *known.ok_or_else(|| format!("{kind:?} is no known event"))?,
-            by,
-            detail: Detail::read(&line["detail"]),
-            provenance: Lenient::read(&line["provenance"]).unwrap_or(Provenance::Cli),
-            idempotency_key: Lenient::read(&line["idempotency_key"]),
-        })))
-    }
-
-    pub fn to_json(&self) -> Value {
-        let mut line = match self {
-            Self::Event(event) => serde_json::json!(event),
-            Self::Init { by, ts, settings } => {
-                let detail = serde_json::json!({ "preset": settings.preset, "prefix": settings.prefix, "roles": settings.preset.roster() });
-                serde_json::json!({ "ts": ts, "ticket": "*", "event": INITIALIZED, "by": by, "detail": detail, "provenance": Provenance::Cli })
-            }
-        };
-        line["schema"] = "board-event/v1".into();
-        line
-    }
 }

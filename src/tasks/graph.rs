@@ -17,7 +17,7 @@ pub struct Standstill {
     pub blocked: Vec<TicketId>,
     /// Ready, but assigned to someone else.
     pub reserved: Vec<TicketId>,
-    /// How many wait for a ticket that can still get done.
+    /// How many wait for a ticket that can still get done, or for their batch to start.
     pub waiting: usize,
     /// Each that waits for a blocked, cancelled or missing ticket, with that ticket.
     pub stranded: Vec<(TicketId, TicketId)>,
@@ -75,6 +75,8 @@ impl Tickets {
         let is_free = row.status == TicketStatus::Todo
             || row.lease_ends.is_some_and(|ends| ends < now.timestamp());
         is_free
+            && !row.is_batch
+            && self.is_in_active_batch(row)
             && row.depends_on.iter().all(|id| self.status(id).is_some_and(TicketStatus::is_merged))
     }
 
@@ -119,7 +121,9 @@ impl Tickets {
             &self.unfinished_edges(),
         );
         let mut why = Standstill::default();
-        for (place, row) in self.rows().enumerate().filter(|(_, row)| !row.status.is_finished()) {
+        for (place, row) in
+            self.rows().enumerate().filter(|(_, row)| !row.status.is_finished() && !row.is_batch)
+        {
             let id = row.id.clone();
             match (row.status, missing(row).or_else(|| Some(self.row(behind[place]?).id.clone()))) {
                 (TicketStatus::Blocked, _) => why.blocked.push(id),

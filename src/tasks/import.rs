@@ -12,6 +12,9 @@ use super::{
     TicketStatus, Tickets,
 };
 
+/// How alike two titles under one id must be, from 0 to 1.
+const SAME_TITLE: f64 = 0.8;
+
 /// A ticket as its own tracker describes it.
 #[derive(Clone)]
 pub(crate) struct Newcomer {
@@ -75,11 +78,27 @@ impl Plan<'_> {
         for (place, Newcomer { id: wish, detail, status, .. }) in self.newcomers.iter().enumerate()
         {
             let holder = wish.as_ref().and_then(|id| self.tickets.get(id));
-            // Our own CSV has the id and the title, and no fingerprint.
-            let twin =
-                holder.filter(|ticket| Some(&ticket.description.title) == detail.title.as_ref());
+            // Our own CSV has no fingerprint, and a typed one's changes with a mended title.
+            let title = detail.title.as_deref().unwrap_or_default();
+            let twin = holder.filter(|ticket| {
+                let is_from_there = ticket.origin.as_ref().is_some_and(|origin| {
+                    origin.id == detail.source_id && origin.url == detail.url
+                });
+                ticket.description.title == title
+                    || is_from_there
+                        && strsim::normalized_levenshtein(&ticket.description.title, title)
+                            > SAME_TITLE
+            });
             let earlier =
                 detail.fingerprint.as_ref().and_then(|fingerprint| known.get(fingerprint));
+            if let Some(twin) =
+                twin.filter(|twin| earlier.is_none() && twin.description.title != title)
+            {
+                self.admission.remarks.push((
+                    place,
+                    format!("this is taken to be {}, whose title here was kept", twin.id),
+                ));
+            }
             if let Some(id) = earlier.or(twin.map(|ticket| &ticket.id)) {
                 if status.is_finished()
                     && self.tickets.status(id).is_some_and(|here| !here.is_finished())
@@ -98,7 +117,7 @@ impl Plan<'_> {
                     let id = numbering.next_id()?;
                     if !wished.contains(&id) {
                         self.admission.remarks.extend(wish.iter().map(|wish| {
-                            (place, format!("the id {wish} is taken, so this is {id}"))
+                            (place, format!("the id {wish} is taken, so this is {id}; articles that name {wish} stay with that"))
                         }));
                         break id;
                     }
@@ -120,9 +139,25 @@ impl Plan<'_> {
             let names = [&detail.source_id, &detail.title].into_iter().flatten();
             names.for_each(|name| meanings.entry(name.to_lowercase()).or_default().push(id));
         }
+        let sources: HashSet<_> =
+            self.newcomers.iter().filter_map(|newcomer| newcomer.detail.source.as_ref()).collect();
+        let mut earlier: HashMap<_, Vec<_>> = HashMap::default();
+        for ticket in self.tickets.iter() {
+            let name = ticket
+                .origin
+                .as_ref()
+                .filter(|origin| sources.contains(&origin.source))
+                .and_then(|origin| origin.id.as_ref());
+            name.into_iter()
+                .for_each(|name| earlier.entry(name.to_lowercase()).or_default().push(&ticket.id));
+        }
         let places: HashMap<_, _> = self.fresh.iter().map(|&place| (&ids[place], place)).collect();
         let mut resolve = |place: usize, name: &String| {
-            let found = match meanings.get(&name.to_lowercase()).map(Vec::as_slice) {
+            let found = match meanings
+                .get(&name.to_lowercase())
+                .or(earlier.get(&name.to_lowercase()))
+                .map(Vec::as_slice)
+            {
                 Some([id, others @ ..]) if others.iter().all(|other| other == id) => {
                     Ok((*id).clone())
                 }
@@ -142,16 +177,22 @@ impl Plan<'_> {
                 })
                 .ok()
         };
-        let mut waits_for = vec![Vec::new(); ids.len()];
+        let (mut waits_for, mut unlinked) = (vec![Vec::new(); ids.len()], Vec::new());
         for &place in &self.fresh {
             let newcomer = &self.newcomers[place];
             waits_for[place]
                 .extend(newcomer.waits_for.iter().filter_map(|name| resolve(place, name)));
-            let dependants = newcomer.blocks.iter().filter_map(|name| resolve(place, name));
-            dependants
-                .filter_map(|id| places.get(&id))
-                .for_each(|&dependant| waits_for[dependant].push(ids[place].clone()));
+            for id in newcomer.blocks.iter().filter_map(|name| resolve(place, name)) {
+                match places.get(&id) {
+                    Some(&dependant) => waits_for[dependant].push(ids[place].clone()),
+                    None => unlinked.push((
+                        place,
+                        format!("it blocks {id}, which was here already and is left as it is"),
+                    )),
+                }
+            }
         }
+        remarks.extend(unlinked);
 
         let edges = waits_for.iter().enumerate().flat_map(|(from, all)| {
             all.iter().filter_map(|id| places.get(id)).map(move |&to| (from, to))
@@ -182,6 +223,16 @@ impl Plan<'_> {
 
     fn events(&mut self, by: &Actor) -> Result<Vec<Event>, TaskError> {
         let (mut waits_for, mut events) = (self.dependencies(), Vec::new());
+        let statuses: HashMap<_, _> = self
+            .admission
+            .ids
+            .iter()
+            .zip(self.newcomers)
+            .map(|(id, newcomer)| (id, newcomer.status))
+            .collect();
+        let is_unmet = |id: &TicketId| {
+            self.tickets.status(id).or(statuses.get(id).copied()) != Some(TicketStatus::Done)
+        };
         for &place in &self.fresh {
             let (Newcomer { detail, status, created, .. }, id) =
                 (&self.newcomers[place], &self.admission.ids[place]);
@@ -190,7 +241,7 @@ impl Plan<'_> {
             let step = match status {
                 TicketStatus::Todo => None,
                 // Its own dependencies hold it, and will let it go.
-                TicketStatus::Blocked if depends_on.is_some() => None,
+                TicketStatus::Blocked if depends_on.iter().flatten().any(is_unmet) => None,
                 TicketStatus::Blocked => Some(EventKind::Blocked),
                 TicketStatus::InProgress | TicketStatus::Review | TicketStatus::Qa => {
                     Some(EventKind::Claimed)

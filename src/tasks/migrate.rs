@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::doctor::parse;
-use super::event::Record;
+use super::record::Record;
 use super::sharing::Decision;
 use super::sheet::{Action, Entry, Row};
 use super::views::{copy_beside, preset_of_file};

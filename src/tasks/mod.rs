@@ -17,15 +17,21 @@
 //! # Ok(()) }
 //! ```
 
+mod apply;
+mod batches;
+mod checkpoint;
 mod commits;
 mod config;
+mod detail;
 mod doctor;
 mod error;
 mod event;
 mod filter;
 mod git;
+mod goal;
 mod graph;
 mod import;
+mod iteration;
 mod journal;
 mod links;
 mod migrate;
@@ -33,6 +39,8 @@ mod moves;
 mod names;
 mod numbering;
 mod preset;
+mod record;
+mod roadmap;
 mod rules;
 mod sharing;
 mod sheet;
@@ -45,27 +53,35 @@ mod views;
 use std::fs;
 use std::path::Path;
 
+pub use batches::{Batch, Stage};
+pub use checkpoint::{Checkpoint, Direction};
 pub use config::parse_duration;
+pub use detail::Detail;
 pub use doctor::{Cause, Diagnosis, Issue};
 pub use error::TaskError;
-pub use event::{Detail, Event, EventKind, Provenance, Settings};
+pub use event::{Event, EventKind, Provenance, TestStatus};
 pub use filter::Filter;
+pub use goal::{Goal, InvalidGoal};
 pub use graph::Standstill;
 pub(crate) use import::Newcomer;
+pub use iteration::{Iteration, IterationRefusal};
 pub use journal::{Damage, Repair};
 pub use migrate::Migration;
 pub use moves::{Recorded, Request};
+pub(crate) use names::vocabulary;
 pub use names::{Actor, InvalidValue, Priority, TicketId};
 pub use preset::Preset;
+pub use record::Settings;
 pub use rules::Refusal;
 pub use ship::Blocker;
 pub use state::Tickets;
-pub use ticket::{Description, Origin, Ticket, TicketStatus, Verification, Violation};
+pub use ticket::{Description, Origin, Run, Ticket, TicketStatus, Verification, Violation};
 pub use verify::{Check, Outcome, Verdict};
 pub use views::ViewState;
 
 use crate::archive::{ArchiveError, Places, Project};
 use crate::durable::Access;
+use crate::git::Git;
 use crate::remote::Remote;
 use crate::text::without_colour;
 use config::Config;
@@ -139,8 +155,14 @@ impl TaskBoard {
         })
     }
 
-    fn checkout(&self) -> Result<&Path, TaskError> {
+    pub(crate) fn checkout(&self) -> Result<&Path, TaskError> {
         self.project.work_tree().ok_or(TaskError::NoCheckout)
+    }
+
+    /// The branch that work is merged into.
+    pub fn integration_branch(&self) -> Result<String, TaskError> {
+        let configured = self.config().ok().and_then(|config| config.integration);
+        Git(self.checkout()?).integration_branch(configured.as_deref())
     }
 
     fn config(&self) -> Result<Config, TaskError> {

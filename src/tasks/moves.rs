@@ -2,14 +2,15 @@
 
 use chrono::{SubsecRound, Utc};
 
+use super::batches::rework;
 use super::config::{self, Config};
-use super::event::Record;
-use super::numbering::Numbering;
+use super::numbering::{BATCH_PREFIX, Numbering};
+use super::record::Record;
 use super::rules::Backing;
 use super::sharing::Decision;
 use super::{
-    Actor, Detail, Event, EventKind, Preset, Provenance, Refusal, Settings, TaskBoard, TaskError,
-    Ticket, TicketId, Tickets,
+    Actor, Detail, Event, EventKind, IterationRefusal, Preset, Provenance, Refusal, Settings,
+    TaskBoard, TaskError, Ticket, TicketId, Tickets,
 };
 use crate::archive::ArchiveError;
 
@@ -80,6 +81,7 @@ impl TaskBoard {
         by: &Actor,
         preset: Option<Preset>,
         prefix: Option<&str>,
+        roadmap_limit: Option<u32>,
         test: Option<&str>,
     ) -> Result<(Settings, bool), TaskError> {
         let ((), tickets) = self.write(|tickets| {
@@ -87,9 +89,11 @@ impl TaskBoard {
             let settings = Settings {
                 preset: preset.unwrap_or(old.preset),
                 prefix: prefix.map(str::to_owned).or(old.prefix.clone()),
+                roadmap_limit: roadmap_limit.or(old.roadmap_limit),
             };
             let lifts_gates = settings.preset != old.preset
-                && (settings.preset == Preset::Solo || old.preset == Preset::AppTeam);
+                && (!settings.preset.reviews_tickets()
+                    || matches!(old.preset, Preset::AppTeam | Preset::Batches));
             if lifts_gates
                 && tickets
                     .iter()
@@ -123,14 +127,19 @@ impl TaskBoard {
     /// Adds a ticket, under the next number if no id is given. With a reason, it starts blocked.
     pub fn add(
         &self,
-        id: Option<TicketId>,
+        id: Option<&TicketId>,
         request: &Request,
         blocked: Option<&str>,
     ) -> Result<Recorded, TaskError> {
         self.record(|tickets| {
-            let id = id
-                .clone()
-                .map_or_else(|| Numbering::of(tickets, self.config()?.prefix).next_id(), Ok)?;
+            let prefix = || {
+                Ok::<_, TaskError>(if request.detail.is_batch == Some(true) {
+                    Some(BATCH_PREFIX.to_owned())
+                } else {
+                    self.config()?.prefix
+                })
+            };
+            let id = id.cloned().map_or_else(|| Numbering::of(tickets, prefix()?).next_id(), Ok)?;
             let mut request = request.clone();
             if let Some(roster) =
                 tickets.settings.preset.roster().filter(|_| request.detail.owner.is_none())
@@ -194,6 +203,13 @@ impl TaskBoard {
         {
             return Err(refused(tickets, &event, refusal));
         }
+        if kind == EventKind::Changes
+            && !events.is_empty()
+            && tickets.get(id).is_some_and(|ticket| ticket.as_batch.is_some())
+        {
+            let id = Numbering::of(tickets, self.config()?.prefix).next_id()?;
+            events.push(rework(id, &event));
+        }
         Ok(events)
     }
 
@@ -246,8 +262,8 @@ fn refused(tickets: &Tickets, event: &Event, refusal: Refusal) -> TaskError {
     }
     let moves_of = |by| tickets.legal_moves(&event.ticket, by, Utc::now()).into_iter();
     let legal: Vec<_> = moves_of(event.by.as_ref()).filter(|&kind| kind != event.kind).collect();
-    let is_about_actor =
-        matches!(refusal, Refusal::SelfReview(_) | Refusal::Role(_) | Refusal::Ousted(_));
+    let is_about_actor = matches!(refusal, Refusal::Iteration(IterationRefusal::Leased { .. }))
+        || matches!(refusal, Refusal::SelfReview(_) | Refusal::Role(_) | Refusal::Ousted(_));
     let legal_for_others = moves_of(None)
         .filter(|kind| !legal.contains(kind) && (*kind != event.kind || is_about_actor))
         .collect();
@@ -257,5 +273,6 @@ fn refused(tickets: &Tickets, event: &Event, refusal: Refusal) -> TaskError {
         refusal: refusal.into(),
         legal,
         legal_for_others,
+        is_batch: tickets.get(&event.ticket).is_some_and(|ticket| ticket.as_batch.is_some()),
     }
 }

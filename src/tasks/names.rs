@@ -17,7 +17,7 @@ pub struct InvalidValue {
 }
 
 impl InvalidValue {
-    pub(super) fn new(given: &str, wanted: impl Into<String>) -> Self {
+    pub(crate) fn new(given: &str, wanted: impl Into<String>) -> Self {
         Self { given: given.to_owned(), wanted: wanted.into() }
     }
 }
@@ -178,7 +178,7 @@ macro_rules! vocabulary {
                 $(if spelt($text) $(|| spelt($alias))* {
                     return Ok(Self::$variant);
                 })*
-                Err(Self::Err::new(given, format!("{}: use one of {}", $what, [$($text,)*].join(", "))))
+                Err(Self::Err::new(given, format!("{}: use one of {}", $what, Vec::from_iter(Self::ALL.iter().map(|value| value.as_str())).join(", "))))
             }
         }
 
@@ -189,7 +189,7 @@ macro_rules! vocabulary {
         }
     };
 }
-pub(super) use vocabulary;
+pub(crate) use vocabulary;
 
 #[cfg(test)]
 mod tests {

@@ -2,6 +2,8 @@
 
 use super::{InvalidValue, TaskError, TicketId, Tickets, config};
 
+pub(super) const BATCH_PREFIX: &str = "BATCH";
+
 /// Goes on from the highest number with the board's prefix, and as wide as that one.
 pub(super) struct Numbering {
     prefix: String,
@@ -12,7 +14,11 @@ pub(super) struct Numbering {
 impl Numbering {
     pub fn of(tickets: &Tickets, configured: Option<String>) -> Self {
         let numbered = || tickets.mentioned_ids().filter_map(TicketId::prefix_and_number);
-        let latest = || numbered().next_back().map(|(prefix, _)| prefix.to_owned());
+        let latest = || {
+            numbered()
+                .rfind(|(prefix, _)| *prefix != BATCH_PREFIX)
+                .map(|(prefix, _)| prefix.to_owned())
+        };
         let prefix = configured
             .or(tickets.settings.prefix.clone())
             .or_else(latest)

@@ -12,6 +12,8 @@ vocabulary! {
         Solo = "solo",
         /// Every gate, with a fixed roster of roles and their rights.
         AppTeam = "app-team",
+        /// One writer works through one batch at a time, and the batch is what is reviewed.
+        Batches = "batches",
     }
 }
 
@@ -46,6 +48,11 @@ const GATING_ROLES: &[&str] =
     &["code-reviewer", "cto", "release-manager", "security-reviewer", "tech-lead", "tech-manager"];
 
 impl Preset {
+    /// Whether each ticket is verified, approved and merged before it is closed.
+    pub(super) fn reviews_tickets(self) -> bool {
+        matches!(self, Self::Default | Self::AppTeam)
+    }
+
     /// Every role, where the preset has roles.
     pub(super) fn roster(self) -> Option<Vec<&'static str>> {
         (self == Self::AppTeam).then(|| [WORKING_ROLES, GATING_ROLES].concat())

@@ -3,7 +3,10 @@
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 
-use super::{Actor, Event, EventKind, Preset, Provenance, Ticket, TicketId, TicketStatus, Tickets};
+use super::{
+    Actor, Event, EventKind, IterationRefusal, Preset, Provenance, Stage, Ticket, TicketId,
+    TicketStatus, Tickets,
+};
 
 /// Why an event may not be recorded.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, thiserror::Error)]
@@ -61,6 +64,40 @@ pub enum Refusal {
     NotIntegrated { commit: String, branch: String },
     #[error("commit {0:.10} is not the verified work, squashed or rebased")]
     NotTheWork(String),
+    #[error("its last verification failed")]
+    Failing,
+    #[error("only {0}, who holds it, may")]
+    NotHolder(Actor),
+    #[error("its holder has not acknowledged {}", .0.join(", "))]
+    Unacknowledged(Vec<String>),
+    #[error("it has no direction {0}")]
+    UnknownDirection(String),
+    #[error("that needs {0}")]
+    Lacks(String),
+    #[error("{0}")]
+    Iteration(IterationRefusal),
+    #[error("batches need the preset `batches`")]
+    NoBatches,
+    #[error("{0} is no batch")]
+    NoBatch(TicketId),
+    #[error("that is not done to a batch")]
+    NotForBatches,
+    #[error("it belongs to no batch")]
+    Unbatched,
+    #[error("batch {0} is at the stage {1}")]
+    WrongStage(TicketId, Stage),
+    #[error("{0} is the active batch, and there can be only one")]
+    OtherBatchActive(TicketId),
+    #[error("{0} is being worked on, and only one task can be")]
+    OtherTaskWorking(TicketId),
+    #[error("it has no estimate")]
+    NoEstimate,
+    #[error("the roadmap is at its limit of {0}")]
+    RoadmapFull(u32),
+    #[error("it has no task that is not cancelled")]
+    NoTasks,
+    #[error("its task {0} is {1}")]
+    TaskUnfinished(TicketId, TicketStatus),
 }
 
 /// What stands behind a verdict.
@@ -70,9 +107,11 @@ pub(super) enum Backing {
     Asserted,
     /// The test command that the integration branch configures.
     ConfiguredRun,
+    /// It is the report that asking for a verdict implies.
+    Implied,
 }
 
-fn require(holds: bool, otherwise: impl FnOnce() -> Refusal) -> Result<(), Refusal> {
+pub(super) fn require(holds: bool, otherwise: impl FnOnce() -> Refusal) -> Result<(), Refusal> {
     if holds { Ok(()) } else { Err(otherwise()) }
 }
 
@@ -81,10 +120,12 @@ impl Tickets {
     pub(super) fn decide(&self, event: Event, backing: Backing) -> Result<Vec<Event>, Refusal> {
         self.check_sequence(&event)?;
         self.check_content(&event)?;
+        self.check_batches(&event)?;
         let Some(ticket) = self.get(&event.ticket) else {
             return Ok(vec![event]);
         };
         self.check_actor(ticket, &event, backing)?;
+        ticket.check_steering(&event, backing)?;
         // One may have been added, or reopened, since the claim.
         if event.kind == EventKind::Merged {
             self.check_dependencies_met(ticket)?;
@@ -99,7 +140,8 @@ impl Tickets {
             idempotency_key: None,
             ..event.clone()
         });
-        Ok([event].into_iter().chain(block).collect())
+        let for_tasks = self.consequences(ticket, &event);
+        Ok([event].into_iter().chain(block).chain(for_tasks).collect())
     }
 
     /// The moves that could be made now, by this actor or, with `None`, by someone.
@@ -120,17 +162,14 @@ impl Tickets {
                 idempotency_key: None,
             };
             self.check_sequence(&event).is_ok()
+                && matches!(self.check_batches(&event), Ok(()) | Err(Refusal::Lacks(_)))
                 && self.get(id).is_some_and(|ticket| {
-                    self.check_actor(ticket, &event, Backing::Asserted).is_ok()
+                    self.check_actor(ticket, &event, Backing::Asserted)
+                        .and(ticket.check_steering(&event, Backing::Asserted))
+                        .is_ok()
                 })
         };
-        // Assigning and editing have commands of their own.
-        EventKind::ALL
-            .iter()
-            .copied()
-            .filter(|kind| !matches!(kind, EventKind::Assigned | EventKind::Corrected))
-            .filter(is_legal)
-            .collect()
+        EventKind::ALL.iter().copied().filter(|kind| kind.is_move()).filter(is_legal).collect()
     }
 
     /// The gates that any journal must respect, whichever tool wrote it.
@@ -139,7 +178,10 @@ impl Tickets {
         let Some(ticket) = self.get(&event.ticket) else {
             return require(event.kind == Created, || Refusal::UnknownTicket);
         };
-        let is_solo = self.settings.preset == Preset::Solo;
+        if ticket.as_batch.is_some() {
+            return ticket.check_stage(event.kind);
+        }
+        let is_ungated = !self.settings.preset.reviews_tickets();
         let from = |statuses: &[Status]| {
             require(statuses.contains(&ticket.status), || Refusal::WrongStatus(ticket.status))
         };
@@ -167,7 +209,7 @@ impl Tickets {
             }
             Merged => {
                 let is_approved =
-                    is_solo || ticket.approvals.iter().any(|by| !ticket.is_worker(by));
+                    is_ungated || ticket.approvals.iter().any(|by| !ticket.is_worker(by));
                 require(
                     is_approved
                         || ticket.status != Status::InProgress && ticket.status != Status::Review,
@@ -180,13 +222,13 @@ impl Tickets {
             }
             QaFailed => from(&[Status::Qa]),
             Closed => {
-                from(if is_solo {
+                from(if is_ungated {
                     &[Status::InProgress, Status::Review, Status::Qa]
                 } else {
                     &[Status::Qa]
                 })?;
                 require(!ticket.is_static_only(), || Refusal::StaticOnly)?;
-                require(is_solo || ticket.qa_passed, || Refusal::NoQa)
+                require(is_ungated || ticket.qa_passed, || Refusal::NoQa)
             }
             Blocked => from(&[Status::Todo, Status::InProgress, Status::Review, Status::Qa]),
             Unblocked => from(&[Status::Blocked]),
@@ -196,13 +238,19 @@ impl Tickets {
                 require(!ticket.status.is_finished(), || Refusal::WrongStatus(ticket.status))
             }
             Reopened => from(&[Status::Done, Status::Cancelled]),
+            Roadmapped => Err(Refusal::NoBatch(ticket.id.clone())),
+            Steered | Acknowledged => {
+                require(!ticket.status.is_finished(), || Refusal::WrongStatus(ticket.status))
+            }
+            Checkpointed => from(&[Status::InProgress]),
+            Progressed => Ok(()),
             Corrected => {
                 require(ticket.status != Status::Qa, || Refusal::WrongStatus(ticket.status))
             }
         }
     }
 
-    fn check_dependencies_met(&self, ticket: &Ticket) -> Result<(), Refusal> {
+    pub(super) fn check_dependencies_met(&self, ticket: &Ticket) -> Result<(), Refusal> {
         ticket.depends_on.iter().try_for_each(|id| match self.status(id) {
             Some(status) => require(status.is_merged(), || Refusal::Waiting(id.clone(), status)),
             None => Err(Refusal::MissingDependency(id.clone())),
@@ -226,6 +274,11 @@ impl Tickets {
             Refusal::NoReason
         })?;
         require(kind != EventKind::Assigned || detail.addressee().is_some(), || Refusal::NoOwner)?;
+        require(
+            !matches!(kind, EventKind::Steered | EventKind::Checkpointed)
+                || is_blank(&detail.note) == Some(false),
+            || Refusal::Lacks("some text".to_owned()),
+        )?;
         let owner = match kind {
             EventKind::Assigned => detail.addressee(),
             EventKind::Claimed => event.by.clone(),

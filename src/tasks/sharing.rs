@@ -6,8 +6,8 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use super::event::Record;
 use super::journal::Open;
+use super::record::Record;
 use super::{TaskBoard, TaskError, Tickets};
 use crate::archive::ArchiveError;
 use crate::remote::{Log, Pushed, Remote, SharedJournal};

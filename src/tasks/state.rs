@@ -13,10 +13,10 @@ use memmap2::Mmap;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::event::Record;
+use super::record::Record;
 use super::{
-    Event, EventKind, Priority, Provenance, Settings, TaskError, Ticket, TicketId, TicketStatus,
-    Violation,
+    Event, EventKind, Iteration, Priority, Provenance, Settings, TaskError, Ticket, TicketId,
+    TicketStatus, Violation,
 };
 
 /// How a ticket stands.
@@ -28,6 +28,7 @@ pub(super) struct Row {
     pub depends_on: Box<[TicketId]>,
     /// Seconds since the epoch.
     pub lease_ends: Option<i64>,
+    pub is_batch: bool,
 }
 
 #[derive(Clone)]
@@ -46,6 +47,7 @@ struct Extras {
     keys: Vec<([u8; 8], [u8; 8], TicketId)>,
     /// The names that imported tickets had, with their places.
     aliases: Vec<(TicketId, u32)>,
+    iteration: Option<Iteration>,
     lines: usize,
 }
 
@@ -68,6 +70,7 @@ impl Row {
             priority: ticket.priority,
             depends_on: ticket.depends_on.as_slice().into(),
             lease_ends: ticket.lease_ends().as_ref().map(DateTime::<Utc>::timestamp),
+            is_batch: ticket.as_batch.is_some(),
         }
     }
 }
@@ -86,6 +89,11 @@ impl Tickets {
     /// Every ticket, oldest first.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = &Ticket> {
         (0..self.slots.len()).map(|place| self.at(place))
+    }
+
+    /// The iteration that is open, if one is.
+    pub fn iteration(&self) -> Option<&Iteration> {
+        self.extras.iteration.as_ref()
     }
 
     /// How many tickets have this status.
@@ -164,6 +172,7 @@ impl Tickets {
         self.extras.lines += 1;
         let event = match record {
             Record::Init { settings, .. } => return self.settings.clone_from(settings),
+            Record::Iteration(event) => return event.apply(&mut self.extras.iteration),
             Record::Event(event) => event,
         };
         self.extras

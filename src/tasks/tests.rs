@@ -3,7 +3,7 @@
 use chrono::{DateTime, TimeDelta, Utc};
 use fastrand::Rng;
 
-use super::event::Record;
+use super::record::Record;
 use super::rules::Backing;
 use super::*;
 

@@ -1,14 +1,17 @@
-//! A ticket, and what each event does to it.
+//! A ticket.
 
 use chrono::{DateTime, TimeDelta, Utc};
 use serde::{Deserialize, Serialize};
 
 use super::names::vocabulary;
-use super::{Actor, Detail, Event, EventKind, Preset, Priority, Provenance, Refusal, TicketId};
+use super::{
+    Actor, Batch, Checkpoint, Detail, Direction, Event, EventKind, Priority, Provenance, Refusal,
+    TicketId,
+};
 
 /// The second request for changes blocks a ticket.
 pub(super) const CYCLE_CAP: u32 = 2;
-const DEFAULT_LEASE_SECONDS: u32 = 4 * 3600;
+pub(super) const DEFAULT_LEASE_SECONDS: u32 = 4 * 3600;
 
 vocabulary! {
     /// Where a ticket stands.
@@ -75,6 +78,16 @@ pub struct Ticket {
     pub blocked_reason: Option<String>,
     /// Whether its history was inferred from a hand-written board.
     pub inferred: bool,
+    /// The batch that it belongs to.
+    pub batch: Option<TicketId>,
+    /// What it has besides, if it is itself a batch.
+    pub as_batch: Option<Batch>,
+    /// What its holder has been told to do differently, oldest first.
+    pub directions: Vec<Direction>,
+    /// Its latest unit of work.
+    pub checkpoint: Option<Checkpoint>,
+    /// The runner that made the latest claim, if one did.
+    pub run: Option<Run>,
     /// Where it was imported from, if it was.
     pub origin: Option<Origin>,
     /// When it was added, if known.
@@ -91,9 +104,11 @@ pub struct Ticket {
     pub(super) is_ungated: bool,
     /// Whether it was finished in another tracker, where our gates did not apply.
     pub(super) is_finished_elsewhere: bool,
-    before_blocking: TicketStatus,
-    lease_seconds: u32,
-    lease_renewed: Option<DateTime<Utc>>,
+    /// The kind of the event that last showed its tests failing, until they are shown to pass.
+    pub(super) failing: Option<EventKind>,
+    pub(super) before_blocking: TicketStatus,
+    pub(super) lease_seconds: u32,
+    pub(super) lease_renewed: Option<DateTime<Utc>>,
 }
 
 /// The free text of a ticket.
@@ -109,6 +124,15 @@ pub struct Description {
     pub invariants: Vec<String>,
     pub rollback: String,
     pub files: Vec<String>,
+}
+
+/// A claim by the runner.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Run {
+    /// Names one checkout's runner, from run to run.
+    pub runner: String,
+    /// Where the work is done.
+    pub branch: String,
 }
 
 /// What an imported ticket was in its tracker.
@@ -175,6 +199,12 @@ impl Ticket {
             waived: false,
             blocked_reason: None,
             inferred: created.provenance == Provenance::Inferred,
+            batch: None,
+            as_batch: (created.detail.is_batch == Some(true)).then(Batch::default),
+            directions: Vec::new(),
+            checkpoint: None,
+            run: None,
+            failing: None,
             origin: source.map(|source| Origin { source, id, url, fingerprint }),
             created: created.ts,
             violations: Vec::new(),
@@ -208,10 +238,10 @@ impl Ticket {
         self.verification.as_ref().is_some_and(|verification| verification.unrun.is_some())
     }
 
-    /// When its holder's claim lapses. A claim of unknown age already has.
+    /// When its holder's claim lapses. A claim of unknown age already has, and a batch's never does.
     pub fn lease_ends(&self) -> Option<DateTime<Utc>> {
         let length = TimeDelta::seconds(self.lease_seconds.into());
-        (self.status == TicketStatus::InProgress).then(|| {
+        (self.status == TicketStatus::InProgress && self.as_batch.is_none()).then(|| {
             self.lease_renewed
                 .and_then(|start| start.checked_add_signed(length))
                 .unwrap_or_default()
@@ -221,151 +251,5 @@ impl Ticket {
     /// A worker may not judge the work.
     pub fn is_worker(&self, actor: &Actor) -> bool {
         self.owner.as_ref() == Some(actor) || self.workers.contains(actor)
-    }
-
-    /// Never judges: old journals must replay after the rules change.
-    pub(super) fn apply(&mut self, event: &Event, preset: Preset) {
-        use {EventKind::*, TicketStatus as Status};
-        let (detail, was) = (&event.detail, self.status);
-        let loses_hold = was == Status::InProgress
-            && matches!(event.kind, Claimed | Released | Assigned)
-            && event.by != self.owner;
-        self.ousted.extend(self.owner.clone().filter(|_| loses_hold));
-        self.is_ungated |= preset == Preset::Solo && matches!(event.kind, Merged | Closed);
-        match event.kind {
-            Created => {}
-            Corrected => self.edit(detail),
-            Claimed => {
-                self.return_to(Status::InProgress);
-                self.lease_seconds = detail.lease_seconds.unwrap_or(DEFAULT_LEASE_SECONDS);
-                self.hand_to(event.by.clone());
-            }
-            Assigned => {
-                self.hand_to(detail.addressee().or_else(|| detail.note.as_ref()?.parse().ok()))
-            }
-            Released | Reopened => {
-                self.return_to(Status::Todo);
-                // With a roster, every ticket needs an owner.
-                self.owner.take_if(|_| preset != Preset::AppTeam);
-                self.cycle_cap = self.cycle_cap.max(self.cycles + 1);
-            }
-            DoneReported => {
-                self.return_to(Status::InProgress);
-                self.pending = true;
-                self.add_worker(event.by.clone());
-            }
-            Verified | VerifiedStatic => self.verify(event),
-            Rejected | QaFailed => self.return_to(Status::InProgress),
-            ReviewRequested => {
-                (self.status, self.reviewer) =
-                    (Status::Review, detail.addressee().or(self.reviewer.take()))
-            }
-            Started => self.reviewer.clone_from(&event.by),
-            Approved => {
-                self.reviewer.clone_from(&event.by);
-                self.approvals.extend(event.by.clone().filter(|by| !self.approvals.contains(by)));
-            }
-            Changes => {
-                self.return_to(Status::InProgress);
-                self.reviewer.clone_from(&event.by);
-                self.cycles += 1;
-            }
-            Merged => self.status = Status::Qa,
-            QaPassed => (self.status, self.qa_passed) = (Status::Qa, true),
-            Closed => self.status = Status::Done,
-            Blocked => {
-                self.before_blocking =
-                    if was == Status::Blocked { self.before_blocking } else { was };
-                (self.status, self.blocked_reason) = (Status::Blocked, detail.note.clone());
-            }
-            Unblocked => {
-                (self.status, self.blocked_reason) = (self.before_blocking, None);
-                self.cycle_cap = self.cycle_cap.max(self.cycles + 1);
-            }
-            Waived => self.waived = true,
-            Cancelled => self.status = Status::Cancelled,
-        }
-
-        if was != self.status {
-            self.is_finished_elsewhere =
-                event.provenance == Provenance::Imported && self.status.is_finished();
-        }
-        if matches!(event.kind, Cancelled | Reopened) {
-            self.violations.clear();
-        }
-        if matches!(event.kind, ReviewRequested | Started | Changes | Approved | Merged)
-            && event.provenance != Provenance::Inferred
-        {
-            self.ledger.push(LedgerEntry {
-                ts: event.ts,
-                kind: event.kind,
-                by: event.by.clone(),
-                to: detail.addressee().filter(|_| event.kind == ReviewRequested),
-            });
-        }
-        // The holder cannot be expected to move a ticket while it is with someone else.
-        if event.by == self.owner || was != self.status || matches!(event.kind, Assigned | Rejected)
-        {
-            self.lease_renewed = event.ts;
-        }
-    }
-
-    fn edit(&mut self, detail: &Detail) {
-        fn set<T: Clone>(field: &mut T, value: &Option<T>) {
-            value.iter().for_each(|value| field.clone_from(value));
-        }
-        let text = &mut self.description;
-        set(&mut text.title, &detail.title);
-        set(&mut text.feature, &detail.feature);
-        set(&mut text.estimate, &detail.estimate);
-        set(&mut text.spec, &detail.spec);
-        set(&mut text.acceptance, &detail.acceptance);
-        set(&mut text.notes, &detail.notes);
-        set(&mut text.invariants, &detail.invariants);
-        set(&mut text.rollback, &detail.rollback);
-        set(&mut text.files, &detail.files);
-        set(&mut self.priority, &detail.priority);
-        set(&mut self.depends_on, &detail.depends_on);
-        self.hand_to(detail.owner.clone());
-    }
-
-    /// Whatever was said of the work so far no longer holds.
-    fn return_to(&mut self, status: TicketStatus) {
-        (self.status, self.verification, self.blocked_reason) = (status, None, None);
-        (self.pending, self.qa_passed, self.waived) = (false, false, false);
-        self.approvals.clear();
-    }
-
-    fn hand_to(&mut self, owner: Option<Actor>) {
-        let Some(owner) = owner else { return };
-        self.ousted.retain(|actor| *actor != owner);
-        self.reviewer.take_if(|reviewer| *reviewer == owner);
-        // Being named for work that has not begun makes nobody its worker for good.
-        let has_begun = self.status != TicketStatus::Todo
-            && (self.status != TicketStatus::Blocked || self.before_blocking != TicketStatus::Todo);
-        self.add_worker(has_begun.then(|| owner.clone()));
-        self.owner = Some(owner);
-    }
-
-    fn add_worker(&mut self, actor: Option<Actor>) {
-        self.workers.extend(actor.filter(|actor| !self.workers.contains(actor)));
-    }
-
-    fn verify(&mut self, event: &Event) {
-        let Detail { note, branch, commit, .. } = event.detail.clone();
-        let (old_branch, old_commit) =
-            self.verification.take().map_or((None, None), |old| (old.branch, old.commit));
-        // An approval is of the commit that was verified then.
-        if self.status == TicketStatus::Review && commit.is_some() && commit != old_commit {
-            self.approvals.clear();
-        }
-        let unrun = (event.kind == EventKind::VerifiedStatic)
-            .then(|| note.unwrap_or_else(|| "the test suite".to_owned()));
-        self.verification = Some(Verification {
-            unrun,
-            branch: branch.or(old_branch),
-            commit: commit.or(old_commit),
-        });
-        self.pending = false;
     }
 }

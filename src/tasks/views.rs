@@ -6,12 +6,13 @@ use std::path::{Path, PathBuf};
 
 use super::doctor::differences;
 use super::sheet::{Sheet, is_untouched, render};
-use super::{Preset, TaskBoard, TaskError, Tickets, journal, read_file, read_text};
+use super::{Preset, TaskBoard, TaskError, Tickets, journal, read_file, read_text, roadmap};
 use crate::archive::ArchiveError;
 use crate::durable::replace;
 
 pub(super) const APP_TEAM_BOARD: &str = "docs/31-board.md";
-const BOARD: &str = "BOARD.md";
+pub(super) const BOARD: &str = "BOARD.md";
+const ROADMAP: &str = "ROADMAP.md";
 
 /// How a rendered file compares with the journal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
@@ -75,7 +76,7 @@ impl TaskBoard {
         Ok(self.views()?.into_iter().map(|(path, _, state)| (path, state)).collect())
     }
 
-    fn views(&self) -> Result<[(PathBuf, Vec<u8>, ViewState); 2], TaskError> {
+    fn views(&self) -> Result<Vec<(PathBuf, Vec<u8>, ViewState)>, TaskError> {
         let (tickets, journal) = (self.tickets()?, self.journal_bytes()?);
         let board = self.view_path(tickets.settings.preset).ok_or(TaskError::NoCheckout)?;
         let (sheet, copy) = (Sheet::of(&tickets), copy_beside(&board));
@@ -93,7 +94,18 @@ impl TaskBoard {
             }
             _ => ViewState::Stale,
         };
-        Ok([(board, table.into_bytes(), table_state), (copy, journal, copy_state)])
+        let path = board.with_file_name(ROADMAP);
+        let mut views = vec![(board, table.into_bytes(), table_state), (copy, journal, copy_state)];
+        if tickets.settings.preset == Preset::Batches {
+            let text = roadmap::render(&tickets);
+            let state = match path.exists().then(|| read_text(&path)).transpose()? {
+                Some(present) if present == text => ViewState::Current,
+                Some(present) if is_untouched(&present) != Some(true) => ViewState::Drift,
+                _ => ViewState::Stale,
+            };
+            views.push((path, text.into_bytes(), state));
+        }
+        Ok(views)
     }
 
     /// An app team's worktrees all write to the main checkout's files.
@@ -160,6 +172,6 @@ fn is_edited(present: &str, copy: &Path) -> bool {
     })
 }
 
-fn lines(journal: &[u8]) -> impl Iterator<Item = &[u8]> {
+pub(super) fn lines(journal: &[u8]) -> impl Iterator<Item = &[u8]> {
     journal.split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii_end).filter(|line| !line.is_empty())
 }

@@ -141,7 +141,7 @@ fn a_remote_that_is_away_or_refuses_stops_task_writes_and_nothing_else() {
         has_failed() { on a dev-board | grep -q failed; }; eventually has_failed; on a dev-board | tail -2
         mv away $remote; on b db-post --subject Theirs --body-text Sent. >/dev/null; sync b
         hook pre-receive 'echo "read-only today" >&2; exit 1'
-        try on a db-task move TASK-1 claim; try sync a; on a db-search --threads sent | wc -l
+        try on a db-task move TASK-1 claim; try sync a | sed 's/it held .*/it held FILE/'; on a db-search --threads sent | wc -l
         rm $remote/hooks/pre-receive; sync a; on a db-task list"#,
     );
     assert_snapshot!(steady(&run), @"
@@ -159,14 +159,32 @@ fn a_remote_that_is_away_or_refuses_stops_task_writes_and_nothing_else() {
       the last sync failed: cannot reach ~/remote.git: '~/remote.git' does not appear to be a git repository; Could not read from remote repository.
     sent 1 article; received 1 task event
     error: ~/remote.git did not take the push: remote: read-only today; ! [remote rejected] … -> refs/dev-board/demo/log (pre-receive hook declined)
-    hint: get the right to push to refs/dev-board/* there, then try again
+    hint: get the right to push to refs/dev-board/* there, or if it objects to one article, move that file out of the archive
     exit 2
-    error: ~/remote.git did not take the push: remote: read-only today; ! [remote rejected] … -> refs/dev-board/demo/log (pre-receive hook declined)
-    hint: get the right to push to refs/dev-board/* there, then try again
+    error: ~/remote.git did not take the push: remote: read-only today; ! [remote rejected] … -> refs/dev-board/demo/log (pre-receive hook declined); it held FILE
+    hint: get the right to push to refs/dev-board/* there, or if it objects to one article, move that file out of the archive
     exit 20
     1
     sent 1 article; received nothing
     TASK-1  P2  todo  -  Local
+    ");
+}
+
+#[test]
+fn an_article_that_the_remote_refuses_is_named_and_holds_up_no_other() {
+    let run = Sandbox::new().machines(
+        r#"git -C $remote config receive.maxInputSize 20000; export GIT_LITERAL_PATHSPECS=1
+        for n in 1 2 3 4 5; do on a db-post --subject $n --body-text $n >/dev/null; done; on a db-task add --title One
+        head -c 60000 /dev/urandom | base64 | on a db-post --subject Large >/dev/null
+        try sync a | grep -c 'it held ".*/new/\|^exit 20'; DEV_BOARD_REMOTE=$remote on b db-task list; sync b"#,
+    );
+    assert_snapshot!(run, @"
+    TASK-1
+    2
+    sent nothing; received 5 articles and 1 task event
+    stderr:
+    warning: this machine has not yet fetched from the project's remote; run dev-board sync
+    note: there are no tickets; add one with db-task add --title TEXT
     ");
 }
 
@@ -215,7 +233,7 @@ fn separate_histories_are_reported_and_neither_is_overwritten() {
     TASK-1
     preset default
     sent 1 article and 1 task event; received nothing
-    sent nothing; received 1 article
+    sent nothing; received 1 article and 1 task event
     sent nothing; received 1 article
     error: "~/b/.local/state/dev-board-tasks/demo/events.jsonl" and the remote's task board have separate histories; neither was changed
     hint: save this machine's tickets with db-task list --format csv; take the remote's board with dev-board sync --take-remote-tasks; then add yours with dev-board import
@@ -224,7 +242,7 @@ fn separate_histories_are_reported_and_neither_is_overwritten() {
     TASK-1  P2  todo  -  Theirs
     sent nothing; received nothing
     added 0 articles and 1 ticket
-    changed: mine.csv, line 2: the id TASK-1 is taken, so this is TASK-2
+    changed: mine.csv, line 2: the id TASK-1 is taken, so this is TASK-2; articles that name TASK-1 stay with that
     sent 1 task event; received nothing
     sent nothing; received 1 task event
     TASK-1  P2  todo  -  Ours

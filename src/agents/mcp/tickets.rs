@@ -40,11 +40,11 @@ impl Call for Show {
         if let Some(id) = parse_all::<TicketId>("id", &self.id)?.pop() {
             let ticket = tickets.get(&id).ok_or_else(|| explain(TaskError::Unknown(id.clone())))?;
             let articles = ticket.articles(&equip(board.scope()?))?;
-            let own = tickets.legal_moves(&id, Some(&environment::actor(board.project())?), now);
+            let by = environment::actor(board.project())?;
             return Ok([
                 text::details(ticket, &tickets, MAX_RESULT_BYTES * 2 / 3),
                 text::articles(&articles, MAX_RESULT_BYTES / 4),
-                captured(|out| text::moves(out, &own, &tickets.legal_moves(&id, None, now)))?,
+                captured(|out| text::moves(out, ticket, &tickets, &by))?,
             ]
             .concat());
         }

@@ -8,7 +8,12 @@ use super::{Content, Setting, Wish, is_on_path};
 use crate::Places;
 use crate::front::environment;
 
-const SKILL: &[(&str, &str)] = &[("SKILL.md", include_str!("../skill/SKILL.md"))];
+const SKILL: &[(&str, &str)] = &[
+    ("SKILL.md", include_str!("../skill/SKILL.md")),
+    ("explain.md", include_str!("../skill/explain.md")),
+    ("implement.md", include_str!("../skill/implement.md")),
+    ("interview.md", include_str!("../skill/interview.md")),
+];
 
 const ROOTS: &[&str] = &["sandbox_workspace_write", "writable_roots"];
 

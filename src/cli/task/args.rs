@@ -3,6 +3,9 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
+use super::batches::{Batch, Iteration};
+use super::run::Run;
+use super::steering::{Checkpoint, Steer};
 use crate::ProjectKey;
 use crate::front::environment::environment_help;
 use crate::tasks::{
@@ -82,6 +85,24 @@ pub(super) enum Command {
     Next(Next),
     /// Run a branch's tests in a clean worktree: VERIFIED, REJECTED or CANNOT EVALUATE
     Verify(Verify),
+    /// Leave a direction for whoever holds a ticket
+    Steer(Steer),
+    /// Record the current commit as a unit of work, once all directions are acknowledged
+    Checkpoint(Checkpoint),
+    /// Work through the ready tickets unattended, with any command-line agent
+    Run(Run),
+    /// Open, renew or close the iteration, under the preset batches
+    #[command(subcommand)]
+    Iteration(Iteration),
+    /// Add a batch or move it on, under the preset batches
+    #[command(subcommand)]
+    Batch(Batch),
+    /// Give the doctor's findings in plain words, or with --json for CI
+    Check {
+        /// Also hold the checkout against the iteration, and the committed journal against its past
+        #[arg(long)]
+        git: bool,
+    },
     /// Find stranded tickets, broken rows and hand edits
     Doctor {
         /// A Markdown board or a journal [default: this project's board]
@@ -92,9 +113,9 @@ pub(super) enum Command {
     },
     /// Say whether a release may go out: CLEAR, BLOCKED or CANNOT EVALUATE
     Ship,
-    /// Write BOARD.md and a copy of the journal into the checkout
+    /// Write BOARD.md, a copy of the journal and any ROADMAP.md into the checkout
     Render {
-        /// Write nothing, and exit 1 unless both are current
+        /// Write nothing, and exit 1 unless all are current
         #[arg(long, conflicts_with = "force")]
         check: bool,
         /// Overwrite files that were edited by hand
@@ -112,12 +133,15 @@ pub(super) enum Command {
 
 #[derive(clap::Args)]
 pub(super) struct Init {
-    /// Which gates apply: default (all), solo (claim, then close) or app-team (all, with roles)
+    /// Which gates apply: default (all), solo (claim, then close), app-team (all, with roles) or batches
     #[arg(long, value_name = "PRESET")]
     pub preset: Option<Preset>,
     /// The start of new ids [default: TASK]
     #[arg(long, value_name = "PREFIX")]
     pub prefix: Option<TicketId>,
+    /// Under batches, how many may be on the roadmap [default: 5]
+    #[arg(long, value_name = "N")]
+    pub roadmap_limit: Option<u32>,
     /// The command that runs the tests
     #[arg(long, value_name = "COMMAND")]
     pub test: Option<String>,
@@ -147,6 +171,9 @@ pub(super) struct Fields {
     /// Who should do it
     #[arg(long, value_name = "NAME")]
     pub owner: Option<Actor>,
+    /// The batch that it belongs to
+    #[arg(long, value_name = "ID")]
+    pub batch: Option<TicketId>,
     /// Where it is specified
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     pub spec: Option<String>,
@@ -185,6 +212,9 @@ pub(super) struct Add {
     pub id: Option<TicketId>,
     #[command(flatten)]
     pub fields: Fields,
+    /// Take its title and acceptance criteria from a goal, which becomes its linked article
+    #[arg(long, value_name = "FILE", conflicts_with = "status")]
+    pub goal: Option<PathBuf>,
     /// How it starts
     #[arg(long, value_name = "STATUS", value_parser = ["todo", "blocked"], ignore_case = true)]
     pub status: Option<String>,

@@ -2,15 +2,12 @@
 
 use std::path::Path;
 use std::process::ExitCode;
-use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
 
 use serde_json::{Value, json};
-use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 
 use super::args::Verify;
 use super::write::remark_on;
-use super::{CANNOT_EVALUATE, Session, json, text};
+use super::{CANNOT_EVALUATE, Session, interruption, json, text};
 use crate::front::failure::Failure;
 use crate::front::render::{count, json::write};
 use crate::front::terminal::{Inert, Output};
@@ -37,11 +34,6 @@ pub(super) fn verify(
     json: bool,
     out: &mut Output,
 ) -> Result<ExitCode, Failure> {
-    // The tests run in a process group of their own, which the terminal's signals do not reach.
-    let interrupted = Arc::new(AtomicBool::new(false));
-    [SIGINT, SIGTERM, SIGHUP]
-        .into_iter()
-        .for_each(|signal| _ = signal_hook::flag::register(signal, interrupted.clone()));
     let Verify { id, branch, base, test, docs_only, timeout } = args;
     let check = Check {
         branch: branch.clone(),
@@ -50,7 +42,7 @@ pub(super) fn verify(
         docs_only: *docs_only,
         timeout: *timeout,
         temp_dir: std::env::temp_dir(),
-        interrupted,
+        interrupted: interruption(),
     };
     let attempt = session.and_then(|Session { board, by, .. }| {
         let outcome = board.verify(&check, id.as_ref().map(|id| (id, &by)))?;

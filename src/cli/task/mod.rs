@@ -1,14 +1,21 @@
 //! `db-task`.
 
 mod args;
+mod batches;
 mod gates;
 mod read;
+mod run;
+mod steering;
 mod write;
 
 use std::process::ExitCode;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+
+use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 
 pub(super) use args::Args;
-use args::Command;
+use args::{Command, Next};
 
 use crate::Scope;
 use crate::front::environment::{self, Location, equip};
@@ -35,6 +42,12 @@ fn dispatch(args: &Args, out: &mut Output) -> Result<ExitCode, Failure> {
         Command::List(list) => session()?.list(list, out),
         Command::Log { id } => session()?.log(id.as_ref(), out),
         Command::Migrate { file } => session()?.migrate(file, out),
+        Command::Steer(steer) => session()?.steer(steer, out),
+        Command::Checkpoint(checkpoint) => session()?.checkpoint(checkpoint, out),
+        Command::Iteration(command) => session()?.iteration(command, out),
+        Command::Batch(command) => session()?.batch(command, out),
+        Command::Check { git } => return session()?.check(*git, out),
+        Command::Run(run) => return session()?.run(run, out),
         Command::Repair => session()?.repair(out),
         Command::Show { id } => return session()?.show(id.as_ref(), out),
         Command::Render { check, force } => return session()?.render(*check, *force, out),
@@ -49,6 +62,7 @@ fn dispatch(args: &Args, out: &mut Output) -> Result<ExitCode, Failure> {
 
 /// One command's board, actor and form of output.
 struct Session {
+    location: Location,
     board: TaskBoard,
     by: Actor,
     json: bool,
@@ -56,12 +70,34 @@ struct Session {
 
 impl Session {
     fn new(args: &Args) -> Result<Self, Failure> {
-        let board = Location { board: None, project_key: args.project_key.clone() }.open_tasks()?;
+        let location = Location { board: None, project_key: args.project_key.clone() };
+        let board = location.open_tasks()?;
+        let only_reads = matches!(
+            args.command,
+            Command::List(_)
+                | Command::Show { .. }
+                | Command::Log { .. }
+                | Command::Next(Next { claim: false, .. })
+                | Command::Verify(_)
+                | Command::Run(_)
+        );
+        if only_reads && !board.journal_path().exists() {
+            location.warn_if_unsynced();
+        }
         let by = args.by.clone().map_or_else(|| environment::actor(board.project()), Ok)?;
-        Ok(Self { board, by, json: args.json })
+        Ok(Self { location, board, by, json: args.json })
     }
 
     fn articles(&self) -> Result<Scope, Failure> {
         Ok(equip(self.board.scope()?))
     }
+}
+
+/// Set on a signal. Our children are in groups of their own, which the terminal's signals do not reach.
+fn interruption() -> Arc<AtomicBool> {
+    let interrupted = Arc::default();
+    for signal in [SIGINT, SIGTERM, SIGHUP] {
+        let _ = signal_hook::flag::register(signal, Arc::clone(&interrupted));
+    }
+    interrupted
 }

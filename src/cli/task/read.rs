@@ -58,16 +58,13 @@ impl Session {
             None => text::board(out, &tickets).map(|()| tickets.violations())?,
             Some(id) => {
                 let ticket = tickets.get(id).ok_or_else(|| TaskError::Unknown(id.clone()))?;
-                let (articles, now) =
-                    (self.hits_or_warn(|scope| ticket.articles(scope)), Utc::now());
-                let (moves, own_moves) = (
-                    tickets.legal_moves(id, None, now),
-                    tickets.legal_moves(id, Some(&self.by), now),
-                );
+                let articles = self.hits_or_warn(|scope| ticket.articles(scope));
                 if self.json {
                     let mut shown = json::ticket(ticket);
-                    (shown["articles"], shown["legalMoves"]) =
-                        (json::articles(&articles, &tickets), json!(moves));
+                    (shown["articles"], shown["legalMoves"]) = (
+                        json::articles(&articles, &tickets),
+                        json!(tickets.legal_moves(id, None, Utc::now())),
+                    );
                     write(out, &json!({ ticket.id.as_str(): shown }))?;
                 } else {
                     write!(
@@ -76,7 +73,7 @@ impl Session {
                         text::details(ticket, &tickets, usize::MAX),
                         text::articles(&articles, usize::MAX)
                     )?;
-                    text::moves(out, &own_moves, &moves)?;
+                    text::moves(out, ticket, &tickets, &self.by)?;
                 }
                 ticket.violations.iter().collect()
             }

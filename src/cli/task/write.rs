@@ -7,13 +7,14 @@ use serde_json::json;
 
 use super::args::{Add, Assign, Edit, Fields, Init, Move, Retry};
 use super::{Session, json, text};
+use crate::front::environment::{self, read_input};
 use crate::front::failure::Failure;
 use crate::front::render::{count, json::write};
 use crate::front::terminal::{Inert, Output, tell};
-use crate::tasks::{Detail, EventKind, Recorded, Request, TicketId, TicketStatus, ViewState};
+use crate::tasks::{Detail, EventKind, Goal, Recorded, Request, TicketId, TicketStatus, ViewState};
 
 impl Fields {
-    fn detail(&self) -> Detail {
+    pub(super) fn detail(&self) -> Detail {
         let list = |given: &Vec<String>| Some(given.clone()).filter(|given| !given.is_empty());
         let mut depends_on = self.depends.concat();
         depends_on.dedup();
@@ -27,6 +28,7 @@ impl Fields {
             acceptance: self.acceptance.clone(),
             notes: self.notes.clone(),
             priority: self.priority,
+            batch: self.batch.clone(),
             invariants: list(&self.invariant),
             rollback: self.rollback.clone(),
             files: list(&self.file),
@@ -36,14 +38,19 @@ impl Fields {
 }
 
 impl Session {
-    fn request(&self, detail: Detail, retry: &Retry) -> Request {
+    pub(super) fn request(&self, detail: Detail, retry: &Retry) -> Request {
         Request { idempotency_key: retry.idempotency_key.clone(), ..Request::new(&self.by, detail) }
     }
 
     pub(super) fn init(&self, init: &Init, out: &mut Output) -> Result<(), Failure> {
         let prefix = init.prefix.as_ref().map(TicketId::as_str);
-        let (settings, wrote) =
-            self.board.init(&self.by, init.preset, prefix, init.test.as_deref())?;
+        let (settings, wrote) = self.board.init(
+            &self.by,
+            init.preset,
+            prefix,
+            init.roadmap_limit,
+            init.test.as_deref(),
+        )?;
         if self.json {
             write(
                 out,
@@ -70,11 +77,23 @@ impl Session {
         let is_blocked =
             add.status.as_ref().is_some_and(|status| status.eq_ignore_ascii_case("blocked"));
         let reason = is_blocked.then(|| add.reason.as_deref().unwrap_or(""));
-        let recorded = self.board.add(
-            add.id.clone(),
-            &self.request(add.fields.detail(), &add.fields.retry),
-            reason,
-        )?;
+        let request = self.request(add.fields.detail(), &add.fields.retry);
+        let recorded = match &add.goal {
+            None => self.board.add(add.id.as_ref(), &request, reason)?,
+            Some(path) => {
+                let goal = Goal::parse(&read_input(path)?)?;
+                let board = self.location.open_board()?;
+                let recorded = self.board.add_goal(
+                    add.id.as_ref(),
+                    &request,
+                    &goal,
+                    environment::author()?,
+                    &board,
+                )?;
+                self.location.sync_soon(&board);
+                recorded
+            }
+        };
         self.report(&recorded, recorded.ticket.id.as_str(), out)
     }
 
@@ -116,7 +135,12 @@ impl Session {
         self.report(&recorded, &text::moved(&recorded.ticket, kind), out)
     }
 
-    fn report(&self, recorded: &Recorded, line: &str, out: &mut Output) -> Result<(), Failure> {
+    pub(super) fn report(
+        &self,
+        recorded: &Recorded,
+        line: &str,
+        out: &mut Output,
+    ) -> Result<(), Failure> {
         if self.json {
             write(out, &json::ticket(&recorded.ticket))
         } else {

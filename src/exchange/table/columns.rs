@@ -188,10 +188,13 @@ impl Columns {
         )
     }
 
-    /// How many columns have a field, if one is the title.
-    pub fn known(&self) -> Option<usize> {
-        let fields = || self.0.iter().filter_map(|(_, field)| *field);
-        fields().any(|field| field == Field::Title).then(|| fields().count())
+    /// How many columns have a field.
+    pub fn known(&self) -> usize {
+        self.0.iter().filter(|(_, field)| field.is_some()).count()
+    }
+
+    pub fn has_title(&self) -> bool {
+        self.0.iter().any(|(_, field)| *field == Some(Field::Title))
     }
 
     fn filled<'a>(

@@ -1,8 +1,11 @@
 //! Finds the table in a file: its separator, its row of headings, and its rows.
 
+use std::cmp::Reverse;
+
 use csv::{ReaderBuilder, StringRecord};
 
 use super::columns::{Columns, Mapping};
+use crate::text::without_colour;
 
 const SEPARATORS: [u8; 4] = *b",;\t|";
 /// Above the headings there may be a title, a date and the like.
@@ -33,6 +36,7 @@ fn records(text: &str, separator: u8) -> impl Iterator<Item = StringRecord> {
 /// An apostrophe keeps a spreadsheet from running a cell, and is no part of it.
 fn cells(record: &StringRecord) -> Vec<String> {
     let plain = |cell: &str| {
+        let cell = without_colour(cell);
         let cell = cell.trim();
         cell.strip_prefix('\'')
             .filter(|rest| rest.starts_with(['=', '+', '-', '@']))
@@ -43,27 +47,28 @@ fn cells(record: &StringRecord) -> Vec<String> {
 }
 
 impl<'a> Grid<'a> {
-    /// The separator and row that give a title column and the most other known ones.
+    /// The headings are the first row that is about as full as any; a later one is never taken,
+    /// since data can say `Task` and `Done` too. The separator is the one that makes most of them known.
     pub fn find(text: &'a str, mappings: &[Mapping]) -> Option<Self> {
-        let candidates = SEPARATORS.into_iter().flat_map(|separator| {
-            let rows = records(text, separator).take(MAX_ROWS_ABOVE).enumerate();
-            rows.map(move |(rows_above, record)| Self {
-                text,
-                separator,
-                headings: cells(&record),
-                rows_above,
-            })
-        });
-        let known = |grid: &Self| {
-            Some((
-                Columns::of(&grid.headings, mappings).known()?,
-                grid.headings.iter().filter(|heading| !heading.is_empty()).count(),
-            ))
+        let filled = |row: &[String]| row.iter().filter(|cell| !cell.is_empty()).count();
+        let with = |separator| {
+            let rows: Vec<_> = records(text, separator)
+                .take(MAX_ROWS_ABOVE)
+                .map(|record| cells(&record))
+                .collect();
+            let most = rows.iter().map(|row| filled(row)).max()?;
+            let is_heading = |row: &Vec<String>| match Columns::of(row, mappings).known() {
+                0 => most > 1 && filled(row) * 3 > most * 2,
+                // A row of data with a stray separator is fuller than its headings.
+                known => filled(row) * 3 > most * 2 || known > 1 && known == filled(row),
+            };
+            let rows_above = rows.iter().position(is_heading)?;
+            Some(Self { text, separator, headings: rows[rows_above].clone(), rows_above })
         };
-        // Of equals, the first.
-        candidates
-            .filter(|grid| known(grid).is_some())
-            .min_by_key(|grid| std::cmp::Reverse(known(grid)))
+        let merit =
+            |grid: &Self| (Columns::of(&grid.headings, mappings).known(), filled(&grid.headings));
+        let best = SEPARATORS.into_iter().filter_map(with).min_by_key(|grid| Reverse(merit(grid)));
+        best.filter(|grid| Columns::of(&grid.headings, mappings).has_title())
     }
 
     /// To show what was found in place of headings.
@@ -87,7 +92,7 @@ impl<'a> Grid<'a> {
             let start = text.len() - text[position..].trim_start_matches('\n').len();
             line += text[std::mem::replace(&mut counted, start)..start].matches('\n').count();
             let cells = cells(&record);
-            let is_rule = cells.iter().all(|cell| cell.chars().all(|c| "-: ".contains(c)));
+            let is_rule = cells.iter().all(|cell| cell.chars().all(|c| "-:` ".contains(c)));
             match &cells[..] {
                 [only] if only == "\0" => break,
                 [.., last] if last.ends_with('\0') => {

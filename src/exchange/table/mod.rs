@@ -7,13 +7,16 @@ mod values;
 use std::collections::BTreeSet;
 use std::path::Path;
 
+use chrono::NaiveTime;
 use foldhash::HashMap;
+use uuid::Uuid;
 
 pub use columns::Mapping;
 
 use super::detect::read_text;
 use super::item::{Haul, Item};
 use super::{ImportError, Spot};
+use crate::article::redact;
 use crate::tasks::{TicketId, TicketStatus};
 use columns::{Columns, Field};
 use grid::{Grid, Row};
@@ -61,23 +64,34 @@ struct Table<'a> {
 impl Table<'_> {
     fn add(&mut self, row: &Row) -> Result<(), ImportError> {
         let spot = Spot::at(self.path, row.line);
-        let cell = |field| self.columns.first(row, field).map(str::to_owned);
-        let (id, url, title) = (cell(Field::Id), cell(Field::Url), cell(Field::Title));
+        // An id or an owner is a name, which the journal does not mask.
+        let cell = |field| self.columns.first(row, field).map(redact);
+        let (id, url, title) =
+            (cell(Field::Id).as_deref().map(values::name), cell(Field::Url), cell(Field::Title));
         let created = cell(Field::Created).and_then(|text| values::date(&text, self.order));
 
-        // Anyone's table may have a ticket 1, so an id counts only beside a date or a title.
-        let born = created.filter(|_| id.is_some()).map(|date| date.date_naive().to_string());
-        let identity =
-            format!("{:?} {:?}", id.as_deref().map(str::to_lowercase), born.or(title.clone()));
-        let occurrence =
-            *self.seen.entry(identity.clone()).and_modify(|count| *count += 1).or_default();
-        let mut item = Item::new(&spot, "csv", &[&identity, &occurrence.to_string()], title)?;
         let is_distinct = |id: &&String| {
             id.starts_with(char::is_alphabetic)
                 && id.contains(|c: char| c.is_ascii_digit() || c == '-')
-                && uuid::Uuid::try_parse(id).is_err()
         };
-        item.ticket.id = id.as_ref().filter(is_distinct).and_then(|id| id.parse::<TicketId>().ok());
+        let distinct = id.as_ref().filter(is_distinct);
+        // Anyone's table may have a ticket 1 or T-1. Only a tracker's, with the minute that it was
+        // made, is the same ticket under another title.
+        let born = created
+            .filter(|date| distinct.is_some() && date.time() != NaiveTime::MIN)
+            .map(|date| date.to_string());
+        let identity = [
+            id.as_deref().map(str::to_lowercase).or_else(|| cell(Field::Feature)),
+            born.or(title.clone()),
+        ]
+        .map(Option::unwrap_or_default)
+        .join("\n");
+        let occurrence =
+            *self.seen.entry(identity.clone()).and_modify(|count| *count += 1).or_default();
+        let mut item = Item::new(&spot, "csv", &[&identity, &occurrence.to_string()], title)?;
+        item.ticket.id = distinct
+            .filter(|id| Uuid::try_parse(id).is_err())
+            .and_then(|id| id.parse::<TicketId>().ok());
         item.ticket.created = created;
         let detail = &mut item.ticket.detail;
         (detail.source_id, detail.url) = (id, url);
@@ -101,12 +115,9 @@ impl Table<'_> {
             // Jira writes `date;author;text`.
             let signed = comment.splitn(3, ';').collect::<Vec<_>>();
             match (&signed[..], values::date(signed[0], self.order)) {
-                (&[_, author, text], date @ Some(_)) => item.post(
-                    &format!("{date:?} {author} {}", item.thread.len()),
-                    Some(author),
-                    date,
-                    text.to_owned(),
-                ),
+                (&[_, author, text], date @ Some(_)) => {
+                    item.post(&comment, Some(author), date, text.to_owned())
+                }
                 _ => item.post(&comment, None, None, comment.clone()),
             }
         }
@@ -129,16 +140,27 @@ impl Table<'_> {
                 .find_map(|mapping| mapping.status_of(word))
                 .or_else(|| values::status(word))
         };
-        let is_set = |field| {
-            cell(field).is_some_and(|text| values::status(text) != Some(TicketStatus::Todo))
+        let is_set = |field| match cell(field) {
+            None => Ok(false),
+            Some(text)
+                if [DayOrder::DayFirst, DayOrder::MonthFirst]
+                    .into_iter()
+                    .any(|order| values::date(text, Some(order)).is_some()) =>
+            {
+                Ok(true)
+            }
+            Some(word) => known(word).map(|status| status.is_finished()).ok_or(word),
         };
-        let implied = match (is_set(Field::Cancelled), is_set(Field::Done)) {
+        let stated = cell(Field::Status).and_then(known);
+        let ticks = is_set(Field::Cancelled)
+            .and_then(|is_cancelled| Ok((is_cancelled, is_set(Field::Done)?)));
+        let implied = match ticks.or_else(|word| stated.map(|_| (false, false)).ok_or(word))? {
             (true, _) => Some(TicketStatus::Cancelled),
             (_, true) => Some(TicketStatus::Done),
             _ => cell(Field::Category).and_then(known),
         };
         let status = match cell(Field::Status) {
-            Some(word) => known(word).or(implied).ok_or(word)?,
+            Some(word) => stated.or(implied).ok_or(word)?,
             None => implied.unwrap_or(TicketStatus::Todo),
         };
         let is_dropped = cell(Field::Resolution).and_then(known) == Some(TicketStatus::Cancelled);

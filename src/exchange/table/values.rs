@@ -1,6 +1,7 @@
 //! What people and trackers write in a cell.
 
-use chrono::{DateTime, Datelike, NaiveDate, NaiveTime, Utc};
+use chrono::{DateTime, Datelike, NaiveDate, NaiveTime, TimeDelta, Utc};
+use unicode_normalization::UnicodeNormalization;
 
 use super::columns::reduce;
 use crate::article::parse_date_header;
@@ -9,7 +10,7 @@ use crate::tasks::TicketStatus;
 const STATUSES: [(TicketStatus, &str); 5] = [
     (
         TicketStatus::Todo,
-        "todo open new backlog notstarted pending planned ready triage reopened unstarted selectedfordevelopment next upnext icebox deferred later no false 0 unchecked",
+        "todo open new backlog notstarted pending planned ready triage reopened unstarted selectedfordevelopment next upnext icebox deferred later no n notyet false 0 unchecked",
     ),
     (
         TicketStatus::InProgress,
@@ -18,7 +19,7 @@ const STATUSES: [(TicketStatus, &str); 5] = [
     (TicketStatus::Blocked, "blocked onhold waiting paused stuck"),
     (
         TicketStatus::Done,
-        "done closed complete completed resolved finished fixed shipped released deployed merged yes true 1 x checked",
+        "done closed complete completed resolved finished fixed shipped released deployed merged yes y true 1 x checked",
     ),
     (
         TicketStatus::Cancelled,
@@ -28,7 +29,8 @@ const STATUSES: [(TicketStatus, &str); 5] = [
 
 pub(super) fn status(text: &str) -> Option<TicketStatus> {
     let word = match text {
-        "✓" | "✔" | "✅" => "yes".to_owned(),
+        "✓" | "✔" | "✅" | "☑" => "yes".to_owned(),
+        "☐" | "[ ]" => "no".to_owned(),
         _ => reduce(text),
     };
     STATUSES
@@ -58,7 +60,16 @@ pub(super) fn names(cell: &str) -> Vec<String> {
     let words = parts.flat_map(|part| {
         if part.split(' ').all(is_id) { part.split(' ').collect() } else { vec![part] }
     });
-    words.map(|name| name.trim_start_matches('#').to_owned()).collect()
+    words.map(name).collect()
+}
+
+/// A spreadsheet may write the id 2 as `2.0` or `2.00E+00`.
+pub(super) fn name(text: &str) -> String {
+    let text = text.trim_start_matches('#');
+    match text.nfkc().collect::<String>().parse::<f64>() {
+        Ok(number) if number.fract() == 0.0 && number.abs() < 1e12 => number.to_string(),
+        _ => text.to_owned(),
+    }
 }
 
 /// Whether `01/02/2027` is in January or February.
@@ -106,7 +117,13 @@ pub(super) fn date(text: &str, order: Option<DayOrder>) -> Option<DateTime<Utc>>
         numeric(text, DayOrder::DayFirst)
             .filter(|date| numeric(text, DayOrder::MonthFirst) == Some(*date))
     };
+    let serial = || {
+        let days = text.parse::<f64>().ok().filter(|days| (20_000.0..80_000.0).contains(days))?;
+        // Spreadsheets count days from the end of 1899.
+        Some(DateTime::UNIX_EPOCH + TimeDelta::minutes(((days - 25_569.0) * 1440.0).round() as i64))
+    };
     parse_date_header(text)
+        .or_else(serial)
         .or_else(scripted)
         .or_else(named)
         .or_else(|| order.map_or_else(either, |order| numeric(text, order)))
@@ -146,6 +163,7 @@ mod tests {
             "Sat Jan 02 2027 16:04:00 GMT+0100 (Central European Standard Time)",
             "2027-01-02T15:04:00.000Z",
             "2.1.2027 15:04",
+            "46389.62778",
         ] {
             assert_eq!(date(text, None), parse_date_header("2027-01-02 15:04"), "{text}");
         }
@@ -163,7 +181,7 @@ mod tests {
 
     #[test]
     fn dependencies_are_listed_by_id_or_by_title() {
-        assert_eq!(names("A-1 A-2; #3, Fix login"), ["A-1", "A-2", "3", "Fix login"]);
+        assert_eq!(names("A-1 A-2; #3, 4.0, Fix login"), ["A-1", "A-2", "3", "4", "Fix login"]);
         assert_eq!(
             names("Plan, then (v2) build (https://n.so/a), Ship (Ship%20b.md)"),
             ["Plan, then (v2) build", "Ship"]

@@ -4,7 +4,7 @@ use serde_json::{Map, Value, json};
 
 use crate::Hit;
 use crate::front::render::json::hit;
-use crate::tasks::{Diagnosis, Issue, Ticket, TicketStatus, Tickets};
+use crate::tasks::{Diagnosis, Issue, Iteration, Ticket, TicketStatus, Tickets};
 
 pub fn ticket(ticket: &Ticket) -> Value {
     let (text, verdict) = (&ticket.description, ticket.verification.as_ref());
@@ -31,6 +31,12 @@ pub fn ticket(ticket: &Ticket) -> Value {
         "created": ticket.created,
         "inferred": ticket.inferred,
         "imported": ticket.origin.as_ref().map(|origin| json!({ "source": origin.source, "id": origin.id, "url": origin.url })),
+        "batch": ticket.batch,
+        "stage": ticket.stage(),
+        "report": ticket.as_batch.as_ref().and_then(|batch| batch.report.as_ref()),
+        "changelog": ticket.as_batch.as_ref().and_then(|batch| batch.changelog.as_ref()),
+        "directions": ticket.directions,
+        "checkpoint": ticket.checkpoint,
         "feature": text.feature,
         "estimate": text.estimate,
         "spec": text.spec,
@@ -40,6 +46,10 @@ pub fn ticket(ticket: &Ticket) -> Value {
         "rollback": text.rollback,
         "files": text.files,
     })
+}
+
+pub fn iteration(open: &Iteration) -> Value {
+    json!({ "name": open.name, "branch": open.branch, "writer": open.writer, "leaseEnds": open.lease_ends })
 }
 
 pub fn counts(tickets: &Tickets) -> Value {

@@ -8,26 +8,28 @@ use super::{count, line, local_time};
 use crate::Hit;
 use crate::front::terminal::{FAINT, ID, Inert, Output, STRONG};
 use crate::tasks::{
-    Detail, Event, EventKind, Provenance, Standstill, Ticket, TicketId, TicketStatus, Tickets,
+    Actor, Detail, Event, EventKind, Provenance, Stage, Standstill, Ticket, TicketId, TicketStatus,
+    Tickets,
 };
 
 /// A briefing goes into an agent's context with every ticket that it takes.
 const BRIEFING_BYTES: usize = 2000;
 
-pub fn names(moves: &[EventKind]) -> String {
+pub fn names(moves: &[EventKind], is_batch: bool) -> String {
     if moves.is_empty() {
         "none".to_owned()
     } else {
-        moves.iter().map(|kind| kind.as_str()).collect::<Vec<_>>().join(", ")
+        moves.iter().map(|kind| kind.name_for(is_batch)).collect::<Vec<_>>().join(", ")
     }
 }
 
 pub fn status(ticket: &Ticket) -> String {
-    format!("{}{}", ticket.status, if ticket.is_static_only() { " (static only)" } else { "" })
+    let status = ticket.stage().map_or(ticket.status.as_str(), Stage::as_str);
+    format!("{status}{}", if ticket.is_static_only() { " (static only)" } else { "" })
 }
 
 pub fn moved(ticket: &Ticket, kind: EventKind) -> String {
-    format!("{} {kind}: now {}", ticket.id, status(ticket))
+    format!("{} {}: now {}", ticket.id, kind.name_for(ticket.as_batch.is_some()), status(ticket))
 }
 
 pub fn table(out: &mut Output, tickets: &[&Ticket]) -> io::Result<()> {
@@ -103,6 +105,14 @@ pub fn fields(ticket: &Ticket, tickets: &Tickets) -> Vec<(&'static str, String)>
         ),
         ("Blocked", ticket.blocked_reason.clone().unwrap_or_default()),
         ("Owner", holder.collect()),
+        (
+            "Directions",
+            ticket
+                .unread_directions()
+                .map(|direction| format!("{}: {}", direction.id, direction.text))
+                .collect::<Vec<_>>()
+                .join("; "),
+        ),
         ("Acceptance", text.acceptance.clone()),
         ("Spec", text.spec.clone()),
         ("Depends on", joined(&mut ticket.depends_on.iter().map(dependency))),
@@ -114,6 +124,28 @@ pub fn fields(ticket: &Ticket, tickets: &Tickets) -> Vec<(&'static str, String)>
                 .unwrap_or_default(),
         ),
         ("NOT RUN", verdict.and_then(|verdict| verdict.unrun.clone()).unwrap_or_default()),
+        ("Batch", joined(&mut ticket.batch.iter().map(dependency))),
+        (
+            "Tasks",
+            joined(
+                &mut ticket
+                    .as_batch
+                    .iter()
+                    .flat_map(|_| tickets.tasks_of(&ticket.id))
+                    .map(|task| dependency(&task.id)),
+            ),
+        ),
+        (
+            "Report",
+            ticket.as_batch.as_ref().and_then(|batch| batch.report.clone()).unwrap_or_default(),
+        ),
+        ("Branch", joined(&mut ticket.run.iter().map(|run| run.branch.clone()))),
+        (
+            "Checkpoint",
+            joined(&mut ticket.checkpoint.iter().map(|last| {
+                format!("{} {}, tests {}", last.commit, last.summary, last.verification)
+            })),
+        ),
         ("Reviewer", joined(&mut ticket.reviewer.iter().map(ToString::to_string))),
         ("Approved by", joined(&mut ticket.approvals.iter().map(ToString::to_string))),
         ("Cycles", if ticket.cycles > 0 { ticket.cycles.to_string() } else { String::new() }),
@@ -192,10 +224,17 @@ pub fn briefing(ticket: &Ticket, tickets: &Tickets, hits: &[Hit]) -> String {
     details + &articles
 }
 
-pub fn moves(out: &mut Output, own: &[EventKind], anyones: &[EventKind]) -> io::Result<()> {
-    writeln!(out, "Legal moves: {}", names(own))?;
-    let others: Vec<_> = anyones.iter().copied().filter(|kind| !own.contains(kind)).collect();
-    if others.is_empty() { Ok(()) } else { writeln!(out, "For another actor: {}", names(&others)) }
+pub fn moves(out: &mut Output, ticket: &Ticket, tickets: &Tickets, by: &Actor) -> io::Result<()> {
+    let [own, mut others] =
+        [Some(by), None].map(|by| tickets.legal_moves(&ticket.id, by, Utc::now()));
+    others.retain(|kind| !own.contains(kind));
+    let is_batch = ticket.as_batch.is_some();
+    writeln!(out, "Legal moves: {}", names(&own, is_batch))?;
+    if others.is_empty() {
+        Ok(())
+    } else {
+        writeln!(out, "For another actor: {}", names(&others, is_batch))
+    }
 }
 
 pub fn standstill(tickets: &Tickets, why: &Standstill) -> String {
@@ -234,9 +273,10 @@ pub fn standstill(tickets: &Tickets, why: &Standstill) -> String {
 
 /// What an event says beyond its kind, on one line.
 pub fn particulars(event: &Event) -> String {
-    let Detail { note, title, to, commit, command, .. } = &event.detail;
+    let Detail { note, title, to, commit, command, phase, .. } = &event.detail;
     let particulars = [
         title.clone(),
+        phase.clone(),
         note.clone(),
         to.as_ref().map(|to| format!("-> {to}")),
         commit.as_ref().map(|commit| format!("at {commit:.12}")),

@@ -1,6 +1,7 @@
 //! Finds the tickets that a team's loop cannot see, and the edits that no rule saw.
 
 mod messages;
+mod process;
 mod review;
 mod rows;
 
@@ -100,6 +101,7 @@ impl Diagnosis {
     pub(super) fn of_journal(tickets: &Tickets, view: Option<(&Path, &str)>) -> Self {
         let (sheet, preset) = (Sheet::of(tickets), tickets.settings.preset);
         let mut diagnosis = Self::of_sheet(&sheet, preset);
+        diagnosis.anomalies.extend(process::breaches(tickets));
         for violation in tickets.violations() {
             let code = match violation.reason {
                 Refusal::SelfReview(_) => "self_review",

@@ -45,7 +45,7 @@ impl Diagnosis {
                 continue;
             }
             self.anomalies.extend(graph.findings(&rows, place));
-            if preset != Preset::Solo {
+            if preset.reviews_tickets() && !row.is_batch {
                 self.warnings
                     .extend(not_ready(row, preset == Preset::AppTeam || !sheet.is_from_journal));
                 self.examine_review(

@@ -17,7 +17,7 @@ pub(super) use chain::Chain;
 pub use chain::Damage;
 pub use repair::Repair;
 
-use super::event::Record;
+use super::record::Record;
 use super::{Event, Preset, TaskError, TicketId, Tickets};
 use crate::archive::{ArchiveError, Stamp};
 use crate::durable::{Access, map, replace_durably, sync_dir};
@@ -73,7 +73,7 @@ pub(super) fn events(journal: &[u8], ticket: Option<&TicketId>) -> Vec<Event> {
         .filter(|line| ticket.is_none_or(|id| may_name(line, id.as_str().as_bytes())))
         .filter_map(|line| match chain::parse(line).ok()?.1 {
             Record::Event(event) => Some(*event),
-            Record::Init { .. } => None,
+            _ => None,
         })
         .filter(|event| ticket.is_none_or(|id| *id == event.ticket))
         .collect()

@@ -4,7 +4,7 @@ mod parse;
 mod render;
 mod table;
 
-pub(super) use render::{is_untouched, render};
+pub(super) use render::{is_untouched, render, sealed};
 pub(super) use table::{Table, tables};
 
 use super::names::vocabulary;
@@ -38,6 +38,7 @@ pub(super) struct Row {
     /// Whether its history comes from a hand-written board, or from a time without gates.
     pub inferred: bool,
     pub is_finished_elsewhere: bool,
+    pub is_batch: bool,
 }
 
 vocabulary! {
@@ -130,6 +131,7 @@ impl Row {
             description: ticket.description.clone(),
             inferred: ticket.inferred || ticket.is_ungated,
             is_finished_elsewhere: ticket.is_finished_elsewhere,
+            is_batch: ticket.as_batch.is_some(),
         }
     }
 

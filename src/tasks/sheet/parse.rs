@@ -119,6 +119,7 @@ fn row(table: &Table, line: usize, cells: &[String]) -> Result<Option<Row>, Stri
         },
         inferred: false,
         is_finished_elsewhere: false,
+        is_batch: false,
     }))
 }
 

@@ -29,6 +29,11 @@ pub(in crate::tasks) fn render(sheet: &Sheet) -> String {
             actors.join(" -> ")
         );
     }
+    sealed(&body)
+}
+
+/// Begins with the checksum by which an edit is noticed.
+pub(in crate::tasks) fn sealed(body: &str) -> String {
     format!("{MARKER}{:08x} -->\n{body}", crc32fast::hash(body.as_bytes()))
 }
 

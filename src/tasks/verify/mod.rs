@@ -1,6 +1,5 @@
 //! Checks a claim that work is done: at the branch's exact commit, in a clean worktree.
 
-mod process;
 mod runners;
 mod suite;
 
@@ -19,8 +18,6 @@ use crate::article::redact;
 use crate::git::Git;
 use suite::Suite;
 
-const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30 * 60);
-
 /// What to verify, and how.
 #[derive(Clone, Debug)]
 pub struct Check {
@@ -38,6 +35,21 @@ pub struct Check {
     pub temp_dir: PathBuf,
     /// Set this to end the run early.
     pub interrupted: Arc<AtomicBool>,
+}
+
+impl Check {
+    /// By the configured command.
+    pub fn of(branch: impl Into<String>, temp_dir: PathBuf, interrupted: Arc<AtomicBool>) -> Self {
+        Self {
+            branch: branch.into(),
+            base: None,
+            test: None,
+            docs_only: false,
+            timeout: None,
+            temp_dir,
+            interrupted,
+        }
+    }
 }
 
 /// Whether a claim holds.
@@ -64,16 +76,24 @@ pub struct Outcome {
     pub evidence: Detail,
     /// The end of what the command printed, unless it passed.
     pub output: String,
+    /// Whether the run was ended before it finished.
+    pub is_stopped: bool,
     backing: Backing,
 }
 
 impl Outcome {
+    /// For a fault that is found without running the tests.
+    pub(crate) fn rejecting(reason: impl AsRef<str>, output: String) -> Self {
+        Self { output, ..Self::new(Verdict::Rejected, reason) }
+    }
+
     fn new(verdict: Verdict, reason: impl AsRef<str>) -> Self {
         Self {
             verdict,
             reason: redact(reason.as_ref()),
             evidence: Detail::default(),
             output: String::new(),
+            is_stopped: false,
             backing: Backing::Asserted,
         }
     }
@@ -99,9 +119,7 @@ impl TaskBoard {
             verdict_events(&mut tickets, &anyones, Backing::Asserted)?;
         }
         let git = Git(self.checkout()?);
-        let integration = git.integration_branch(
-            self.config().ok().and_then(|config| config.integration).as_deref(),
-        )?;
+        let integration = self.integration_branch()?;
         let (branch, base) = (&check.branch, check.base.as_ref().unwrap_or(&integration));
         let Some(commit) = git.commit(branch)? else {
             return Ok(Outcome::new(
@@ -148,19 +166,15 @@ impl TaskBoard {
                     "no test command is given: commit one as `test` in .dev-board.toml on {base}, or pass --test"
                 ),
             ),
-            (_, Some(test)) => {
-                let timeout = check.timeout.or(config.timeout).unwrap_or(DEFAULT_TIMEOUT);
-                Suite {
-                    git: &git,
-                    commit: &commit,
-                    base: &base_commit,
-                    test,
-                    config: &config,
-                    timeout,
-                    check,
-                }
-                .run()?
+            (_, Some(test)) => Suite {
+                git: &git,
+                commit: &commit,
+                base: &base_commit,
+                test,
+                config: &config,
+                check,
             }
+            .run()?,
         };
         outcome.evidence.branch = Some(branch.clone());
         outcome.evidence.commit = Some(commit);
@@ -173,6 +187,21 @@ impl TaskBoard {
             outcome.backing = Backing::ConfiguredRun;
         }
         Ok(outcome)
+    }
+
+    /// Runs the tests at `check.branch`, whatever that changes or does not. `None` if there is no
+    /// command to run.
+    pub fn run_tests(&self, check: &Check) -> Result<Option<Outcome>, TaskError> {
+        let (git, integration) = (Git(self.checkout()?), self.integration_branch()?);
+        let commit = git.commit(&check.branch)?.ok_or(TaskError::NoCommit)?;
+        let base = git.commit(&integration)?.unwrap_or_else(|| commit.clone());
+        let config = git.config_at(&base, &integration)?;
+        let Some(test) = check.test.as_ref().or(config.test.as_ref()) else { return Ok(None) };
+        let mut outcome =
+            Suite { git: &git, commit: &commit, base: &base, test, config: &config, check }
+                .run()?;
+        (outcome.evidence.commit, outcome.evidence.command) = (Some(commit), Some(redact(test)));
+        Ok(Some(outcome))
     }
 
     /// Records a verdict on a ticket; `None` if nothing can be said. A pass counts from a worker
@@ -189,7 +218,10 @@ impl TaskBoard {
             Verdict::Unrunnable => EventKind::VerifiedStatic,
             Verdict::Unknown => return Ok(None),
         };
-        let detail = Detail { note: Some(outcome.reason.clone()), ..outcome.evidence.clone() };
+        let output = Some(outcome.output.clone())
+            .filter(|output| kind == EventKind::Rejected && !output.is_empty());
+        let detail =
+            Detail { note: Some(outcome.reason.clone()), output, ..outcome.evidence.clone() };
         let is_harmful_slip = |ticket: &Ticket| {
             let has_passed = ticket.verification.as_ref().is_some_and(|verdict| {
                 verdict.unrun.is_none() && verdict.commit == outcome.evidence.commit
@@ -267,7 +299,7 @@ fn verdict_events(
                 detail: Detail::default(),
                 ..verdict.clone()
             },
-            backing,
+            Backing::Implied,
         )?;
         events.iter().for_each(|event| tickets.replay(&event.clone().into()));
     }

@@ -2,17 +2,17 @@
 
 use std::path::Path;
 use std::sync::atomic::Ordering;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use super::process::{End, Run, run};
 use super::runners::{Counts, compile_error, counts, junit, lacks};
 use super::{Check, Outcome, Verdict};
 use crate::archive::ArchiveError;
-use crate::article::redact;
 use crate::git::Git;
+use crate::process::{self, End, Run};
 use crate::tasks::config::Config;
 use crate::tasks::{TaskError, read_text};
 
+const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30 * 60);
 const SHOWN_LINES: usize = 60;
 const SHOWN_BYTES: usize = 8 << 10;
 
@@ -22,7 +22,6 @@ pub(super) struct Suite<'a> {
     pub base: &'a str,
     pub test: &'a str,
     pub config: &'a Config,
-    pub timeout: Duration,
     pub check: &'a Check,
 }
 
@@ -58,10 +57,12 @@ impl Suite<'_> {
             ));
         }
 
-        let deadline = Instant::now() + self.timeout.min(Duration::from_secs(365 * 86_400));
-        let run = |command| {
-            run(command, &tree, deadline, &self.check.interrupted)
-                .map_err(ArchiveError::writing(temp))
+        let deadline = process::deadline_in(self.timeout());
+        let run = |line| {
+            let ran = tempfile::tempfile_in(scratch.path()).and_then(|log| {
+                process::run(process::shell(line, &tree), log, deadline, &self.check.interrupted)
+            });
+            ran.map_err(ArchiveError::writing(temp))
         };
         let setup = self
             .config
@@ -85,23 +86,28 @@ impl Suite<'_> {
             }
         };
         if outcome.verdict != Verdict::Verified {
-            outcome.output = ending(&last.output);
+            outcome.output = last.ending(SHOWN_LINES, SHOWN_BYTES);
         }
         Ok(outcome)
     }
 
+    fn timeout(&self) -> Duration {
+        self.check.timeout.or(self.config.timeout).unwrap_or(DEFAULT_TIMEOUT)
+    }
+
     /// A hang may be the work's fault, so it does not let the ticket go on as static only.
     fn stopped(&self) -> Outcome {
-        match self.check.interrupted.load(Ordering::Relaxed) {
+        let outcome = match self.check.interrupted.load(Ordering::Relaxed) {
             true => Outcome::new(Verdict::Unknown, "the run was interrupted"),
             false => Outcome::new(
                 Verdict::Unknown,
                 format!(
                     "the run timed out: it was ended at the limit of {}, or of 1 GiB of output",
-                    humantime::format_duration(self.timeout)
+                    humantime::format_duration(self.timeout())
                 ),
             ),
-        }
+        };
+        Outcome { is_stopped: true, ..outcome }
     }
 
     /// A false rejection sends a developer after a bug that is not there, so what does not prove
@@ -208,13 +214,4 @@ impl Suite<'_> {
             .collect();
         Ok(paths.into_iter().filter_map(|path| read_text(&path).ok()))
     }
-}
-
-/// Masked before it is cut, since half a key is no longer recognised as one.
-fn ending(output: &str) -> String {
-    let tail =
-        redact(&output[output.ceil_char_boundary(output.len().saturating_sub(8 * SHOWN_BYTES))..]);
-    let tail = tail[tail.ceil_char_boundary(tail.len().saturating_sub(SHOWN_BYTES))..].trim_end();
-    let start = tail.rmatch_indices('\n').nth(SHOWN_LINES).map_or(0, |(at, _)| at + 1);
-    tail[start..].to_owned()
 }

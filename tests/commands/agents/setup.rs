@@ -28,9 +28,15 @@ fn it_merges_once_and_removal_restores_every_byte() {
     update     .claude/settings.json  (hooks, sandbox access)
     create     .mcp.json  (MCP server)
     create     .claude/skills/dev-board/SKILL.md  (skill)
+    create     .claude/skills/dev-board/explain.md  (skill)
+    create     .claude/skills/dev-board/implement.md  (skill)
+    create     .claude/skills/dev-board/interview.md  (skill)
     create     .codex/hooks.json  (hooks)
     update     .codex/config.toml  (MCP server, sandbox access)
     create     .agents/skills/dev-board/SKILL.md  (skill)
+    create     .agents/skills/dev-board/explain.md  (skill)
+    create     .agents/skills/dev-board/implement.md  (skill)
+    create     .agents/skills/dev-board/interview.md  (skill)
     create     .cursor/mcp.json  (MCP server)
     create     .cursor/sandbox.json  (sandbox access)
     update     .gemini/settings.json  (MCP server, sandbox access)
@@ -149,6 +155,9 @@ fn the_users_own_additions_outlive_a_removal() {
     update     ~/.claude/settings.json  (hooks, sandbox access)
     delete     ~/.claude.json  (MCP server)
     keep       ~/.claude/skills/dev-board/SKILL.md  (it holds your own text)
+    delete     ~/.claude/skills/dev-board/explain.md  (skill)
+    delete     ~/.claude/skills/dev-board/implement.md  (skill)
+    delete     ~/.claude/skills/dev-board/interview.md  (skill)
     {"hooks": {"SessionStart": [{"hooks": [{"command": "mine"}]}]}}
     "#);
     assert!(skill.exists());
@@ -184,5 +193,8 @@ fn a_project_keeps_the_users_writable_roots_and_a_shared_skill_stays_for_its_las
     delete     .codex/config.toml  (MCP server, sandbox access)
     delete     .gemini/settings.json  (MCP server, sandbox access)
     delete     .agents/skills/dev-board/SKILL.md  (skill)
+    delete     .agents/skills/dev-board/explain.md  (skill)
+    delete     .agents/skills/dev-board/implement.md  (skill)
+    delete     .agents/skills/dev-board/interview.md  (skill)
     "#);
 }

@@ -87,26 +87,29 @@ fn a_changed_note_supersedes_its_earlier_version_and_a_retired_decision_is_not_s
         r#"mkdir -p docs/adr docs/.drafts; cd docs; touch logo.png empty.md .drafts/no.md
         printf -- '---\ntitle: "Queue: use Redis"\ntags: [infra, queue]\ndate: 2026-03-02\n---\nWe queue in Redis.\n' > queue.md
         printf '# 1. Use MySQL\r\n\r\n## Status\r\n\r\nSuperseded by 2\r\n\r\nWe queue nothing.\r\n' > adr/0001.md
-        found() { db-search '"we queue"' 2>/dev/null | grep 'We queue'; }
+        found() { dev-board export --format jsonl | grep '"live"' | grep -o 'We queue in [A-Za-z]*'; }
         dev-board import .; dev-board import queue.md | head -1; db-search --threads --tag infra | wc -l
         sed -i 's/in Redis/in Postgres/' queue.md; dev-board import . | head -1; found
         sed -i 's/in Postgres/in Redis/' queue.md; dev-board import . | head -1; found
-        mv queue.md moved.md; dev-board import . | head -1; dev-board check"#,
+        mv queue.md moved.md; dev-board import . | head -1
+        sed -i 's/in Redis/in SQS/' moved.md; dev-board import . | head -1; found; dev-board check"#,
     );
-    assert_snapshot!(run, @r#"
+    assert_snapshot!(run, @"
     added 2 articles and 0 tickets
     skipped 1 file of other kinds, such as ./logo.png
     added 0 articles and 0 tickets
     1
     added 1 article and 0 tickets
-    "excerpt":"title: \"
+    We queue in Postgres
     added 1 article and 0 tickets
-    "excerpt":"title: \"
-    added 0 articles and 0 tickets
+    We queue in Redis
+    added 1 article and 0 tickets
+    added 1 article and 0 tickets
+    We queue in SQS
     0 findings
     stderr:
     note: 1 expired article hidden; see --include-stale
-    "#);
+    ");
 }
 
 #[test]

@@ -80,7 +80,7 @@ fn beads() {
     Type: bug
 
     Closed: Fixed,2026-03-02T10:00:00Z,
-    BD-C3,Export receipts,todo,P0,worker-2,BD-A1B2,A month must export in a second,,,,related: bd-zz,2026-03-03T10:00:00Z,
+    BD-C3,Export receipts,blocked,P0,worker-2,BD-A1B2,A month must export in a second,,,,related: bd-zz,2026-03-03T10:00:00Z,
     BOARD DOCTOR: CLEAN — 2 tickets, 0 anomalies, 0 warnings. Proceeding.
     thread:… 1 article
 
@@ -140,7 +140,7 @@ fn a_taskwarrior_uuid_still_names_its_ticket_and_links_its_articles() {
     added 0 articles and 3 tickets
     2
     2
-    0F8CDC1A-AC77-455e-b51f-6e94b37577a1 claimed: now in_progress
+    ID claimed: now in_progress
     2
     P1
     (done)
@@ -208,12 +208,13 @@ fn a_table_as_people_save_it_gives_the_same_tickets() {
 
 #[test]
 fn bad_input_names_its_line_and_leaves_no_ticket() {
-    let tables: [&[u8]; 8] = [
+    let tables: [&[u8]; 9] = [
         b"Title,Status\nA,done\n\nB,Parked\nC,Frozen\n",
         b"Title,Status\n\"Two\nlines\",done\nMove, at night,todo\n",
         b"Title,Status\nA,done\n\"B,todo\nC,todo\n",
         b"Title,Status\nA,done\n,todo\n",
         b"Title,Status\nA,done\nCaf\xe9,todo\n",
+        b"Key,Type,Status\nA-1,Task,done\nA-2,Bug,done\n",
         b"Aufgabe;Stand\nA;fertig\n",
         b"{\"id\":\"a-1\",\"title\":\"A\"}\n{\"id\":\"a-2\",\"title\":}\n",
         b"[{\"number\":1,\"title\":\"A\"},\n\n{\"number\":2}]",
@@ -229,6 +230,7 @@ fn bad_input_names_its_line_and_leaves_no_ticket() {
     error: plan.csv, line 3: a quotation mark in this row is never closed
     error: plan.csv, line 3: this ticket has no title
     error: plan.csv, line 3: this is not UTF-8 text; save the file as UTF-8
+    error: "plan.csv" has no row of headings with a title column; it begins with: Key, Type, Status
     error: "plan.csv" has no row of headings with a title column; it begins with: Aufgabe, Stand
     error: plan.csv, line 2: this is not valid JSON: expected value
     error: plan.csv, line 3: this ticket has no title
@@ -246,7 +248,7 @@ fn clashes_cycles_and_long_text_are_settled_and_reported() {
     A-1
     added 1 article and 4 tickets
     changed: a.csv, line 2: its dependency on A-2 closes a cycle, and was dropped
-    changed: a.csv, line 2: the id A-1 is taken, so this is A-3
+    changed: a.csv, line 2: the id A-1 is taken, so this is A-3; articles that name A-1 stay with that
     changed: a.csv, line 3: the dependency "A-9" names no ticket, and was dropped
     added 0 articles and 0 tickets
     A-1  P2  todo  -  Ours
@@ -276,5 +278,36 @@ fn a_spreadsheet_runs_no_cell_of_our_csv_and_it_imports_back() {
     added 0 articles and 0 tickets
     added 0 articles and 1 ticket
     TASK-1  P2  todo  -  =1+1
+    "#);
+}
+
+#[test]
+fn rows_are_told_apart_from_headings_and_from_another_files_rows() {
+    let run = Sandbox::new().in_repository(
+        r#"add() { printf "$1" > ../t.csv; try dev-board import ../t.csv | head -2; }
+        add 'Name,Kind,Progress\nFix login,Bug,Open\nWrite docs,Task,Done\n'
+        add 'ID,Title,Created\n1,Backend,2026-12-01\n'; add 'ID,Title,Created\n1,Logo,2026-12-01\n'
+        add 'Key,Summary,Status\nS-1,Fix the logn,Done\n'; add 'Key,Summary,Status,Blocked by\nS-1,Fix the login,Done,\nS-2,Held,On hold,S-1\n'
+        add 'Title,Done\nHalf,50%%\n'; add 'Title,Done\nOpen,Not yet\nShut,2026-12-01\n'; db-task list"#,
+    );
+    assert_snapshot!(run, @r#"
+    added 0 articles and 2 tickets
+    could not map: Kind, Progress
+    added 0 articles and 1 ticket
+    added 0 articles and 1 ticket
+    added 0 articles and 1 ticket
+    added 0 articles and 1 ticket
+    skipped 0 articles and 1 ticket, which are here already
+    error: ../t.csv, line 2: these statuses are not known: "50%"; say what each means, as in --map '50%=todo', or in_progress, blocked, done or cancelled
+    hint: correct that, then try again; nothing was imported
+    added 0 articles and 2 tickets
+    TASK-1  P2  todo     -  Fix login
+    TASK-2  P2  todo     -  Write docs
+    TASK-3  P2  todo     -  Backend
+    TASK-4  P2  todo     -  Logo
+    S-1     P2  done     -  Fix the logn
+    S-2     P2  blocked  -  Held
+    S-3     P2  todo     -  Open
+    S-4     P2  done     -  Shut
     "#);
 }

@@ -1,8 +1,11 @@
 //! `db-task`.
 
+mod batches;
 mod doctor;
 mod journal;
 mod moves;
+mod runner;
+mod steering;
 mod verify;
 mod views;
 

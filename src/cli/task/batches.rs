@@ -1,0 +1,285 @@
+//! `iteration`, `batch` and `check`.
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use serde_json::{Value, json};
+
+use super::args::{Fields, Retry};
+use super::{Session, json};
+use crate::Body;
+use crate::front::environment::{equip, read_input};
+use crate::front::failure::Failure;
+use crate::front::render::json::write;
+use crate::front::render::{count, line, local_time, task_text};
+use crate::front::terminal::{Inert, Output};
+use crate::tasks::{
+    Detail, EventKind, Issue, Preset, Refusal, Stage, TaskError, TicketId, TicketStatus, Tickets,
+};
+
+#[derive(clap::Subcommand)]
+pub(super) enum Iteration {
+    /// Open the iteration, and become its one writer
+    Open {
+        /// What to call it
+        name: Option<String>,
+        /// The branch that its work goes on [default: the current one]
+        #[arg(long, value_name = "BRANCH")]
+        branch: Option<String>,
+        #[command(flatten)]
+        lease: Lease,
+    },
+    /// Renew the writer's lease, or take over one that has lapsed
+    Renew(Lease),
+    /// Close the iteration
+    Close,
+}
+
+#[derive(clap::Args)]
+pub(super) struct Lease {
+    /// How long the writer's lease lasts [default: 12 hours]
+    #[arg(long, value_name = "N")]
+    lease_seconds: Option<u32>,
+}
+
+#[derive(clap::Subcommand)]
+pub(super) enum Batch {
+    /// Add a batch, and print its id
+    Add {
+        /// Its id [default: the next BATCH-N]
+        id: Option<TicketId>,
+        #[command(flatten)]
+        fields: Box<Fields>,
+    },
+    /// Say how large it is
+    Estimate {
+        /// The batch
+        id: TicketId,
+        /// In any unit, such as 3d or M
+        estimate: String,
+    },
+    /// Commit to it
+    Roadmap(Step),
+    /// Make it the one active batch
+    Start(Step),
+    /// Ask for review, once all its tasks are done
+    Handover(Step),
+    /// Accept it, as someone who did not work on it
+    Accept(Step),
+    /// Send it back, which adds a task for the rework
+    RequestChanges(Step),
+    /// Finish it, with a report and a changelog entry
+    Complete(Complete),
+    /// Say that it cannot go on
+    Block(Step),
+    /// Return it to where it was
+    Unblock(Step),
+    /// Give it up, with its unfinished tasks
+    Cancel(Step),
+}
+
+#[derive(clap::Args)]
+pub(super) struct Step {
+    /// The batch
+    id: TicketId,
+    /// A reason or remark; block, cancel and request-changes need one
+    #[arg(long, visible_alias = "reason", value_name = "TEXT", allow_hyphen_values = true)]
+    detail: Option<String>,
+    #[command(flatten)]
+    retry: Retry,
+}
+
+#[derive(clap::Args)]
+pub(super) struct Complete {
+    #[command(flatten)]
+    step: Step,
+    /// What came of it
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    report: Option<String>,
+    /// Read the report from a file
+    #[arg(long, value_name = "FILE", conflicts_with = "report")]
+    report_file: Option<PathBuf>,
+    /// One line for users
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    changelog: Option<String>,
+}
+
+impl Complete {
+    fn detail(&self) -> Result<Detail, Failure> {
+        let read = |path: &PathBuf| {
+            Ok::<_, Failure>(Body::decode(&read_input(path)?)?.as_str().to_owned())
+        };
+        let report = self.report_file.as_ref().map(read).transpose()?.or(self.report.clone());
+        Ok(Detail { report, changelog: self.changelog.clone(), ..Detail::default() })
+    }
+}
+
+impl Session {
+    pub(super) fn iteration(&self, command: &Iteration, out: &mut Output) -> Result<(), Failure> {
+        let open = match command {
+            Iteration::Open { name, branch, lease } => self.board.open_iteration(
+                &self.by,
+                name.clone(),
+                branch.clone(),
+                lease.lease_seconds,
+            ),
+            Iteration::Renew(lease) => self.board.renew_iteration(&self.by, lease.lease_seconds),
+            Iteration::Close => self.board.close_iteration(&self.by),
+        }?;
+        Ok(match open {
+            open if self.json => {
+                write(out, &json!({ "iteration": open.as_ref().map(json::iteration) }))
+            }
+            Some(open) => writeln!(
+                out,
+                "the iteration is open; {} writes until {}",
+                Inert(&self.by),
+                local_time(open.lease_ends)
+            ),
+            None => writeln!(out, "the iteration is closed"),
+        }?)
+    }
+
+    pub(super) fn batch(&self, command: &Batch, out: &mut Output) -> Result<(), Failure> {
+        let no_retry = Retry { idempotency_key: None };
+        let noted = |step: &'_ Step, kind, detail| {
+            (
+                step.id.clone(),
+                kind,
+                self.request(Detail { note: step.detail.clone(), ..detail }, &step.retry),
+            )
+        };
+        let plain = |step, kind| noted(step, kind, Detail::default());
+        let (id, kind, request) = match command {
+            Batch::Add { id, fields } => {
+                let request =
+                    self.request(Detail { is_batch: Some(true), ..fields.detail() }, &fields.retry);
+                let recorded = self.board.add(id.as_ref(), &request, None)?;
+                return self.report(&recorded, recorded.ticket.id.as_str(), out);
+            }
+            Batch::Estimate { id, estimate } => (
+                id.clone(),
+                EventKind::Corrected,
+                self.request(
+                    Detail { estimate: Some(estimate.clone()), ..Detail::default() },
+                    &no_retry,
+                ),
+            ),
+            Batch::Roadmap(step) => plain(step, EventKind::Roadmapped),
+            Batch::Start(step) => plain(step, EventKind::Claimed),
+            Batch::Handover(step) => plain(step, EventKind::ReviewRequested),
+            Batch::Accept(step) => plain(step, EventKind::Approved),
+            Batch::RequestChanges(step) => plain(step, EventKind::Changes),
+            Batch::Complete(complete) => {
+                noted(&complete.step, EventKind::Closed, complete.detail()?)
+            }
+            Batch::Block(step) => plain(step, EventKind::Blocked),
+            Batch::Unblock(step) => plain(step, EventKind::Unblocked),
+            Batch::Cancel(step) => plain(step, EventKind::Cancelled),
+        };
+        if self.board.tickets()?.get(&id).is_some_and(|ticket| ticket.as_batch.is_none()) {
+            return Err(Failure::refused(Refusal::NoBatch(id), "move a ticket with db-task move"));
+        }
+        let recorded = self.board.make_move(&id, kind, &request)?;
+        let others = recorded
+            .events
+            .iter()
+            .filter(|event| event.ticket != id)
+            .map(|event| format!("\n{} {}", event.ticket, event.kind));
+        self.report(
+            &recorded,
+            &(task_text::moved(&recorded.ticket, kind) + &others.collect::<String>()),
+            out,
+        )
+    }
+
+    /// The doctor's findings, for a person or for CI.
+    pub(super) fn check(&self, with_git: bool, out: &mut Output) -> Result<ExitCode, Failure> {
+        let (errors, warnings, tickets) = match self.findings(with_git) {
+            // In CI, an edited journal is a finding like any other.
+            Err(error @ TaskError::Damaged { is_live: false, .. }) => {
+                let damage = Issue {
+                    code: "JOURNAL-001",
+                    ticket: None,
+                    line: None,
+                    detail: error.to_string(),
+                    action: "restore it from git",
+                };
+                (vec![damage], Vec::new(), None)
+            }
+            found => found.map(|(errors, warnings, tickets)| (errors, warnings, Some(tickets)))?,
+        };
+        let message = |issue: &Issue| {
+            format!(
+                "{}{}; {}",
+                issue.ticket.iter().map(|id| format!("{id}: ")).collect::<String>(),
+                issue.detail,
+                issue.action
+            )
+        };
+        let all = errors
+            .iter()
+            .map(|issue| ("error", issue))
+            .chain(warnings.iter().map(|issue| ("warning", issue)));
+        if self.json {
+            write(out, &all.map(|(level, issue)| json!({ "level": level, "code": issue.code, "message": message(issue) })).collect::<Value>())?;
+        } else {
+            let verdict = if errors.is_empty() {
+                "OK".to_owned()
+            } else {
+                format!("NOT OK, with {}", count(errors.len(), "error"))
+            };
+            writeln!(
+                out,
+                "{verdict}{}",
+                tickets
+                    .as_ref()
+                    .map(state_of)
+                    .map(|state| format!(": {state}"))
+                    .unwrap_or_default()
+            )?;
+            all.into_iter().try_for_each(|(level, issue)| {
+                writeln!(out, "{level} {}: {}", issue.code, line(&message(issue), usize::MAX))
+            })?;
+        }
+        Ok(u8::from(!errors.is_empty()).into())
+    }
+
+    fn findings(&self, with_git: bool) -> Result<(Vec<Issue>, Vec<Issue>, Tickets), TaskError> {
+        let mut diagnosis = self.board.doctor(&equip(self.board.scope()?))?;
+        if with_git {
+            let (anomalies, warnings) = self.board.check_checkout()?;
+            diagnosis.anomalies.extend(anomalies);
+            diagnosis.warnings.extend(warnings);
+        }
+        Ok((diagnosis.anomalies, diagnosis.warnings, self.board.tickets()?))
+    }
+}
+
+fn state_of(tickets: &Tickets) -> String {
+    if tickets.settings.preset != Preset::Batches {
+        return format!("{}.", task_text::tally(tickets));
+    }
+    let (on, limit) = tickets.roadmap();
+    let iteration =
+        if tickets.iteration().is_some() { "one open iteration" } else { "no open iteration" };
+    let at = |wanted: Stage| {
+        tickets.batches().filter(move |(_, stage)| *stage == wanted).map(|(batch, _)| batch)
+    };
+    let active = at(Stage::Doing)
+        .next()
+        .map_or("no active batch".to_owned(), |batch| format!("{} is active", batch.id));
+    let working = tickets
+        .iter()
+        .filter(|task| task.as_batch.is_none() && task.status == TicketStatus::InProgress);
+    let details = (working.map(|task| format!("\n{} is being worked on.", task.id)))
+        .chain(at(Stage::Handover).map(|batch| {
+            format!(
+                "\n{} awaits {}.",
+                batch.id,
+                if batch.approvals.is_empty() { "review" } else { "completion" }
+            )
+        }))
+        .chain(at(Stage::Blocked).map(|batch| format!("\n{} is blocked.", batch.id)));
+    format!("{iteration}, {active}, roadmap {on} of {limit}.{}", details.collect::<String>())
+}

@@ -1,0 +1,141 @@
+//! Merges in a worktree of our own, tests the result, and only then moves the target branch.
+
+use std::path::PathBuf;
+
+use super::RunError;
+use super::job::{Job, feedback};
+use super::progress::{Milestone, Progress};
+use crate::git::Git;
+use crate::names::flatten;
+use crate::process::End;
+use crate::tasks::{Detail, EventKind, Verdict};
+
+/// Hooks run, and may hang, so this has the agents' time limit. Its message is its input.
+const MERGE: &str = r#"git merge --no-ff --no-edit --quiet --file /dev/stdin "$WORK""#;
+
+impl Job<'_> {
+    /// Takes one step. If the target moves meanwhile, the next step merges again.
+    pub fn merge(&self, progress: &Progress) -> Result<(), RunError> {
+        let workshop = &self.shift.workshop;
+        let (_turn, git) = (workshop.merge_turn(), Git(&workshop.repository));
+        let work = progress
+            .ticket
+            .verification
+            .as_ref()
+            .and_then(|verdict| verdict.commit.clone())
+            .unwrap_or_default();
+        let tip = git
+            .commit(&workshop.target)?
+            .ok_or_else(|| RunError::NoTarget(workshop.target.clone()))?;
+        if git.is_ancestor(&work, &tip)? {
+            return self.record(EventKind::Merged, &self.cast.integrator, Detail::default());
+        }
+        let earlier = progress
+            .reached(Milestone::MergeVerified)
+            .and_then(|event| event.detail.commit.clone());
+        let merged = match earlier {
+            Some(merged) if git.commit(&format!("{merged}~1"))?.as_ref() == Some(&tip) => merged,
+            _ => match self.merge_and_test(progress, &tip, &work)? {
+                Some(merged) => merged,
+                None => return Ok(()),
+            },
+        };
+        match self.advance_target(&tip, &merged)? {
+            Err(complaint) if git.commit(&workshop.target)? == Some(tip) => self.block(
+                &format!(
+                    "{} could not be moved to the merge, and nothing was overwritten",
+                    workshop.target
+                ),
+                &complaint,
+            ),
+            _ => Ok(()),
+        }
+    }
+
+    /// The merge commit, unless that went wrong and has been dealt with.
+    fn merge_and_test(
+        &self,
+        progress: &Progress,
+        tip: &str,
+        work: &str,
+    ) -> Result<Option<String>, RunError> {
+        let (runner, workshop) = (self.shift.runner, &self.shift.workshop);
+        let tree = workshop.directory.join("merge");
+        let path = tree.to_string_lossy();
+        // Nobody works here, so whatever a killed merge left can go.
+        let clear = || {
+            let _ = std::fs::remove_dir_all(&tree);
+            workshop
+                .change(&workshop.repository, &["worktree", "remove", "--force", "--force", &path])
+                .map(drop)
+        };
+        clear()?;
+        workshop
+            .change(&workshop.repository, &["worktree", "add", "--quiet", "--detach", &path, tip])?
+            .map_err(RunError::Git)?;
+        let message =
+            format!("Merge {}: {:.200}", self.id, flatten(&progress.ticket.description.title));
+        let run = self.shell(MERGE, &tree, &message, "merge", &[("WORK", work)])?;
+        let (merged, conflicts) = (
+            Git(&tree).commit("HEAD")?,
+            Git(&tree).text(&["diff", "--name-only", "--diff-filter=U"])?.unwrap_or_default(),
+        );
+        clear()?;
+        let Some(merged) = merged.filter(|_| run.end == End::Exited(0)) else {
+            let reason = match conflicts.replace('\n', ", ") {
+                files if files.is_empty() => "git could not make the merge".to_owned(),
+                files => format!("it conflicts with {} in {files:.300}", workshop.target),
+            };
+            return self.block(&reason, &feedback(&run)).map(|()| None);
+        };
+
+        let mut outcome = runner
+            .tasks
+            .run_tests(&runner.check_of(&merged))?
+            .ok_or_else(|| RunError::NoTests(workshop.target.clone()))?;
+        if outcome.verdict == Verdict::Verified {
+            return self
+                .reach(
+                    Milestone::MergeVerified,
+                    Detail { note: Some(outcome.reason), ..outcome.evidence },
+                )
+                .map(|()| Some(merged));
+        }
+        outcome.reason = format!(
+            "the tests fail once {0} is merged with it, so merge {0} into the branch and mend that: {1}",
+            workshop.target, outcome.reason
+        );
+        if outcome.is_stopped {
+            self.block(&outcome.reason, &outcome.output)
+        } else {
+            self.reject(outcome)
+        }
+        .map(|()| None)
+    }
+
+    /// Where the target is checked out, git updates the files too, and refuses to overwrite any
+    /// that are changed, untracked or ignored.
+    fn advance_target(&self, tip: &str, merged: &str) -> Result<Result<(), String>, RunError> {
+        let workshop = &self.shift.workshop;
+        let name = format!("refs/heads/{}", workshop.target);
+        let checkout =
+            Git(&workshop.repository).text(&["for-each-ref", "--format=%(worktreepath)", &name])?;
+        Ok(match checkout.map(PathBuf::from).filter(|path| path.is_dir()) {
+            Some(path) => workshop.change(
+                &path,
+                &[
+                    "merge",
+                    "--ff-only",
+                    "--no-autostash",
+                    "--no-overwrite-ignore",
+                    "--quiet",
+                    merged,
+                ],
+            ),
+            None => workshop.change(
+                &workshop.repository,
+                &["update-ref", "-m", "db-task run: fast-forward", &name, merged, tip],
+            ),
+        }?)
+    }
+}

@@ -1,0 +1,122 @@
+//! How far a ticket has come, as read from its events.
+
+use crate::tasks::{Event, EventKind, Ticket, TicketStatus, vocabulary};
+
+vocabulary! {
+    /// What a run does next with a ticket, or why it does nothing.
+    Phase, "a phase" {
+        /// The agent works.
+        Implementing = "implementing",
+        /// The tests are run on its branch.
+        Verifying = "verifying",
+        /// The reviewer reads the change.
+        Reviewing = "reviewing",
+        /// The reviewer tries the change, as someone who has not seen how it was made.
+        QaRunning = "qa_running",
+        /// It is merged, and the result tested.
+        ReadyToMerge = "ready_to_merge",
+        /// It is on the target branch.
+        Merged = "merged",
+        /// It is closed.
+        Done = "done",
+        /// It needs a person.
+        Blocked = "blocked",
+        /// It was cancelled, or given back.
+        Dropped = "dropped",
+    }
+}
+
+vocabulary! {
+    /// What a `progressed` event records.
+    Milestone, "a milestone" {
+        HoldoutPassed = "holdout_passed",
+        MergeVerified = "merge_verified",
+        Notified = "notified",
+        Settled = "settled",
+    }
+}
+
+impl Phase {
+    pub(super) fn is_final_for(ticket: &Ticket) -> bool {
+        ticket.status.is_finished() || ticket.status == TicketStatus::Blocked
+    }
+
+    pub(super) fn awaits_judgement(ticket: &Ticket) -> bool {
+        match ticket.status {
+            TicketStatus::Review => ticket.approvals.is_empty(),
+            status => status == TicketStatus::Qa && !ticket.qa_passed,
+        }
+    }
+}
+
+pub(super) struct Progress {
+    pub ticket: Ticket,
+    /// All of the ticket's, oldest first.
+    pub events: Vec<Event>,
+}
+
+impl Progress {
+    pub fn phase(&self) -> Phase {
+        let ticket = &self.ticket;
+        match ticket.status {
+            TicketStatus::InProgress if ticket.pending => Phase::Verifying,
+            TicketStatus::InProgress if ticket.verification.is_none() => Phase::Implementing,
+            TicketStatus::InProgress => Phase::Reviewing,
+            TicketStatus::Review if ticket.approvals.is_empty() => Phase::Reviewing,
+            TicketStatus::Review if self.reached(Milestone::HoldoutPassed).is_none() => {
+                Phase::QaRunning
+            }
+            TicketStatus::Review => Phase::ReadyToMerge,
+            TicketStatus::Qa => Phase::Merged,
+            TicketStatus::Done => Phase::Done,
+            TicketStatus::Blocked => Phase::Blocked,
+            TicketStatus::Todo | TicketStatus::Cancelled => Phase::Dropped,
+        }
+    }
+
+    /// The events after the last of these kinds.
+    pub fn since(&self, kinds: &[EventKind]) -> &[Event] {
+        self.events.rsplit(|event| kinds.contains(&event.kind)).next().unwrap_or_default()
+    }
+
+    pub fn last(&self, kind: EventKind) -> Option<&Event> {
+        self.events.iter().rfind(|event| event.kind == kind)
+    }
+
+    /// For the work that was last verified.
+    pub fn reached(&self, milestone: Milestone) -> Option<&Event> {
+        self.since(&[EventKind::Verified]).iter().rfind(|event| milestone.is(event))
+    }
+
+    /// How its work was sent back, since it was claimed or a person let it go on.
+    pub fn setbacks(&self) -> impl DoubleEndedIterator<Item = &Event> {
+        self.since(&[EventKind::Claimed, EventKind::Unblocked])
+            .iter()
+            .filter(|event| is_setback(event))
+    }
+
+    /// The latest of those, from any time.
+    pub fn feedback(&self) -> Option<&Event> {
+        self.events.iter().rfind(|event| is_setback(event))
+    }
+}
+
+fn is_setback(event: &Event) -> bool {
+    matches!(event.kind, EventKind::Rejected | EventKind::Changes | EventKind::QaFailed)
+}
+
+impl Milestone {
+    pub fn is(self, event: &Event) -> bool {
+        event.detail.phase.as_deref() == Some(self.as_str())
+    }
+}
+
+/// An event's reason, and the output that goes with it.
+pub(super) fn account(event: &Event) -> String {
+    [&event.detail.note, &event.detail.output]
+        .into_iter()
+        .flatten()
+        .map(String::as_str)
+        .collect::<Vec<_>>()
+        .join("\n\n")
+}

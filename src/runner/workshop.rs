@@ -1,0 +1,147 @@
+//! The runner's own directory: its lock, its worktrees and what its agents write.
+
+use std::fs::{self, File};
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::process::CommandExt;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+
+use fs2::FileExt;
+use uuid::Uuid;
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::RunError;
+use crate::archive::ArchiveError;
+use crate::durable::{Access, create_private_dirs, replace_durably};
+use crate::git::{Git, NoGit};
+use crate::tasks::{Outcome, TaskBoard};
+
+pub(super) struct Workshop {
+    /// The same for every run in one repository on one machine.
+    pub id: String,
+    pub target: String,
+    pub baseline: OnceLock<Outcome>,
+    /// Beside the journal, since worktrees hold work that is nowhere else.
+    pub directory: PathBuf,
+    pub repository: PathBuf,
+    /// Handed to each git that changes something, so that the next run waits for one that outlives us.
+    git_lock: Mutex<File>,
+    merging: Mutex<()>,
+    _lock: File,
+}
+
+fn home(tasks: &TaskBoard) -> PathBuf {
+    tasks.journal_path().with_file_name("runner")
+}
+
+impl Workshop {
+    /// `None` before the first run.
+    pub fn known_id(tasks: &TaskBoard) -> Result<Option<String>, RunError> {
+        // Clones of one origin share a board, and not their branches.
+        let repository = tasks.project().main_work_tree().unwrap_or(tasks.checkout()?);
+        let machine = fs::read(home(tasks).join("machine")).ok();
+        Ok(machine.map(|machine| {
+            format!("{:016x}", xxh3_64(&[&machine, repository.as_os_str().as_bytes()].concat()))
+        }))
+    }
+
+    pub fn open(tasks: &TaskBoard, target: String) -> Result<Self, RunError> {
+        let home = home(tasks);
+        let create = |name: &str| {
+            create_private_dirs(&home)
+                .and_then(|()| File::create(home.join(name)))
+                .map_err(ArchiveError::writing(&home))
+        };
+        let (lock, git_lock) = (create("lock")?, create("git-lock")?);
+        FileExt::try_lock_exclusive(&lock).map_err(|_| RunError::Locked)?;
+        FileExt::lock_exclusive(&git_lock).map_err(ArchiveError::writing(&home))?;
+        if Self::known_id(tasks)?.is_none() {
+            replace_durably(
+                &home.join("machine"),
+                Uuid::new_v4().to_string().as_bytes(),
+                Access::Owner,
+            )
+            .map_err(ArchiveError::writing(&home))?;
+        }
+        let id = Self::known_id(tasks)?.unwrap_or_default();
+        let directory = home.join(&id);
+        create_private_dirs(&directory).map_err(ArchiveError::writing(&directory))?;
+        Ok(Self {
+            id,
+            target,
+            baseline: OnceLock::new(),
+            directory,
+            repository: tasks.checkout()?.to_owned(),
+            git_lock: git_lock.into(),
+            merging: Mutex::default(),
+            _lock: lock,
+        })
+    }
+
+    /// Merges are made one at a time, each on the result of the last.
+    pub fn merge_turn(&self) -> MutexGuard<'_, ()> {
+        self.merging.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn worktree(&self, slug: &str) -> PathBuf {
+        self.directory.join("trees").join(slug)
+    }
+
+    /// Where a ticket's agents put their documents, and we their output.
+    pub fn worklog(&self, slug: &str) -> PathBuf {
+        self.directory.join("worklogs").join(slug)
+    }
+
+    /// Runs git to its end, even if we are interrupted or killed: a checkout that is half updated
+    /// is no state to leave. Gives what it said, if it failed.
+    pub fn change(&self, directory: &Path, args: &[&str]) -> Result<Result<(), String>, NoGit> {
+        let lock = self.git_lock.lock().unwrap_or_else(PoisonError::into_inner);
+        // A pipe would close with us, and git would die at its next word.
+        let log = self.directory.join("git.log");
+        let (mut git, output) = (Git(directory).command(), File::create(&log)?);
+        git.args(args)
+            .process_group(0)
+            .stdin(lock.try_clone()?)
+            .stdout(output.try_clone()?)
+            .stderr(output);
+        Ok(if git.status()?.success() {
+            Ok(())
+        } else {
+            Err(String::from_utf8_lossy(&fs::read(log)?).trim().to_owned())
+        })
+    }
+
+    /// Makes sure that a branch exists, and is checked out in its worktree.
+    pub fn prepare(&self, slug: &str, branch: &str) -> Result<Result<PathBuf, String>, RunError> {
+        let (tree, git) = (self.worktree(slug), Git(&self.repository));
+        if !tree.join(".git").exists() {
+            let (path, start) = (tree.to_string_lossy(), format!("refs/heads/{}", self.target));
+            // git may still know it, although someone has deleted it.
+            let _ = self.change(&self.repository, &["worktree", "remove", &path])?;
+            let how = match git.commit(&format!("refs/heads/{branch}"))? {
+                Some(_) => vec![&path, branch],
+                None => vec!["--no-track", "-b", branch, &path, &start],
+            };
+            return Ok(self
+                .change(&self.repository, &[&["worktree", "add", "--quiet"], &how[..]].concat())?
+                .map(|()| tree));
+        }
+        Ok(Ok(tree))
+    }
+
+    /// Removes a merged ticket's worktree and branch. git keeps either if it holds anything more.
+    pub fn clear(&self, slug: &str, branch: &str) -> Result<Result<(), String>, RunError> {
+        let (tree, git) = (self.worktree(slug), Git(&self.repository));
+        if tree.exists()
+            && let Err(complaint) =
+                self.change(&self.repository, &["worktree", "remove", &tree.to_string_lossy()])?
+        {
+            return Ok(Err(complaint));
+        }
+        let name = format!("refs/heads/{branch}");
+        if git.is_ancestor(&name, &format!("refs/heads/{}", self.target))? {
+            return Ok(self.change(&self.repository, &["branch", "--quiet", "-D", branch])?);
+        }
+        Ok(Ok(()))
+    }
+}

@@ -19,6 +19,9 @@ _dev__board() {
             dev__board,check)
                 cmd="dev__board__subcmd__check"
                 ;;
+            dev__board,completions)
+                cmd="dev__board__subcmd__completions"
+                ;;
             dev__board,export)
                 cmd="dev__board__subcmd__export"
                 ;;
@@ -27,6 +30,9 @@ _dev__board() {
                 ;;
             dev__board,import)
                 cmd="dev__board__subcmd__import"
+                ;;
+            dev__board,manual)
+                cmd="dev__board__subcmd__manual"
                 ;;
             dev__board,mcp)
                 cmd="dev__board__subcmd__mcp"
@@ -53,7 +59,7 @@ _dev__board() {
 
     case "${cmd}" in
         dev__board)
-            opts="-h -V --board --project-key --all --json --help --version setup serve sync import export check reindex notmuch-config hook mcp"
+            opts="-h -V --board --project-key --all --json --help --version setup serve sync import export check reindex notmuch-config hook mcp manual completions"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -81,6 +87,32 @@ _dev__board() {
                 return 0
             fi
             case "${prev}" in
+                --board)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --project-key)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        dev__subcmd__board__subcmd__completions)
+            opts="-h --dir --board --project-key --all --json --help bash elvish fish powershell zsh db-post db-search db-task dev-board"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --dir)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --board)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -156,6 +188,32 @@ _dev__board() {
                     return 0
                     ;;
                 --map)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --board)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --project-key)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        dev__subcmd__board__subcmd__manual)
+            opts="-h --dir --board --project-key --all --json --help db-post db-search db-task dev-board"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --dir)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;

@@ -40,6 +40,8 @@ complete -c dev-board -n "__fish_dev_board_needs_command" -f -a "reindex" -d 'Bu
 complete -c dev-board -n "__fish_dev_board_needs_command" -f -a "notmuch-config" -d 'Print the path of a configuration with which notmuch reads the archive'
 complete -c dev-board -n "__fish_dev_board_needs_command" -f -a "hook" -d 'Answer one event of Claude Code or Codex, given as JSON on standard input'
 complete -c dev-board -n "__fish_dev_board_needs_command" -f -a "mcp" -d 'Serve the archive and the task board as MCP tools, on standard input and output'
+complete -c dev-board -n "__fish_dev_board_needs_command" -f -a "manual" -d 'Print a manual page'
+complete -c dev-board -n "__fish_dev_board_needs_command" -f -a "completions" -d 'Print a shell\'s completions'
 complete -c dev-board -n "__fish_dev_board_using_subcommand setup" -l scripts -d 'Put links named db-post.sh and db-search.sh in this directory, for callers of the old scripts' -r -F
 complete -c dev-board -n "__fish_dev_board_using_subcommand setup" -l board -d 'The board within the project' -r
 complete -c dev-board -n "__fish_dev_board_using_subcommand setup" -l project-key -d 'The project [default: from this git repository\'s origin]' -r
@@ -114,3 +116,15 @@ complete -c dev-board -n "__fish_dev_board_using_subcommand mcp" -l project-key 
 complete -c dev-board -n "__fish_dev_board_using_subcommand mcp" -l all -d 'Cover every project, as check and reindex do unless given --project-key'
 complete -c dev-board -n "__fish_dev_board_using_subcommand mcp" -l json -d 'Print JSON'
 complete -c dev-board -n "__fish_dev_board_using_subcommand mcp" -s h -l help -d 'Print help'
+complete -c dev-board -n "__fish_dev_board_using_subcommand manual" -l dir -d 'Instead, write the files of all four commands into this directory' -r -F
+complete -c dev-board -n "__fish_dev_board_using_subcommand manual" -l board -d 'The board within the project' -r
+complete -c dev-board -n "__fish_dev_board_using_subcommand manual" -l project-key -d 'The project [default: from this git repository\'s origin]' -r
+complete -c dev-board -n "__fish_dev_board_using_subcommand manual" -l all -d 'Cover every project, as check and reindex do unless given --project-key'
+complete -c dev-board -n "__fish_dev_board_using_subcommand manual" -l json -d 'Print JSON'
+complete -c dev-board -n "__fish_dev_board_using_subcommand manual" -s h -l help -d 'Print help'
+complete -c dev-board -n "__fish_dev_board_using_subcommand completions" -l dir -d 'Instead, write the files of all four commands into this directory' -r -F
+complete -c dev-board -n "__fish_dev_board_using_subcommand completions" -l board -d 'The board within the project' -r
+complete -c dev-board -n "__fish_dev_board_using_subcommand completions" -l project-key -d 'The project [default: from this git repository\'s origin]' -r
+complete -c dev-board -n "__fish_dev_board_using_subcommand completions" -l all -d 'Cover every project, as check and reindex do unless given --project-key'
+complete -c dev-board -n "__fish_dev_board_using_subcommand completions" -l json -d 'Print JSON'
+complete -c dev-board -n "__fish_dev_board_using_subcommand completions" -s h -l help -d 'Print help'

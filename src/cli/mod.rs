@@ -10,15 +10,18 @@ use std::ffi::OsString;
 use std::io::Write;
 use std::process::ExitCode;
 
-use clap::{CommandFactory, Parser};
+use clap::Parser;
 
 use crate::front::failure::Failure;
 use crate::front::terminal::{self, Output};
 
-/// Every command's definition, from which its manual and completions are made.
-pub fn commands() -> [clap::Command; 4] {
-    [post::Args::command(), search::Args::command(), task::Args::command(), admin::Args::command()]
+/// The end of a command's help.
+macro_rules! examples {
+    ($($line:literal),+ $(,)?) => {
+        concat!("Examples:", $("\n  ", $line),+)
+    };
 }
+use examples;
 
 /// Parses the arguments, runs the command, and reports its failure.
 fn run<Args: Parser>(

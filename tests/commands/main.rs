@@ -3,8 +3,10 @@
 mod admin;
 mod agents;
 mod differential;
+mod docs;
 mod errors;
 mod exchange;
+mod formats;
 mod freshness;
 mod hints;
 mod identity;

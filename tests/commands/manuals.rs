@@ -1,43 +1,49 @@
-//! The files in `man` and `completions` are made here, from the commands' definitions.
+//! `--help`, and the files in `man` and `completions`, which the commands write themselves.
 
-use std::collections::BTreeMap;
-use std::fs;
 use std::path::Path;
 
-use clap_complete::Shell;
-
-use crate::sandbox::files;
+use crate::sandbox::{Sandbox, files};
 
 #[test]
 fn manuals_and_completions_are_current() {
-    let fresh = tempfile::tempdir().unwrap();
-    let [man, completions] = ["man", "completions"].map(|name| fresh.path().join(name));
-    [&man, &completions].into_iter().for_each(|directory| fs::create_dir(directory).unwrap());
-    for mut command in dev_board::cli::commands() {
-        clap_mangen::generate_to(command.clone(), &man).unwrap();
-        for shell in [Shell::Bash, Shell::Zsh, Shell::Fish] {
-            let name = command.get_name().to_owned();
-            clap_complete::generate_to(shell, &mut command, name, &completions).unwrap();
-        }
-    }
-
-    let by_name = |directory: &Path| {
-        files(directory)
-            .into_iter()
-            .map(|(path, bytes)| (path.file_name().unwrap().to_owned(), bytes))
-            .collect::<BTreeMap<_, _>>()
+    let (sandbox, project) = (Sandbox::new(), Path::new(env!("CARGO_MANIFEST_DIR")));
+    let write_into = |top: &Path| {
+        let script = "dev-board manual --dir man; for shell in bash zsh fish; do dev-board completions $shell --dir completions; done";
+        sandbox.run(sandbox.command("sh").args(["-ec", script]).current_dir(top)).ok();
     };
-    for generated in [man, completions] {
-        let committed = Path::new(env!("CARGO_MANIFEST_DIR")).join(generated.file_name().unwrap());
-        if std::env::var_os("UPDATE_MANUALS").is_some() {
-            fs::create_dir_all(&committed).unwrap();
-            by_name(&generated)
-                .iter()
-                .for_each(|(name, bytes)| fs::write(committed.join(name), bytes).unwrap());
-        }
-        assert!(
-            by_name(&committed) == by_name(&generated),
-            "{committed:?} is stale: run UPDATE_MANUALS=1 cargo test"
-        );
+    write_into(&sandbox.home);
+    if std::env::var_os("UPDATE_MANUALS").is_some() {
+        write_into(project);
     }
+    for name in ["man", "completions"] {
+        let [committed, fresh] = [project, &sandbox.home]
+            .map(|top| files(&top.join(name)).into_values().collect::<Vec<_>>());
+        assert!(committed == fresh, "{name} is stale: run UPDATE_MANUALS=1 cargo test");
+    }
+    sandbox.sh("dev-board manual db-post | cmp - man/db-post.1; dev-board completions zsh db-task | cmp - completions/_db-task").ok();
+}
+
+#[test]
+fn every_help_ends_with_examples_of_its_own_command() {
+    let sandbox = Sandbox::new();
+    let (mut pending, mut seen) =
+        (["db-post", "db-search", "db-task", "dev-board"].map(String::from).to_vec(), 0);
+    while let Some(command) = pending.pop() {
+        let help = sandbox.sh(&format!("{command} --help")).ok().to_owned();
+        let examples = help.trim_end().rsplit("\n\n").next().unwrap();
+        assert!(
+            examples.starts_with("Examples:\n") && examples.contains(&command),
+            "{command}:\n{examples}"
+        );
+        let listed = help
+            .split("\n\n")
+            .filter_map(|section| section.strip_prefix("Commands:\n"))
+            .flat_map(str::lines);
+        let names = listed
+            .filter_map(|line| line.strip_prefix("  ")?.split(' ').next())
+            .filter(|name| !name.is_empty());
+        pending.extend(names.map(|name| format!("{command} {name}")));
+        seen += 1;
+    }
+    assert!(seen > 40, "{seen}");
 }

@@ -1,6 +1,7 @@
 //! `dev-board`.
 
 mod import;
+mod manuals;
 mod setup;
 mod sync;
 
@@ -12,6 +13,7 @@ use std::process::ExitCode;
 use chrono::Local;
 use clap::Subcommand;
 
+use super::examples;
 use crate::agents::{hook, mcp};
 use crate::exchange::{ExportFormat, export};
 use crate::front::environment::{self, Location, environment_help, equip};
@@ -32,6 +34,7 @@ Examples:
   dev-board
   dev-board setup claude
   dev-board serve
+  dev-board sync --remote git@github.com:team/board.git
   dev-board check --json
   NOTMUCH_CONFIG=$(dev-board notmuch-config) notmuch new"#
 );
@@ -60,7 +63,7 @@ enum Command {
     /// Install the hook, the MCP server and the skill for coding agents
     Setup(setup::Setup),
     /// Show the articles and the task board in a browser, read-only
-    #[command(after_help = "Examples:\n  dev-board serve\n  dev-board serve --all --port 8080")]
+    #[command(after_help = examples!("dev-board serve", "dev-board serve --all --port 8080"))]
     Serve {
         /// The port on 127.0.0.1; 0 takes any [default: 7411 if it is free]
         #[arg(long, value_name = "N")]
@@ -71,9 +74,7 @@ enum Command {
     /// Add articles from mail and Markdown, and tickets from Taskwarrior, beads, GitHub or CSV
     Import(import::Import),
     /// Write this project's articles, stale ones too, to standard output
-    #[command(
-        after_help = "Examples:\n  dev-board export > board.mbox\n  dev-board export --format jsonl --board general"
-    )]
+    #[command(after_help = examples!("dev-board export > board.mbox", "dev-board export --format jsonl --board general"))]
     Export {
         /// How to write them
         #[arg(long, value_name = "FORMAT", default_value = "mbox", ignore_case = true)]
@@ -81,19 +82,24 @@ enum Command {
     },
     /// Report files that are not mail, duplicate ids, absent parents, abandoned drafts, rival
     /// corrections and strays
+    #[command(after_help = examples!("dev-board check", "dev-board check --project-key github.com-team-app --json"))]
     Check,
     /// Build the search index again from the articles
+    #[command(after_help = examples!("dev-board reindex"))]
     Reindex,
     /// Print the path of a configuration with which notmuch reads the archive
+    #[command(after_help = examples!("NOTMUCH_CONFIG=$(dev-board notmuch-config) notmuch new"))]
     NotmuchConfig,
     /// Answer one event of Claude Code or Codex, given as JSON on standard input
-    #[command(
-        after_help = "Examples:\n  echo '{\"hook_event_name\": \"SessionStart\"}' | dev-board hook"
-    )]
+    #[command(after_help = examples!("echo '{\"hook_event_name\": \"SessionStart\"}' | dev-board hook"))]
     Hook,
     /// Serve the archive and the task board as MCP tools, on standard input and output
-    #[command(after_help = "Examples:\n  claude mcp add dev-board -- dev-board mcp")]
+    #[command(after_help = examples!("claude mcp add dev-board -- dev-board mcp"))]
     Mcp,
+    /// Print a manual page
+    Manual(manuals::Manual),
+    /// Print a shell's completions
+    Completions(manuals::Completions),
 }
 
 pub fn main() -> ExitCode {
@@ -125,6 +131,8 @@ fn administer(args: &Args, out: &mut Output) -> Result<ExitCode, Failure> {
             out.flush()?;
         }
         Some(Command::Sync(sync)) => sync.run(&args.location, args.json, out)?,
+        Some(Command::Manual(manual)) => manual.run(out)?,
+        Some(Command::Completions(completions)) => completions.run(out)?,
         Some(Command::Hook) => hook::answer(&args.location, out)?,
         Some(Command::Mcp) => mcp::serve(args.location.clone())?,
         Some(Command::Serve { port }) => {

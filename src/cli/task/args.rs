@@ -7,6 +7,7 @@ use super::batches::{Batch, Iteration};
 use super::run::Run;
 use super::steering::{Checkpoint, Steer};
 use crate::ProjectKey;
+use crate::cli::examples;
 use crate::front::environment::environment_help;
 use crate::tasks::{
     Actor, EventKind, InvalidValue, Preset, Priority, TicketId, TicketStatus, parse_duration,
@@ -33,7 +34,12 @@ const EVENTS: &str = "Events, in their usual order; each also takes its past ten
 Setbacks:
   reject, changes, qa_fail, block, unblock, release, cancel, reopen
 When the tests cannot run:
-  verify_static, waive";
+  verify_static, waive
+
+Examples:
+  db-task move APP-1 claim
+  db-task move APP-1 approve --by reviewer
+  db-task move APP-1 block --detail 'The sandbox account is not approved'";
 
 /// A task board on which "done" is a checked fact
 ///
@@ -59,51 +65,64 @@ pub(in crate::cli) struct Args {
 #[derive(clap::Subcommand)]
 pub(super) enum Command {
     /// Choose a preset, and write a commented .dev-board.toml; optional
+    #[command(after_help = examples!("db-task init --prefix APP --test 'cargo test'", "db-task init --preset solo"))]
     Init(Init),
     /// Add a ticket, and print its id
+    #[command(after_help = examples!("db-task add --title 'Retry webhooks' --acceptance 'A 429 must be retried four times'", "db-task add --goal goal.md --depends APP-1"))]
     Add(Add),
     /// Record an event, if the rules allow it
     #[command(after_help = EVENTS)]
     Move(Move),
     /// Give a ticket an owner
+    #[command(after_help = examples!("db-task assign APP-1 --to worker-2"))]
     Assign(Assign),
     /// Change a ticket's text, priority or dependencies
+    #[command(after_help = examples!("db-task edit APP-2 --priority high --depends APP-1"))]
     Edit(Edit),
     /// List tickets
+    #[command(after_help = examples!("db-task list --ready", "db-task list --status review,qa webhook", "db-task list --format csv > tickets.csv"))]
     List(List),
     /// Show a ticket with its articles and legal moves, or the whole board
+    #[command(after_help = examples!("db-task show APP-1"))]
     Show {
         /// The ticket
         id: Option<TicketId>,
     },
     /// Show the events of a ticket, or of all
+    #[command(after_help = examples!("db-task log APP-1"))]
     Log {
         /// The ticket
         id: Option<TicketId>,
     },
     /// Brief on the best ready ticket, or say why there is none
+    #[command(after_help = examples!("db-task next --claim"))]
     Next(Next),
     /// Run a branch's tests in a clean worktree: VERIFIED, REJECTED or CANNOT EVALUATE
+    #[command(after_help = examples!("db-task verify APP-1 --branch retry-webhooks", "db-task verify --branch retry-webhooks --test 'pytest -q'"))]
     Verify(Verify),
     /// Leave a direction for whoever holds a ticket
+    #[command(after_help = examples!("db-task steer APP-1 'Keep the old endpoint working'"))]
     Steer(Steer),
     /// Record the current commit as a unit of work, once all directions are acknowledged
+    #[command(after_help = examples!("db-task checkpoint APP-1 --summary 'Parse Retry-After'", "db-task checkpoint APP-1 --summary 'Keep the old endpoint' --ack steer-1"))]
     Checkpoint(Checkpoint),
     /// Work through the ready tickets unattended, with any command-line agent
     Run(Run),
     /// Open, renew or close the iteration, under the preset batches
-    #[command(subcommand)]
+    #[command(subcommand, disable_help_subcommand = true, after_help = examples!("db-task iteration open 'March'", "db-task iteration close"))]
     Iteration(Iteration),
     /// Add a batch or move it on, under the preset batches
-    #[command(subcommand)]
+    #[command(subcommand, disable_help_subcommand = true, after_help = examples!("db-task batch add --title 'Order export' --estimate 2d", "db-task batch roadmap BATCH-1"))]
     Batch(Batch),
     /// Give the doctor's findings in plain words, or with --json for CI
+    #[command(after_help = examples!("db-task check", "db-task check --git --json"))]
     Check {
         /// Also hold the checkout against the iteration, and the committed journal against its past
         #[arg(long)]
         git: bool,
     },
     /// Find stranded tickets, broken rows and hand edits
+    #[command(after_help = examples!("db-task doctor", "db-task doctor docs/31-board.md --json"))]
     Doctor {
         /// A Markdown board or a journal [default: this project's board]
         file: Option<PathBuf>,
@@ -112,8 +131,10 @@ pub(super) enum Command {
         quiet: bool,
     },
     /// Say whether a release may go out: CLEAR, BLOCKED or CANNOT EVALUATE
+    #[command(after_help = examples!("db-task ship && ./release.sh"))]
     Ship,
     /// Write BOARD.md, a copy of the journal and any ROADMAP.md into the checkout
+    #[command(after_help = examples!("db-task render", "db-task render --check"))]
     Render {
         /// Write nothing, and exit 1 unless all are current
         #[arg(long, conflicts_with = "force")]
@@ -123,11 +144,13 @@ pub(super) enum Command {
         force: bool,
     },
     /// Adopt a hand-written board or another journal as this project's board
+    #[command(after_help = examples!("db-task migrate BOARD-events.jsonl"))]
     Migrate {
         /// The board or journal, which is left as it is
         file: PathBuf,
     },
     /// Make a damaged journal usable again, keeping the original
+    #[command(after_help = examples!("db-task repair"))]
     Repair,
 }
 

@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 use super::args::{Fields, Retry};
 use super::{Session, json};
 use crate::Body;
+use crate::cli::examples;
 use crate::front::environment::{equip, read_input};
 use crate::front::failure::Failure;
 use crate::front::render::json::write;
@@ -20,6 +21,7 @@ use crate::tasks::{
 #[derive(clap::Subcommand)]
 pub(super) enum Iteration {
     /// Open the iteration, and become its one writer
+    #[command(after_help = examples!("db-task iteration open March --branch nightly"))]
     Open {
         /// What to call it
         name: Option<String>,
@@ -30,8 +32,10 @@ pub(super) enum Iteration {
         lease: Lease,
     },
     /// Renew the writer's lease, or take over one that has lapsed
+    #[command(after_help = examples!("db-task iteration renew"))]
     Renew(Lease),
     /// Close the iteration
+    #[command(after_help = examples!("db-task iteration close"))]
     Close,
 }
 
@@ -45,6 +49,7 @@ pub(super) struct Lease {
 #[derive(clap::Subcommand)]
 pub(super) enum Batch {
     /// Add a batch, and print its id
+    #[command(after_help = examples!("db-task batch add --title 'Order export'"))]
     Add {
         /// Its id [default: the next BATCH-N]
         id: Option<TicketId>,
@@ -52,6 +57,7 @@ pub(super) enum Batch {
         fields: Box<Fields>,
     },
     /// Say how large it is
+    #[command(after_help = examples!("db-task batch estimate BATCH-1 2d"))]
     Estimate {
         /// The batch
         id: TicketId,
@@ -59,22 +65,31 @@ pub(super) enum Batch {
         estimate: String,
     },
     /// Commit to it
+    #[command(after_help = examples!("db-task batch roadmap BATCH-1"))]
     Roadmap(Step),
     /// Make it the one active batch
+    #[command(after_help = examples!("db-task batch start BATCH-1"))]
     Start(Step),
     /// Ask for review, once all its tasks are done
+    #[command(after_help = examples!("db-task batch handover BATCH-1"))]
     Handover(Step),
     /// Accept it, as someone who did not work on it
+    #[command(after_help = examples!("db-task batch accept BATCH-1 --by owner"))]
     Accept(Step),
     /// Send it back, which adds a task for the rework
+    #[command(after_help = examples!("db-task batch request-changes BATCH-1 --by owner --detail 'Totals are off by a cent'"))]
     RequestChanges(Step),
     /// Finish it, with a report and a changelog entry
+    #[command(after_help = examples!("db-task batch complete BATCH-1 --report-file report.md --changelog 'Export orders as CSV'"))]
     Complete(Complete),
     /// Say that it cannot go on
+    #[command(after_help = examples!("db-task batch block BATCH-1 --detail 'The schema is not agreed'"))]
     Block(Step),
     /// Return it to where it was
+    #[command(after_help = examples!("db-task batch unblock BATCH-1"))]
     Unblock(Step),
     /// Give it up, with its unfinished tasks
+    #[command(after_help = examples!("db-task batch cancel BATCH-1 --detail 'Nobody needs it'"))]
     Cancel(Step),
 }
 

@@ -1,0 +1,98 @@
+//! `dev-board manual` and `dev-board completions`. The files in `man` and `completions` come from these.
+
+use std::path::{Path, PathBuf};
+
+use clap::CommandFactory;
+use clap_complete::Shell;
+
+use crate::ArchiveError;
+use crate::cli::{examples, post, search, task};
+use crate::front::failure::Failure;
+use crate::front::terminal::Output;
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Program {
+    DbPost,
+    DbSearch,
+    DbTask,
+    DevBoard,
+}
+
+#[derive(clap::Args)]
+pub(super) struct Choice {
+    /// Which command to print it for
+    #[arg(value_name = "COMMAND", default_value = "dev-board")]
+    program: Program,
+    /// Instead, write the files of all four commands into this directory
+    #[arg(long, value_name = "DIR")]
+    dir: Option<PathBuf>,
+}
+
+#[derive(clap::Args)]
+#[command(after_help = examples!("dev-board manual db-search | man -l -", "dev-board manual --dir ~/.local/share/man/man1"))]
+pub(super) struct Manual {
+    #[command(flatten)]
+    choice: Choice,
+}
+
+#[derive(clap::Args)]
+#[command(after_help = examples!("dev-board completions bash db-task", "dev-board completions fish --dir ~/.config/fish/completions"))]
+pub(super) struct Completions {
+    /// The shell
+    shell: Shell,
+    #[command(flatten)]
+    choice: Choice,
+}
+
+impl Program {
+    fn command(self) -> clap::Command {
+        match self {
+            Self::DbPost => post::Args::command(),
+            Self::DbSearch => search::Args::command(),
+            Self::DbTask => task::Args::command(),
+            Self::DevBoard => super::Args::command(),
+        }
+    }
+}
+
+fn write_all(
+    directory: &Path,
+    write: impl Fn(clap::Command) -> std::io::Result<()>,
+) -> Result<(), Failure> {
+    let mut programs = <Program as clap::ValueEnum>::value_variants().iter();
+    let written = std::fs::create_dir_all(directory)
+        .and_then(|()| programs.try_for_each(|program| write(program.command())));
+    Ok(written.map_err(ArchiveError::writing(directory))?)
+}
+
+impl Manual {
+    pub fn run(&self, out: &mut Output) -> Result<(), Failure> {
+        match &self.choice.dir {
+            Some(directory) => {
+                write_all(directory, |command| clap_mangen::generate_to(command, directory))
+            }
+            None => Ok(clap_mangen::Man::new(self.choice.program.command()).render(out)?),
+        }
+    }
+}
+
+impl Completions {
+    pub fn run(&self, out: &mut Output) -> Result<(), Failure> {
+        let name = |command: &clap::Command| command.get_name().to_owned();
+        if let Some(directory) = &self.choice.dir {
+            return write_all(directory, |command| {
+                clap_complete::generate_to(
+                    self.shell,
+                    &mut command.clone(),
+                    name(&command),
+                    directory,
+                )
+                .map(drop)
+            });
+        }
+        // The generator panics on a closed pipe.
+        let (command, mut script) = (self.choice.program.command(), Vec::new());
+        clap_complete::generate(self.shell, &mut command.clone(), name(&command), &mut script);
+        Ok(out.write_all(&script)?)
+    }
+}

@@ -19,7 +19,7 @@ const READ_BYTES: u64 = 16 << 20;
 /// A command that writes more is in a loop, and would fill the disk.
 const MAX_OUTPUT_BYTES: u64 = 1 << 30;
 /// For a command that is told to stop, to end the processes that it has put in other groups.
-const GRACE: Duration = Duration::from_secs(2);
+pub(crate) const GRACE: Duration = Duration::from_secs(2);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum End {
@@ -48,6 +48,22 @@ impl Run {
 
 pub(crate) fn deadline_in(limit: Duration) -> Instant {
     Instant::now() + limit.min(Duration::from_secs(365 * 86_400))
+}
+
+/// Asks until there is an answer, or it must stop: often at first, and then less so.
+pub(crate) fn poll<T>(
+    mut ask: impl FnMut() -> io::Result<Option<T>>,
+    must_stop: impl Fn() -> bool,
+) -> io::Result<Option<T>> {
+    let start = Instant::now();
+    loop {
+        match ask()? {
+            None if !must_stop() => std::thread::sleep(
+                (start.elapsed() / 8).clamp(Duration::from_micros(200), Duration::from_millis(20)),
+            ),
+            answer => return Ok(answer),
+        }
+    }
 }
 
 /// With no input, unless it is given some.
@@ -96,24 +112,18 @@ pub(crate) fn run(
     let group = Group::new()?;
     command.process_group(Pid::from_child(&group.0).as_raw_nonzero().get());
     let mut child = command.stdout(log.try_clone()?).stderr(log.try_clone()?).spawn()?;
-    let start = Instant::now();
-    let mut wait_until = |must_stop: &dyn Fn() -> bool| loop {
-        match child.try_wait()? {
-            None if !must_stop() => std::thread::sleep(
-                (start.elapsed() / 8).clamp(Duration::from_micros(200), Duration::from_millis(20)),
-            ),
-            status => return Ok::<_, io::Error>(status),
-        }
-    };
-    let status = wait_until(&|| {
-        Instant::now() >= deadline
-            || interrupted.load(Ordering::Relaxed)
-            || log.metadata().is_ok_and(|found| found.len() > MAX_OUTPUT_BYTES)
-    })?;
+    let status = poll(
+        || child.try_wait(),
+        || {
+            Instant::now() >= deadline
+                || interrupted.load(Ordering::Relaxed)
+                || log.metadata().is_ok_and(|found| found.len() > MAX_OUTPUT_BYTES)
+        },
+    )?;
     if status.is_none() {
         group.signal(Signal::TERM);
         let told = Instant::now();
-        wait_until(&|| told.elapsed() > GRACE)?;
+        poll(|| child.try_wait(), || told.elapsed() > GRACE)?;
     }
     drop(group);
     child.kill().and_then(|()| child.wait())?;

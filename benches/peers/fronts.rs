@@ -1,10 +1,11 @@
-//! The hook, the MCP server and the web view, with a tenth as many tickets as articles.
+//! The hook, the library, the MCP server and the web view, with a tenth as many tickets as articles.
 
 use std::fs::{self, File};
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpStream;
 use std::process::Stdio;
 
+use dev_board::{Board, BoardName, Places, Project, Search};
 use serde_json::json;
 
 use crate::corpus::Corpus;
@@ -50,6 +51,15 @@ pub fn run(corpus: &Corpus, size: usize) -> Result<()> {
             })?,
         );
     }
+
+    let places = Places::new(site.path("root"), site.path("index"), site.path("tasks"))?;
+    let board = Board::new(places, Project::discover(&site.path(""))?, BoardName::default());
+    row(
+        "Library, `Search::text`",
+        mean_of(RUNS, |run| {
+            Ok(board.search(&Search::text(&phrases[run % phrases.len()])).map(drop)?)
+        })?,
+    );
 
     let mut server = site
         .command("dev-board")

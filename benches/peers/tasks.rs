@@ -56,8 +56,30 @@ pub fn run(sizes: &[usize]) -> Result<()> {
             );
             println!("| {size} | {job} | {ours:.1} ms | {theirs:.1} ms | {:.1}× |", theirs / ours);
         }
+        println!("| {size} | `run`, a ticket | {:.0} ms | | |", runner_overhead(&site)?);
     }
     Ok(())
+}
+
+/// With an agent, a reviewer and tests that do next to nothing. Only these tickets have criteria.
+fn runner_overhead(site: &Site) -> Result<f64> {
+    const TICKETS: u32 = 20;
+    site.sh(&format!(
+        r#"git config user.name bench; git config user.email bench@example.org; git switch -qc main
+        printf 'test = "true"\ntrust_exit_code = true\n' > .dev-board.toml; git add .dev-board.toml; git commit -qm Start
+        echo 'echo > $DEV_BOARD_TASK; git add .; git commit -qm Work' > agent
+        for n in $(seq {TICKETS}); do db-task add --title "$n Work" --acceptance Done; done"#
+    ))?;
+    let time = site.time(
+        &["db-task run --agent 'sh ~/agent' --reviewer true".to_owned()],
+        &["--runs=1", "--ignore-failure"],
+    )?;
+    let merges = site.sh("git rev-list --count --merges main")?.trim().parse::<u32>()?;
+    if merges == TICKETS {
+        Ok(time / f64::from(TICKETS))
+    } else {
+        Err(format!("{merges} tickets were merged").into())
+    }
 }
 
 pub fn fill(site: &Site, size: usize) -> Result<()> {

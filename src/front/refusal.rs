@@ -126,7 +126,12 @@ impl From<RunError> for Failure {
                 error,
                 "commit one there as `test` in .dev-board.toml; db-task init --test COMMAND writes it",
             ),
-            RunError::Git(_) => Self::usage(error, "mend that, then run again"),
+            RunError::OtherBranch { .. } => {
+                Self::usage(error, "set `integration` in .dev-board.toml to the iteration's branch")
+            }
+            RunError::Git(_) | RunError::NoCommand(_) => {
+                Self::usage(error, "mend that, then run again")
+            }
         }
     }
 }

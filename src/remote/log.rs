@@ -16,6 +16,7 @@ use super::{Oid, Remote, RemoteError, RemoteUrl};
 use crate::archive::{ArchiveError, Places, Project};
 use crate::durable::create_private_dirs;
 use crate::git::{Git, NoGit};
+use crate::process::poll;
 
 const REPOSITORY: &str = "log.git";
 /// Each lost race means that another machine has won, so only a crowd gets this far.
@@ -70,17 +71,10 @@ impl Log {
             Remote { name: Some(name.clone()), ..remote.clone() }.directory(places, project);
         let lock = Self::lock_file(&directory, "lock")?;
         let start = Instant::now();
-        match patience {
-            None => FileExt::lock_exclusive(&lock).map_err(ArchiveError::writing(&directory))?,
-            Some(patience) => {
-                while FileExt::try_lock_exclusive(&lock).is_err() {
-                    if start.elapsed() > patience {
-                        return Err(RemoteError::Busy(patience));
-                    }
-                    thread::sleep(Duration::from_millis(5));
-                }
-            }
-        }
+        let is_late = || patience.is_some_and(|patience| start.elapsed() > patience);
+        let locked = poll(|| Ok(FileExt::try_lock_exclusive(&lock).ok()), is_late)
+            .map_err(ArchiveError::writing(&directory))?;
+        locked.ok_or(RemoteError::Busy(patience.unwrap_or_default()))?;
         // A dot is the one character of a key that git forbids in some places.
         let name = name.as_str();
         let is_plain = !(name.starts_with('.') || name.contains("..") || name.ends_with(".lock"));

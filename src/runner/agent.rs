@@ -19,11 +19,20 @@ const MAX_ARTICLE_BYTES: usize = 4 << 10;
 const MAX_ARTICLES: usize = 10;
 
 impl Phase {
+    /// Who is at work, for a message.
+    pub(super) fn actor(self) -> &'static str {
+        match self {
+            Self::Reviewing => "the reviewer",
+            Self::QaRunning | Self::Merged => "holdout QA",
+            _ => "the agent",
+        }
+    }
+
     /// The value of `DEV_BOARD_PHASE`, and the prompt.
     fn role(self) -> (&'static str, &'static str) {
         match self {
             Self::Reviewing => ("review", include_str!("prompts/review.md")),
-            Self::QaRunning => ("qa", include_str!("prompts/qa.md")),
+            Self::QaRunning | Self::Merged => ("qa", include_str!("prompts/qa.md")),
             _ => ("implement", include_str!("prompts/implement.md")),
         }
     }
@@ -102,7 +111,7 @@ impl Job<'_> {
             ),
         ];
         // Holdout QA knows only what was asked for.
-        if progress.phase() != Phase::QaRunning {
+        if matches!(progress.phase(), Phase::Implementing | Phase::Reviewing) {
             let reading = ticket.reading(&scope)?;
             let mut entries = reading
                 .iter()

@@ -18,18 +18,14 @@ impl Job<'_> {
     pub fn merge(&self, progress: &Progress) -> Result<(), RunError> {
         let workshop = &self.shift.workshop;
         let (_turn, git) = (workshop.merge_turn(), Git(&workshop.repository));
-        let work = progress
-            .ticket
-            .verification
-            .as_ref()
-            .and_then(|verdict| verdict.commit.clone())
-            .unwrap_or_default();
+        let work = progress.verified_commit();
         let tip = git
             .commit(&workshop.target)?
             .ok_or_else(|| RunError::NoTarget(workshop.target.clone()))?;
         if git.is_ancestor(&work, &tip)? {
             return self.record(EventKind::Merged, &self.cast.integrator, Detail::default());
         }
+        self.shift.runner.tasks.check_move(&self.id, EventKind::Merged, &self.cast.integrator)?;
         let earlier = progress
             .reached(Milestone::MergeVerified)
             .and_then(|event| event.detail.commit.clone());
@@ -40,7 +36,16 @@ impl Job<'_> {
                 None => return Ok(()),
             },
         };
-        match self.advance_target(&tip, &merged)? {
+        // The tests took time, in which someone may have stopped the ticket or changed it.
+        let now = self.progress()?;
+        if now.phase() != progress.phase()
+            || now.ticket.unread_directions().next().is_some()
+            || self.has_moved(&now.ticket)?
+        {
+            return Ok(());
+        }
+        self.shift.runner.tasks.check_move(&self.id, EventKind::Merged, &self.cast.integrator)?;
+        match self.advance_target(&merged)? {
             Err(complaint) if git.commit(&workshop.target)? == Some(tip) => self.block(
                 &format!(
                     "{} could not be moved to the merge, and nothing was overwritten",
@@ -60,31 +65,23 @@ impl Job<'_> {
         work: &str,
     ) -> Result<Option<String>, RunError> {
         let (runner, workshop) = (self.shift.runner, &self.shift.workshop);
-        let tree = workshop.directory.join("merge");
-        let path = tree.to_string_lossy();
-        // Nobody works here, so whatever a killed merge left can go.
-        let clear = || {
-            let _ = std::fs::remove_dir_all(&tree);
-            workshop
-                .change(&workshop.repository, &["worktree", "remove", "--force", "--force", &path])
-                .map(drop)
-        };
-        clear()?;
-        workshop
-            .change(&workshop.repository, &["worktree", "add", "--quiet", "--detach", &path, tip])?
-            .map_err(RunError::Git)?;
         let message =
             format!("Merge {}: {:.200}", self.id, flatten(&progress.ticket.description.title));
-        let run = self.shell(MERGE, &tree, &message, "merge", &[("WORK", work)])?;
-        let (merged, conflicts) = (
-            Git(&tree).commit("HEAD")?,
-            Git(&tree).text(&["diff", "--name-only", "--diff-filter=U"])?.unwrap_or_default(),
-        );
-        clear()?;
+        let (run, merged, conflicts) = workshop.in_scratch(self.slug(), tip, |tree| {
+            let run = self.shell(MERGE, tree, &message, "merge", &[("WORK", work)])?;
+            Ok((
+                run,
+                Git(tree).commit("HEAD")?,
+                Git(tree).text(&["diff", "--name-only", "--diff-filter=U"])?.unwrap_or_default(),
+            ))
+        })?;
         let Some(merged) = merged.filter(|_| run.end == End::Exited(0)) else {
             let reason = match conflicts.replace('\n', ", ") {
                 files if files.is_empty() => "git could not make the merge".to_owned(),
-                files => format!("it conflicts with {} in {files:.300}", workshop.target),
+                files => format!(
+                    "it conflicts with {0} in {files:.300}; merge {0} into {1}, then unblock it",
+                    workshop.target, self.branch
+                ),
             };
             return self.block(&reason, &feedback(&run)).map(|()| None);
         };
@@ -93,6 +90,9 @@ impl Job<'_> {
             .tasks
             .run_tests(&runner.check_of(&merged))?
             .ok_or_else(|| RunError::NoTests(workshop.target.clone()))?;
+        if self.progress()?.phase() != progress.phase() {
+            return Ok(None);
+        }
         if outcome.verdict == Verdict::Verified {
             return self
                 .reach(
@@ -115,7 +115,7 @@ impl Job<'_> {
 
     /// Where the target is checked out, git updates the files too, and refuses to overwrite any
     /// that are changed, untracked or ignored.
-    fn advance_target(&self, tip: &str, merged: &str) -> Result<Result<(), String>, RunError> {
+    fn advance_target(&self, merged: &str) -> Result<Result<(), String>, RunError> {
         let workshop = &self.shift.workshop;
         let name = format!("refs/heads/{}", workshop.target);
         let checkout =
@@ -132,9 +132,20 @@ impl Job<'_> {
                     merged,
                 ],
             ),
+            // Unlike update-ref, this leaves alone a branch that someone is rebasing.
             None => workshop.change(
                 &workshop.repository,
-                &["update-ref", "-m", "db-task run: fast-forward", &name, merged, tip],
+                &[
+                    "fetch",
+                    "--quiet",
+                    "--no-tags",
+                    "--no-prune",
+                    "--no-auto-gc",
+                    "--no-recurse-submodules",
+                    "--no-write-fetch-head",
+                    ".",
+                    &format!("{merged}:{name}"),
+                ],
             ),
         }?)
     }

@@ -11,6 +11,7 @@ mod notify;
 mod progress;
 mod queue;
 mod settle;
+mod steps;
 mod views;
 mod workshop;
 
@@ -30,7 +31,7 @@ use crate::board::{Board, PostError};
 use crate::git::{Git, NoGit};
 use crate::index::IndexError;
 use crate::tasks::{
-    Actor, Cause, Check, Issue, Outcome, TaskBoard, TaskError, Ticket, TicketId, Verdict,
+    Actor, Cause, Check, Issue, Outcome, Preset, TaskBoard, TaskError, Ticket, TicketId, Verdict,
 };
 use cast::Cast;
 use job::Job;
@@ -110,6 +111,17 @@ pub enum RunError {
         /// How they went.
         outcome: Box<Outcome>,
     },
+    /// The iteration's work belongs on another branch than the one that is merged into.
+    #[error("the iteration is on {iteration}, and work is merged into {target}")]
+    OtherBranch {
+        /// The iteration's branch.
+        iteration: String,
+        /// The integration branch.
+        target: String,
+    },
+    /// The shell could not find or start a command.
+    #[error("the command could not be started: {0}")]
+    NoCommand(String),
     /// git refused something.
     #[error("git failed: {0}")]
     Git(String),
@@ -148,7 +160,7 @@ impl Runner {
     /// Returns once no ticket can be taken further, or the run is interrupted.
     pub fn run(&self, tell: &(dyn Fn(Update) + Sync)) -> Result<Summary, RunError> {
         let target = self.check_board()?;
-        let workshop = Workshop::open(&self.tasks, target)?;
+        let workshop = Workshop::open(self, target)?;
         let shift = Shift {
             runner: self,
             views: Views::open(self.tasks.checkout()?, &workshop)?,
@@ -162,11 +174,14 @@ impl Runner {
         shift.settle_earlier_runs()?;
         shift.views.write_all(&shift)?;
 
+        // Under `batches`, one task is worked on at a time.
+        let jobs =
+            if self.tasks.tickets()?.settings.preset == Preset::Batches { 1 } else { self.jobs };
         let (mut done, mut failures) = (Vec::new(), Vec::new());
         thread::scope(|threads| {
             let ((report, reports), mut running) = (mpsc::channel(), 0);
             loop {
-                let has_room = running < self.jobs && !self.is_interrupted();
+                let has_room = running < jobs && !self.is_interrupted();
                 if let Some(ticket) =
                     shift.queue(|queue| queue.next(&tried).filter(|_| has_room).cloned())?
                 {
@@ -204,6 +219,10 @@ impl Runner {
             return Err(RunError::Drift(drift));
         }
         let target = self.tasks.integration_branch()?;
+        let iteration = self.tasks.tickets()?.iteration().and_then(|open| open.branch.clone());
+        if let Some(iteration) = iteration.filter(|branch| *branch != target) {
+            return Err(RunError::OtherBranch { iteration, target });
+        }
         match Git(self.tasks.checkout()?).commit(&format!("refs/heads/{target}"))? {
             Some(_) => Ok(target),
             None => Err(RunError::NoTarget(target)),

@@ -74,6 +74,14 @@ impl Progress {
         }
     }
 
+    pub fn verified_commit(&self) -> String {
+        self.ticket
+            .verification
+            .as_ref()
+            .and_then(|verdict| verdict.commit.clone())
+            .unwrap_or_default()
+    }
+
     /// The events after the last of these kinds.
     pub fn since(&self, kinds: &[EventKind]) -> &[Event] {
         self.events.rsplit(|event| kinds.contains(&event.kind)).next().unwrap_or_default()

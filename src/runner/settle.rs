@@ -29,9 +29,8 @@ impl Job<'_> {
             }
             (Phase::Done, _) => {
                 let memory =
-                    std::fs::read(self.shift.workshop.worklog(self.slug()).join("MEMORY.md"))
-                        .unwrap_or_default();
-                self.post(place, format!("Learned: {title}"), &String::from_utf8_lossy(&memory))?;
+                    self.shift.workshop.document(self.slug(), "MEMORY.md").unwrap_or_default();
+                self.post(place, format!("Learned: {title}"), &memory)?;
                 if let Err(complaint) = self.shift.workshop.clear(self.slug(), &self.branch)? {
                     (self.shift.tell)(Update::Warning(format!(
                         "the worktree or branch of {} is kept: {complaint}",

@@ -17,7 +17,6 @@ use super::progress::{Milestone, Progress};
 use super::queue::prefix_of;
 use super::{Phase, RunError, Shift, Update, Workshop};
 use crate::archive::ArchiveError;
-use crate::article::redact;
 use crate::durable::replace;
 use crate::git::Git;
 use crate::tasks::{Event, EventKind, Ticket};
@@ -238,18 +237,15 @@ fn slug_of(ticket: &Ticket) -> &str {
     slug_in(ticket.run.as_ref().map_or("", |run| &run.branch))
 }
 
-/// The ticket as `SPEC.md`, and those of the others that its agents wrote. Secrets are masked.
+/// The ticket as `SPEC.md`, and those of the others that its agents wrote.
 fn documents(shift: &Shift<'_>, ticket: &Ticket) -> impl Iterator<Item = (&'static str, String)> {
-    let (text, worklog) = (&ticket.description, shift.workshop.worklog(slug_of(ticket)));
+    let text = &ticket.description;
     let spec = format!("## {} {}\n\n{}\n\n{}", ticket.id, text.title, text.acceptance, text.notes)
         .trim_end()
         .to_owned()
         + "\n";
-    let written = DOCUMENTS[1..].iter().filter_map(move |name| {
-        // A link would let an agent have us copy what its sandbox keeps from it.
-        let path = Some(worklog.join(name))
-            .filter(|path| path.symlink_metadata().is_ok_and(|found| found.is_file()))?;
-        Some((*name, redact(&String::from_utf8_lossy(&fs::read(path).ok()?))))
-    });
+    let written = DOCUMENTS[1..]
+        .iter()
+        .filter_map(|name| Some((*name, shift.workshop.document(slug_of(ticket), name)?)));
     [(DOCUMENTS[0], spec)].into_iter().chain(written)
 }

@@ -4,17 +4,25 @@ use std::fs::{self, File};
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::time::{Duration, Instant};
 
 use fs2::FileExt;
+use rustix::process::{Pid, Signal, kill_process_group};
 use uuid::Uuid;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::RunError;
+use super::{RunError, Runner};
 use crate::archive::ArchiveError;
+use crate::article::redact;
 use crate::durable::{Access, create_private_dirs, replace_durably};
 use crate::git::{Git, NoGit};
+use crate::process::{GRACE, deadline_in, poll};
 use crate::tasks::{Outcome, TaskBoard};
+
+/// How long a run waits for a git that an earlier one left, and the least that any git is given.
+const ORPHANS_LIMIT: Duration = Duration::from_secs(60);
 
 pub(super) struct Workshop {
     /// The same for every run in one repository on one machine.
@@ -27,6 +35,8 @@ pub(super) struct Workshop {
     /// Handed to each git that changes something, so that the next run waits for one that outlives us.
     git_lock: Mutex<File>,
     merging: Mutex<()>,
+    timeout: Duration,
+    interrupted: Arc<AtomicBool>,
     _lock: File,
 }
 
@@ -45,7 +55,8 @@ impl Workshop {
         }))
     }
 
-    pub fn open(tasks: &TaskBoard, target: String) -> Result<Self, RunError> {
+    pub fn open(runner: &Runner, target: String) -> Result<Self, RunError> {
+        let tasks = &runner.tasks;
         let home = home(tasks);
         let create = |name: &str| {
             create_private_dirs(&home)
@@ -54,7 +65,13 @@ impl Workshop {
         };
         let (lock, git_lock) = (create("lock")?, create("git-lock")?);
         FileExt::try_lock_exclusive(&lock).map_err(|_| RunError::Locked)?;
-        FileExt::lock_exclusive(&git_lock).map_err(ArchiveError::writing(&home))?;
+        let start = Instant::now();
+        poll(
+            || Ok(FileExt::try_lock_exclusive(&git_lock).ok()),
+            || start.elapsed() > ORPHANS_LIMIT || runner.is_interrupted(),
+        )
+        .map_err(ArchiveError::writing(&home))?
+        .ok_or(RunError::Locked)?;
         if Self::known_id(tasks)?.is_none() {
             replace_durably(
                 &home.join("machine"),
@@ -74,6 +91,8 @@ impl Workshop {
             repository: tasks.checkout()?.to_owned(),
             git_lock: git_lock.into(),
             merging: Mutex::default(),
+            timeout: runner.timeout,
+            interrupted: runner.interrupted.clone(),
             _lock: lock,
         })
     }
@@ -92,8 +111,8 @@ impl Workshop {
         self.directory.join("worklogs").join(slug)
     }
 
-    /// Runs git to its end, even if we are interrupted or killed: a checkout that is half updated
-    /// is no state to leave. Gives what it said, if it failed.
+    /// Lets git finish even if we are killed, and gives it a moment if we are interrupted: a
+    /// checkout that is half updated is no state to leave. Gives what it said, if it failed.
     pub fn change(&self, directory: &Path, args: &[&str]) -> Result<Result<(), String>, NoGit> {
         let lock = self.git_lock.lock().unwrap_or_else(PoisonError::into_inner);
         // A pipe would close with us, and git would die at its next word.
@@ -104,11 +123,55 @@ impl Workshop {
             .stdin(lock.try_clone()?)
             .stdout(output.try_clone()?)
             .stderr(output);
-        Ok(if git.status()?.success() {
-            Ok(())
-        } else {
-            Err(String::from_utf8_lossy(&fs::read(log)?).trim().to_owned())
+        let (mut child, deadline) = (git.spawn()?, deadline_in(self.timeout.max(ORPHANS_LIMIT)));
+        let mut status = poll(
+            || child.try_wait(),
+            || Instant::now() > deadline || self.interrupted.load(Ordering::Relaxed),
+        )?;
+        if status.is_none() {
+            let told = Instant::now();
+            status = poll(|| child.try_wait(), || told.elapsed() > GRACE)?;
+        }
+        Ok(match status {
+            Some(status) if status.success() => Ok(()),
+            Some(_) => Err(String::from_utf8_lossy(&fs::read(log)?).trim().to_owned()),
+            None => {
+                let _ = kill_process_group(Pid::from_child(&child), Signal::TERM);
+                child.kill().and_then(|()| child.wait())?;
+                Err(format!("git {} did not finish; does a hook hang?", args[0]))
+            }
         })
+    }
+
+    /// Calls `work` in a clean worktree at a commit. Whatever is left there is thrown away.
+    pub fn in_scratch<T>(
+        &self,
+        name: &str,
+        commit: &str,
+        work: impl FnOnce(&Path) -> Result<T, RunError>,
+    ) -> Result<T, RunError> {
+        let tree = self.directory.join("scratch").join(name);
+        let path = tree.to_string_lossy();
+        let clear = || {
+            let _ = fs::remove_dir_all(&tree);
+            self.change(&self.repository, &["worktree", "remove", "--force", "--force", &path])
+                .map(drop)
+        };
+        // A killed run may have left it.
+        clear()?;
+        self.change(&self.repository, &["worktree", "add", "--quiet", "--detach", &path, commit])?
+            .map_err(RunError::Git)?;
+        let outcome = work(&tree);
+        clear()?;
+        outcome
+    }
+
+    /// One that an agent wrote, with secrets masked.
+    pub fn document(&self, slug: &str, name: &str) -> Option<String> {
+        // A link would let an agent have us copy what its sandbox keeps from it.
+        let path = Some(self.worklog(slug).join(name))
+            .filter(|path| path.symlink_metadata().is_ok_and(|found| found.is_file()))?;
+        Some(redact(&String::from_utf8_lossy(&fs::read(path).ok()?)))
     }
 
     /// Makes sure that a branch exists, and is checked out in its worktree.

@@ -2,8 +2,7 @@
 
 use super::ticket::{DEFAULT_LEASE_SECONDS, LedgerEntry};
 use super::{
-    Actor, Detail, Event, EventKind, Preset, Provenance, Run, TestStatus, Ticket, TicketStatus,
-    Verification,
+    Actor, Detail, Event, EventKind, Preset, Provenance, Run, Ticket, TicketStatus, Verification,
 };
 
 impl Ticket {
@@ -76,13 +75,14 @@ impl Ticket {
             Cancelled => self.status = Status::Cancelled,
         }
 
+        // A writer who takes over the lease finishes, and hands over, what another began.
+        if preset == Preset::Batches
+            && event.kind == if self.as_batch.is_some() { ReviewRequested } else { Closed }
+        {
+            self.add_worker(event.by.clone());
+        }
         self.as_batch.iter_mut().for_each(|batch| batch.apply(event));
-        self.failing = match (event.kind, detail.verification) {
-            (Checkpointed, Some(TestStatus::Failed)) => Some(Checkpointed),
-            (Rejected, _) => self.failing.or(Some(Rejected)),
-            (Checkpointed, Some(TestStatus::Passed)) | (Verified, _) => None,
-            _ => self.failing,
-        };
+        self.note_tests(event);
         if was != self.status {
             self.is_finished_elsewhere =
                 event.provenance == Provenance::Imported && self.status.is_finished();

@@ -153,7 +153,7 @@ impl Tickets {
             iteration.check_lease(event.by.as_ref(), event.ts).map_err(Refusal::Iteration)?;
         }
         // What is under review, or reported on, must stay as it was.
-        let changes_tasks = detail.batch.is_some() || event.kind == Reopened;
+        let changes_tasks = matches!(event.kind, Corrected | Reopened);
         for id in detail
             .batch
             .iter()
@@ -173,6 +173,7 @@ impl Tickets {
         let mut after = ticket.clone();
         after.apply(event, Preset::Batches);
         let begins = after.status == TicketStatus::InProgress && ticket.status != after.status;
+        let is_moved_in = after.status == TicketStatus::InProgress && after.batch != ticket.batch;
         match self.in_progress(is_batch).next().filter(|_| begins).cloned() {
             Some(other) if is_batch => Err(Refusal::OtherBatchActive(other)),
             Some(other) => Err(Refusal::OtherTaskWorking(other)),
@@ -182,7 +183,7 @@ impl Tickets {
                     Refusal::WrongStatus(ticket.status)
                 })
             }
-            None if begins || matches!(event.kind, Claimed | Closed) => ticket
+            None if is_moved_in || begins || matches!(event.kind, Claimed | Closed) => after
                 .batch
                 .as_ref()
                 .and_then(|id| self.get(id))
@@ -237,15 +238,35 @@ impl Tickets {
         }
     }
 
-    /// A batch that is cancelled takes its unfinished tasks along.
+    /// A batch that is cancelled takes its unfinished tasks along, and one that is blocked its
+    /// working task, until it is unblocked.
     pub(super) fn consequences(&self, ticket: &Ticket, event: &Event) -> Vec<Event> {
-        if event.kind != EventKind::Cancelled || ticket.as_batch.is_none() {
+        if ticket.as_batch.is_none() {
             return Vec::new();
         }
-        let unfinished = self.tasks_of(&ticket.id).filter(|task| !task.status.is_finished());
-        unfinished
-            .map(|task| Event { ticket: task.id.clone(), idempotency_key: None, ..event.clone() })
-            .collect()
+        let reason = format!("{} is blocked", ticket.id);
+        let follows = |task: &&Ticket| match event.kind {
+            EventKind::Cancelled => !task.status.is_finished(),
+            EventKind::Blocked => task.status == TicketStatus::InProgress,
+            EventKind::Unblocked => {
+                task.blocked_reason.as_ref() == Some(&reason)
+                    && task.status == TicketStatus::Blocked
+                    && self.in_progress(false).next().is_none()
+            }
+            _ => false,
+        };
+        let detail = if event.kind == EventKind::Blocked {
+            Detail::note(&reason)
+        } else {
+            event.detail.clone()
+        };
+        let along = |task: &Ticket| Event {
+            ticket: task.id.clone(),
+            detail: detail.clone(),
+            idempotency_key: None,
+            ..event.clone()
+        };
+        self.tasks_of(&ticket.id).filter(follows).map(along).collect()
     }
 }
 

@@ -43,7 +43,32 @@ pub struct Checkpoint {
     pub verification: TestStatus,
 }
 
+/// How a ticket's tests were last shown to fail.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) struct Failing {
+    is_at_checkpoint: bool,
+    command: Option<String>,
+}
+
 impl Ticket {
+    /// Only a verdict, or a pass of the very command that failed, ends a failure.
+    pub(super) fn note_tests(&mut self, event: &Event) {
+        let (earlier, command) = (self.failing.take(), event.detail.command.clone());
+        self.failing = match (event.kind, event.detail.verification) {
+            (EventKind::Checkpointed, Some(TestStatus::Failed)) => {
+                Some(Failing { is_at_checkpoint: true, command })
+            }
+            (EventKind::Checkpointed, Some(TestStatus::Passed)) => {
+                earlier.filter(|failing| failing.command.is_some() && failing.command != command)
+            }
+            (EventKind::Rejected, _) => {
+                earlier.or(Some(Failing { is_at_checkpoint: false, command }))
+            }
+            (EventKind::Verified, _) => None,
+            _ => earlier,
+        };
+    }
+
     /// The directions that its holder has yet to acknowledge.
     pub fn unread_directions(&self) -> impl Iterator<Item = &Direction> {
         self.directions.iter().filter(|direction| !direction.acknowledged)
@@ -102,7 +127,8 @@ impl Ticket {
             }
             // After a rejection, a new report is how a new verdict is asked for.
             EventKind::DoneReported | EventKind::ReviewRequested => require(
-                backing == Backing::Implied || self.failing != Some(EventKind::Checkpointed),
+                backing == Backing::Implied
+                    || self.failing.as_ref().is_none_or(|failing| !failing.is_at_checkpoint),
                 || Refusal::Failing,
             ),
             EventKind::Closed => require(self.failing.is_none(), || Refusal::Failing),

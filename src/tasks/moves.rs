@@ -172,6 +172,21 @@ impl TaskBoard {
         })
     }
 
+    /// Whether the rules would allow a move now. Nothing is recorded, and git is not asked.
+    pub(crate) fn check_move(
+        &self,
+        id: &TicketId,
+        kind: EventKind,
+        by: &Actor,
+    ) -> Result<(), TaskError> {
+        decide(
+            &self.tickets()?,
+            &Request::new(by, Detail::default()).into_event(id, kind)?,
+            Backing::Asserted,
+        )
+        .map(drop)
+    }
+
     /// Claims the [best ready ticket](Tickets::next), so that no one else gets it too.
     pub fn claim_next(&self, request: &Request) -> Result<Option<Recorded>, TaskError> {
         self.record_any(|tickets| {

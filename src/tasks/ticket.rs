@@ -3,6 +3,7 @@
 use chrono::{DateTime, TimeDelta, Utc};
 use serde::{Deserialize, Serialize};
 
+use super::checkpoint::Failing;
 use super::names::vocabulary;
 use super::{
     Actor, Batch, Checkpoint, Detail, Direction, Event, EventKind, Priority, Provenance, Refusal,
@@ -104,8 +105,8 @@ pub struct Ticket {
     pub(super) is_ungated: bool,
     /// Whether it was finished in another tracker, where our gates did not apply.
     pub(super) is_finished_elsewhere: bool,
-    /// The kind of the event that last showed its tests failing, until they are shown to pass.
-    pub(super) failing: Option<EventKind>,
+    /// Until its tests are shown to pass.
+    pub(super) failing: Option<Failing>,
     pub(super) before_blocking: TicketStatus,
     pub(super) lease_seconds: u32,
     pub(super) lease_renewed: Option<DateTime<Utc>>,

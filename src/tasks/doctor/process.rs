@@ -120,7 +120,8 @@ impl TaskBoard {
             git.text(&[&["status", "--porcelain", "--"], paths].concat())
                 .map(|changes| changes.is_some_and(|changes| !changes.is_empty()))
         };
-        if is_changed(&[])? {
+        // The runner's own views are no dirt.
+        if is_changed(&[":(exclude)RUN_STATE.json", ":(exclude,icase)worklogs"])? {
             warnings.push(issue(
                 "UPSTREAM-003",
                 None,

@@ -251,3 +251,28 @@ fn a_journal_that_breaks_the_process_is_found_out() {
     );
     assert_snapshot!(run, @"PROC-001 PROC-002 PROC-003 PROC-004 PROC-005 PROC-006 exit 1");
 }
+
+#[test]
+fn a_working_task_stays_with_its_batch_and_a_second_writer_cannot_review() {
+    let run = Sandbox::new().in_repository(&format!(
+        "{PLANNED}
+        db-task batch start BATCH-2; db-task move TASK-3 claim; try db-task edit TASK-3 --batch BATCH-1 | head -1
+        db-task batch block BATCH-2 --detail Waiting 2>/dev/null; db-task batch unblock BATCH-2
+        db-task iteration renew --lease-seconds 0 >/dev/null; export DEV_BOARD_AUTHOR=second; db-task iteration renew >/dev/null
+        db-task move TASK-3 close; db-task batch handover BATCH-2
+        try db-task batch accept BATCH-2 | head -1; try db-task edit TASK-3 --title Other | head -1"
+    ));
+    assert_snapshot!(run, @"
+    BATCH-2 start: now doing
+    TASK-3 claimed: now in_progress
+    error: refused `corrected` on TASK-3: batch BATCH-1 is at the stage roadmap
+    BATCH-2 block: now blocked
+    TASK-3 blocked
+    BATCH-2 unblock: now doing
+    TASK-3 unblocked
+    TASK-3 closed: now done
+    BATCH-2 handover: now handover
+    error: refused `accept` on BATCH-2: second worked on it, so another actor must do this
+    error: refused `corrected` on TASK-3: batch BATCH-2 is at the stage handover
+    ");
+}

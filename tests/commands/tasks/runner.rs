@@ -225,7 +225,7 @@ fn only_a_merge_that_is_clean_and_passes_reaches_the_target() {
         echo mine >> README; run --jobs 6 --attempts 1 | sort; cat README; git ls-files | xargs; git branch --format='%(refname:short)' | xargs"#,
     );
     assert_snapshot!(steady(&run), @"
-      TASK-2 blocked: it conflicts with main in same
+      TASK-2 blocked: it conflicts with main in same; merge main into task/task-2-same, then unblock it
       TASK-4 blocked: every attempt failed (1); the last: the tests fail once main is merged with it, so merge main into the branch and mend that: 0 passed, 1 failed
       TASK-5 blocked: main could not be moved to the merge, and nothing was overwritten
       TASK-6 blocked: git could not make the merge
@@ -344,4 +344,49 @@ fn the_other_presets_keep_their_own_gates() {
         let run = project(&format!("{{ {setup}; }} >/dev/null; run; cat ~/told >&2"));
         assert_eq!(run.stdout, "closed 1 ticket: TASK-1\n0 tickets not done\n", "{run}");
     }
+}
+
+#[test]
+fn what_people_and_agents_do_meanwhile_is_heeded() {
+    let run = project(
+        r#"add Cancelled; add Steered; add Untracked; add Confesses; add Restless
+        script 'TASK-2:qa) [ $round = 2 ] || db-task steer TASK-2 "Use tabs";; TASK-3:implement) work three $round; echo > needed;; TASK-3:review) test -e needed;;
+            TASK-4:implement) work four; db-task move TASK-4 done; echo "DEVBOARD-BLOCKED: it is half done";; TASK-5:implement) work five $round; db-task steer TASK-5 Again;;' \
+            'on_test() { ! git log -1 --format=%s | grep -q "Merge TASK-1" || (cd ~/app; db-task move TASK-1 cancel); }'
+        run; git log --merges --format=%s; git ls-files needed; grep -c 'Use tabs' ~/input-TASK-2:implement-2"#,
+    );
+    assert_snapshot!(steady(&run), @"
+    closed 2 tickets: TASK-2 TASK-3
+    2 tickets not done:
+      TASK-4 blocked: the agent said: it is half done
+      TASK-5 blocked: every attempt failed (3); the last: there are new directions from the team
+    exit 1
+    Merge TASK-3: Untracked
+    Merge TASK-2: Steered
+    needed
+    1
+    ");
+}
+
+#[test]
+fn a_rebase_is_left_alone_a_typo_blocks_nothing_and_qa_is_never_assumed() {
+    let run = project(
+        r#"add One; try db-task run --agent no-such-agent 2>&1 | grep -o 'could not go on: [a-z ]*'
+        alone() { db-task run --agent 'sh ~/agent' 2>/dev/null | tail -1; }; alone; db-task move TASK-1 approve
+        GIT_SEQUENCE_EDITOR='sed -i s/pick/edit/' git rebase -qi HEAD~1 2>/dev/null; alone; git rebase --abort
+        db-task move TASK-1 unblock; alone
+        script 'TASK-1:qa) echo Broken.; exit 1;;'; run --attempts 1"#,
+    );
+    assert_snapshot!(steady(&run), @"
+    could not go on: the command could not be started
+      TASK-1 is in review, for a person to judge
+    TASK-1 approved: now review
+      TASK-1 blocked: main could not be moved to the merge, and nothing was overwritten
+    TASK-1 unblocked: now review
+      TASK-1 is in qa, for a person to judge
+    closed 0 tickets
+    1 ticket not done:
+      TASK-1 blocked: every attempt failed (1); the last: holdout QA asked for changes
+    exit 1
+    ");
 }

@@ -72,7 +72,8 @@ trust_exit_code = true'
         try db-task checkpoint TASK-1 --summary Start; try db-task checkpoint TASK-1 --summary Start --ack steer-1 --json
         try db-task checkpoint TASK-1 --summary Start --ack --by other | grep error
         db-task checkpoint TASK-1 --summary Start --ack --json
-        try db-task move TASK-1 done; db-task checkpoint TASK-1 --summary Again --no-test; try db-task move TASK-1 close | head -1
+        try db-task move TASK-1 done; db-task checkpoint TASK-1 --summary Again --no-test
+        db-task checkpoint TASK-1 --summary Other --test true | head -1; try db-task move TASK-1 close | head -1
         commit fixed yes; db-task checkpoint TASK-1 --summary Mend; db-task move TASK-1 close"#,
     );
     assert_snapshot!(steady(&run), @r#"
@@ -96,6 +97,7 @@ trust_exit_code = true'
     hint: mend it and commit, then run db-task checkpoint TASK-1 or db-task verify TASK-1 --branch BRANCH; legal moves: released, blocked, cancelled
     exit 1
     checkpoint-…: 2 files, verification not-run
+    checkpoint-…: 2 files, verification passed
     error: refused `closed` on TASK-1: its last verification failed
     checkpoint-…: 1 file, verification passed
       the command exited 0, which is trusted

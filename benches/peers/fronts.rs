@@ -1,4 +1,5 @@
-//! The hook, the library, the MCP server and the web view, with a tenth as many tickets as articles.
+//! The hook, the library, the MCP server and the web view, with a tenth as many tickets as
+//! articles.
 
 use std::fs::{self, File};
 use std::io::{BufRead, BufReader, Read, Write};
@@ -70,7 +71,10 @@ pub fn run(corpus: &Corpus, size: usize) -> Result<()> {
     let (mut requests, answers) =
         server.stdin.take().zip(server.stdout.take()).ok_or("no pipes")?;
     let mut answers = BufReader::new(answers).lines();
-    let meta = json!({ "io.modelcontextprotocol/protocolVersion": "2026-07-28", "io.modelcontextprotocol/clientCapabilities": {} });
+    let meta = json!({
+        "io.modelcontextprotocol/protocolVersion": "2026-07-28",
+        "io.modelcontextprotocol/clientCapabilities": {},
+    });
     for (tool, arguments) in [
         ("search", json!({ "text": phrases[0] })),
         ("read", json!({ "id": id })),
@@ -82,7 +86,18 @@ pub fn run(corpus: &Corpus, size: usize) -> Result<()> {
             &format!("MCP `{tool}`"),
             mean_of(RUNS, |run| {
                 let params = json!({ "name": tool, "arguments": arguments, "_meta": meta });
-                requests.write_all(format!("{}\n", json!({ "jsonrpc": "2.0", "id": run, "method": "tools/call", "params": params })).as_bytes())?;
+                requests.write_all(
+                    format!(
+                        "{}\n",
+                        json!({
+                            "jsonrpc": "2.0",
+                            "id": run,
+                            "method": "tools/call",
+                            "params": params,
+                        })
+                    )
+                    .as_bytes(),
+                )?;
                 let answer = answers.next().ok_or("the server ended")??;
                 if answer.contains(r#""isError":false"#) { Ok(()) } else { Err(answer.into()) }
             })?,

@@ -90,13 +90,22 @@ pub fn fill(site: &Site, size: usize) -> Result<()> {
             format!("Make step {number} of the import survive a restart"),
             (number % 3 == 0).then(|| number - 1),
         );
-        let created = json!({ "title": title, "dependsOn": Vec::from_iter(dependency.map(|other| format!("T-{other}"))) });
+        let created = json!({
+            "title": title,
+            "dependsOn": Vec::from_iter(dependency.map(|other| format!("T-{other}"))),
+        });
         for (event, detail) in
             [("created", created), ("blocked", json!("Waiting")), ("unblocked", json!(""))]
         {
             ours += &format!(
                 "{}\n",
-                json!({ "ts": "2026-01-01T00:00:00Z", "ticket": format!("T-{number}"), "event": event, "by": "bench", "detail": detail })
+                json!({
+                    "ts": "2026-01-01T00:00:00Z",
+                    "ticket": format!("T-{number}"),
+                    "event": event,
+                    "by": "bench",
+                    "detail": detail,
+                })
             );
         }
         // Importing would take minutes, so its data file is written directly.

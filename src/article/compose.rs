@@ -47,7 +47,8 @@ impl Body {
         }
     }
 
-    /// The same, but UTF-8 is kept byte for byte: with its mark, its line endings or its lack of one.
+    /// The same, but UTF-8 is kept byte for byte: with its mark, its line endings or its lack of
+    /// one.
     pub fn verbatim(bytes: &[u8]) -> Result<Self, InvalidBody> {
         let tidy = Self::decode(bytes)?;
         Ok(str::from_utf8(bytes).map_or(tidy, |exact| Self(exact.to_owned())))

@@ -48,7 +48,8 @@ const SELECTORS: [&str; 6] = ["query", "text", "error", "task", "loop_id", "tag"
 pub(super) struct Args {
     /// A query in notmuch's language: words, "a phrase", and, or, not, subject:, from:, date:, …
     query: Vec<String>,
-    /// Rank articles by their likeness to this prose; no character is syntax; - reads standard input
+    /// Rank articles by their likeness to this prose; no character is syntax; - reads standard
+    /// input
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     text: Vec<String>,
     /// Find the article that explains a failed command's output, or nothing; - reads standard input
@@ -167,9 +168,7 @@ fn search(args: &Args, out: &mut Output) -> Result<ExitCode, Failure> {
         }
     }
     out.flush()?;
-    for (path, reason) in &found.unread {
-        tell("warning", format_args!("{path:?} was not searched: {reason}"));
-    }
+    notes::unread(&found).for_each(|warning| tell("warning", warning));
     if !args.digest {
         notes::on_search(&search, &found);
         if found.threads.is_empty() {

@@ -12,7 +12,8 @@ use super::line::{Complaint, Term, count, terms};
 use super::text::Text;
 use super::token::Kind;
 
-/// The share of a complaint's wording that makes a paraphrase, and that of a long complaint, which nobody retells whole.
+/// The share of a complaint's wording that makes a paraphrase, and that of a long complaint, which
+/// nobody retells whole.
 const PARAPHRASED: f32 = 0.65;
 const PARAPHRASED_IF_LONG: f32 = 0.45;
 /// A paraphrase needs one term of this rarity, or several that add up to the next.

@@ -29,7 +29,8 @@ pub(super) struct Haul {
 }
 
 impl Item {
-    /// `identity` tells this ticket from every other of its `source`, and stays the same as it changes.
+    /// `identity` tells this ticket from every other of its `source`, and stays the same as it
+    /// changes.
     pub fn new(
         spot: &Spot,
         source: &str,

@@ -72,7 +72,8 @@ pub(super) fn read<E>(
             line.strip_prefix("\u{feff}".as_bytes()).filter(|_| number == 1).unwrap_or(&line);
         if has_ended || is_separator(line) {
             if let Some((mut message, ending)) = open.take() {
-                // Our own writer adds a line's end even where the mail has none; others add a blank line.
+                // Our own writer adds a line's end even where the mail has none; others add a
+                // blank line.
                 let is_ours = message.board.is_some();
                 if let Some(mail) = &mut message.mail
                     && let Some(rest) =

@@ -40,7 +40,12 @@ pub(super) fn read(
             None if fields.has("uuid") && !fields.has("title") => taskwarrior,
             None if fields.has("number") => github,
             None if fields.has("id") || fields.has("type") => beads,
-            None => return Err(spot.bad("this record has no uuid, id or number, so it is not from Taskwarrior, beads or GitHub")),
+            None => {
+                return Err(spot.bad(
+                    "this record has no uuid, id or number, so it is not from Taskwarrior, beads \
+                     or GitHub",
+                ));
+            }
         };
         let item = read(spot, &mut fields, haul)?;
         haul.unmapped.extend(fields.rest(IGNORED).filter(|_| item.is_some()));

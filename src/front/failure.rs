@@ -117,7 +117,8 @@ impl From<ArchiveError> for Failure {
                     "raise the limit on file size (ulimit -f), then try again"
                 }
                 _ => {
-                    "allow writing to that directory (in a sandbox, add it to the writable paths), then try again"
+                    "allow writing to that directory (in a sandbox, add it to the writable paths), \
+                     then try again"
                 }
             },
         };
@@ -137,13 +138,16 @@ impl From<RemoteError> for Failure {
             RemoteError::Archive(error) => return error.into(),
             RemoteError::Git(error) => return error.into(),
             RemoteError::Unreachable { .. } => {
-                "check the network and your git credentials, then try again; posting and reading work meanwhile"
+                "check the network and your git credentials, then try again; posting and reading \
+                 work meanwhile"
             }
             RemoteError::Rejected { .. } => {
-                "get the right to push to refs/dev-board/* there, or if it objects to one article, move that file out of the archive"
+                "get the right to push to refs/dev-board/* there, or if it objects to one article, \
+                 move that file out of the archive"
             }
             RemoteError::Unconfirmed(_) => {
-                "once the remote answers, run dev-board sync, and look at db-task log before repeating a move"
+                "once the remote answers, run dev-board sync, and look at db-task log before \
+                 repeating a move"
             }
             RemoteError::Contended | RemoteError::Busy(_) | RemoteError::Damaged(_) => "try again",
             RemoteError::Settings(_) => "set it again with dev-board sync --remote URL",
@@ -165,8 +169,8 @@ impl From<ImportError> for Failure {
                 "add a row of headings, or name the column with --map title=COLUMN"
             }
             ImportError::Mapping { .. } => {
-                "the fields are title, id, url, status, priority, owner, depends, blocks, acceptance, \
-                spec, feature, estimate, notes, type, labels, due, created and comment"
+                "the fields are title, id, url, status, priority, owner, depends, blocks, \
+                 acceptance, spec, feature, estimate, notes, type, labels, due, created and comment"
             }
             ImportError::Bad { .. } => "correct that, then try again; nothing was imported",
         };
@@ -224,7 +228,8 @@ impl From<PostError> for Failure {
             ),
             PostError::Secrets(_) => Self::usage(
                 error,
-                "an article cannot be taken back: remove it, mask it with --redact, or pass --allow-secrets",
+                "an article cannot be taken back: remove it, mask it with --redact, or pass \
+                 --allow-secrets",
             ),
             PostError::Unknown { .. } => {
                 Self::not_found(error, "find its id and board with db-search --all")
@@ -240,7 +245,8 @@ impl From<QueryError> for Failure {
     fn from(error: QueryError) -> Self {
         let hint = match error {
             QueryError::Date(_) => {
-                "write a date as 2026-03-02, 2026-03, yesterday, 3d or @SECONDS, and a range as A..B"
+                "write a date as 2026-03-02, 2026-03, yesterday, 3d or @SECONDS, and a range as \
+                 A..B"
             }
             QueryError::Regex { .. } | QueryError::Unclosed { .. } => {
                 r#"quote a value that holds a space or ')', as in subject:"/a (b|c)/"; to search for the text itself, use --text"#

@@ -35,12 +35,13 @@ fn advice(ticket: &TicketId, event: EventKind, refusal: &Refusal) -> Option<Stri
             "ask another actor, who did not work on it".to_owned()
         }
         Refusal::NotIntegrated { .. } | Refusal::NotTheWork(_) => {
-            "merge the branch first; after a squash or rebase, name the resulting commit \
-             with --commit, or if that changed the work, verify it again"
+            "merge the branch first; after a squash or rebase, name the resulting commit with \
+             --commit, or if that changed the work, verify it again"
                 .to_owned()
         }
         Refusal::Failing => format!(
-            "mend it and commit, then run db-task checkpoint {ticket} or db-task verify {ticket} --branch BRANCH"
+            "mend it and commit, then run db-task checkpoint {ticket} or db-task verify {ticket} \
+             --branch BRANCH"
         ),
         Refusal::Unacknowledged(ids) => {
             format!("act on them, then run this again with --ack {}", ids.join(","))
@@ -99,7 +100,8 @@ impl From<InvalidGoal> for Failure {
     fn from(error: InvalidGoal) -> Self {
         Self::refused(
             error,
-            "a goal has the headings ## Objective, Success criteria, Verification, Boundaries and Stop conditions, once each and in that order",
+            "a goal has the headings ## Objective, Success criteria, Verification, Boundaries and \
+             Stop conditions, once each and in that order",
         )
     }
 }
@@ -124,7 +126,8 @@ impl From<RunError> for Failure {
             }
             RunError::NoTests(_) => Self::usage(
                 error,
-                "commit one there as `test` in .dev-board.toml; db-task init --test COMMAND writes it",
+                "commit one there as `test` in .dev-board.toml; db-task init --test COMMAND \
+                 writes it",
             ),
             RunError::OtherBranch { .. } => {
                 Self::usage(error, "set `integration` in .dev-board.toml to the iteration's branch")
@@ -149,8 +152,8 @@ impl From<TaskError> for Failure {
                 ref legal_for_others,
                 is_batch,
             } => {
-                let own =
-                    (event != EventKind::Created).then(|| format!("legal moves: {}", names(legal, is_batch)));
+                let own = (event != EventKind::Created)
+                    .then(|| format!("legal moves: {}", names(legal, is_batch)));
                 let others = own
                     .as_ref()
                     .filter(|_| !legal_for_others.is_empty())
@@ -164,7 +167,9 @@ impl From<TaskError> for Failure {
                         .join("; "),
                 )
             }
-            TaskError::Post(PostError::Secrets(_)) => (true, "take it out, since the article could not be taken back".to_owned()),
+            TaskError::Post(PostError::Secrets(_)) => {
+                (true, "take it out, since the article could not be taken back".to_owned())
+            }
             TaskError::Post(error) => return error.into(),
             TaskError::Iteration(ref refusal) => (true, iteration_advice(refusal).to_owned()),
             TaskError::NoCommit => (false, "commit the work first".to_owned()),
@@ -206,9 +211,19 @@ impl From<TaskError> for Failure {
             TaskError::NoCheckout => (false, "run it inside that checkout".to_owned()),
             TaskError::Git(error) => return error.into(),
             TaskError::Remote(error) => return error.into(),
-            TaskError::SeparateHistories(_) => (false, "save this machine's tickets with db-task list --format csv; take the remote's board with \
-                dev-board sync --take-remote-tasks; then add yours with dev-board import".to_owned()),
-            TaskError::RemoteDamaged(_) => (false, "update dev-board here; if it is current, share under a new name with dev-board sync --remote URL --name KEY".to_owned()),
+            TaskError::SeparateHistories(_) => (
+                false,
+                "save this machine's tickets with db-task list --format csv; take the remote's \
+                 board with dev-board sync --take-remote-tasks; then add yours with dev-board \
+                 import"
+                    .to_owned(),
+            ),
+            TaskError::RemoteDamaged(_) => (
+                false,
+                "update dev-board here; if it is current, share under a new name with dev-board \
+                 sync --remote URL --name KEY"
+                    .to_owned(),
+            ),
         };
         if is_refusal { Self::refused(error, hint) } else { Self::usage(error, hint) }
     }

@@ -256,7 +256,8 @@ impl Reading {
         Some(rest)
     }
 
-    /// `2026-03-02`, `2-3-2026`, `3/2/2026`, `2.3.2026` or `17:05:00+01:00`, each in shorter forms too.
+    /// `2026-03-02`, `2-3-2026`, `3/2/2026`, `2.3.2026` or `17:05:00+01:00`, each in shorter forms
+    /// too.
     fn take_delimited<'t>(&mut self, text: &'t str, delimiter: char) -> Option<&'t str> {
         let (run, rest) = split_while(text, |c| c.is_ascii_digit() || c == delimiter);
         let numbers: Vec<u32> =

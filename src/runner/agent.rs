@@ -52,10 +52,10 @@ impl Job<'_> {
         let variables = [("DEV_BOARD_PHASE", phase), ("DEV_BOARD_AUTHOR", by.as_str())];
         let run = self.shell(command, tree, &input, phase, &variables)?;
         // Some agents repeat their input.
-        let own_lines = run.output.lines().map(str::trim).filter(|line| {
+        let own_line = run.output.lines().map(str::trim).rfind(|line| {
             line.starts_with(BLOCKED) && !input.lines().any(|given| given.trim() == *line)
         });
-        let reason = own_lines.last().map(|line| format!("{:.1000}", line[BLOCKED.len()..].trim()));
+        let reason = own_line.map(|line| format!("{:.1000}", line[BLOCKED.len()..].trim()));
         Ok((run, reason))
     }
 

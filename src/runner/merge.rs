@@ -102,7 +102,8 @@ impl Job<'_> {
                 .map(|()| Some(merged));
         }
         outcome.reason = format!(
-            "the tests fail once {0} is merged with it, so merge {0} into the branch and mend that: {1}",
+            "the tests fail once {0} is merged with it, so merge {0} into the branch and mend \
+             that: {1}",
             workshop.target, outcome.reason
         );
         if outcome.is_stopped {

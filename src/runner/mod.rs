@@ -15,6 +15,7 @@ mod steps;
 mod views;
 mod workshop;
 
+use std::panic::{self, AssertUnwindSafe};
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, mpsc};
@@ -188,13 +189,15 @@ impl Runner {
                     tried.insert(ticket.id.clone());
                     // Claims are made here, one at a time, so that they keep the queue's order.
                     let (job, report) = (Job::take_up(&shift, &ticket), report.clone());
-                    threads.spawn(move || report.send((ticket.id, job.and_then(Job::finish))));
+                    // A job that panics must still report, or this loop would wait for ever.
+                    let work = AssertUnwindSafe(|| job.and_then(Job::finish));
+                    threads.spawn(move || report.send((ticket.id, panic::catch_unwind(work))));
                     running += 1;
                 } else if running == 0 {
                     return Ok::<_, RunError>(());
                 } else if let Ok((id, outcome)) = reports.recv() {
                     running -= 1;
-                    match outcome {
+                    match outcome.unwrap_or_else(|panic| panic::resume_unwind(panic)) {
                         Ok(phase) => done.extend((phase == Phase::Done).then_some(id)),
                         Err(error) => failures
                             .push(Leftover { id, reason: Reason::Failed(error.to_string()) }),

@@ -11,7 +11,8 @@ use crate::process::End;
 use crate::tasks::{Actor, Detail, EventKind, Outcome, Verdict};
 
 impl Job<'_> {
-    /// Runs an agent or a reviewer. Gives its exit code and output, unless that has settled the step.
+    /// Runs an agent or a reviewer. Gives its exit code and output, unless that has settled the
+    /// step.
     fn consult(
         &self,
         command: &str,
@@ -99,7 +100,8 @@ impl Job<'_> {
         Ok(match changed.split('\0').find(|path| is_view(path, self.slug())) {
             Some(path) => Some(Outcome::rejecting(
                 format!(
-                    "the branch changes {path}, which only the runner writes; documents go in $DEV_BOARD_WORKLOG"
+                    "the branch changes {path}, which only the runner writes; documents go in \
+                     $DEV_BOARD_WORKLOG"
                 ),
                 String::new(),
             )),

@@ -32,7 +32,8 @@ pub(super) struct Workshop {
     /// Beside the journal, since worktrees hold work that is nowhere else.
     pub directory: PathBuf,
     pub repository: PathBuf,
-    /// Handed to each git that changes something, so that the next run waits for one that outlives us.
+    /// Handed to each git that changes something, so that the next run waits for one that outlives
+    /// us.
     git_lock: Mutex<File>,
     merging: Mutex<()>,
     timeout: Duration,

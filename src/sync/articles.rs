@@ -293,7 +293,8 @@ fn refresh(
             _ => {}
         }
     }
-    // A listing can miss a file that is renamed while it runs, which must not then be fetched again.
+    // A listing can miss a file that is renamed while it runs, which must not then be fetched
+    // again.
     if !unseen.is_empty() && maildir.stamps()? == stamps {
         listing.files.retain(|held| !unseen.contains(&held.key()));
     }

@@ -84,7 +84,8 @@ impl EventKind {
         }
     }
 
-    /// Whether `move` is the way to it. The others need particulars, and have commands of their own.
+    /// Whether `move` is the way to it. The others need particulars, and have commands of their
+    /// own.
     pub fn is_move(self) -> bool {
         use EventKind::*;
         !matches!(self, Assigned | Corrected | Steered | Acknowledged | Checkpointed | Progressed)

@@ -117,7 +117,13 @@ impl Plan<'_> {
                     let id = numbering.next_id()?;
                     if !wished.contains(&id) {
                         self.admission.remarks.extend(wish.iter().map(|wish| {
-                            (place, format!("the id {wish} is taken, so this is {id}; articles that name {wish} stay with that"))
+                            (
+                                place,
+                                format!(
+                                    "the id {wish} is taken, so this is {id}; articles that name \
+                                     {wish} stay with that"
+                                ),
+                            )
                         }));
                         break id;
                     }
@@ -212,7 +218,8 @@ impl Plan<'_> {
                 remarks.extend(closes_cycle.then(|| {
                     (place, format!("its dependency on {id} closes a cycle, and was dropped"))
                 }));
-                // Other trackers count a cancelled ticket as out of the way; we would wait for ever.
+                // Other trackers count a cancelled ticket as out of the way; we would wait for
+                // ever.
                 let status =
                     other.map(|other| self.newcomers[other].status).or(self.tickets.status(id));
                 !closes_cycle && status != Some(TicketStatus::Cancelled) && seen.insert(id.clone())

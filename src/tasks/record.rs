@@ -79,16 +79,25 @@ impl Record {
     }
 
     pub fn to_json(&self) -> Value {
-        let of_board = |ts: &Option<DateTime<Utc>>,
-                        event: &str,
-                        by: &Option<Actor>,
-                        detail: Value| {
-            json!({ "ts": ts, "ticket": "*", "event": event, "by": by, "detail": detail, "provenance": Provenance::Cli })
-        };
+        let of_board =
+            |ts: &Option<DateTime<Utc>>, event: &str, by: &Option<Actor>, detail: Value| {
+                json!({
+                    "ts": ts,
+                    "ticket": "*",
+                    "event": event,
+                    "by": by,
+                    "detail": detail,
+                    "provenance": Provenance::Cli,
+                })
+            };
         let mut line = match self {
             Self::Event(event) => json!(event),
             Self::Init { by, ts, settings } => {
-                let mut detail = json!({ "preset": settings.preset, "prefix": settings.prefix, "roles": settings.preset.roster() });
+                let mut detail = json!({
+                    "preset": settings.preset,
+                    "prefix": settings.prefix,
+                    "roles": settings.preset.roster(),
+                });
                 settings
                     .roadmap_limit
                     .into_iter()

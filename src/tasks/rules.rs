@@ -196,7 +196,8 @@ impl Tickets {
                 .and(require(!ticket.pending, || Refusal::AlreadyReported)),
             Verified | VerifiedStatic | Rejected => {
                 from(&[Status::InProgress, Status::Review, Status::Qa])?;
-                // A verdict may be renewed, as when there are new commits or the tests can run at last.
+                // A verdict may be renewed, as when there are new commits or the tests can run at
+                // last.
                 require(
                     ticket.pending || ticket.verification.is_some() || ticket.status == Status::Qa,
                     || Refusal::NotReported,

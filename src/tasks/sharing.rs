@@ -117,7 +117,8 @@ impl TaskBoard {
         Ok(self.journal.read()?.bytes().get(shared_len..).map_or(0, lines))
     }
 
-    /// Gives up this machine's journal for the remote's, unless they agree. Returns where it is kept.
+    /// Gives up this machine's journal for the remote's, unless they agree. Returns where it is
+    /// kept.
     pub(crate) fn yield_to(
         &self,
         shared: &SharedJournal<'_>,

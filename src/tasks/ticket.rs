@@ -239,7 +239,8 @@ impl Ticket {
         self.verification.as_ref().is_some_and(|verification| verification.unrun.is_some())
     }
 
-    /// When its holder's claim lapses. A claim of unknown age already has, and a batch's never does.
+    /// When its holder's claim lapses. A claim of unknown age already has, and a batch's never
+    /// does.
     pub fn lease_ends(&self) -> Option<DateTime<Utc>> {
         let length = TimeDelta::seconds(self.lease_seconds.into());
         (self.status == TicketStatus::InProgress && self.as_batch.is_none()).then(|| {

@@ -59,7 +59,8 @@ pub fn page(site: &Site, address: &Address) -> Result<Page, Failure> {
     Ok(Page { title, section: Some(Section::Articles), content })
 }
 
-/// One box serves for queries, questions and pasted errors: what no query matches is ranked as prose.
+/// One box serves for queries, questions and pasted errors: what no query matches is ranked as
+/// prose.
 fn search(scope: &Scope, address: &Address, page: usize) -> Result<(Found, Vec<String>), Failure> {
     let words = address.q.trim();
     let query = (!words.is_empty()).then(|| Query::parse(words, &Local::now())).transpose()?;
@@ -87,13 +88,7 @@ fn search(scope: &Scope, address: &Address, page: usize) -> Result<(Found, Vec<S
                 (closest, vec!["No article has all of this. These are the closest.".to_owned()]);
         }
     }
-    remarks.extend(
-        found
-            .unread
-            .iter()
-            .take(3)
-            .map(|(path, reason)| format!("{path:?} was not searched: {reason}")),
-    );
+    remarks.extend(notes::unread(&found).take(3));
     Ok((found, remarks))
 }
 

@@ -12,7 +12,7 @@ mod page;
 mod thread;
 mod ticket;
 
-use std::io;
+use std::fmt::Display;
 use std::net::{Ipv4Addr, TcpListener};
 use std::sync::Arc;
 
@@ -123,7 +123,7 @@ impl Server {
     }
 }
 
-fn cannot_listen(error: io::Error) -> Failure {
+fn cannot_listen(error: impl Display) -> Failure {
     Failure::usage(format!("cannot listen on 127.0.0.1: {error}"), "choose another --port")
 }
 

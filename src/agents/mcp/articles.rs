@@ -36,8 +36,9 @@ pub struct Find {
 impl Call for Find {
     const NAME: &str = "search";
     const DESCRIPTION: &str = "Find what colleagues learned in this project. Use it before \
-        diagnosing a failure or starting on unfamiliar code. Retracted advice is never returned. \
-        Without arguments, lists the latest threads.";
+                               diagnosing a failure or starting on unfamiliar code. Retracted \
+                               advice is never returned. Without arguments, lists the latest \
+                               threads.";
     const WRITES: bool = false;
 
     fn run(self, location: &Location) -> Result<String, Failure> {
@@ -64,13 +65,7 @@ impl Call for Find {
         let found = scope.search(&search)?;
 
         let mut remarks: Vec<_> = notes::fallbacks(&search).collect();
-        remarks.extend(
-            found
-                .unread
-                .iter()
-                .take(3)
-                .map(|(path, reason)| format!("{path:?} was not searched: {reason}")),
-        );
+        remarks.extend(notes::unread(&found).take(3));
         remarks.extend(notes::hidden(found.hidden));
         if found.truncated {
             remarks.push(format!("cut: for more threads, set skip={}", search.skip + search.limit));
@@ -189,8 +184,9 @@ pub struct Post {
 
 impl Call for Post {
     const NAME: &str = "post";
-    const DESCRIPTION: &str = "Record something that took effort to learn, for the next agent. \
-        An article is permanent: correct one with `supersedes`. Secrets are refused.";
+    const DESCRIPTION: &str = "Record something that took effort to learn, for the next agent. An \
+                               article is permanent: correct one with `supersedes`. Secrets are \
+                               refused.";
     const WRITES: bool = true;
 
     fn run(self, location: &Location) -> Result<String, Failure> {

@@ -114,7 +114,8 @@ impl Call for Add {
 pub struct Move {
     /// The ticket; leave out with claim to take the best ready one
     id: Option<String>,
-    /// claim, done, review, approve, changes, merge, qa_pass, qa_fail, close, block, unblock, release or cancel
+    /// claim, done, review, approve, changes, merge, qa_pass, qa_fail, close, block, unblock,
+    /// release or cancel
     event: String,
     /// A reason or remark
     detail: Option<String>,
@@ -125,7 +126,8 @@ pub struct Move {
 impl Call for Move {
     const NAME: &str = "task_move";
     const DESCRIPTION: &str = "Claim a ticket or move it on; a refusal names the legal moves. \
-        Before review, run `db-task verify ID --branch BRANCH` in a shell. Only a non-worker may approve.";
+                               Before review, run `db-task verify ID --branch BRANCH` in a shell. \
+                               Only a non-worker may approve.";
     const WRITES: bool = true;
 
     fn run(self, location: &Location) -> Result<String, Failure> {

@@ -117,7 +117,8 @@ impl Host {
             }
             Self::Cursor => "enable the dev-board server in the MCP settings",
             Self::Gemini => {
-                "trust this folder; a container sandbox also needs the three directories in SANDBOX_MOUNTS, with :rw"
+                "trust this folder; a container sandbox also needs the three directories in \
+                 SANDBOX_MOUNTS, with :rw"
             }
         }
     }

@@ -18,7 +18,9 @@ const MAX_LISTED: usize = 20;
 const EXAMPLES: &str = "Examples:
   dev-board import docs/decisions team.mbox
   task export | dev-board import -
-  gh issue list --state all --limit 5000 --json number,title,body,state,stateReason,url,author,assignees,labels,comments,createdAt | dev-board import -
+  gh issue list --state all --limit 5000 --json \
+                        number,title,body,state,stateReason,url,author,assignees,labels,comments,\
+                        createdAt | dev-board import -
   dev-board import --dry-run --map title=Aufgabe --map Erledigt=done plan.csv";
 
 #[derive(clap::Args)]
@@ -30,7 +32,8 @@ pub(super) struct Import {
     /// What they hold [default: what each looks like]
     #[arg(long, value_name = "FORMAT", ignore_case = true)]
     format: Option<Format>,
-    /// For a CSV: FIELD=COLUMN says what a column holds, and VALUE=STATUS what a status means; may be repeated
+    /// For a CSV: FIELD=COLUMN says what a column holds, and VALUE=STATUS what a status means; may
+    /// be repeated
     #[arg(long, value_name = "A=B")]
     map: Vec<Mapping>,
     #[command(flatten)]
@@ -88,7 +91,8 @@ impl Import {
         );
         tell(
             "hint",
-            "mend them, or for secrets pass --redact or --allow-secrets; another run adds only what is missing",
+            "mend them, or for secrets pass --redact or --allow-secrets; another run adds only \
+             what is missing",
         );
         Ok(USAGE.into())
     }
@@ -135,7 +139,15 @@ impl Import {
 
     fn as_json(&self, imported: &Imported, out: &mut Output) -> io::Result<()> {
         let spots = |all: &[(Spot, String)]| -> Vec<_> {
-            all.iter().map(|(spot, detail)| json!({ "path": spot.path.to_string_lossy(), "line": spot.line, "detail": detail })).collect()
+            all.iter()
+                .map(|(spot, detail)| {
+                    json!({
+                        "path": spot.path.to_string_lossy(),
+                        "line": spot.line,
+                        "detail": detail,
+                    })
+                })
+                .collect()
         };
         let report = json!({
             "dry_run": self.dry_run,

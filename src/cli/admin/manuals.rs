@@ -1,4 +1,5 @@
-//! `dev-board manual` and `dev-board completions`. The files in `man` and `completions` come from these.
+//! `dev-board manual` and `dev-board completions`. The files in `man` and `completions` come from
+//! these.
 
 use std::path::{Path, PathBuf};
 
@@ -29,14 +30,20 @@ pub(super) struct Choice {
 }
 
 #[derive(clap::Args)]
-#[command(after_help = examples!("dev-board manual db-search | man -l -", "dev-board manual --dir ~/.local/share/man/man1"))]
+#[command(after_help = examples!(
+    "dev-board manual db-search | man -l -",
+    "dev-board manual --dir ~/.local/share/man/man1"
+))]
 pub(super) struct Manual {
     #[command(flatten)]
     choice: Choice,
 }
 
 #[derive(clap::Args)]
-#[command(after_help = examples!("dev-board completions bash db-task", "dev-board completions fish --dir ~/.config/fish/completions"))]
+#[command(after_help = examples!(
+    "dev-board completions bash db-task",
+    "dev-board completions fish --dir ~/.config/fish/completions"
+))]
 pub(super) struct Completions {
     /// The shell
     shell: Shell,

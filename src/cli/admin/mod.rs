@@ -74,7 +74,10 @@ enum Command {
     /// Add articles from mail and Markdown, and tickets from Taskwarrior, beads, GitHub or CSV
     Import(import::Import),
     /// Write this project's articles, stale ones too, to standard output
-    #[command(after_help = examples!("dev-board export > board.mbox", "dev-board export --format jsonl --board general"))]
+    #[command(after_help = examples!(
+        "dev-board export > board.mbox",
+        "dev-board export --format jsonl --board general"
+    ))]
     Export {
         /// How to write them
         #[arg(long, value_name = "FORMAT", default_value = "mbox", ignore_case = true)]
@@ -82,7 +85,10 @@ enum Command {
     },
     /// Report files that are not mail, duplicate ids, absent parents, abandoned drafts, rival
     /// corrections and strays
-    #[command(after_help = examples!("dev-board check", "dev-board check --project-key github.com-team-app --json"))]
+    #[command(after_help = examples!(
+        "dev-board check",
+        "dev-board check --project-key github.com-team-app --json"
+    ))]
     Check,
     /// Build the search index again from the articles
     #[command(after_help = examples!("dev-board reindex"))]
@@ -91,7 +97,9 @@ enum Command {
     #[command(after_help = examples!("NOTMUCH_CONFIG=$(dev-board notmuch-config) notmuch new"))]
     NotmuchConfig,
     /// Answer one event of Claude Code or Codex, given as JSON on standard input
-    #[command(after_help = examples!("echo '{\"hook_event_name\": \"SessionStart\"}' | dev-board hook"))]
+    #[command(after_help = examples!(
+        "echo '{\"hook_event_name\": \"SessionStart\"}' | dev-board hook"
+    ))]
     Hook,
     /// Serve the archive and the task board as MCP tools, on standard input and output
     #[command(after_help = examples!("claude mcp add dev-board -- dev-board mcp"))]

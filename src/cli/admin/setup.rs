@@ -27,7 +27,8 @@ pub(super) struct Setup {
     /// Install for all of your projects, and not just this one
     #[arg(long)]
     user: bool,
-    /// Put links named db-post.sh and db-search.sh in this directory, for callers of the old scripts
+    /// Put links named db-post.sh and db-search.sh in this directory, for callers of the old
+    /// scripts
     #[arg(long, value_name = "DIR")]
     scripts: Option<PathBuf>,
     /// Take out what setup put in
@@ -55,7 +56,13 @@ impl Setup {
 
         let writable = Vec::from_iter(site.directories().into_iter().filter(|_| grants));
         if as_json {
-            let file = |change: &Change| json!({ "path": change.path.to_string_lossy(), "action": verb(&change.step), "purpose": change.purpose });
+            let file = |change: &Change| {
+                json!({
+                    "path": change.path.to_string_lossy(),
+                    "action": verb(&change.step),
+                    "purpose": change.purpose,
+                })
+            };
             let files: Vec<_> = changes.iter().map(file).collect();
             return Ok(json::write(
                 out,

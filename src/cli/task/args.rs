@@ -65,10 +65,16 @@ pub(in crate::cli) struct Args {
 #[derive(clap::Subcommand)]
 pub(super) enum Command {
     /// Choose a preset, and write a commented .dev-board.toml; optional
-    #[command(after_help = examples!("db-task init --prefix APP --test 'cargo test'", "db-task init --preset solo"))]
+    #[command(after_help = examples!(
+        "db-task init --prefix APP --test 'cargo test'",
+        "db-task init --preset solo"
+    ))]
     Init(Init),
     /// Add a ticket, and print its id
-    #[command(after_help = examples!("db-task add --title 'Retry webhooks' --acceptance 'A 429 must be retried four times'", "db-task add --goal goal.md --depends APP-1"))]
+    #[command(after_help = examples!(
+        "db-task add --title 'Retry webhooks' --acceptance 'A 429 must be retried four times'",
+        "db-task add --goal goal.md --depends APP-1"
+    ))]
     Add(Add),
     /// Record an event, if the rules allow it
     #[command(after_help = EVENTS)]
@@ -80,7 +86,11 @@ pub(super) enum Command {
     #[command(after_help = examples!("db-task edit APP-2 --priority high --depends APP-1"))]
     Edit(Edit),
     /// List tickets
-    #[command(after_help = examples!("db-task list --ready", "db-task list --status review,qa webhook", "db-task list --format csv > tickets.csv"))]
+    #[command(after_help = examples!(
+        "db-task list --ready",
+        "db-task list --status review,qa webhook",
+        "db-task list --format csv > tickets.csv"
+    ))]
     List(List),
     /// Show a ticket with its articles and legal moves, or the whole board
     #[command(after_help = examples!("db-task show APP-1"))]
@@ -98,21 +108,33 @@ pub(super) enum Command {
     #[command(after_help = examples!("db-task next --claim"))]
     Next(Next),
     /// Run a branch's tests in a clean worktree: VERIFIED, REJECTED or CANNOT EVALUATE
-    #[command(after_help = examples!("db-task verify APP-1 --branch retry-webhooks", "db-task verify --branch retry-webhooks --test 'pytest -q'"))]
+    #[command(after_help = examples!(
+        "db-task verify APP-1 --branch retry-webhooks",
+        "db-task verify --branch retry-webhooks --test 'pytest -q'"
+    ))]
     Verify(Verify),
     /// Leave a direction for whoever holds a ticket
     #[command(after_help = examples!("db-task steer APP-1 'Keep the old endpoint working'"))]
     Steer(Steer),
     /// Record the current commit as a unit of work, once all directions are acknowledged
-    #[command(after_help = examples!("db-task checkpoint APP-1 --summary 'Parse Retry-After'", "db-task checkpoint APP-1 --summary 'Keep the old endpoint' --ack steer-1"))]
+    #[command(after_help = examples!(
+        "db-task checkpoint APP-1 --summary 'Parse Retry-After'",
+        "db-task checkpoint APP-1 --summary 'Keep the old endpoint' --ack steer-1"
+    ))]
     Checkpoint(Checkpoint),
     /// Work through the ready tickets unattended, with any command-line agent
     Run(Run),
     /// Open, renew or close the iteration, under the preset batches
-    #[command(subcommand, disable_help_subcommand = true, after_help = examples!("db-task iteration open 'March'", "db-task iteration close"))]
+    #[command(subcommand, disable_help_subcommand = true, after_help = examples!(
+        "db-task iteration open 'March'",
+        "db-task iteration close"
+    ))]
     Iteration(Iteration),
     /// Add a batch or move it on, under the preset batches
-    #[command(subcommand, disable_help_subcommand = true, after_help = examples!("db-task batch add --title 'Order export' --estimate 2d", "db-task batch roadmap BATCH-1"))]
+    #[command(subcommand, disable_help_subcommand = true, after_help = examples!(
+        "db-task batch add --title 'Order export' --estimate 2d",
+        "db-task batch roadmap BATCH-1"
+    ))]
     Batch(Batch),
     /// Give the doctor's findings in plain words, or with --json for CI
     #[command(after_help = examples!("db-task check", "db-task check --git --json"))]
@@ -156,7 +178,8 @@ pub(super) enum Command {
 
 #[derive(clap::Args)]
 pub(super) struct Init {
-    /// Which gates apply: default (all), solo (claim, then close), app-team (all, with roles) or batches
+    /// Which gates apply: default (all), solo (claim, then close), app-team (all, with roles) or
+    /// batches
     #[arg(long, value_name = "PRESET")]
     pub preset: Option<Preset>,
     /// The start of new ids [default: TASK]

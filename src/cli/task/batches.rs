@@ -77,13 +77,19 @@ pub(super) enum Batch {
     #[command(after_help = examples!("db-task batch accept BATCH-1 --by owner"))]
     Accept(Step),
     /// Send it back, which adds a task for the rework
-    #[command(after_help = examples!("db-task batch request-changes BATCH-1 --by owner --detail 'Totals are off by a cent'"))]
+    #[command(after_help = examples!(
+        "db-task batch request-changes BATCH-1 --by owner --detail 'Totals are off by a cent'"
+    ))]
     RequestChanges(Step),
     /// Finish it, with a report and a changelog entry
-    #[command(after_help = examples!("db-task batch complete BATCH-1 --report-file report.md --changelog 'Export orders as CSV'"))]
+    #[command(after_help = examples!(
+        "db-task batch complete BATCH-1 --report-file report.md --changelog 'Export orders as CSV'"
+    ))]
     Complete(Complete),
     /// Say that it cannot go on
-    #[command(after_help = examples!("db-task batch block BATCH-1 --detail 'The schema is not agreed'"))]
+    #[command(after_help = examples!(
+        "db-task batch block BATCH-1 --detail 'The schema is not agreed'"
+    ))]
     Block(Step),
     /// Return it to where it was
     #[command(after_help = examples!("db-task batch unblock BATCH-1"))]
@@ -237,7 +243,17 @@ impl Session {
             .map(|issue| ("error", issue))
             .chain(warnings.iter().map(|issue| ("warning", issue)));
         if self.json {
-            write(out, &all.map(|(level, issue)| json!({ "level": level, "code": issue.code, "message": message(issue) })).collect::<Value>())?;
+            write(
+                out,
+                &all.map(|(level, issue)| {
+                    json!({
+                        "level": level,
+                        "code": issue.code,
+                        "message": message(issue),
+                    })
+                })
+                .collect::<Value>(),
+            )?;
         } else {
             let verdict = if errors.is_empty() {
                 "OK".to_owned()

@@ -61,7 +61,13 @@ pub(super) fn verify(
     let event =
         recorded.as_ref().and_then(|recorded| recorded.events.last()).map(|event| event.kind);
     if json {
-        let mut report = json!({ "verdict": verdict, "reason": outcome.reason, "recorded": event, "notRecorded": refusal.map(|refusal| refusal.to_string()), "output": outcome.output });
+        let mut report = json!({
+            "verdict": verdict,
+            "reason": outcome.reason,
+            "recorded": event,
+            "notRecorded": refusal.map(|refusal| refusal.to_string()),
+            "output": outcome.output,
+        });
         if let (Some(report), Value::Object(evidence)) =
             (report.as_object_mut(), json!(outcome.evidence))
         {
@@ -117,7 +123,8 @@ fn report(out: &mut Output, diagnosis: &Diagnosis) -> std::io::Result<()> {
     if !diagnosis.has_review_columns || !diagnosis.has_ledger {
         writeln!(
             out,
-            "This legacy board lacks Reviewer and Cycles columns or a review ledger, so findings on review are warnings.\n"
+            "This legacy board lacks Reviewer and Cycles columns or a review ledger, so findings \
+             on review are warnings.\n"
         )?;
     }
     let anomalies = |cause| {
@@ -139,7 +146,8 @@ fn report(out: &mut Output, diagnosis: &Diagnosis) -> std::io::Result<()> {
     match (diagnosis.anomalies.len(), diagnosis.tickets, diagnosis.warnings.len()) {
         (0, tickets, warnings) => writeln!(
             out,
-            "BOARD DOCTOR: CLEAN — {tickets} tickets, 0 anomalies, {warnings} warnings. Proceeding."
+            "BOARD DOCTOR: CLEAN — {tickets} tickets, 0 anomalies, {warnings} warnings. \
+             Proceeding."
         ),
         (anomalies, ..) => {
             writeln!(out, "BOARD DOCTOR: BLOCKED — {anomalies} anomalies. Not spawning.")
@@ -193,7 +201,10 @@ pub(super) fn ship(
     if json {
         write(
             out,
-            &json!({ "verdict": verdict, "blockers": issues.iter().map(json::issue).collect::<Vec<_>>() }),
+            &json!({
+                "verdict": verdict,
+                "blockers": issues.iter().map(json::issue).collect::<Vec<_>>(),
+            }),
         )?;
     } else {
         writeln!(out, "{verdict}\n{}", count(issues.len(), "blocker"))?;

@@ -93,7 +93,8 @@ impl Session {
     }
 }
 
-/// Set on a signal. Our children are in groups of their own, which the terminal's signals do not reach.
+/// Set on a signal. Our children are in groups of their own, which the terminal's signals do not
+/// reach.
 fn interruption() -> Arc<AtomicBool> {
     let interrupted = Arc::default();
     for signal in [SIGINT, SIGTERM, SIGHUP] {

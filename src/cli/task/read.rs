@@ -130,7 +130,10 @@ impl Session {
         Ok(match self.json {
             true => write(
                 out,
-                &json!({ "ticket": json::ticket(ticket), "articles": json::articles(&articles[..articles.len().min(10)], &tickets) }),
+                &json!({
+                    "ticket": json::ticket(ticket),
+                    "articles": json::articles(&articles[..articles.len().min(10)], &tickets),
+                }),
             ),
             false => write!(out, "{}", text::briefing(ticket, &tickets, &articles)),
         }?)

@@ -54,7 +54,11 @@ impl Session {
         if self.json {
             write(
                 out,
-                &json!({ "preset": settings.preset, "prefix": settings.prefix, "wroteConfiguration": wrote }),
+                &json!({
+                    "preset": settings.preset,
+                    "prefix": settings.prefix,
+                    "wroteConfiguration": wrote,
+                }),
             )?;
         } else {
             writeln!(out, "preset {}", settings.preset)?;
@@ -63,7 +67,8 @@ impl Session {
         match (wrote, &init.test) {
             (true, _) => tell(
                 "note",
-                "wrote .dev-board.toml; commit it, since verify reads it from the integration branch",
+                "wrote .dev-board.toml; commit it, since verify reads it from the integration \
+                 branch",
             ),
             (false, Some(_)) => {
                 tell("note", "--test was not written: set `test` in the checkout's .dev-board.toml")
@@ -179,7 +184,8 @@ impl Session {
                     ViewState::Current => "is current",
                     ViewState::Stale => "is stale: run db-task render",
                     ViewState::Drift => {
-                        "has drifted: it holds something that the journal does not; see db-task doctor"
+                        "has drifted: it holds something that the journal does not; see db-task \
+                         doctor"
                     }
                 };
                 writeln!(out, "{} {verdict}", Inert(path.display()))?;
@@ -213,12 +219,19 @@ impl Session {
                 let original = done.original.to_string_lossy();
                 write(
                     out,
-                    &json!({ "repaired": true, "damage": done.damage.to_string(), "kept": done.kept, "dropped": done.dropped, "original": original }),
+                    &json!({
+                        "repaired": true,
+                        "damage": done.damage.to_string(),
+                        "kept": done.kept,
+                        "dropped": done.dropped,
+                        "original": original,
+                    }),
                 )
             }
             (Some(done), false) => writeln!(
                 out,
-                "repaired the damage at {}\nkept {}, edited ones included, and dropped {} that could not be read\nthe original is {}\ncheck the result with db-task doctor",
+                "repaired the damage at {}\nkept {}, edited ones included, and dropped {} that \
+                 could not be read\nthe original is {}\ncheck the result with db-task doctor",
                 Inert(&done.damage),
                 count(done.kept, "line"),
                 done.dropped.len(),
@@ -244,7 +257,8 @@ pub(super) fn remark_on(recorded: &Recorded) {
         tell(
             "hint",
             format_args!(
-                "record why for the next worker: db-post --task {} --subject 'Blocked: SYMPTOM' --body-text 'CAUSE'",
+                "record why for the next worker: db-post --task {} --subject 'Blocked: SYMPTOM' \
+                 --body-text 'CAUSE'",
                 ticket.id
             ),
         );

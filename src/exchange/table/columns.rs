@@ -34,11 +34,13 @@ pub(super) enum Field {
     Comment,
 }
 
-/// Each field's usual headings, [reduced](reduce), and the better first. The very first is its name.
+/// Each field's usual headings, [reduced](reduce), and the better first. The very first is its
+/// name.
 const HEADINGS: [(Field, &str); 22] = [
     (
         Field::Title,
-        "title summary taskname issuetitle tasktitle tickettitle name subject task issue ticket item todo action story",
+        "title summary taskname issuetitle tasktitle tickettitle name subject task issue ticket \
+         item todo action story",
     ),
     (Field::Id, "id issuekey key identifier ticketid taskid issueid number no ref reference"),
     (Field::Url, "url link issueurl permalink"),
@@ -51,7 +53,8 @@ const HEADINGS: [(Field, &str); 22] = [
     (Field::Owner, "owner assignee assignees assignedto assigned assign responsible who"),
     (
         Field::Depends,
-        "depends dependson dependency dependencies deps blockedby inwardissuelinkblocks predecessors requires waitsfor",
+        "depends dependson dependency dependencies deps blockedby inwardissuelinkblocks \
+         predecessors requires waitsfor",
     ),
     (Field::Blocks, "blocks blocking isblocking outwardissuelinkblocks"),
     (Field::Acceptance, "acceptance acceptancecriteria definitionofdone donewhen"),
@@ -160,7 +163,8 @@ impl Columns {
                 })
                 .min()
         };
-        // `Ticket` or `Issue` beside a better title is the id, and a lone `Description` is the title.
+        // `Ticket` or `Issue` beside a better title is the id, and a lone `Description` is the
+        // title.
         let title = best(&ranked, Field::Title);
         let rival = headings
             .iter()

@@ -48,7 +48,8 @@ fn cells(record: &StringRecord) -> Vec<String> {
 
 impl<'a> Grid<'a> {
     /// The headings are the first row that is about as full as any; a later one is never taken,
-    /// since data can say `Task` and `Done` too. The separator is the one that makes most of them known.
+    /// since data can say `Task` and `Done` too. The separator is the one that makes most of them
+    /// known.
     pub fn find(text: &'a str, mappings: &[Mapping]) -> Option<Self> {
         let filled = |row: &[String]| row.iter().filter(|cell| !cell.is_empty()).count();
         let with = |separator| {
@@ -102,7 +103,8 @@ impl<'a> Grid<'a> {
                 _ if cells.iter().skip(self.headings.len()).any(|cell| !cell.is_empty()) => {
                     return Err((
                         line,
-                        "this row has more cells than there are headings; put a cell that holds the separator in quotation marks",
+                        "this row has more cells than there are headings; put a cell that holds \
+                         the separator in quotation marks",
                     ));
                 }
                 _ => rows.push(Row { line, cells }),

@@ -44,7 +44,8 @@ pub(super) fn read(path: &Path, mappings: &[Mapping], haul: &mut Haul) -> Result
     if let Some((line, first)) = unknown.first() {
         let words: BTreeSet<_> = unknown.iter().map(|(_, word)| format!("{word:?}")).collect();
         return Err(Spot::at(path, *line).bad(format!(
-            "these statuses are not known: {}; say what each means, as in --map '{first}=todo', or in_progress, blocked, done or cancelled",
+            "these statuses are not known: {}; say what each means, as in --map '{first}=todo', \
+             or in_progress, blocked, done or cancelled",
             Vec::from_iter(words.into_iter().take(20)).join(", ")
         )));
     }
@@ -122,7 +123,13 @@ impl Table<'_> {
             }
         }
         if let Some(text) = cell(Field::Created).filter(|_| created.is_none()) {
-            self.haul.remarks.push((spot.clone(), format!("the date {text:?} is ambiguous or unreadable, and is kept as a note; write it as 2027-01-31")));
+            self.haul.remarks.push((
+                spot.clone(),
+                format!(
+                    "the date {text:?} is ambiguous or unreadable, and is kept as a note; write \
+                     it as 2027-01-31"
+                ),
+            ));
             item.note("Created", [text]);
         }
         item.ticket.status = self.status(row).unwrap_or(TicketStatus::Todo);

@@ -10,20 +10,24 @@ use crate::tasks::TicketStatus;
 const STATUSES: [(TicketStatus, &str); 5] = [
     (
         TicketStatus::Todo,
-        "todo open new backlog notstarted pending planned ready triage reopened unstarted selectedfordevelopment next upnext icebox deferred later no n notyet false 0 unchecked",
+        "todo open new backlog notstarted pending planned ready triage reopened unstarted \
+         selectedfordevelopment next upnext icebox deferred later no n notyet false 0 unchecked",
     ),
     (
         TicketStatus::InProgress,
-        "inprogress doing started active wip ongoing working indevelopment review inreview codereview readyforreview qa inqa testing intest intesting",
+        "inprogress doing started active wip ongoing working indevelopment review inreview \
+         codereview readyforreview qa inqa testing intest intesting",
     ),
     (TicketStatus::Blocked, "blocked onhold waiting paused stuck"),
     (
         TicketStatus::Done,
-        "done closed complete completed resolved finished fixed shipped released deployed merged yes y true 1 x checked",
+        "done closed complete completed resolved finished fixed shipped released deployed merged \
+         yes y true 1 x checked",
     ),
     (
         TicketStatus::Cancelled,
-        "cancelled canceled wontdo wontfix duplicate rejected declined dropped abandoned invalid obsolete archived deleted notplanned cannotreproduce",
+        "cancelled canceled wontdo wontfix duplicate rejected declined dropped abandoned invalid \
+         obsolete archived deleted notplanned cannotreproduce",
     ),
 ];
 

@@ -64,7 +64,8 @@ fn report(finding: &Finding) -> Report<'_> {
                 "rival_corrections",
                 detail,
                 format!(
-                    "settle them: db-post --project-key {project} --board {board}{flags} --subject TEXT"
+                    "settle them: db-post --project-key {project} --board {board}{flags} \
+                     --subject TEXT"
                 ),
                 &[],
                 ids,

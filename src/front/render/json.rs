@@ -46,7 +46,13 @@ impl Formatter for InertStrings {
 
 pub fn posted(out: &mut Output, posted: &Posted, author: &Author, dry_run: bool) -> io::Result<()> {
     let references: Vec<_> = posted.references.iter().map(MessageId::to_string).collect();
-    let similar = |other: &Similar| json!({ "id": other.id, "short_id": other.id.short(), "subject": other.subject });
+    let similar = |other: &Similar| {
+        json!({
+            "id": other.id,
+            "short_id": other.id.short(),
+            "subject": other.subject,
+        })
+    };
     let value = json!({
         "message_id": posted.id.to_string(),
         "short_id": posted.id.short(),
@@ -177,13 +183,23 @@ pub fn overview(
 ) -> io::Result<()> {
     let board = |census: &Census| {
         let latest = census.latest.map(|date| date.timestamp());
-        json!({ "project_key": census.project, "board": census.board, "articles": census.articles, "latest": latest })
+        json!({
+            "project_key": census.project,
+            "board": census.board,
+            "articles": census.articles,
+            "latest": latest,
+        })
     };
     let threads: Vec<_> =
         latest.iter().map(|thread| summary(thread, &LinkedTickets::default(), now)).collect();
     write(
         out,
-        &json!({ "boards": boards.iter().map(board).collect::<Vec<_>>(), "threads": threads, "tasks": tasks, "remote": remote }),
+        &json!({
+            "boards": boards.iter().map(board).collect::<Vec<_>>(),
+            "threads": threads,
+            "tasks": tasks,
+            "remote": remote,
+        }),
     )
 }
 

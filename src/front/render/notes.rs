@@ -24,79 +24,67 @@ pub fn hidden(Hidden { superseded, expired }: Hidden) -> Option<String> {
     Some(format!("{stale} hidden"))
 }
 
+pub fn unread(found: &Found) -> impl Iterator<Item = String> {
+    found.unread.iter().map(|(path, reason)| format!("{path:?} was not searched: {reason}"))
+}
+
 pub fn on_search(search: &Search, found: &Found) {
-    fallbacks(search).for_each(|note| tell("note", note));
-    let only_excludes = |selector: &Selector| matches!(selector, Selector::Query(query) if query.source().starts_with('-') && !query.source().contains(' '));
+    let note = |text: &str| tell("note", text);
+    fallbacks(search).for_each(|text| note(&text));
     if search.selectors.len() > 1 && search.selectors.iter().any(only_excludes) {
-        tell(
-            "note",
-            "separate arguments are alternatives; to exclude a word, put it in the same quotes: 'a -b'",
+        note(
+            "separate arguments are alternatives; to exclude a word, put it in the same quotes: \
+             'a -b'",
         );
     }
-    if found.threads.is_empty() {
-        tell(
-            "note",
-            if search.selectors.is_empty() {
-                "there are no articles to list"
-            } else {
-                "no articles match"
-            },
-        );
+    match (found.threads.as_slice(), search.selectors.as_slice()) {
+        ([], []) => note("there are no articles to list"),
+        ([], _) => note("no articles match"),
+        _ => {}
     }
     if found.truncated {
-        tell(
-            "note",
-            format_args!(
-                "showing the first {}; raise --limit for more",
-                count(found.threads.len(), "thread")
-            ),
-        );
+        let shown = count(found.threads.len(), "thread");
+        note(&format!("showing the first {shown}; raise --limit for more"));
     }
     if let Some(stale) = hidden(found.hidden) {
-        tell("note", format_args!("{stale}; see --include-stale"));
+        note(&format!("{stale}; see --include-stale"));
     }
 }
 
+fn only_excludes(selector: &Selector) -> bool {
+    let Selector::Query(query) = selector else { return false };
+    query.source().starts_with('-') && !query.source().contains(' ')
+}
+
 pub fn on_miss(suggestions: &[Suggestion]) {
-    for suggestion in suggestions {
-        match suggestion {
-            Suggestion::Board { board, articles } => {
-                tell(
-                    "hint",
-                    format_args!(
-                        "board {board} has {}: add --board {board}",
-                        count(*articles, "matching article")
-                    ),
-                );
-            }
-            Suggestion::Spelling { given, known } => {
-                tell("hint", format_args!("no article has {given:?}; did you mean {known:?}?"))
-            }
-            Suggestion::Phrase => {
-                tell("hint", "some of this was read as operators; in double quotes, it does match")
-            }
-            Suggestion::Id => tell("hint", "that is the id of an article: pass it to --read"),
-            Suggestion::Empty => {
-                tell("hint", "this board has no articles at all; dev-board --all lists the boards")
-            }
-            Suggestion::Prose => {
-                tell("hint", "no article has all of this, but one is close: try --text")
-            }
+    let hint = |suggestion: &Suggestion| match suggestion {
+        Suggestion::Board { board, articles } => {
+            let matches = count(*articles, "matching article");
+            format!("board {board} has {matches}: add --board {board}")
         }
-    }
+        Suggestion::Spelling { given, known } => {
+            format!("no article has {given:?}; did you mean {known:?}?")
+        }
+        Suggestion::Phrase => {
+            "some of this was read as operators; in double quotes, it does match".into()
+        }
+        Suggestion::Id => "that is the id of an article: pass it to --read".into(),
+        Suggestion::Empty => {
+            "this board has no articles at all; dev-board --all lists the boards".into()
+        }
+        Suggestion::Prose => "no article has all of this, but one is close: try --text".into(),
+    };
+    suggestions.iter().for_each(|suggestion| tell("hint", hint(suggestion)));
 }
 
 pub fn on_post(posted: &Posted) {
     for other in &posted.similar {
         tell("similar", format_args!("{} {}", other.id.short(), other.subject));
     }
-    if let Some(first) = posted.similar.first() {
-        let id = first.id.short();
-        tell(
-            "hint",
-            format_args!(
-                "to answer it, db-post --parent {id}; to correct it, db-post --supersedes {id}"
-            ),
+    if let Some(id) = posted.similar.first().map(|first| first.id.short()) {
+        let hint = format!(
+            "to answer it, db-post --parent {id}; to correct it, db-post --supersedes {id}"
         );
+        tell("hint", hint);
     }
 }

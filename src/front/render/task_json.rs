@@ -30,7 +30,11 @@ pub fn ticket(ticket: &Ticket) -> Value {
         "leaseEnds": ticket.lease_ends(),
         "created": ticket.created,
         "inferred": ticket.inferred,
-        "imported": ticket.origin.as_ref().map(|origin| json!({ "source": origin.source, "id": origin.id, "url": origin.url })),
+        "imported": ticket.origin.as_ref().map(|origin| json!({
+            "source": origin.source,
+            "id": origin.id,
+            "url": origin.url,
+        })),
         "batch": ticket.batch,
         "stage": ticket.stage(),
         "report": ticket.as_batch.as_ref().and_then(|batch| batch.report.as_ref()),
@@ -49,7 +53,12 @@ pub fn ticket(ticket: &Ticket) -> Value {
 }
 
 pub fn iteration(open: &Iteration) -> Value {
-    json!({ "name": open.name, "branch": open.branch, "writer": open.writer, "leaseEnds": open.lease_ends })
+    json!({
+        "name": open.name,
+        "branch": open.branch,
+        "writer": open.writer,
+        "leaseEnds": open.lease_ends,
+    })
 }
 
 pub fn counts(tickets: &Tickets) -> Value {
@@ -63,8 +72,19 @@ pub fn counts(tickets: &Tickets) -> Value {
 pub fn board(tickets: &Tickets) -> Value {
     let by_id: Map<_, _> = tickets.iter().map(|one| (one.id.to_string(), ticket(one))).collect();
     let violations = tickets.violations().into_iter();
-    let violations = violations.map(|one| json!({ "ticket": one.ticket, "event": one.event, "line": one.line, "reason": one.reason.to_string() }));
-    let mut board = json!({ "tickets": null, "metrics": counts(tickets), "violations": violations.collect::<Value>() });
+    let violations = violations.map(|one| {
+        json!({
+            "ticket": one.ticket,
+            "event": one.event,
+            "line": one.line,
+            "reason": one.reason.to_string(),
+        })
+    });
+    let mut board = json!({
+        "tickets": null,
+        "metrics": counts(tickets),
+        "violations": violations.collect::<Value>(),
+    });
     board["tickets"] = by_id.into();
     board
 }
@@ -75,7 +95,13 @@ pub fn articles(hits: &[Hit], tickets: &Tickets) -> Value {
 }
 
 pub fn issue(issue: &Issue) -> Value {
-    json!({ "code": issue.code, "ticketId": issue.ticket, "line": issue.line, "detail": issue.detail, "action": issue.action })
+    json!({
+        "code": issue.code,
+        "ticketId": issue.ticket,
+        "line": issue.line,
+        "detail": issue.detail,
+        "action": issue.action,
+    })
 }
 
 pub fn diagnosis(diagnosis: &Diagnosis) -> Value {

@@ -1,4 +1,5 @@
-//! The guarantees of the preset `batches`, checked after the fact, and those that only git can show.
+//! The guarantees of the preset `batches`, checked after the fact, and those that only git can
+//! show.
 
 use chrono::Utc;
 

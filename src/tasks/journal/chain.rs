@@ -53,7 +53,9 @@ impl Chain {
             Some(claimed) => {
                 let actual = self.link(&mut line, journal);
                 if claimed != *actual {
-                    return Err("its hash does not follow from the lines before it, so something was edited".to_owned());
+                    return Err("its hash does not follow from the lines before it, so something \
+                                was edited"
+                        .to_owned());
                 }
                 self.last = Some(actual);
             }
@@ -113,7 +115,8 @@ mod tests {
         let line = Chain::default().append(json!({ "ticket": "A-1", "event": "created" }), b"");
         assert_eq!(
             line,
-            "{\"event\":\"created\",\"ticket\":\"A-1\",\"hash\":\"ce80b5667ea4eda4748463dd7f2d1b06\"}\n"
+            "{\"event\":\"created\",\"ticket\":\"A-1\",\"hash\":\"\
+             ce80b5667ea4eda4748463dd7f2d1b06\"}\n"
         );
     }
 

@@ -146,7 +146,8 @@ impl TaskBoard {
             _ if standing == Standing::Beside => Outcome::new(
                 Verdict::Unknown,
                 format!(
-                    "the ticket is merged, and {branch} is not what was merged: verify {integration}"
+                    "the ticket is merged, and {branch} is not what was merged: verify \
+                     {integration}"
                 ),
             ),
             (Some(""), _) if standing == Standing::InReview => Outcome::new(
@@ -163,7 +164,8 @@ impl TaskBoard {
             (_, None) => Outcome::new(
                 Verdict::Unrunnable,
                 format!(
-                    "no test command is given: commit one as `test` in .dev-board.toml on {base}, or pass --test"
+                    "no test command is given: commit one as `test` in .dev-board.toml on {base}, \
+                     or pass --test"
                 ),
             ),
             (_, Some(test)) => Suite {

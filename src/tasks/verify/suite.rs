@@ -33,7 +33,8 @@ impl Suite<'_> {
             .tempdir_in(temp)
             .map_err(ArchiveError::writing(temp))?;
         let tree = scratch.path().join("tree");
-        // A clone that borrows the objects leaves nothing in the user's repository, even if we are killed.
+        // A clone that borrows the objects leaves nothing in the user's repository, even if we are
+        // killed.
         let mut checkout = Git(scratch.path()).run(&[
             "clone",
             "--quiet",

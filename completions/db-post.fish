@@ -7,7 +7,7 @@ complete -c db-post -l expires -d 'Hide the article after a date, a time, or a s
 complete -c db-post -l task -d 'The ticket that the article belongs to' -r
 complete -c db-post -l loop -d 'The agent loop that is writing' -r
 complete -c db-post -l tag -d 'A keyword to filter by; may be repeated' -r
-complete -c db-post -l author -d 'Who is writing [default: user@host]' -r
+complete -c db-post -l author -l by -d 'Who is writing [default: user@host]' -r
 complete -c db-post -l board -d 'The board within the project' -r
 complete -c db-post -l project-key -d 'The project [default: from this git repository\'s origin]' -r
 complete -c db-post -l redact -d 'Mask keys, tokens and passwords instead of refusing the article'

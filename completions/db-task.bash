@@ -128,13 +128,17 @@ _db__task() {
 
     case "${cmd}" in
         db__task)
-            opts="-h -V --by --project-key --json --help --version init add move assign edit list show log next verify steer checkpoint run iteration batch check doctor ship render migrate repair"
+            opts="-h -V --author --by --project-key --json --help --version init add move assign edit list show log next verify steer checkpoint run iteration batch check doctor ship render migrate repair"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
                 --by)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --author)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -150,7 +154,7 @@ _db__task() {
             return 0
             ;;
         db__subcmd__task__subcmd__add)
-            opts="-h --title --acceptance --depends --priority --owner --batch --spec --feature --estimate --notes --invariant --rollback --file --idempotency-key --goal --status --reason --by --project-key --json --help"
+            opts="-h --title --acceptance --depends --priority --owner --batch --spec --feature --estimate --notes --invariant --rollback --file --idempotency-key --goal --status --reason --author --by --project-key --json --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -228,6 +232,10 @@ _db__task() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --author)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --project-key)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -240,7 +248,7 @@ _db__task() {
             return 0
             ;;
         db__subcmd__task__subcmd__assign)
-            opts="-h --to --idempotency-key --by --project-key --json --help"
+            opts="-h --to --idempotency-key --author --by --project-key --json --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -258,6 +266,10 @@ _db__task() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --author)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --project-key)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -270,13 +282,17 @@ _db__task() {
             return 0
             ;;
         db__subcmd__task__subcmd__batch)
-            opts="-h --by --project-key --json --help add estimate roadmap start handover accept request-changes complete block unblock cancel"
+            opts="-h --author --by --project-key --json --help add estimate roadmap start handover accept request-changes complete block unblock cancel"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
                 --by)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --author)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -292,7 +308,7 @@ _db__task() {
             return 0
             ;;
         db__subcmd__task__subcmd__batch__subcmd__accept)
-            opts="-h --reason --detail --idempotency-key --by --project-key --json --help"
+            opts="-h --reason --detail --idempotency-key --author --by --project-key --json --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -314,6 +330,10 @@ _db__task() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --author)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --project-key)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -326,7 +346,7 @@ _db__task() {
             return 0
             ;;
         db__subcmd__task__subcmd__batch__subcmd__add)
-            opts="-h --title --acceptance --depends --priority --owner --batch --spec --feature --estimate --notes --invariant --rollback --file --idempotency-key --by --project-key --json --help"
+            opts="-h --title --acceptance --depends --priority --owner --batch --spec --feature --estimate --notes --invariant --rollback --file --idempotency-key --author --by --project-key --json --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -392,6 +412,10 @@ _db__task() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --author)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --project-key)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -404,7 +428,7 @@ _db__task() {
             return 0
             ;;
         db__subcmd__task__subcmd__batch__subcmd__block)
-            opts="-h --reason --detail --idempotency-key --by --project-key --json --help"
+            opts="-h --reason --detail --idempotency-key --author --by --project-key --json --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -423,6 +447,10 @@ _db__task() {
                     return 0
                     ;;
                 --by)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --author)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -438,7 +466,7 @@ _db__task() {
             return 0
             ;;
         db__subcmd__task__subcmd__batch__subcmd__cancel)
-            opts="-h --reason --detail --idempotency-key --by --project-key --json --help"
+            opts="-h --reason --detail --idempotency-key --author --by --project-key --json --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -460,6 +488,10 @@ _db__task() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --author)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --project-key)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -472,7 +504,7 @@ _db__task() {
             return 0
             ;;
         db__subcmd__task__subcmd__batch__subcmd__complete)
-            opts="-h --reason --detail --idempotency-key --report --report-file --changelog --by --project-key --json --help"
+            opts="-h --reason --detail --idempotency-key --report --report-file --changelog --author --by --project-key --json --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -506,6 +538,10 @@ _db__task() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --author)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --project-key)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -518,13 +554,17 @@ _db__task() {
             return 0
             ;;
         db__subcmd__task__subcmd__batch__subcmd__estimate)
-            opts="-h --by --project-key --json --help"
+            opts="-h --author --by --project-key --json --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
                 --by)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --author)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -540,7 +580,7 @@ _db__task() {
             return 0
             ;;
         db__subcmd__task__subcmd__batch__subcmd__handover)
-            opts="-h --reason --detail --idempotency-key --by --project-key --json --help"
+            opts="-h --reason --detail --idempotency-key --author --by --project-key --json --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -559,6 +599,10 @@ _db__task() {
                     return 0
                     ;;
                 --by)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --author)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -574,7 +618,7 @@ _db__task() {
             return 0
             ;;
         db__subcmd__task__subcmd__batch__subcmd__request__subcmd__changes)
-            opts="-h --reason --detail --idempotency-key --by --project-key --json --help"
+            opts="-h --reason --detail --idempotency-key --author --by --project-key --json --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -593,6 +637,10 @@ _db__task() {
                     return 0
                     ;;
                 --by)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --author)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -608,7 +656,7 @@ _db__task() {
             return 0
             ;;
         db__subcmd__task__subcmd__batch__subcmd__roadmap)
-            opts="-h --reason --detail --idempotency-key --by --project-key --json --help"
+            opts="-h --reason --detail --idempotency-key --author --by --project-key --json --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -627,6 +675,10 @@ _db__task() {
                     return 0
                     ;;
                 --by)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --author)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -642,7 +694,7 @@ _db__task() {
             return 0
             ;;
         db__subcmd__task__subcmd__batch__subcmd__start)
-            opts="-h --reason --detail --idempotency-key --by --project-key --json --help"
+            opts="-h --reason --detail --idempotency-key --author --by --project-key --json --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -661,6 +713,10 @@ _db__task() {
                     return 0
                     ;;
                 --by)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --author)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -676,7 +732,7 @@ _db__task() {
             return 0
             ;;
         db__subcmd__task__subcmd__batch__subcmd__unblock)
-            opts="-h --reason --detail --idempotency-key --by --project-key --json --help"
+            opts="-h --reason --detail --idempotency-key --author --by --project-key --json --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -698,6 +754,10 @@ _db__task() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --author)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --project-key)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -710,13 +770,17 @@ _db__task() {
             return 0
             ;;
         db__subcmd__task__subcmd__check)
-            opts="-h --git --by --project-key --json --help"
+            opts="-h --git --author --by --project-key --json --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
                 --by)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --author)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -732,7 +796,7 @@ _db__task() {
             return 0
             ;;
         db__subcmd__task__subcmd__checkpoint)
-            opts="-h --summary --ack --test --no-test --idempotency-key --by --project-key --json --help"
+            opts="-h --summary --ack --test --no-test --idempotency-key --author --by --project-key --json --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -758,6 +822,10 @@ _db__task() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --author)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --project-key)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -770,13 +838,17 @@ _db__task() {
             return 0
             ;;
         db__subcmd__task__subcmd__doctor)
-            opts="-h --quiet --by --project-key --json --help"
+            opts="-h --quiet --author --by --project-key --json --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
                 --by)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --author)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -792,7 +864,7 @@ _db__task() {
             return 0
             ;;
         db__subcmd__task__subcmd__edit)
-            opts="-h --title --acceptance --depends --priority --owner --batch --spec --feature --estimate --notes --invariant --rollback --file --idempotency-key --by --project-key --json --help"
+            opts="-h --title --acceptance --depends --priority --owner --batch --spec --feature --estimate --notes --invariant --rollback --file --idempotency-key --author --by --project-key --json --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -858,6 +930,10 @@ _db__task() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --author)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --project-key)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -870,7 +946,7 @@ _db__task() {
             return 0
             ;;
         db__subcmd__task__subcmd__init)
-            opts="-h --preset --prefix --roadmap-limit --test --by --project-key --json --help"
+            opts="-h --preset --prefix --roadmap-limit --test --author --by --project-key --json --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -896,6 +972,10 @@ _db__task() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --author)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --project-key)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -908,13 +988,17 @@ _db__task() {
             return 0
             ;;
         db__subcmd__task__subcmd__iteration)
-            opts="-h --by --project-key --json --help open renew close"
+            opts="-h --author --by --project-key --json --help open renew close"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
                 --by)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --author)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -930,13 +1014,17 @@ _db__task() {
             return 0
             ;;
         db__subcmd__task__subcmd__iteration__subcmd__close)
-            opts="-h --by --project-key --json --help"
+            opts="-h --author --by --project-key --json --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
                 --by)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --author)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -952,7 +1040,7 @@ _db__task() {
             return 0
             ;;
         db__subcmd__task__subcmd__iteration__subcmd__open)
-            opts="-h --branch --lease-seconds --by --project-key --json --help"
+            opts="-h --branch --lease-seconds --author --by --project-key --json --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -970,6 +1058,10 @@ _db__task() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --author)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --project-key)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -982,7 +1074,7 @@ _db__task() {
             return 0
             ;;
         db__subcmd__task__subcmd__iteration__subcmd__renew)
-            opts="-h --lease-seconds --by --project-key --json --help"
+            opts="-h --lease-seconds --author --by --project-key --json --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -993,6 +1085,10 @@ _db__task() {
                     return 0
                     ;;
                 --by)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --author)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -1008,7 +1104,7 @@ _db__task() {
             return 0
             ;;
         db__subcmd__task__subcmd__list)
-            opts="-h --status --owner --ready --format --by --project-key --json --help"
+            opts="-h --status --owner --ready --format --author --by --project-key --json --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1030,6 +1126,10 @@ _db__task() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --author)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --project-key)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -1042,13 +1142,17 @@ _db__task() {
             return 0
             ;;
         db__subcmd__task__subcmd__log)
-            opts="-h --by --project-key --json --help"
+            opts="-h --author --by --project-key --json --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
                 --by)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --author)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -1064,13 +1168,17 @@ _db__task() {
             return 0
             ;;
         db__subcmd__task__subcmd__migrate)
-            opts="-h --by --project-key --json --help"
+            opts="-h --author --by --project-key --json --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
                 --by)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --author)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -1086,7 +1194,7 @@ _db__task() {
             return 0
             ;;
         db__subcmd__task__subcmd__move)
-            opts="-h --detail --to --commit --lease-seconds --idempotency-key --by --project-key --json --help"
+            opts="-h --detail --to --commit --lease-seconds --idempotency-key --author --by --project-key --json --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1116,6 +1224,10 @@ _db__task() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --author)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --project-key)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -1128,7 +1240,7 @@ _db__task() {
             return 0
             ;;
         db__subcmd__task__subcmd__next)
-            opts="-h --claim --lease-seconds --by --project-key --json --help"
+            opts="-h --claim --lease-seconds --author --by --project-key --json --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1139,6 +1251,10 @@ _db__task() {
                     return 0
                     ;;
                 --by)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --author)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -1154,13 +1270,17 @@ _db__task() {
             return 0
             ;;
         db__subcmd__task__subcmd__render)
-            opts="-h --check --force --by --project-key --json --help"
+            opts="-h --check --force --author --by --project-key --json --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
                 --by)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --author)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -1176,13 +1296,17 @@ _db__task() {
             return 0
             ;;
         db__subcmd__task__subcmd__repair)
-            opts="-h --by --project-key --json --help"
+            opts="-h --author --by --project-key --json --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
                 --by)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --author)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -1198,7 +1322,7 @@ _db__task() {
             return 0
             ;;
         db__subcmd__task__subcmd__run)
-            opts="-h --agent --reviewer --notify --jobs --attempts --timeout --dry-run --by --project-key --json --help"
+            opts="-h --agent --reviewer --notify --jobs --attempts --timeout --dry-run --author --by --project-key --json --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1232,6 +1356,10 @@ _db__task() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --author)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --project-key)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -1244,13 +1372,17 @@ _db__task() {
             return 0
             ;;
         db__subcmd__task__subcmd__ship)
-            opts="-h --by --project-key --json --help"
+            opts="-h --author --by --project-key --json --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
                 --by)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --author)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -1266,13 +1398,17 @@ _db__task() {
             return 0
             ;;
         db__subcmd__task__subcmd__show)
-            opts="-h --by --project-key --json --help"
+            opts="-h --author --by --project-key --json --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
                 --by)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --author)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -1288,7 +1424,7 @@ _db__task() {
             return 0
             ;;
         db__subcmd__task__subcmd__steer)
-            opts="-h --idempotency-key --by --project-key --json --help"
+            opts="-h --idempotency-key --author --by --project-key --json --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1299,6 +1435,10 @@ _db__task() {
                     return 0
                     ;;
                 --by)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --author)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -1314,7 +1454,7 @@ _db__task() {
             return 0
             ;;
         db__subcmd__task__subcmd__verify)
-            opts="-h --branch --base --test --docs-only --timeout --by --project-key --json --help"
+            opts="-h --branch --base --test --docs-only --timeout --author --by --project-key --json --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1337,6 +1477,10 @@ _db__task() {
                     return 0
                     ;;
                 --by)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --author)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;

@@ -24,7 +24,7 @@ function __fish_db_task_using_subcommand
     contains -- $cmd[1] $argv
 end
 
-complete -c db-task -n "__fish_db_task_needs_command" -l by -d 'Who is acting [default: the article author; in a linked worktree, with its name]' -r
+complete -c db-task -n "__fish_db_task_needs_command" -l by -l author -d 'Who is acting [default: the article author; in a linked worktree, with its name]' -r
 complete -c db-task -n "__fish_db_task_needs_command" -l project-key -d 'The project [default: from this git repository\'s origin]' -r
 complete -c db-task -n "__fish_db_task_needs_command" -l json -d 'Print JSON'
 complete -c db-task -n "__fish_db_task_needs_command" -s h -l help -d 'Print help (see more with \'--help\')'
@@ -54,7 +54,7 @@ complete -c db-task -n "__fish_db_task_using_subcommand init" -l preset -d 'Whic
 complete -c db-task -n "__fish_db_task_using_subcommand init" -l prefix -d 'The start of new ids [default: TASK]' -r
 complete -c db-task -n "__fish_db_task_using_subcommand init" -l roadmap-limit -d 'Under batches, how many may be on the roadmap [default: 5]' -r
 complete -c db-task -n "__fish_db_task_using_subcommand init" -l test -d 'The command that runs the tests' -r
-complete -c db-task -n "__fish_db_task_using_subcommand init" -l by -d 'Who is acting [default: the article author; in a linked worktree, with its name]' -r
+complete -c db-task -n "__fish_db_task_using_subcommand init" -l by -l author -d 'Who is acting [default: the article author; in a linked worktree, with its name]' -r
 complete -c db-task -n "__fish_db_task_using_subcommand init" -l project-key -d 'The project [default: from this git repository\'s origin]' -r
 complete -c db-task -n "__fish_db_task_using_subcommand init" -l json -d 'Print JSON'
 complete -c db-task -n "__fish_db_task_using_subcommand init" -s h -l help -d 'Print help'
@@ -76,7 +76,7 @@ complete -c db-task -n "__fish_db_task_using_subcommand add" -l goal -d 'Take it
 complete -c db-task -n "__fish_db_task_using_subcommand add" -l status -d 'How it starts' -r -f -a "todo\t''
 blocked\t''"
 complete -c db-task -n "__fish_db_task_using_subcommand add" -l reason -d 'Why it starts blocked' -r
-complete -c db-task -n "__fish_db_task_using_subcommand add" -l by -d 'Who is acting [default: the article author; in a linked worktree, with its name]' -r
+complete -c db-task -n "__fish_db_task_using_subcommand add" -l by -l author -d 'Who is acting [default: the article author; in a linked worktree, with its name]' -r
 complete -c db-task -n "__fish_db_task_using_subcommand add" -l project-key -d 'The project [default: from this git repository\'s origin]' -r
 complete -c db-task -n "__fish_db_task_using_subcommand add" -l json -d 'Print JSON'
 complete -c db-task -n "__fish_db_task_using_subcommand add" -s h -l help -d 'Print help'
@@ -85,13 +85,13 @@ complete -c db-task -n "__fish_db_task_using_subcommand move" -l to -d 'With rev
 complete -c db-task -n "__fish_db_task_using_subcommand move" -l commit -d 'With merge: the commit that holds the work after a squash or rebase' -r
 complete -c db-task -n "__fish_db_task_using_subcommand move" -l lease-seconds -d 'With claim: how long it lasts after the holder\'s last move [default: 4 hours]' -r
 complete -c db-task -n "__fish_db_task_using_subcommand move" -l idempotency-key -d 'Makes a retry harmless: a second request with this key changes nothing' -r
-complete -c db-task -n "__fish_db_task_using_subcommand move" -l by -d 'Who is acting [default: the article author; in a linked worktree, with its name]' -r
+complete -c db-task -n "__fish_db_task_using_subcommand move" -l by -l author -d 'Who is acting [default: the article author; in a linked worktree, with its name]' -r
 complete -c db-task -n "__fish_db_task_using_subcommand move" -l project-key -d 'The project [default: from this git repository\'s origin]' -r
 complete -c db-task -n "__fish_db_task_using_subcommand move" -l json -d 'Print JSON'
 complete -c db-task -n "__fish_db_task_using_subcommand move" -s h -l help -d 'Print help'
 complete -c db-task -n "__fish_db_task_using_subcommand assign" -l to -d 'Its new owner' -r
 complete -c db-task -n "__fish_db_task_using_subcommand assign" -l idempotency-key -d 'Makes a retry harmless: a second request with this key changes nothing' -r
-complete -c db-task -n "__fish_db_task_using_subcommand assign" -l by -d 'Who is acting [default: the article author; in a linked worktree, with its name]' -r
+complete -c db-task -n "__fish_db_task_using_subcommand assign" -l by -l author -d 'Who is acting [default: the article author; in a linked worktree, with its name]' -r
 complete -c db-task -n "__fish_db_task_using_subcommand assign" -l project-key -d 'The project [default: from this git repository\'s origin]' -r
 complete -c db-task -n "__fish_db_task_using_subcommand assign" -l json -d 'Print JSON'
 complete -c db-task -n "__fish_db_task_using_subcommand assign" -s h -l help -d 'Print help'
@@ -109,7 +109,7 @@ complete -c db-task -n "__fish_db_task_using_subcommand edit" -l invariant -d 'W
 complete -c db-task -n "__fish_db_task_using_subcommand edit" -l rollback -d 'How to undo it' -r
 complete -c db-task -n "__fish_db_task_using_subcommand edit" -l file -d 'A file that it touches; may be repeated' -r
 complete -c db-task -n "__fish_db_task_using_subcommand edit" -l idempotency-key -d 'Makes a retry harmless: a second request with this key changes nothing' -r
-complete -c db-task -n "__fish_db_task_using_subcommand edit" -l by -d 'Who is acting [default: the article author; in a linked worktree, with its name]' -r
+complete -c db-task -n "__fish_db_task_using_subcommand edit" -l by -l author -d 'Who is acting [default: the article author; in a linked worktree, with its name]' -r
 complete -c db-task -n "__fish_db_task_using_subcommand edit" -l project-key -d 'The project [default: from this git repository\'s origin]' -r
 complete -c db-task -n "__fish_db_task_using_subcommand edit" -l json -d 'Print JSON'
 complete -c db-task -n "__fish_db_task_using_subcommand edit" -s h -l help -d 'Print help'
@@ -118,21 +118,21 @@ complete -c db-task -n "__fish_db_task_using_subcommand list" -l owner -d 'Only 
 complete -c db-task -n "__fish_db_task_using_subcommand list" -l format -d 'How to print them' -r -f -a "text\t''
 csv\t''
 json\t''"
-complete -c db-task -n "__fish_db_task_using_subcommand list" -l by -d 'Who is acting [default: the article author; in a linked worktree, with its name]' -r
+complete -c db-task -n "__fish_db_task_using_subcommand list" -l by -l author -d 'Who is acting [default: the article author; in a linked worktree, with its name]' -r
 complete -c db-task -n "__fish_db_task_using_subcommand list" -l project-key -d 'The project [default: from this git repository\'s origin]' -r
 complete -c db-task -n "__fish_db_task_using_subcommand list" -l ready -d 'Only those that can be claimed now'
 complete -c db-task -n "__fish_db_task_using_subcommand list" -l json -d 'Print JSON'
 complete -c db-task -n "__fish_db_task_using_subcommand list" -s h -l help -d 'Print help'
-complete -c db-task -n "__fish_db_task_using_subcommand show" -l by -d 'Who is acting [default: the article author; in a linked worktree, with its name]' -r
+complete -c db-task -n "__fish_db_task_using_subcommand show" -l by -l author -d 'Who is acting [default: the article author; in a linked worktree, with its name]' -r
 complete -c db-task -n "__fish_db_task_using_subcommand show" -l project-key -d 'The project [default: from this git repository\'s origin]' -r
 complete -c db-task -n "__fish_db_task_using_subcommand show" -l json -d 'Print JSON'
 complete -c db-task -n "__fish_db_task_using_subcommand show" -s h -l help -d 'Print help'
-complete -c db-task -n "__fish_db_task_using_subcommand log" -l by -d 'Who is acting [default: the article author; in a linked worktree, with its name]' -r
+complete -c db-task -n "__fish_db_task_using_subcommand log" -l by -l author -d 'Who is acting [default: the article author; in a linked worktree, with its name]' -r
 complete -c db-task -n "__fish_db_task_using_subcommand log" -l project-key -d 'The project [default: from this git repository\'s origin]' -r
 complete -c db-task -n "__fish_db_task_using_subcommand log" -l json -d 'Print JSON'
 complete -c db-task -n "__fish_db_task_using_subcommand log" -s h -l help -d 'Print help'
 complete -c db-task -n "__fish_db_task_using_subcommand next" -l lease-seconds -d 'How long the claim lasts after the holder\'s last move [default: 4 hours]' -r
-complete -c db-task -n "__fish_db_task_using_subcommand next" -l by -d 'Who is acting [default: the article author; in a linked worktree, with its name]' -r
+complete -c db-task -n "__fish_db_task_using_subcommand next" -l by -l author -d 'Who is acting [default: the article author; in a linked worktree, with its name]' -r
 complete -c db-task -n "__fish_db_task_using_subcommand next" -l project-key -d 'The project [default: from this git repository\'s origin]' -r
 complete -c db-task -n "__fish_db_task_using_subcommand next" -l claim -d 'Claim it too, so that no one else gets it'
 complete -c db-task -n "__fish_db_task_using_subcommand next" -l json -d 'Print JSON'
@@ -141,13 +141,13 @@ complete -c db-task -n "__fish_db_task_using_subcommand verify" -l branch -d 'Th
 complete -c db-task -n "__fish_db_task_using_subcommand verify" -l base -d 'The branch that it will be merged into [default: the integration branch]' -r
 complete -c db-task -n "__fish_db_task_using_subcommand verify" -l test -d 'Run this instead of the configured command; a pass then counts only from a non-worker' -r
 complete -c db-task -n "__fish_db_task_using_subcommand verify" -l timeout -d 'End the run after this long, as 90s or 10m [default: 30m]' -r
-complete -c db-task -n "__fish_db_task_using_subcommand verify" -l by -d 'Who is acting [default: the article author; in a linked worktree, with its name]' -r
+complete -c db-task -n "__fish_db_task_using_subcommand verify" -l by -l author -d 'Who is acting [default: the article author; in a linked worktree, with its name]' -r
 complete -c db-task -n "__fish_db_task_using_subcommand verify" -l project-key -d 'The project [default: from this git repository\'s origin]' -r
 complete -c db-task -n "__fish_db_task_using_subcommand verify" -l docs-only -d 'Run no tests; this too counts only from a non-worker'
 complete -c db-task -n "__fish_db_task_using_subcommand verify" -l json -d 'Print JSON'
 complete -c db-task -n "__fish_db_task_using_subcommand verify" -s h -l help -d 'Print help'
 complete -c db-task -n "__fish_db_task_using_subcommand steer" -l idempotency-key -d 'Makes a retry harmless: a second request with this key changes nothing' -r
-complete -c db-task -n "__fish_db_task_using_subcommand steer" -l by -d 'Who is acting [default: the article author; in a linked worktree, with its name]' -r
+complete -c db-task -n "__fish_db_task_using_subcommand steer" -l by -l author -d 'Who is acting [default: the article author; in a linked worktree, with its name]' -r
 complete -c db-task -n "__fish_db_task_using_subcommand steer" -l project-key -d 'The project [default: from this git repository\'s origin]' -r
 complete -c db-task -n "__fish_db_task_using_subcommand steer" -l json -d 'Print JSON'
 complete -c db-task -n "__fish_db_task_using_subcommand steer" -s h -l help -d 'Print help'
@@ -155,7 +155,7 @@ complete -c db-task -n "__fish_db_task_using_subcommand checkpoint" -l summary -
 complete -c db-task -n "__fish_db_task_using_subcommand checkpoint" -l ack -d 'Acknowledge these directions, as A,B; without a value, all that there are' -r
 complete -c db-task -n "__fish_db_task_using_subcommand checkpoint" -l test -d 'Run this instead of the configured test command' -r
 complete -c db-task -n "__fish_db_task_using_subcommand checkpoint" -l idempotency-key -d 'Makes a retry harmless: a second request with this key changes nothing' -r
-complete -c db-task -n "__fish_db_task_using_subcommand checkpoint" -l by -d 'Who is acting [default: the article author; in a linked worktree, with its name]' -r
+complete -c db-task -n "__fish_db_task_using_subcommand checkpoint" -l by -l author -d 'Who is acting [default: the article author; in a linked worktree, with its name]' -r
 complete -c db-task -n "__fish_db_task_using_subcommand checkpoint" -l project-key -d 'The project [default: from this git repository\'s origin]' -r
 complete -c db-task -n "__fish_db_task_using_subcommand checkpoint" -l no-test -d 'Run no tests, and record not-run'
 complete -c db-task -n "__fish_db_task_using_subcommand checkpoint" -l json -d 'Print JSON'
@@ -166,12 +166,12 @@ complete -c db-task -n "__fish_db_task_using_subcommand run" -l notify -d 'A com
 complete -c db-task -n "__fish_db_task_using_subcommand run" -l jobs -d 'How many tickets to work on at once' -r
 complete -c db-task -n "__fish_db_task_using_subcommand run" -l attempts -d 'How often a ticket\'s work may fail before it is blocked' -r
 complete -c db-task -n "__fish_db_task_using_subcommand run" -l timeout -d 'The limit for each run of one of those commands' -r
-complete -c db-task -n "__fish_db_task_using_subcommand run" -l by -d 'Who is acting [default: the article author; in a linked worktree, with its name]' -r
+complete -c db-task -n "__fish_db_task_using_subcommand run" -l by -l author -d 'Who is acting [default: the article author; in a linked worktree, with its name]' -r
 complete -c db-task -n "__fish_db_task_using_subcommand run" -l project-key -d 'The project [default: from this git repository\'s origin]' -r
 complete -c db-task -n "__fish_db_task_using_subcommand run" -l dry-run -d 'Say which tickets would be taken, and run nothing'
 complete -c db-task -n "__fish_db_task_using_subcommand run" -l json -d 'Print JSON'
 complete -c db-task -n "__fish_db_task_using_subcommand run" -s h -l help -d 'Print help'
-complete -c db-task -n "__fish_db_task_using_subcommand iteration; and not __fish_seen_subcommand_from open renew close" -l by -d 'Who is acting [default: the article author; in a linked worktree, with its name]' -r
+complete -c db-task -n "__fish_db_task_using_subcommand iteration; and not __fish_seen_subcommand_from open renew close" -l by -l author -d 'Who is acting [default: the article author; in a linked worktree, with its name]' -r
 complete -c db-task -n "__fish_db_task_using_subcommand iteration; and not __fish_seen_subcommand_from open renew close" -l project-key -d 'The project [default: from this git repository\'s origin]' -r
 complete -c db-task -n "__fish_db_task_using_subcommand iteration; and not __fish_seen_subcommand_from open renew close" -l json -d 'Print JSON'
 complete -c db-task -n "__fish_db_task_using_subcommand iteration; and not __fish_seen_subcommand_from open renew close" -s h -l help -d 'Print help'
@@ -180,20 +180,20 @@ complete -c db-task -n "__fish_db_task_using_subcommand iteration; and not __fis
 complete -c db-task -n "__fish_db_task_using_subcommand iteration; and not __fish_seen_subcommand_from open renew close" -f -a "close" -d 'Close the iteration'
 complete -c db-task -n "__fish_db_task_using_subcommand iteration; and __fish_seen_subcommand_from open" -l branch -d 'The branch that its work goes on [default: the current one]' -r
 complete -c db-task -n "__fish_db_task_using_subcommand iteration; and __fish_seen_subcommand_from open" -l lease-seconds -d 'How long the writer\'s lease lasts [default: 12 hours]' -r
-complete -c db-task -n "__fish_db_task_using_subcommand iteration; and __fish_seen_subcommand_from open" -l by -d 'Who is acting [default: the article author; in a linked worktree, with its name]' -r
+complete -c db-task -n "__fish_db_task_using_subcommand iteration; and __fish_seen_subcommand_from open" -l by -l author -d 'Who is acting [default: the article author; in a linked worktree, with its name]' -r
 complete -c db-task -n "__fish_db_task_using_subcommand iteration; and __fish_seen_subcommand_from open" -l project-key -d 'The project [default: from this git repository\'s origin]' -r
 complete -c db-task -n "__fish_db_task_using_subcommand iteration; and __fish_seen_subcommand_from open" -l json -d 'Print JSON'
 complete -c db-task -n "__fish_db_task_using_subcommand iteration; and __fish_seen_subcommand_from open" -s h -l help -d 'Print help'
 complete -c db-task -n "__fish_db_task_using_subcommand iteration; and __fish_seen_subcommand_from renew" -l lease-seconds -d 'How long the writer\'s lease lasts [default: 12 hours]' -r
-complete -c db-task -n "__fish_db_task_using_subcommand iteration; and __fish_seen_subcommand_from renew" -l by -d 'Who is acting [default: the article author; in a linked worktree, with its name]' -r
+complete -c db-task -n "__fish_db_task_using_subcommand iteration; and __fish_seen_subcommand_from renew" -l by -l author -d 'Who is acting [default: the article author; in a linked worktree, with its name]' -r
 complete -c db-task -n "__fish_db_task_using_subcommand iteration; and __fish_seen_subcommand_from renew" -l project-key -d 'The project [default: from this git repository\'s origin]' -r
 complete -c db-task -n "__fish_db_task_using_subcommand iteration; and __fish_seen_subcommand_from renew" -l json -d 'Print JSON'
 complete -c db-task -n "__fish_db_task_using_subcommand iteration; and __fish_seen_subcommand_from renew" -s h -l help -d 'Print help'
-complete -c db-task -n "__fish_db_task_using_subcommand iteration; and __fish_seen_subcommand_from close" -l by -d 'Who is acting [default: the article author; in a linked worktree, with its name]' -r
+complete -c db-task -n "__fish_db_task_using_subcommand iteration; and __fish_seen_subcommand_from close" -l by -l author -d 'Who is acting [default: the article author; in a linked worktree, with its name]' -r
 complete -c db-task -n "__fish_db_task_using_subcommand iteration; and __fish_seen_subcommand_from close" -l project-key -d 'The project [default: from this git repository\'s origin]' -r
 complete -c db-task -n "__fish_db_task_using_subcommand iteration; and __fish_seen_subcommand_from close" -l json -d 'Print JSON'
 complete -c db-task -n "__fish_db_task_using_subcommand iteration; and __fish_seen_subcommand_from close" -s h -l help -d 'Print help'
-complete -c db-task -n "__fish_db_task_using_subcommand batch; and not __fish_seen_subcommand_from add estimate roadmap start handover accept request-changes complete block unblock cancel" -l by -d 'Who is acting [default: the article author; in a linked worktree, with its name]' -r
+complete -c db-task -n "__fish_db_task_using_subcommand batch; and not __fish_seen_subcommand_from add estimate roadmap start handover accept request-changes complete block unblock cancel" -l by -l author -d 'Who is acting [default: the article author; in a linked worktree, with its name]' -r
 complete -c db-task -n "__fish_db_task_using_subcommand batch; and not __fish_seen_subcommand_from add estimate roadmap start handover accept request-changes complete block unblock cancel" -l project-key -d 'The project [default: from this git repository\'s origin]' -r
 complete -c db-task -n "__fish_db_task_using_subcommand batch; and not __fish_seen_subcommand_from add estimate roadmap start handover accept request-changes complete block unblock cancel" -l json -d 'Print JSON'
 complete -c db-task -n "__fish_db_task_using_subcommand batch; and not __fish_seen_subcommand_from add estimate roadmap start handover accept request-changes complete block unblock cancel" -s h -l help -d 'Print help'
@@ -222,41 +222,41 @@ complete -c db-task -n "__fish_db_task_using_subcommand batch; and __fish_seen_s
 complete -c db-task -n "__fish_db_task_using_subcommand batch; and __fish_seen_subcommand_from add" -l rollback -d 'How to undo it' -r
 complete -c db-task -n "__fish_db_task_using_subcommand batch; and __fish_seen_subcommand_from add" -l file -d 'A file that it touches; may be repeated' -r
 complete -c db-task -n "__fish_db_task_using_subcommand batch; and __fish_seen_subcommand_from add" -l idempotency-key -d 'Makes a retry harmless: a second request with this key changes nothing' -r
-complete -c db-task -n "__fish_db_task_using_subcommand batch; and __fish_seen_subcommand_from add" -l by -d 'Who is acting [default: the article author; in a linked worktree, with its name]' -r
+complete -c db-task -n "__fish_db_task_using_subcommand batch; and __fish_seen_subcommand_from add" -l by -l author -d 'Who is acting [default: the article author; in a linked worktree, with its name]' -r
 complete -c db-task -n "__fish_db_task_using_subcommand batch; and __fish_seen_subcommand_from add" -l project-key -d 'The project [default: from this git repository\'s origin]' -r
 complete -c db-task -n "__fish_db_task_using_subcommand batch; and __fish_seen_subcommand_from add" -l json -d 'Print JSON'
 complete -c db-task -n "__fish_db_task_using_subcommand batch; and __fish_seen_subcommand_from add" -s h -l help -d 'Print help'
-complete -c db-task -n "__fish_db_task_using_subcommand batch; and __fish_seen_subcommand_from estimate" -l by -d 'Who is acting [default: the article author; in a linked worktree, with its name]' -r
+complete -c db-task -n "__fish_db_task_using_subcommand batch; and __fish_seen_subcommand_from estimate" -l by -l author -d 'Who is acting [default: the article author; in a linked worktree, with its name]' -r
 complete -c db-task -n "__fish_db_task_using_subcommand batch; and __fish_seen_subcommand_from estimate" -l project-key -d 'The project [default: from this git repository\'s origin]' -r
 complete -c db-task -n "__fish_db_task_using_subcommand batch; and __fish_seen_subcommand_from estimate" -l json -d 'Print JSON'
 complete -c db-task -n "__fish_db_task_using_subcommand batch; and __fish_seen_subcommand_from estimate" -s h -l help -d 'Print help'
 complete -c db-task -n "__fish_db_task_using_subcommand batch; and __fish_seen_subcommand_from roadmap" -l detail -l reason -d 'A reason or remark; block, cancel and request-changes need one' -r
 complete -c db-task -n "__fish_db_task_using_subcommand batch; and __fish_seen_subcommand_from roadmap" -l idempotency-key -d 'Makes a retry harmless: a second request with this key changes nothing' -r
-complete -c db-task -n "__fish_db_task_using_subcommand batch; and __fish_seen_subcommand_from roadmap" -l by -d 'Who is acting [default: the article author; in a linked worktree, with its name]' -r
+complete -c db-task -n "__fish_db_task_using_subcommand batch; and __fish_seen_subcommand_from roadmap" -l by -l author -d 'Who is acting [default: the article author; in a linked worktree, with its name]' -r
 complete -c db-task -n "__fish_db_task_using_subcommand batch; and __fish_seen_subcommand_from roadmap" -l project-key -d 'The project [default: from this git repository\'s origin]' -r
 complete -c db-task -n "__fish_db_task_using_subcommand batch; and __fish_seen_subcommand_from roadmap" -l json -d 'Print JSON'
 complete -c db-task -n "__fish_db_task_using_subcommand batch; and __fish_seen_subcommand_from roadmap" -s h -l help -d 'Print help'
 complete -c db-task -n "__fish_db_task_using_subcommand batch; and __fish_seen_subcommand_from start" -l detail -l reason -d 'A reason or remark; block, cancel and request-changes need one' -r
 complete -c db-task -n "__fish_db_task_using_subcommand batch; and __fish_seen_subcommand_from start" -l idempotency-key -d 'Makes a retry harmless: a second request with this key changes nothing' -r
-complete -c db-task -n "__fish_db_task_using_subcommand batch; and __fish_seen_subcommand_from start" -l by -d 'Who is acting [default: the article author; in a linked worktree, with its name]' -r
+complete -c db-task -n "__fish_db_task_using_subcommand batch; and __fish_seen_subcommand_from start" -l by -l author -d 'Who is acting [default: the article author; in a linked worktree, with its name]' -r
 complete -c db-task -n "__fish_db_task_using_subcommand batch; and __fish_seen_subcommand_from start" -l project-key -d 'The project [default: from this git repository\'s origin]' -r
 complete -c db-task -n "__fish_db_task_using_subcommand batch; and __fish_seen_subcommand_from start" -l json -d 'Print JSON'
 complete -c db-task -n "__fish_db_task_using_subcommand batch; and __fish_seen_subcommand_from start" -s h -l help -d 'Print help'
 complete -c db-task -n "__fish_db_task_using_subcommand batch; and __fish_seen_subcommand_from handover" -l detail -l reason -d 'A reason or remark; block, cancel and request-changes need one' -r
 complete -c db-task -n "__fish_db_task_using_subcommand batch; and __fish_seen_subcommand_from handover" -l idempotency-key -d 'Makes a retry harmless: a second request with this key changes nothing' -r
-complete -c db-task -n "__fish_db_task_using_subcommand batch; and __fish_seen_subcommand_from handover" -l by -d 'Who is acting [default: the article author; in a linked worktree, with its name]' -r
+complete -c db-task -n "__fish_db_task_using_subcommand batch; and __fish_seen_subcommand_from handover" -l by -l author -d 'Who is acting [default: the article author; in a linked worktree, with its name]' -r
 complete -c db-task -n "__fish_db_task_using_subcommand batch; and __fish_seen_subcommand_from handover" -l project-key -d 'The project [default: from this git repository\'s origin]' -r
 complete -c db-task -n "__fish_db_task_using_subcommand batch; and __fish_seen_subcommand_from handover" -l json -d 'Print JSON'
 complete -c db-task -n "__fish_db_task_using_subcommand batch; and __fish_seen_subcommand_from handover" -s h -l help -d 'Print help'
 complete -c db-task -n "__fish_db_task_using_subcommand batch; and __fish_seen_subcommand_from accept" -l detail -l reason -d 'A reason or remark; block, cancel and request-changes need one' -r
 complete -c db-task -n "__fish_db_task_using_subcommand batch; and __fish_seen_subcommand_from accept" -l idempotency-key -d 'Makes a retry harmless: a second request with this key changes nothing' -r
-complete -c db-task -n "__fish_db_task_using_subcommand batch; and __fish_seen_subcommand_from accept" -l by -d 'Who is acting [default: the article author; in a linked worktree, with its name]' -r
+complete -c db-task -n "__fish_db_task_using_subcommand batch; and __fish_seen_subcommand_from accept" -l by -l author -d 'Who is acting [default: the article author; in a linked worktree, with its name]' -r
 complete -c db-task -n "__fish_db_task_using_subcommand batch; and __fish_seen_subcommand_from accept" -l project-key -d 'The project [default: from this git repository\'s origin]' -r
 complete -c db-task -n "__fish_db_task_using_subcommand batch; and __fish_seen_subcommand_from accept" -l json -d 'Print JSON'
 complete -c db-task -n "__fish_db_task_using_subcommand batch; and __fish_seen_subcommand_from accept" -s h -l help -d 'Print help'
 complete -c db-task -n "__fish_db_task_using_subcommand batch; and __fish_seen_subcommand_from request-changes" -l detail -l reason -d 'A reason or remark; block, cancel and request-changes need one' -r
 complete -c db-task -n "__fish_db_task_using_subcommand batch; and __fish_seen_subcommand_from request-changes" -l idempotency-key -d 'Makes a retry harmless: a second request with this key changes nothing' -r
-complete -c db-task -n "__fish_db_task_using_subcommand batch; and __fish_seen_subcommand_from request-changes" -l by -d 'Who is acting [default: the article author; in a linked worktree, with its name]' -r
+complete -c db-task -n "__fish_db_task_using_subcommand batch; and __fish_seen_subcommand_from request-changes" -l by -l author -d 'Who is acting [default: the article author; in a linked worktree, with its name]' -r
 complete -c db-task -n "__fish_db_task_using_subcommand batch; and __fish_seen_subcommand_from request-changes" -l project-key -d 'The project [default: from this git repository\'s origin]' -r
 complete -c db-task -n "__fish_db_task_using_subcommand batch; and __fish_seen_subcommand_from request-changes" -l json -d 'Print JSON'
 complete -c db-task -n "__fish_db_task_using_subcommand batch; and __fish_seen_subcommand_from request-changes" -s h -l help -d 'Print help'
@@ -265,53 +265,53 @@ complete -c db-task -n "__fish_db_task_using_subcommand batch; and __fish_seen_s
 complete -c db-task -n "__fish_db_task_using_subcommand batch; and __fish_seen_subcommand_from complete" -l report -d 'What came of it' -r
 complete -c db-task -n "__fish_db_task_using_subcommand batch; and __fish_seen_subcommand_from complete" -l report-file -d 'Read the report from a file' -r -F
 complete -c db-task -n "__fish_db_task_using_subcommand batch; and __fish_seen_subcommand_from complete" -l changelog -d 'One line for users' -r
-complete -c db-task -n "__fish_db_task_using_subcommand batch; and __fish_seen_subcommand_from complete" -l by -d 'Who is acting [default: the article author; in a linked worktree, with its name]' -r
+complete -c db-task -n "__fish_db_task_using_subcommand batch; and __fish_seen_subcommand_from complete" -l by -l author -d 'Who is acting [default: the article author; in a linked worktree, with its name]' -r
 complete -c db-task -n "__fish_db_task_using_subcommand batch; and __fish_seen_subcommand_from complete" -l project-key -d 'The project [default: from this git repository\'s origin]' -r
 complete -c db-task -n "__fish_db_task_using_subcommand batch; and __fish_seen_subcommand_from complete" -l json -d 'Print JSON'
 complete -c db-task -n "__fish_db_task_using_subcommand batch; and __fish_seen_subcommand_from complete" -s h -l help -d 'Print help'
 complete -c db-task -n "__fish_db_task_using_subcommand batch; and __fish_seen_subcommand_from block" -l detail -l reason -d 'A reason or remark; block, cancel and request-changes need one' -r
 complete -c db-task -n "__fish_db_task_using_subcommand batch; and __fish_seen_subcommand_from block" -l idempotency-key -d 'Makes a retry harmless: a second request with this key changes nothing' -r
-complete -c db-task -n "__fish_db_task_using_subcommand batch; and __fish_seen_subcommand_from block" -l by -d 'Who is acting [default: the article author; in a linked worktree, with its name]' -r
+complete -c db-task -n "__fish_db_task_using_subcommand batch; and __fish_seen_subcommand_from block" -l by -l author -d 'Who is acting [default: the article author; in a linked worktree, with its name]' -r
 complete -c db-task -n "__fish_db_task_using_subcommand batch; and __fish_seen_subcommand_from block" -l project-key -d 'The project [default: from this git repository\'s origin]' -r
 complete -c db-task -n "__fish_db_task_using_subcommand batch; and __fish_seen_subcommand_from block" -l json -d 'Print JSON'
 complete -c db-task -n "__fish_db_task_using_subcommand batch; and __fish_seen_subcommand_from block" -s h -l help -d 'Print help'
 complete -c db-task -n "__fish_db_task_using_subcommand batch; and __fish_seen_subcommand_from unblock" -l detail -l reason -d 'A reason or remark; block, cancel and request-changes need one' -r
 complete -c db-task -n "__fish_db_task_using_subcommand batch; and __fish_seen_subcommand_from unblock" -l idempotency-key -d 'Makes a retry harmless: a second request with this key changes nothing' -r
-complete -c db-task -n "__fish_db_task_using_subcommand batch; and __fish_seen_subcommand_from unblock" -l by -d 'Who is acting [default: the article author; in a linked worktree, with its name]' -r
+complete -c db-task -n "__fish_db_task_using_subcommand batch; and __fish_seen_subcommand_from unblock" -l by -l author -d 'Who is acting [default: the article author; in a linked worktree, with its name]' -r
 complete -c db-task -n "__fish_db_task_using_subcommand batch; and __fish_seen_subcommand_from unblock" -l project-key -d 'The project [default: from this git repository\'s origin]' -r
 complete -c db-task -n "__fish_db_task_using_subcommand batch; and __fish_seen_subcommand_from unblock" -l json -d 'Print JSON'
 complete -c db-task -n "__fish_db_task_using_subcommand batch; and __fish_seen_subcommand_from unblock" -s h -l help -d 'Print help'
 complete -c db-task -n "__fish_db_task_using_subcommand batch; and __fish_seen_subcommand_from cancel" -l detail -l reason -d 'A reason or remark; block, cancel and request-changes need one' -r
 complete -c db-task -n "__fish_db_task_using_subcommand batch; and __fish_seen_subcommand_from cancel" -l idempotency-key -d 'Makes a retry harmless: a second request with this key changes nothing' -r
-complete -c db-task -n "__fish_db_task_using_subcommand batch; and __fish_seen_subcommand_from cancel" -l by -d 'Who is acting [default: the article author; in a linked worktree, with its name]' -r
+complete -c db-task -n "__fish_db_task_using_subcommand batch; and __fish_seen_subcommand_from cancel" -l by -l author -d 'Who is acting [default: the article author; in a linked worktree, with its name]' -r
 complete -c db-task -n "__fish_db_task_using_subcommand batch; and __fish_seen_subcommand_from cancel" -l project-key -d 'The project [default: from this git repository\'s origin]' -r
 complete -c db-task -n "__fish_db_task_using_subcommand batch; and __fish_seen_subcommand_from cancel" -l json -d 'Print JSON'
 complete -c db-task -n "__fish_db_task_using_subcommand batch; and __fish_seen_subcommand_from cancel" -s h -l help -d 'Print help'
-complete -c db-task -n "__fish_db_task_using_subcommand check" -l by -d 'Who is acting [default: the article author; in a linked worktree, with its name]' -r
+complete -c db-task -n "__fish_db_task_using_subcommand check" -l by -l author -d 'Who is acting [default: the article author; in a linked worktree, with its name]' -r
 complete -c db-task -n "__fish_db_task_using_subcommand check" -l project-key -d 'The project [default: from this git repository\'s origin]' -r
 complete -c db-task -n "__fish_db_task_using_subcommand check" -l git -d 'Also hold the checkout against the iteration, and the committed journal against its past'
 complete -c db-task -n "__fish_db_task_using_subcommand check" -l json -d 'Print JSON'
 complete -c db-task -n "__fish_db_task_using_subcommand check" -s h -l help -d 'Print help'
-complete -c db-task -n "__fish_db_task_using_subcommand doctor" -l by -d 'Who is acting [default: the article author; in a linked worktree, with its name]' -r
+complete -c db-task -n "__fish_db_task_using_subcommand doctor" -l by -l author -d 'Who is acting [default: the article author; in a linked worktree, with its name]' -r
 complete -c db-task -n "__fish_db_task_using_subcommand doctor" -l project-key -d 'The project [default: from this git repository\'s origin]' -r
 complete -c db-task -n "__fish_db_task_using_subcommand doctor" -l quiet -d 'Print nothing unless there is an anomaly'
 complete -c db-task -n "__fish_db_task_using_subcommand doctor" -l json -d 'Print JSON'
 complete -c db-task -n "__fish_db_task_using_subcommand doctor" -s h -l help -d 'Print help'
-complete -c db-task -n "__fish_db_task_using_subcommand ship" -l by -d 'Who is acting [default: the article author; in a linked worktree, with its name]' -r
+complete -c db-task -n "__fish_db_task_using_subcommand ship" -l by -l author -d 'Who is acting [default: the article author; in a linked worktree, with its name]' -r
 complete -c db-task -n "__fish_db_task_using_subcommand ship" -l project-key -d 'The project [default: from this git repository\'s origin]' -r
 complete -c db-task -n "__fish_db_task_using_subcommand ship" -l json -d 'Print JSON'
 complete -c db-task -n "__fish_db_task_using_subcommand ship" -s h -l help -d 'Print help'
-complete -c db-task -n "__fish_db_task_using_subcommand render" -l by -d 'Who is acting [default: the article author; in a linked worktree, with its name]' -r
+complete -c db-task -n "__fish_db_task_using_subcommand render" -l by -l author -d 'Who is acting [default: the article author; in a linked worktree, with its name]' -r
 complete -c db-task -n "__fish_db_task_using_subcommand render" -l project-key -d 'The project [default: from this git repository\'s origin]' -r
 complete -c db-task -n "__fish_db_task_using_subcommand render" -l check -d 'Write nothing, and exit 1 unless all are current'
 complete -c db-task -n "__fish_db_task_using_subcommand render" -l force -d 'Overwrite files that were edited by hand'
 complete -c db-task -n "__fish_db_task_using_subcommand render" -l json -d 'Print JSON'
 complete -c db-task -n "__fish_db_task_using_subcommand render" -s h -l help -d 'Print help'
-complete -c db-task -n "__fish_db_task_using_subcommand migrate" -l by -d 'Who is acting [default: the article author; in a linked worktree, with its name]' -r
+complete -c db-task -n "__fish_db_task_using_subcommand migrate" -l by -l author -d 'Who is acting [default: the article author; in a linked worktree, with its name]' -r
 complete -c db-task -n "__fish_db_task_using_subcommand migrate" -l project-key -d 'The project [default: from this git repository\'s origin]' -r
 complete -c db-task -n "__fish_db_task_using_subcommand migrate" -l json -d 'Print JSON'
 complete -c db-task -n "__fish_db_task_using_subcommand migrate" -s h -l help -d 'Print help'
-complete -c db-task -n "__fish_db_task_using_subcommand repair" -l by -d 'Who is acting [default: the article author; in a linked worktree, with its name]' -r
+complete -c db-task -n "__fish_db_task_using_subcommand repair" -l by -l author -d 'Who is acting [default: the article author; in a linked worktree, with its name]' -r
 complete -c db-task -n "__fish_db_task_using_subcommand repair" -l project-key -d 'The project [default: from this git repository\'s origin]' -r
 complete -c db-task -n "__fish_db_task_using_subcommand repair" -l json -d 'Print JSON'
 complete -c db-task -n "__fish_db_task_using_subcommand repair" -s h -l help -d 'Print help'

@@ -127,11 +127,14 @@ pub(super) fn answer(snapshot: &Snapshot, search: &Search) -> Result<Found, Inde
     let standing = Standing::at(snapshot, &visible, now)?;
 
     let mut matches = Matches::select(snapshot, search, &visible, &standing, now)?;
-    let hidden =
-        if search.include_stale { Hidden::default() } else { matches.retire_stale(&standing) };
-    for tag in &search.tags {
-        matches.docs &= snapshot.tagged(tag)?;
-    }
+    let tagged: Vec<_> =
+        search.tags.iter().map(|tag| snapshot.tagged(tag)).collect::<Result<_, _>>()?;
+    let hidden = if search.include_stale {
+        Hidden::default()
+    } else {
+        matches.retire_stale(&standing, &tagged)
+    };
+    tagged.iter().for_each(|docs| matches.docs &= docs);
 
     let summariser =
         Summariser { snapshot, standing: &standing, matches: &matches, excerpts: search.excerpts };

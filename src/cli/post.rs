@@ -32,13 +32,13 @@ Examples:
 /// Deliver an article to this project's board
 ///
 /// Prints the new article's Message-ID once it is safely on disk. An article is never changed
-/// afterwards: to correct one, post another with --supersedes. An ID is a Message-ID, a short
-/// id, or the first six or more digits of one.
+/// afterwards: to correct one, post another with --supersedes. An ID is a whole Message-ID, or
+/// six or more digits of the short id that searches show.
 #[derive(clap::Parser)]
 #[command(name = "db-post", version, after_help = AFTER_HELP, args_override_self = true, max_term_width = 100)]
 pub(super) struct Args {
     /// The symptom or decision, as the next reader will search for it; a reply may leave it out
-    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    #[arg(long, value_name = "TEXT", alias = "title", allow_hyphen_values = true)]
     subject: Option<String>,
     /// Read the body from a file [default: standard input]
     #[arg(long, value_name = "FILE", allow_hyphen_values = true, conflicts_with = "body_text")]
@@ -65,7 +65,7 @@ pub(super) struct Args {
     #[arg(long, value_name = "WORD", allow_hyphen_values = true, value_delimiter = ',')]
     tag: Vec<Label>,
     /// Who is writing [default: user@host]
-    #[arg(long, value_name = "NAME", allow_hyphen_values = true)]
+    #[arg(long, value_name = "NAME", visible_alias = "by", allow_hyphen_values = true)]
     author: Option<Author>,
     #[command(flatten)]
     location: Location,

@@ -42,7 +42,8 @@ const SELECTORS: [&str; 6] = ["query", "text", "error", "task", "loop_id", "tag"
 ///
 /// An article matches if any selector finds it; with none, the latest threads are listed.
 /// Superseded and expired articles are hidden, and a match on a superseded one gives its
-/// correction. An ID is a Message-ID, a short id, or the first six or more digits of one.
+/// correction. An ID is a whole Message-ID, or six or more digits of the short id that searches
+/// show.
 #[derive(clap::Parser)]
 #[command(name = "db-search", version, after_help = AFTER_HELP, args_override_self = true, max_term_width = 100)]
 pub(super) struct Args {

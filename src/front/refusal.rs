@@ -39,6 +39,9 @@ fn advice(ticket: &TicketId, event: EventKind, refusal: &Refusal) -> Option<Stri
              --commit, or if that changed the work, verify it again"
                 .to_owned()
         }
+        Refusal::Failing if matches!(event, EventKind::Verified | EventKind::VerifiedStatic) => {
+            format!("only a new run outweighs that: db-task verify {ticket} --branch BRANCH")
+        }
         Refusal::Failing => format!(
             "mend it and commit, then run db-task checkpoint {ticket} or db-task verify {ticket} \
              --branch BRANCH"
@@ -173,7 +176,11 @@ impl From<TaskError> for Failure {
             TaskError::Post(error) => return error.into(),
             TaskError::Iteration(ref refusal) => (true, iteration_advice(refusal).to_owned()),
             TaskError::NoCommit => (false, "commit the work first".to_owned()),
-            TaskError::Unknown(_) => (true, "find its id with db-task list".to_owned()),
+            TaskError::Unknown(_) => (
+                true,
+                "find its id with db-task list; one from another machine needs dev-board sync"
+                    .to_owned(),
+            ),
             TaskError::PresetInUse(_) => (true, "finish or cancel them first".to_owned()),
             TaskError::AlreadyLive => (
                 true,

@@ -2,7 +2,8 @@
 
 use super::ticket::{DEFAULT_LEASE_SECONDS, LedgerEntry};
 use super::{
-    Actor, Detail, Event, EventKind, Preset, Provenance, Run, Ticket, TicketStatus, Verification,
+    Actor, Detail, Event, EventKind, Preset, Provenance, Run, Setback, Ticket, TicketStatus,
+    Verification,
 };
 
 impl Ticket {
@@ -83,6 +84,7 @@ impl Ticket {
         }
         self.as_batch.iter_mut().for_each(|batch| batch.apply(event));
         self.note_tests(event);
+        self.note_setback(event);
         if was != self.status {
             self.is_finished_elsewhere =
                 event.provenance == Provenance::Imported && self.status.is_finished();
@@ -132,6 +134,22 @@ impl Ticket {
         (self.status, self.verification, self.blocked_reason) = (status, None, None);
         (self.pending, self.qa_passed, self.waived) = (false, false, false);
         self.approvals.clear();
+    }
+
+    fn note_setback(&mut self, event: &Event) {
+        use EventKind::*;
+        let settled = match event.kind {
+            Verified | Rejected => Rejected,
+            Approved | Changes => Changes,
+            QaPassed | QaFailed => QaFailed,
+            Closed | Cancelled => return self.setbacks.clear(),
+            _ => return,
+        };
+        self.setbacks.retain(|setback| setback.event != settled);
+        if event.kind == settled {
+            let reason = format!("{:.1000}", event.detail.note.as_deref().unwrap_or_default());
+            self.setbacks.push(Setback { event: settled, by: event.by.clone(), reason });
+        }
     }
 
     fn hand_to(&mut self, owner: Option<Actor>) {

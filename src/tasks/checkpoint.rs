@@ -61,9 +61,9 @@ impl Ticket {
             (EventKind::Checkpointed, Some(TestStatus::Passed)) => {
                 earlier.filter(|failing| failing.command.is_some() && failing.command != command)
             }
-            (EventKind::Rejected, _) => {
-                earlier.or(Some(Failing { is_at_checkpoint: false, command }))
-            }
+            (EventKind::Rejected, _) => earlier
+                .filter(|failing| failing.is_at_checkpoint || failing.command.is_some())
+                .or(Some(Failing { is_at_checkpoint: false, command })),
             (EventKind::Verified, _) => None,
             _ => earlier,
         };
@@ -129,6 +129,13 @@ impl Ticket {
             EventKind::DoneReported | EventKind::ReviewRequested => require(
                 backing == Backing::Implied
                     || self.failing.as_ref().is_none_or(|failing| !failing.is_at_checkpoint),
+                || Refusal::Failing,
+            ),
+            // Nobody's word outweighs a run that failed.
+            EventKind::Verified | EventKind::VerifiedStatic => require(
+                backing == Backing::ConfiguredRun
+                    || event.detail.commit.is_some()
+                    || self.failing.as_ref().is_none_or(|failing| failing.command.is_none()),
                 || Refusal::Failing,
             ),
             EventKind::Closed => require(self.failing.is_none(), || Refusal::Failing),

@@ -76,7 +76,9 @@ pub use record::Settings;
 pub use rules::Refusal;
 pub use ship::Blocker;
 pub use state::Tickets;
-pub use ticket::{Description, Origin, Run, Ticket, TicketStatus, Verification, Violation};
+pub use ticket::{
+    Description, Origin, Run, Setback, Ticket, TicketStatus, Verification, Violation,
+};
 pub use verify::{Check, Outcome, Verdict};
 pub use views::ViewState;
 

@@ -251,6 +251,12 @@ impl Tickets {
         }
     }
 
+    /// The first dependency that an unfinished ticket still waits for.
+    pub fn awaited_by<'a>(&self, ticket: &'a Ticket) -> Option<&'a TicketId> {
+        let is_unmet = |id: &&TicketId| !self.status(id).is_some_and(TicketStatus::is_merged);
+        ticket.depends_on.iter().find(is_unmet).filter(|_| !ticket.status.is_finished())
+    }
+
     pub(super) fn check_dependencies_met(&self, ticket: &Ticket) -> Result<(), Refusal> {
         ticket.depends_on.iter().try_for_each(|id| match self.status(id) {
             Some(status) => require(status.is_merged(), || Refusal::Waiting(id.clone(), status)),

@@ -71,6 +71,8 @@ pub struct Ticket {
     pub approvals: Vec<Actor>,
     /// How often a review sent it back.
     pub cycles: u32,
+    /// What its present work was sent back for: the latest of each kind, until that is made good.
+    pub setbacks: Vec<Setback>,
     /// Whether it passed QA since it was merged.
     pub qa_passed: bool,
     /// Whether it may ship although its tests never ran.
@@ -125,6 +127,17 @@ pub struct Description {
     pub invariants: Vec<String>,
     pub rollback: String,
     pub files: Vec<String>,
+}
+
+/// Why work was sent back.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Setback {
+    /// A rejection, a request for changes, or a failure of QA.
+    pub event: EventKind,
+    /// Who found it.
+    pub by: Option<Actor>,
+    /// The first 1,000 characters of what was said. The journal has the whole.
+    pub reason: String,
 }
 
 /// A claim by the runner.
@@ -196,6 +209,7 @@ impl Ticket {
             verification: None,
             approvals: Vec::new(),
             cycles: 0,
+            setbacks: Vec::new(),
             qa_passed: false,
             waived: false,
             blocked_reason: None,

@@ -86,10 +86,6 @@ pub fn name(status: TicketStatus) -> &'static str {
 
 fn card(ticket: &Ticket, tickets: &Tickets, address: &Address) -> Markup {
     let is_open = !ticket.status.is_finished();
-    let awaited = ticket
-        .depends_on
-        .iter()
-        .find(|id| !tickets.status(id).is_some_and(TicketStatus::is_merged));
     html! {
         li { a.item.card href=(address.of("/ticket", &ticket.id)) {
             span.facts {
@@ -102,7 +98,7 @@ fn card(ticket: &Ticket, tickets: &Tickets, address: &Address) -> Markup {
             @if let Some(reason) = &ticket.blocked_reason { span.facts { (line(reason, 120)) } }
             span.facts {
                 @if let Some(owner) = &ticket.owner { span { (owner) } }
-                @if let Some(id) = awaited.filter(|_| is_open) { span.badge { "waits for " (id) } }
+                @if let Some(id) = tickets.awaited_by(ticket) { span.badge { "waits for " (id) } }
                 @if ticket.lease_ends().is_some_and(|ends| ends < Utc::now()) { span.badge.warn { "claim lapsed" } }
                 @if ticket.is_static_only() { span.badge.warn { "tests not run" } }
                 @else if is_open && ticket.verification.is_some() { span.badge.good { "verified" } }

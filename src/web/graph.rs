@@ -31,7 +31,10 @@ pub fn page(site: &Site, address: &Address) -> Result<Page, Failure> {
             @if shown.is_empty() {
                 p.empty { "No unfinished ticket depends on another." }
             } @else {
-                p.remark { "An arrow leads from a ticket to one that waits for it, and is dashed once the wait is over." }
+                p.remark {
+                    "An arrow leads from a ticket to one that waits for it, and is dashed once "
+                    "the wait is over. ←2 stands for two dependencies that are not drawn."
+                }
                 (picture(shown, focus.map(|ticket| &ticket.id), address))
                 (pager)
             }

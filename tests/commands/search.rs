@@ -305,3 +305,18 @@ fn the_readme_example_answers_from_the_fixtures() {
         "{shown}"
     );
 }
+
+#[test]
+fn only_what_would_be_shown_counts_as_hidden() {
+    let sandbox = Sandbox::new();
+    sandbox.post("Old", "Gone.", &["--expires", "2020-01-01", "--tag", "env"]);
+    sandbox.post("Older", "Gone.", &["--expires", "2020-01-01"]);
+    let said = sandbox.db_search(&["--tag", "env"]).to_string();
+    assert!(said.contains("1 expired article hidden"), "{said}");
+}
+
+#[test]
+fn a_query_for_a_ticket_is_pointed_to_the_flag() {
+    let said = Sandbox::new().db_search(&["task:APP-1"]).to_string();
+    assert!(said.contains("--task ID"), "{said}");
+}

@@ -63,7 +63,7 @@ impl Call for Show {
             ready_at: is_ready.then_some(now),
         };
         let all: Vec<_> = tickets.matching(&filter).collect();
-        let table = captured(|out| text::table(out, &all[..all.len().min(MAX_LISTED)]))?;
+        let table = captured(|out| text::table(out, &all[..all.len().min(MAX_LISTED)], &tickets))?;
         let remark = match all.len() {
             0 => "no tickets match\n".to_owned(),
             1..=MAX_LISTED => String::new(),

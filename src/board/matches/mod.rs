@@ -152,8 +152,9 @@ impl<'a> Matches<'a> {
     }
 
     /// Drops stale matches. A superseded one hands its score to the live end of its chain,
-    /// because a correction seldom repeats the symptom.
-    pub fn retire_stale(&mut self, standing: &Standing<'_>) -> Hidden {
+    /// because a correction seldom repeats the symptom. Only what is in all of `filters` would have
+    /// been shown, and counts as hidden.
+    pub fn retire_stale(&mut self, standing: &Standing<'_>, filters: &[DocSet]) -> Hidden {
         let mut stale = standing.stale_among(&self.docs);
         stale.sort_by(|&a, &b| {
             self.scores[b.0]
@@ -169,7 +170,9 @@ impl<'a> Matches<'a> {
             } else {
                 &mut hidden.superseded
             };
-            *count += usize::from(counted.insert(self.snapshot.id(old)));
+            *count += usize::from(
+                filters.iter().all(|docs| docs[old.0]) && counted.insert(self.snapshot.id(old)),
+            );
             for new in standing.live_ends(standing.successors(old), &mut walked) {
                 if !self.excluded[new.0]
                     && (!self.docs.put(new.0) || self.scores[new.0] < self.scores[old.0])

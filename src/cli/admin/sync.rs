@@ -14,12 +14,10 @@ use crate::{Places, Project, ProjectKey, Scope};
 const AFTER_HELP: &str = "Environment:
   DEV_BOARD_REMOTE  The remote, in place of a saved one
 
-Examples:\
-                          
+Examples:
   dev-board sync --remote git@github.com:team/board.git
   dev-board sync
-  \
-                          DEV_BOARD_REMOTE=https://github.com/team/board.git dev-board sync";
+  DEV_BOARD_REMOTE=https://github.com/team/board.git dev-board sync";
 
 #[derive(clap::Args)]
 #[command(after_help = AFTER_HELP)]
@@ -82,14 +80,7 @@ impl Sync {
             let url = remote.url.to_string();
             json::write(
                 out,
-                &json!({
-                    "remote": url,
-                    "name": name,
-                    "sent": sent,
-                    "received": received,
-                    "refused": refused,
-                    "set_aside": kept,
-                }),
+                &json!({ "remote": url, "name": name, "sent": sent, "received": received, "refused": refused, "set_aside": kept }),
             )?;
         } else {
             writeln!(out, "sent {}; received {}", amount(sent), amount(received))?;

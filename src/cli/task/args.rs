@@ -30,11 +30,11 @@ Examples:
 );
 
 const EVENTS: &str = "Events, in their usual order; each also takes its past tense:
-  claim, done, verify, review, start, approve, merge, qa_pass, close
+  claim, (run db-task verify), review, start, approve, merge, qa_pass, close
 Setbacks:
   reject, changes, qa_fail, block, unblock, release, cancel, reopen
 When the tests cannot run:
-  verify_static, waive
+  done, then on a non-worker's word verify or verify_static; waive
 
 Examples:
   db-task move APP-1 claim
@@ -52,7 +52,7 @@ pub(in crate::cli) struct Args {
     #[command(subcommand)]
     pub(super) command: Command,
     /// Who is acting [default: the article author; in a linked worktree, with its name]
-    #[arg(long, value_name = "NAME", global = true)]
+    #[arg(long, value_name = "NAME", visible_alias = "author", global = true)]
     pub(super) by: Option<Actor>,
     /// The project [default: from this git repository's origin]
     #[arg(long, value_name = "KEY", allow_hyphen_values = true, global = true)]
@@ -203,7 +203,7 @@ pub(super) struct Retry {
 #[derive(clap::Args)]
 pub(super) struct Fields {
     /// What is to be done
-    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    #[arg(long, value_name = "TEXT", alias = "subject", allow_hyphen_values = true)]
     pub title: Option<String>,
     /// How to tell that it is done
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]

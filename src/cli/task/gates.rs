@@ -137,9 +137,7 @@ fn report(out: &mut Output, diagnosis: &Diagnosis) -> std::io::Result<()> {
     ];
     for (heading, issues) in sections.iter().filter(|(_, issues)| !issues.is_empty()) {
         writeln!(out, "{heading}")?;
-        issues.iter().try_for_each(|issue| {
-            writeln!(out, "  {}\n    -> {}", Inert(describe(issue)), issue.action)
-        })?;
+        list(out, issues)?;
         writeln!(out)?;
     }
     // Callers match these lines, so their plurals do not vary.
@@ -153,6 +151,14 @@ fn report(out: &mut Output, diagnosis: &Diagnosis) -> std::io::Result<()> {
             writeln!(out, "BOARD DOCTOR: BLOCKED — {anomalies} anomalies. Not spawning.")
         }
     }
+}
+
+/// Neighbours that call for the same action have it said once.
+fn list(out: &mut Output, issues: &[&Issue]) -> std::io::Result<()> {
+    issues.chunk_by(|a, b| a.action == b.action).try_for_each(|alike| {
+        alike.iter().try_for_each(|issue| writeln!(out, "  {}", Inert(describe(issue))))?;
+        writeln!(out, "    -> {}", alike[0].action)
+    })
 }
 
 fn describe(issue: &Issue) -> String {
@@ -208,9 +214,7 @@ pub(super) fn ship(
         )?;
     } else {
         writeln!(out, "{verdict}\n{}", count(issues.len(), "blocker"))?;
-        issues.iter().try_for_each(|issue| {
-            writeln!(out, "  {}\n    -> {}", Inert(describe(issue)), issue.action)
-        })?;
+        list(out, &Vec::from_iter(&issues))?;
     }
     Ok(u8::from(!issues.is_empty()).into())
 }

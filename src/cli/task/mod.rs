@@ -12,6 +12,7 @@ use std::process::ExitCode;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
+use clap::Subcommand;
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 
 pub(super) use args::Args;
@@ -22,12 +23,26 @@ use crate::front::environment::{self, Location, equip};
 use crate::front::failure::Failure;
 use crate::front::render::{task_json as json, task_text as text};
 use crate::front::terminal::Output;
-use crate::tasks::{Actor, TaskBoard};
+use crate::tasks::{Actor, EventKind, TaskBoard};
 
 const CANNOT_EVALUATE: u8 = 2;
 
 pub fn main() -> ExitCode {
-    super::run(std::env::args_os(), CANNOT_EVALUATE, dispatch)
+    match std::env::args_os().nth(1).and_then(|word| mistaken_move(word.to_str()?)) {
+        Some(failure) => failure.report(CANNOT_EVALUATE),
+        None => super::run(std::env::args_os(), CANNOT_EVALUATE, dispatch),
+    }
+}
+
+/// `db-task claim APP-1` is what people type first.
+fn mistaken_move(word: &str) -> Option<Failure> {
+    let is_move = word.parse().is_ok_and(EventKind::is_move) && !Command::has_subcommand(word);
+    is_move.then(|| {
+        Failure::usage(
+            format!("{word} is a move, not a command"),
+            format!("run db-task move ID {word}"),
+        )
+    })
 }
 
 fn dispatch(args: &Args, out: &mut Output) -> Result<ExitCode, Failure> {

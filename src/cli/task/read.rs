@@ -40,7 +40,7 @@ impl Session {
                 write(out, &wanted.into_iter().map(json::ticket).collect::<Vec<_>>())
             }
             ListFormat::Csv => write_csv(&wanted, out),
-            ListFormat::Text => text::table(out, &wanted),
+            ListFormat::Text => text::table(out, &wanted, &tickets),
         }?)
     }
 
@@ -126,6 +126,7 @@ impl Session {
                 writeln!(out, "{}", Inert(why))
             }?);
         };
+        text::unfinished(&tickets, &self.by, ticket).for_each(|note| tell("note", note));
         let articles = self.hits_or_warn(|scope| ticket.reading(scope));
         Ok(match self.json {
             true => write(

@@ -14,9 +14,8 @@ use crate::front::terminal::{Output, tell};
 use crate::runner::{Leftover, Runner, Summary, Update};
 use crate::tasks::{TicketId, parse_duration};
 
-const AFTER_HELP: &str = "Each command runs through sh -c, with its briefing on standard input, \
-                          and with DEV_BOARD_TASK, DEV_BOARD_PHASE (implement, review or qa), \
-                          DEV_BOARD_TARGET and DEV_BOARD_WORKLOG set.
+const AFTER_HELP: &str = "Each command runs through sh -c, with its briefing on standard input, and with DEV_BOARD_TASK, \
+DEV_BOARD_PHASE (implement, review or qa), DEV_BOARD_TARGET and DEV_BOARD_WORKLOG set.
 
 Examples:
   db-task run --agent true --dry-run
@@ -29,8 +28,7 @@ pub(super) struct Run {
     /// The command that does a ticket's work and commits it, in that ticket's worktree
     #[arg(long, value_name = "CMD")]
     agent: String,
-    /// The command that reviews and then tries the work: exit 0 approves, 1 asks for changes
-    /// [default: stop in review]
+    /// The command that reviews and then tries the work: exit 0 approves, 1 asks for changes [default: stop in review]
     #[arg(long, value_name = "CMD")]
     reviewer: Option<String>,
     /// A command that is given a tracking note for each change of state

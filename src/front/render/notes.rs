@@ -42,6 +42,9 @@ pub fn on_search(search: &Search, found: &Found) {
         ([], _) => note("no articles match"),
         _ => {}
     }
+    if found.threads.is_empty() && search.selectors.iter().any(names_a_ticket) {
+        tell("hint", "task: is no prefix; find a ticket's articles with --task ID");
+    }
     if found.truncated {
         let shown = count(found.threads.len(), "thread");
         note(&format!("showing the first {shown}; raise --limit for more"));
@@ -49,6 +52,11 @@ pub fn on_search(search: &Search, found: &Found) {
     if let Some(stale) = hidden(found.hidden) {
         note(&format!("{stale}; see --include-stale"));
     }
+}
+
+fn names_a_ticket(selector: &Selector) -> bool {
+    let Selector::Query(query) = selector else { return false };
+    query.source().split_whitespace().any(|word| word.starts_with("task:"))
 }
 
 fn only_excludes(selector: &Selector) -> bool {

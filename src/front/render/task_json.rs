@@ -17,6 +17,7 @@ pub fn ticket(ticket: &Ticket) -> Value {
         "reviewer": ticket.reviewer,
         "dependsOn": ticket.depends_on,
         "cycles": ticket.cycles,
+        "setbacks": ticket.setbacks,
         "approvals": ticket.approvals,
         "pending": ticket.pending,
         "verified": verdict.is_some(),

@@ -8,8 +8,8 @@ use super::{count, line, local_time};
 use crate::Hit;
 use crate::front::terminal::{FAINT, ID, Inert, Output, STRONG};
 use crate::tasks::{
-    Actor, Detail, Event, EventKind, Provenance, Stage, Standstill, Ticket, TicketId, TicketStatus,
-    Tickets,
+    Actor, Detail, Event, EventKind, Provenance, Setback, Stage, Standstill, Ticket, TicketId,
+    TicketStatus, Tickets,
 };
 
 /// A briefing goes into an agent's context with every ticket that it takes.
@@ -32,7 +32,7 @@ pub fn moved(ticket: &Ticket, kind: EventKind) -> String {
     format!("{} {}: now {}", ticket.id, kind.name_for(ticket.as_batch.is_some()), status(ticket))
 }
 
-pub fn table(out: &mut Output, tickets: &[&Ticket]) -> io::Result<()> {
+pub fn table(out: &mut Output, tickets: &[&Ticket], all: &Tickets) -> io::Result<()> {
     let cells = |ticket: &&Ticket| {
         [
             ticket.id.to_string(),
@@ -44,11 +44,13 @@ pub fn table(out: &mut Output, tickets: &[&Ticket]) -> io::Result<()> {
     let [a, b, c] = [0, 1, 2]
         .map(|column| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0));
     for ([id, status, owner], ticket) in rows.iter().zip(tickets) {
+        let wait = all.awaited_by(ticket).map(|id| format!(" {FAINT}(waits for {id}){FAINT:#}"));
         writeln!(
             out,
-            "{ID}{id:a$}{ID:#}  {}  {status:b$}  {owner:c$}  {}",
+            "{ID}{id:a$}{ID:#}  {}  {status:b$}  {owner:c$}  {}{}",
             ticket.priority,
-            line(&ticket.description.title, 200)
+            line(&ticket.description.title, 200),
+            wait.unwrap_or_default()
         )?;
     }
     Ok(())
@@ -64,7 +66,7 @@ pub fn tally(tickets: &Tickets) -> String {
 }
 
 pub fn board(out: &mut Output, tickets: &Tickets) -> io::Result<()> {
-    table(out, &tickets.iter().collect::<Vec<_>>())?;
+    table(out, &tickets.iter().collect::<Vec<_>>(), tickets)?;
     writeln!(out, "{}", tally(tickets))
 }
 
@@ -77,7 +79,7 @@ pub fn overview(out: &mut Output, tickets: &Tickets) -> io::Result<()> {
     let active = tickets
         .iter()
         .filter(|ticket| ticket.status != TicketStatus::Todo && !ticket.status.is_finished());
-    table(out, &active.take(10).collect::<Vec<_>>())
+    table(out, &active.take(10).collect::<Vec<_>>(), tickets)
 }
 
 /// What is set, most needed first.
@@ -105,6 +107,7 @@ pub fn fields(ticket: &Ticket, tickets: &Tickets) -> Vec<(&'static str, String)>
         ),
         ("Blocked", ticket.blocked_reason.clone().unwrap_or_default()),
         ("Owner", holder.collect()),
+        ("Sent back", Vec::from_iter(ticket.setbacks.iter().map(setback)).join("; ")),
         (
             "Directions",
             ticket
@@ -120,7 +123,9 @@ pub fn fields(ticket: &Ticket, tickets: &Tickets) -> Vec<(&'static str, String)>
             "Verified",
             verdict
                 .filter(|_| !ticket.is_static_only())
-                .map(|verdict| verdict.commit.clone().unwrap_or("asserted".to_owned()))
+                .map(|verdict| {
+                    verdict.commit.clone().unwrap_or("asserted, without a run".to_owned())
+                })
                 .unwrap_or_default(),
         ),
         ("NOT RUN", verdict.and_then(|verdict| verdict.unrun.clone()).unwrap_or_default()),
@@ -170,6 +175,11 @@ pub fn fields(ticket: &Ticket, tickets: &Tickets) -> Vec<(&'static str, String)>
         ),
     ];
     fields.into_iter().filter(|(_, value)| !value.is_empty()).collect()
+}
+
+fn setback(Setback { event, by, reason }: &Setback) -> String {
+    let by = by.as_ref().map(|by| format!(" by {by}")).unwrap_or_default();
+    format!("{event}{by}{}{reason}", if reason.is_empty() { "" } else { ": " })
 }
 
 /// In at most `room` bytes.
@@ -237,6 +247,31 @@ pub fn moves(out: &mut Output, ticket: &Ticket, tickets: &Tickets, by: &Actor) -
     }
 }
 
+/// What an actor could finish before beginning `offered`.
+pub fn unfinished(tickets: &Tickets, by: &Actor, offered: &Ticket) -> impl Iterator<Item = String> {
+    let ids = |wanted: &dyn Fn(&Ticket) -> bool| {
+        let found = tickets.iter().filter(|ticket| ticket.id != offered.id && wanted(ticket));
+        found.map(|ticket| ticket.id.to_string()).collect::<Vec<_>>()
+    };
+    let is_held =
+        |ticket: &Ticket| ticket.lease_ends().is_some() && ticket.owner.as_ref() == Some(by);
+    let is_reviewable = |ticket: &Ticket| {
+        ticket.status == TicketStatus::Review
+            && ticket.approvals.is_empty()
+            && !ticket.is_worker(by)
+    };
+    [some("you still hold", ids(&is_held)), some("you could review", ids(&is_reviewable))]
+        .into_iter()
+        .flatten()
+}
+
+/// `label` and the first few items, if there are any.
+fn some(label: &str, items: impl AsRef<[String]>) -> Option<String> {
+    let (shown, rest) = items.as_ref().split_at(items.as_ref().len().min(5));
+    let more = if rest.is_empty() { String::new() } else { format!(", and {} more", rest.len()) };
+    (!shown.is_empty()).then(|| format!("{label}: {}{more}", shown.join(", ")))
+}
+
 pub fn standstill(tickets: &Tickets, why: &Standstill) -> String {
     if *why == Standstill::default() {
         return if tickets.iter().len() == 0 {
@@ -246,13 +281,7 @@ pub fn standstill(tickets: &Tickets, why: &Standstill) -> String {
         }
         .to_owned();
     }
-    let some = |label: &str, items: Vec<String>| {
-        let more =
-            if items.len() > 5 { format!(", and {} more", items.len() - 5) } else { String::new() };
-        (!items.is_empty())
-            .then(|| format!("{label}: {}{more}", items[..items.len().min(5)].join(", ")))
-    };
-    let ids = |ids: &[TicketId]| ids.iter().map(TicketId::to_string).collect();
+    let ids = |ids: &[TicketId]| ids.iter().map(TicketId::to_string).collect::<Vec<_>>();
     let behind = |(id, dead_end): &(TicketId, TicketId)| {
         format!(
             "{id} behind {dead_end} ({})",
@@ -266,7 +295,7 @@ pub fn standstill(tickets: &Tickets, why: &Standstill) -> String {
         (why.waiting > 0)
             .then(|| format!("waiting on dependencies: {}", count(why.waiting, "ticket"))),
         some("blocked", ids(&why.blocked)),
-        some("stranded", why.stranded.iter().map(behind).collect()),
+        some("stranded", why.stranded.iter().map(behind).collect::<Vec<_>>()),
     ];
     lines.into_iter().flatten().collect::<Vec<_>>().join("\n")
 }

@@ -116,7 +116,7 @@ impl TaskBoard {
                 by: None,
                 ..Request::new(by, Detail::default()).into_event(id, EventKind::Verified)?
             };
-            verdict_events(&mut tickets, &anyones, Backing::Asserted)?;
+            verdict_events(&mut tickets, &anyones, Backing::ConfiguredRun)?;
         }
         let git = Git(self.checkout()?);
         let integration = self.integration_branch()?;
@@ -154,9 +154,13 @@ impl TaskBoard {
                 Verdict::Unknown,
                 format!("{branch} does not hold the work under review"),
             ),
-            (Some(""), _) if standing == Standing::New => {
-                Outcome::new(Verdict::Rejected, format!("{branch} changes no file beyond {base}"))
-            }
+            (Some(""), _) if standing == Standing::New => Outcome::new(
+                Verdict::Rejected,
+                format!(
+                    "{branch} changes no file beyond {base}: commit the work, or if it is merged \
+                     already, have a non-worker verify it with --base COMMIT_BEFORE_IT"
+                ),
+            ),
             _ if check.docs_only => Outcome::new(
                 Verdict::Verified,
                 "the branch changes files, and --docs-only exempts it from tests",

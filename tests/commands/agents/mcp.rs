@@ -210,7 +210,7 @@ fn tickets_pass_the_same_gates_as_on_the_command_line() {
     next: run db-task verify TASK-1 --branch BRANCH, or ask another actor; legal moves: released, rejected, blocked, cancelled; for another actor: verified, verified_static
     tasks>
     TASK-1  P1  in_progress  tester  Retry webhooks
-    TASK-2  P2  todo         -       Alert on failure
+    TASK-2  P2  todo         -       Alert on failure (waits for TASK-1)
     board: 1 todo, 1 in_progress
     tasks>
     TASK-2 Alert on failure

@@ -107,8 +107,6 @@ fn a_changed_note_supersedes_its_earlier_version_and_a_retired_decision_is_not_s
     added 1 article and 0 tickets
     We queue in SQS
     0 findings
-    stderr:
-    note: 1 expired article hidden; see --include-stale
     ");
 }
 

@@ -253,7 +253,7 @@ fn clashes_cycles_and_long_text_are_settled_and_reported() {
     added 0 articles and 0 tickets
     A-1  P2  todo  -  Ours
     A-3  P2  todo  -  Theirs
-    A-2  P2  todo  -  Second
+    A-2  P2  todo  -  Second (waits for A-3)
     A-4  P2  todo  -  Same
     A-5  P2  todo  -  Same
     A-2 Second

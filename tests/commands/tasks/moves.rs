@@ -42,7 +42,7 @@ fn a_ticket_goes_from_added_to_done_with_nothing_set_up() {
     Status: qa, P2
     Owner: tester
     Acceptance: A 429 must be retried
-    Verified: asserted
+    Verified: asserted, without a run
     Reviewer: judge
     Approved by: judge
     Articles (db-search --read ID):
@@ -109,7 +109,7 @@ fn a_refusal_names_the_legal_moves_and_leaves_the_journal_alone() {
     hint: take another ticket with db-task next --claim; legal moves: released, done_reported, blocked, cancelled
     exit 1
     error: there is no ticket A-9
-    hint: find its id with db-task list
+    hint: find its id with db-task list; one from another machine needs dev-board sync
     exit 1
     error: refused `corrected` on A-1: A-6 already depends on it, so that would be a cycle
     hint: correct its --depends; legal moves: rejected, blocked, cancelled; for another actor: verified, verified_static, started, approved, changes
@@ -168,6 +168,10 @@ fn next_goes_by_priority_then_reach_then_age_and_explains_a_standstill() {
     stranded: A-5 behind A-3 (blocked), A-6 behind A-3 (blocked), A-7 behind A-2 (cancelled)
     {"ticket":null,"articles":[]
     A-8  P0  todo  other  t
+    stderr:
+    note: you still hold: A-4
+    note: you still hold: A-3, A-4
+    note: you still hold: A-2, A-3, A-4
     "#);
 }
 
@@ -288,5 +292,39 @@ fn only_finished_and_tested_work_ships() {
     A-1 waived: now qa (static only)
     CLEAR
     0 blockers
+    ");
+}
+
+#[test]
+fn feedback_and_unfinished_work_are_shown_unasked() {
+    let run = Sandbox::new().in_repository(
+        "for title in Cart Tax; do db-task add --title $title; done; db-task add --subject Invoice --depends TASK-1
+        submit() { for event in done 'verify --by judge' review; do db-task move TASK-1 $event >/dev/null; done; }
+        try db-task claim TASK-1; db-task move TASK-1 claim; submit
+        db-task next --author judge 2>&1
+        db-task move TASK-1 changes --by judge --detail 'Handle an empty cart'
+        db-task next 2>&1 >/dev/null; db-task list
+        submit; db-task show TASK-1 | grep 'Sent back'
+        db-task move TASK-1 approve --by judge; db-task show TASK-1 | grep -c 'Sent back' || true",
+    );
+    assert_snapshot!(steady(&run), @"
+    TASK-1
+    TASK-2
+    TASK-3
+    error: claim is a move, not a command
+    hint: run db-task move ID claim
+    exit 2
+    TASK-1 claimed: now in_progress
+    note: you could review: TASK-1
+    TASK-2 Tax
+    Status: todo, P2
+    TASK-1 changes: now in_progress
+    note: you still hold: TASK-1
+    TASK-1  P2  in_progress  tester  Cart
+    TASK-2  P2  todo         -       Tax
+    TASK-3  P2  todo         -       Invoice (waits for TASK-1)
+    Sent back: changes by judge: Handle an empty cart
+    TASK-1 approved: now review
+    0
     ");
 }

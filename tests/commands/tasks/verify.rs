@@ -149,14 +149,14 @@ fn a_worker_cannot_choose_the_command_that_judges_the_work() {
     REJECTED
     A-1 rejected: now in_progress
     REJECTED
-    main changes no file beyond main
+    main changes no file beyond main: commit the work, or if it is merged already, have a non-worker verify it with --base COMMIT_BEFORE_IT
     commit: …
     command: sh run
     A-1 rejected: now in_progress
     exit 1
     CANNOT EVALUATE
     error: there is no ticket A-7
-    hint: find its id with db-task list
+    hint: find its id with db-task list; one from another machine needs dev-board sync
     exit 2
     ");
 }
@@ -231,5 +231,34 @@ fn a_slip_neither_passes_a_merged_ticket_nor_undoes_its_pass() {
     A-1  P2  qa  tester  t
     A-1 qa_failed: now in_progress
     A-1 verified: now in_progress
+    ");
+}
+
+#[test]
+fn nobodys_word_outweighs_a_failed_run() {
+    let run = Sandbox::new().in_repository(
+        r#"commit .dev-board.toml 'test = "test -e fixed"
+        trust_exit_code = true'
+        db-task add --title Work; db-task move TASK-1 claim
+        git switch -qc work; commit broken x
+        db-task verify TASK-1 --branch work | head -1
+        db-task move TASK-1 done
+        for word in verify verify_static; do db-task move TASK-1 $word --by judge 2>&1 || true; done
+        db-task show TASK-1 | grep 'Sent back'
+        commit fixed x; db-task verify TASK-1 --branch work | tail -1
+        db-task show TASK-1 | grep -c 'Sent back' || true"#,
+    );
+    assert_snapshot!(steady(&run), @"
+    TASK-1
+    TASK-1 claimed: now in_progress
+    REJECTED
+    TASK-1 done_reported: now in_progress
+    error: refused `verified` on TASK-1: its last verification failed
+    hint: only a new run outweighs that: db-task verify TASK-1 --branch BRANCH; legal moves: rejected, blocked, cancelled; for another actor: released
+    error: refused `verified_static` on TASK-1: its last verification failed
+    hint: only a new run outweighs that: db-task verify TASK-1 --branch BRANCH; legal moves: rejected, blocked, cancelled; for another actor: released
+    Sent back: rejected by tester: the test command failed with exit code 1
+    TASK-1 verified: now in_progress
+    0
     ");
 }

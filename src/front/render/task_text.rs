@@ -76,9 +76,8 @@ pub fn overview(out: &mut Output, tickets: &Tickets) -> io::Result<()> {
         return Ok(());
     }
     writeln!(out, "\n{STRONG}Tasks{STRONG:#}: {}", tally(tickets))?;
-    let active = tickets
-        .iter()
-        .filter(|ticket| ticket.status != TicketStatus::Todo && !ticket.status.is_finished());
+    use TicketStatus::{Blocked, InProgress, Qa, Review};
+    let active = tickets.in_status(&[InProgress, Review, Qa, Blocked]);
     table(out, &active.take(10).collect::<Vec<_>>(), tickets)
 }
 
@@ -249,20 +248,16 @@ pub fn moves(out: &mut Output, ticket: &Ticket, tickets: &Tickets, by: &Actor) -
 
 /// What an actor could finish before beginning `offered`.
 pub fn unfinished(tickets: &Tickets, by: &Actor, offered: &Ticket) -> impl Iterator<Item = String> {
-    let ids = |wanted: &dyn Fn(&Ticket) -> bool| {
-        let found = tickets.iter().filter(|ticket| ticket.id != offered.id && wanted(ticket));
-        found.map(|ticket| ticket.id.to_string()).collect::<Vec<_>>()
-    };
-    let is_held =
-        |ticket: &Ticket| ticket.lease_ends().is_some() && ticket.owner.as_ref() == Some(by);
-    let is_reviewable = |ticket: &Ticket| {
-        ticket.status == TicketStatus::Review
-            && ticket.approvals.is_empty()
-            && !ticket.is_worker(by)
-    };
-    [some("you still hold", ids(&is_held)), some("you could review", ids(&is_reviewable))]
-        .into_iter()
-        .flatten()
+    let (mut held, mut reviewable) = (Vec::new(), Vec::new());
+    for ticket in tickets.in_status(&[TicketStatus::InProgress, TicketStatus::Review]) {
+        let is_own = ticket.owner.as_ref() == Some(by) && ticket.id != offered.id;
+        if is_own && ticket.lease_ends().is_some() {
+            held.push(ticket.id.to_string());
+        } else if ticket.status == TicketStatus::Review && ticket.approvals.is_empty() && !ticket.is_worker(by) {
+            reviewable.push(ticket.id.to_string());
+        }
+    }
+    [some("you still hold", held), some("you could review", reviewable)].into_iter().flatten()
 }
 
 /// `label` and the first few items, if there are any.

@@ -197,7 +197,7 @@ impl TaskBoard {
 
     /// Runs the tests at `check.branch`, whatever that changes or does not. `None` if there is no
     /// command to run.
-    pub fn run_tests(&self, check: &Check) -> Result<Option<Outcome>, TaskError> {
+    pub(crate) fn run_tests(&self, check: &Check) -> Result<Option<Outcome>, TaskError> {
         let (git, integration) = (Git(self.checkout()?), self.integration_branch()?);
         let commit = git.commit(&check.branch)?.ok_or(TaskError::NoCommit)?;
         let base = git.commit(&integration)?.unwrap_or_else(|| commit.clone());

@@ -253,7 +253,10 @@ pub fn unfinished(tickets: &Tickets, by: &Actor, offered: &Ticket) -> impl Itera
         let is_own = ticket.owner.as_ref() == Some(by) && ticket.id != offered.id;
         if is_own && ticket.lease_ends().is_some() {
             held.push(ticket.id.to_string());
-        } else if ticket.status == TicketStatus::Review && ticket.approvals.is_empty() && !ticket.is_worker(by) {
+        } else if ticket.status == TicketStatus::Review
+            && ticket.approvals.is_empty()
+            && !ticket.is_worker(by)
+        {
             reviewable.push(ticket.id.to_string());
         }
     }

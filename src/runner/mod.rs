@@ -183,8 +183,8 @@ impl Runner {
             let ((report, reports), mut running) = (mpsc::channel(), 0);
             loop {
                 let has_room = running < jobs && !self.is_interrupted();
-                if let Some(ticket) =
-                    shift.queue(|queue| queue.next(&tried).filter(|_| has_room).cloned())?
+                if has_room
+                    && let Some(ticket) = shift.queue(|queue| queue.next(&tried).cloned())?
                 {
                     tried.insert(ticket.id.clone());
                     // Claims are made here, one at a time, so that they keep the queue's order.

@@ -6,8 +6,8 @@
 //!
 //! # fn main() -> Result<(), Box<dyn std::error::Error>> {
 //! # let state = tempfile::tempdir()?;
-//! let board = TaskBoard::open(Places::under(state.path())?,
-//! "demo".parse::<ProjectKey>()?.into())?;
+//! let places = Places::under(state.path())?;
+//! let board = TaskBoard::open(places, "demo".parse::<ProjectKey>()?.into())?;
 //! let by = "worker".parse()?;
 //! let title = Detail { title: Some("Retry webhooks".into()), ..Detail::default() };
 //! let id = board.add(None, &Request::new(&by, title), None)?.ticket.id;

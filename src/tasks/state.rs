@@ -91,13 +91,6 @@ impl Tickets {
         (0..self.slots.len()).map(|place| self.at(place))
     }
 
-    /// The tickets that have one of these statuses. The others are not decoded.
-    pub fn in_status(&self, statuses: &[TicketStatus]) -> impl Iterator<Item = &Ticket> {
-        (0..self.slots.len())
-            .filter(|&place| statuses.contains(&self.row(place).status))
-            .map(|place| self.at(place))
-    }
-
     /// The iteration that is open, if one is.
     pub fn iteration(&self) -> Option<&Iteration> {
         self.extras.iteration.as_ref()

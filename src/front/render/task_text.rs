@@ -8,8 +8,8 @@ use super::{count, line, local_time};
 use crate::Hit;
 use crate::front::terminal::{FAINT, ID, Inert, Output, STRONG};
 use crate::tasks::{
-    Actor, Detail, Event, EventKind, Provenance, Setback, Stage, Standstill, Ticket, TicketId,
-    TicketStatus, Tickets,
+    Actor, Detail, Event, EventKind, Filter, Provenance, Setback, Stage, Standstill, Ticket,
+    TicketId, TicketStatus, Tickets,
 };
 
 /// A briefing goes into an agent's context with every ticket that it takes.
@@ -77,8 +77,8 @@ pub fn overview(out: &mut Output, tickets: &Tickets) -> io::Result<()> {
     }
     writeln!(out, "\n{STRONG}Tasks{STRONG:#}: {}", tally(tickets))?;
     use TicketStatus::{Blocked, InProgress, Qa, Review};
-    let active = tickets.in_status(&[InProgress, Review, Qa, Blocked]);
-    table(out, &active.take(10).collect::<Vec<_>>(), tickets)
+    let active = Filter { statuses: vec![InProgress, Review, Qa, Blocked], ..Filter::default() };
+    table(out, &tickets.matching(&active).take(10).collect::<Vec<_>>(), tickets)
 }
 
 /// What is set, most needed first.
@@ -249,7 +249,8 @@ pub fn moves(out: &mut Output, ticket: &Ticket, tickets: &Tickets, by: &Actor) -
 /// What an actor could finish before beginning `offered`.
 pub fn unfinished(tickets: &Tickets, by: &Actor, offered: &Ticket) -> impl Iterator<Item = String> {
     let (mut held, mut reviewable) = (Vec::new(), Vec::new());
-    for ticket in tickets.in_status(&[TicketStatus::InProgress, TicketStatus::Review]) {
+    let statuses = vec![TicketStatus::InProgress, TicketStatus::Review];
+    for ticket in tickets.matching(&Filter { statuses, ..Filter::default() }) {
         let is_own = ticket.owner.as_ref() == Some(by) && ticket.id != offered.id;
         if is_own && ticket.lease_ends().is_some() {
             held.push(ticket.id.to_string());

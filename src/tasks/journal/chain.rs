@@ -115,8 +115,7 @@ mod tests {
         let line = Chain::default().append(json!({ "ticket": "A-1", "event": "created" }), b"");
         assert_eq!(
             line,
-            "{\"event\":\"created\",\"ticket\":\"A-1\",\"hash\":\"\
-             ce80b5667ea4eda4748463dd7f2d1b06\"}\n"
+            "{\"event\":\"created\",\"ticket\":\"A-1\",\"hash\":\"ce80b5667ea4eda4748463dd7f2d1b06\"}\n"
         );
     }
 

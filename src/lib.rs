@@ -44,6 +44,7 @@ mod process;
 mod query;
 mod remote;
 pub mod runner;
+mod secrets;
 pub mod sync;
 pub mod tasks;
 mod text;
@@ -53,7 +54,7 @@ mod web;
 pub use archive::{ArchiveError, Places, Project};
 pub use article::{
     Article, Body, Content, InvalidBody, InvalidExpiry, MAX_ARTICLE_BYTES, NotMail, Part,
-    SecretKind, parse_expiry,
+    parse_expiry,
 };
 pub use board::{
     Board, Census, Draft, Finding, Found, Hidden, Hit, LookupError, Order, PostError, Posted,
@@ -67,4 +68,5 @@ pub use names::{
     ArticleName, Author, BoardName, InvalidName, Label, MessageId, ProjectKey, ShortId,
 };
 pub use query::{Query, QueryError, Syntax, parse_moment};
+pub use secrets::SecretKind;
 pub use text::Excerpt;

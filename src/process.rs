@@ -10,8 +10,8 @@ use std::time::{Duration, Instant};
 
 use rustix::process::{Pid, Signal, kill_process_group};
 
-use crate::article::redact;
 use crate::git::REPOSITORY_VARIABLES;
+use crate::secrets::redact;
 use crate::text::without_colour;
 
 /// Counts and causes come at the end, so of more output only this much is read.

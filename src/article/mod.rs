@@ -5,7 +5,6 @@ mod dates;
 mod headers;
 mod parse;
 mod parts;
-mod secrets;
 
 use chrono::{DateTime, Utc};
 
@@ -15,8 +14,6 @@ pub(crate) use dates::parse_date_header;
 pub use dates::{InvalidExpiry, parse_expiry};
 pub use parse::NotMail;
 pub use parts::{Content, Part};
-pub use secrets::SecretKind;
-pub(crate) use secrets::{find_secrets, redact};
 
 use crate::names::{Label, MessageId};
 use crate::text::without_colour;

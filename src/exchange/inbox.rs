@@ -6,9 +6,10 @@ use foldhash::{HashMap, HashSet};
 use super::document::{Document, Version, digest};
 use super::{Import, ImportError, Spot, Tally};
 use crate::archive::Courier;
-use crate::article::{Article, Body, Content, Outgoing, find_secrets, redact};
+use crate::article::{Article, Body, Content, Outgoing};
 use crate::board::{Board, Draft, Scope, SecretPolicy};
 use crate::names::{BoardName, Label, MessageId, ShortId};
+use crate::secrets::{find_secrets, redact};
 
 pub(super) struct Inbox<'a> {
     import: &'a Import,

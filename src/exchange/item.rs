@@ -126,7 +126,7 @@ impl Item {
         ] {
             if let Some(text) = text.as_mut().filter(|text| text.len() > MAX_FIELD_BYTES) {
                 // Masked first, since a secret that is cut in two is no longer recognised.
-                let masked = crate::article::redact(text);
+                let masked = crate::secrets::redact(text);
                 let start = &masked[..masked.floor_char_boundary(MAX_FIELD_BYTES / 2)];
                 long.push((
                     key,

@@ -2,8 +2,8 @@
 
 mod background;
 pub mod environment;
+mod errors;
 pub mod failure;
-mod refusal;
 pub mod render;
 pub mod terminal;
 pub mod tickets;

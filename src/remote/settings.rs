@@ -10,10 +10,10 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::RemoteError;
 use crate::archive::{ArchiveError, Places, Project};
-use crate::article::redact;
 use crate::durable::{Access, replace_durably};
 use crate::git::Git;
 use crate::names::ProjectKey;
+use crate::secrets::redact;
 
 const FILE_NAME: &str = "remote.json";
 

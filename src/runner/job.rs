@@ -3,9 +3,9 @@
 use super::progress::{Milestone, Progress};
 use super::queue::slug_of;
 use super::{Cast, Phase, RunError, Shift, Update};
-use crate::article::redact;
 use crate::git::Git;
 use crate::process::Run;
+use crate::secrets::redact;
 use crate::tasks::{
     Actor, Detail, EventKind, Outcome, Request, TaskError, Ticket, TicketId, TicketStatus,
 };

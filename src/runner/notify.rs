@@ -3,10 +3,10 @@
 use super::job::Job;
 use super::progress::{Milestone, Progress};
 use super::{RunError, Update};
-use crate::article::redact;
 use crate::git::Git;
 use crate::names::flatten;
 use crate::process::End;
+use crate::secrets::redact;
 use crate::tasks::{Detail, Event, EventKind};
 
 fn state_after(event: &Event) -> Option<&'static str> {

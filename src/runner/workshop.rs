@@ -15,10 +15,10 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::{RunError, Runner};
 use crate::archive::ArchiveError;
-use crate::article::redact;
 use crate::durable::{Access, create_private_dirs, replace_durably};
 use crate::git::{Git, NoGit};
 use crate::process::{GRACE, deadline_in, poll};
+use crate::secrets::redact;
 use crate::tasks::{Outcome, TaskBoard};
 
 /// How long a run waits for a git that an earlier one left, and the least that any git is given.

@@ -5,7 +5,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::{Actor, Preset, Priority, Provenance, TestStatus, TicketId};
-use crate::article::redact;
+use crate::secrets::redact;
 
 macro_rules! detail {
     ($($(#[$doc:meta])* $field:ident: $type:ty = $key:literal,)*) => {

@@ -117,7 +117,7 @@ impl TaskBoard {
         if let Some(path) = &absent {
             std::fs::write(
                 path,
-                Config::template(prefix, test.map(crate::article::redact).as_deref()),
+                Config::template(prefix, test.map(crate::secrets::redact).as_deref()),
             )
             .map_err(ArchiveError::writing(path))?;
         }

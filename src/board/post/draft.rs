@@ -5,8 +5,9 @@ use std::fmt;
 use chrono::{DateTime, Utc};
 
 use super::PostError;
-use crate::article::{Body, SecretKind, find_secrets, redact};
+use crate::article::Body;
 use crate::names::{ArticleName, Author, Label, flatten};
+use crate::secrets::{SecretKind, find_secrets, redact};
 
 /// What to post.
 #[derive(Clone, Debug)]

@@ -16,7 +16,7 @@ pub use columns::Mapping;
 use super::detect::read_text;
 use super::item::{Haul, Item};
 use super::{ImportError, Spot};
-use crate::article::redact;
+use crate::secrets::redact;
 use crate::tasks::{TicketId, TicketStatus};
 use columns::{Columns, Field};
 use grid::{Grid, Row};

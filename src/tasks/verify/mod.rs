@@ -14,8 +14,8 @@ use super::{
     Actor, Detail, Event, EventKind, Recorded, Request, TaskBoard, TaskError, Ticket, TicketId,
     TicketStatus, Tickets,
 };
-use crate::article::redact;
 use crate::git::Git;
+use crate::secrets::redact;
 use suite::Suite;
 
 /// What to verify, and how.

@@ -1,8 +1,8 @@
 //! The exit code and next step for each error of the task board.
 
-use super::failure::Failure;
-use super::render::task_text::names;
 use crate::PostError;
+use crate::front::failure::Failure;
+use crate::front::render::task_text::names;
 use crate::runner::RunError;
 use crate::tasks::{EventKind, InvalidGoal, IterationRefusal, Refusal, Stage, TaskError, TicketId};
 

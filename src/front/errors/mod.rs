@@ -1,0 +1,8 @@
+//! Turns each of the library's errors into a [`Failure`](super::failure::Failure).
+
+mod archive;
+mod exchange;
+mod post;
+mod remote;
+mod search;
+mod tasks;

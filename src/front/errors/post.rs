@@ -1,0 +1,39 @@
+//! The exit code and next step for each error of posting.
+
+use crate::front::failure::Failure;
+use crate::{InvalidBody, PostError};
+
+impl From<InvalidBody> for Failure {
+    fn from(error: InvalidBody) -> Self {
+        let hint = match error {
+            InvalidBody::Blank => "give one with --body-text, --body or standard input",
+            InvalidBody::Binary { .. } => {
+                "post text only; convert another encoding with iconv -t UTF-8"
+            }
+            InvalidBody::TooLarge => "post only the lines that matter",
+        };
+        Self::usage(error, hint)
+    }
+}
+
+impl From<PostError> for Failure {
+    fn from(error: PostError) -> Self {
+        match error {
+            PostError::NoSubject => Self::usage(
+                error,
+                "give --subject, in the words that the next reader will search for",
+            ),
+            PostError::Secrets(_) => Self::usage(
+                error,
+                "an article cannot be taken back: remove it, mask it with --redact, or pass \
+                 --allow-secrets",
+            ),
+            PostError::Unknown { .. } => {
+                Self::not_found(error, "find its id and board with db-search --all")
+            }
+            PostError::Body(error) => error.into(),
+            PostError::Lookup(error) => error.into(),
+            PostError::Archive(error) => error.into(),
+        }
+    }
+}

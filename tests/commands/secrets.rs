@@ -1,0 +1,1 @@
+//! Credentials are stopped on every way in.

@@ -10,6 +10,7 @@ use uuid::Uuid;
 use xxhash_rust::xxh3::xxh3_128;
 
 use super::{ArchiveError, Maildir};
+use crate::article::Screened;
 use crate::durable::{Access, sync_dir};
 
 const BATCH_FILES: usize = 5000;
@@ -20,7 +21,7 @@ const MANY_FILES: usize = 32;
 /// What was added is sure to be delivered only after [`Self::flush`].
 pub(crate) struct Courier<'a> {
     root: &'a Path,
-    waiting: Vec<(Maildir, Vec<u8>)>,
+    waiting: Vec<(Maildir, Screened)>,
     bytes: usize,
 }
 
@@ -29,8 +30,9 @@ impl<'a> Courier<'a> {
         Self { root, waiting: Vec::new(), bytes: 0 }
     }
 
-    pub fn add(&mut self, maildir: Maildir, mail: Vec<u8>) -> Result<(), ArchiveError> {
-        self.bytes += mail.len();
+    pub fn add(&mut self, maildir: Maildir, mail: impl Into<Screened>) -> Result<(), ArchiveError> {
+        let mail = mail.into();
+        self.bytes += mail.bytes().len();
         self.waiting.push((maildir, mail));
         if self.waiting.len() >= BATCH_FILES || self.bytes >= BATCH_BYTES {
             self.flush()
@@ -42,7 +44,7 @@ impl<'a> Courier<'a> {
     pub fn flush(&mut self) -> Result<(), ArchiveError> {
         self.waiting.sort_by(|(a, _), (b, _)| a.path.cmp(&b.path));
         for batch in self.waiting.chunk_by(|(a, _), (b, _)| a == b) {
-            let (maildir, mails) = (&batch[0].0, batch.iter().map(|(_, mail)| mail.as_slice()));
+            let (maildir, mails) = (&batch[0].0, batch.iter().map(|(_, mail)| mail.bytes()));
             maildir.create(self.root)?;
             store(&maildir.path, Access::below(self.root), mails)
                 .map_err(ArchiveError::writing(&maildir.path))?;

@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::{ArchiveError, Stamp, entries};
-use crate::article::{Article, MAX_ARTICLE_BYTES, NotMail};
+use crate::article::{Article, MAX_ARTICLE_BYTES, NotMail, Screened};
 use crate::durable::{Access, sync_dir};
 use crate::names::{BoardName, ProjectKey};
 
@@ -61,6 +61,11 @@ impl ArticleFile {
         key(&self.name, self.folder, self.inode)
     }
 
+    /// Whether its name starts with a dot, as do those that rsync and Syncthing are still writing.
+    pub fn is_hidden(&self) -> bool {
+        self.name.starts_with(b".")
+    }
+
     /// Files lie on disk in roughly this order.
     pub fn inode(&self) -> u64 {
         self.inode
@@ -95,9 +100,9 @@ impl Maildir {
     }
 
     /// Returns once the article and its name are on disk. A failure leaves no draft.
-    pub fn deliver(&self, root: &Path, mail: &[u8]) -> Result<ArticleFile, ArchiveError> {
+    pub fn deliver(&self, root: &Path, mail: &Screened) -> Result<ArticleFile, ArchiveError> {
         self.create(root)?;
-        self.store(Access::below(root), mail).map_err(ArchiveError::writing(&self.path))
+        self.store(Access::below(root), mail.bytes()).map_err(ArchiveError::writing(&self.path))
     }
 
     fn store(&self, access: Access, mail: &[u8]) -> io::Result<ArticleFile> {

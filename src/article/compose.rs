@@ -135,7 +135,14 @@ impl Outgoing<'_> {
     fn sender(&self) -> String {
         let (name, address) = (self.author.name(), self.author.address());
         let is_plain = name.chars().all(|c| c.is_alphanumeric() || " ._-".contains(c));
-        format!("{} <{address}>", if is_plain { name.to_owned() } else { encoded_words(name) })
+        if !is_plain {
+            format!("{} <{address}>", encoded_words(name))
+        } else if name.contains('.') {
+            // A bare period in a name is obsolete syntax (RFC 5322, section 4.1).
+            format!("\"{name}\" <{address}>")
+        } else {
+            format!("{name} <{address}>")
+        }
     }
 
     /// Left to itself, mail-builder encodes any line over 76 columns.
@@ -155,7 +162,7 @@ impl Outgoing<'_> {
 }
 
 /// Raw UTF-8, unless a reader would decode it or a line could not hold it.
-fn unstructured(text: &str) -> String {
+pub(super) fn unstructured(text: &str) -> String {
     let fits = text.len() < MAX_LINE_BYTES - "X-Dev-Task: ".len();
     if fits && !text.contains("=?") { text.to_owned() } else { encoded_words(text) }
 }

@@ -31,15 +31,7 @@ const KNOWN: [&str; 16] = [
 pub(super) fn decode(message: &Message<'_>) -> Vec<(&'static str, String)> {
     let mut decoded: Vec<(&str, String)> = Vec::new();
     for (name, raw) in raw_values(message) {
-        let value = match raw.contains(['\n', '=']) {
-            true => flatten(
-                MessageStream::new(padded(&raw).as_bytes())
-                    .parse_unstructured()
-                    .as_text()
-                    .unwrap_or(""),
-            ),
-            false => flatten(&raw),
-        };
+        let value = unstructured(&raw);
         match (decoded.iter_mut().find(|(known, _)| *known == name), name) {
             _ if value.is_empty() => {}
             (Some((_, list)), "To" | "Cc" | "Bcc" | "Keywords" | "Supersedes") => {
@@ -52,10 +44,37 @@ pub(super) fn decode(message: &Message<'_>) -> Vec<(&'static str, String)> {
     decoded
 }
 
+/// On one line, with its encoded words decoded.
+pub(super) fn unstructured(raw: &str) -> String {
+    let raw = raw.trim_ascii();
+    if !raw.contains(['\n', '=']) {
+        return flatten(raw);
+    }
+    flatten(MessageStream::new(padded(raw).as_bytes()).parse_unstructured().as_text().unwrap_or(""))
+}
+
+/// Old mailers wrote headers in their own character set without naming it, mostly this one.
+pub(super) fn text(raw: &[u8]) -> Cow<'_, str> {
+    match str::from_utf8(raw) {
+        Ok(text) => text.into(),
+        // UTF-8 that was cut short is still UTF-8.
+        Err(_) if raw.utf8_chunks().any(|chunk| !chunk.valid().is_ascii()) => {
+            String::from_utf8_lossy(raw)
+        }
+        Err(_) => encoding_rs::WINDOWS_1252.decode_without_bom_handling(raw).0,
+    }
+}
+
 /// The first sender's display name, or else address.
 pub(super) fn sender(message: &Message<'_>) -> Option<String> {
     let (_, raw) = raw_values(message).find(|(name, _)| *name == "From")?;
-    let raw = padded(&raw);
+    // Mailman's archives hide addresses as `user at host (Name)`.
+    let raw = match raw.split_once(" at ") {
+        Some((user, rest)) if !user.contains(' ') && !raw.contains('@') && rest.ends_with(')') => {
+            padded(&format!("{user}@{rest}"))
+        }
+        _ => padded(&raw),
+    };
     let addresses = MessageStream::new(raw.as_bytes()).parse_address();
     let first = addresses.as_address()?.first()?;
     first.name().or(first.address()).map(flatten)
@@ -67,7 +86,7 @@ fn raw_values<'a>(message: &'a Message<'_>) -> impl Iterator<Item = (&'static st
         let name = KNOWN.into_iter().find(|known| known.eq_ignore_ascii_case(given))?;
         let raw =
             message.raw_message.get(header.offset_start as usize..header.offset_end as usize)?;
-        Some((name, String::from_utf8_lossy(raw.trim_ascii())))
+        Some((name, text(raw.trim_ascii())))
     })
 }
 
@@ -77,6 +96,7 @@ fn padded(raw: &str) -> String {
 }
 
 /// Some mailers split a character between two encoded words; mail-parser decodes each alone.
+/// Words in ISO-2022 stay apart: each ends in an escape, and two escapes in a row are an error.
 fn join_encoded_words(value: &str) -> Cow<'_, str> {
     if !value.contains("=?") {
         return value.into();
@@ -92,7 +112,7 @@ fn join_encoded_words(value: &str) -> Cow<'_, str> {
             }
             None => joined.extend([" ", word]),
         }
-        open = introducer;
+        open = introducer.filter(|introducer| !introducer.contains("2022"));
     }
     joined.into()
 }

@@ -3,8 +3,11 @@
 mod compose;
 mod dates;
 mod headers;
+mod layout;
+mod mask;
 mod parse;
 mod parts;
+mod screen;
 
 use chrono::{DateTime, Utc};
 
@@ -14,6 +17,7 @@ pub(crate) use dates::parse_date_header;
 pub use dates::{InvalidExpiry, parse_expiry};
 pub use parse::NotMail;
 pub use parts::{Content, Part};
+pub(crate) use screen::{Screened, unallowed_secrets};
 
 use crate::names::{Label, MessageId};
 use crate::text::without_colour;

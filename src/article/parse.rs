@@ -1,9 +1,9 @@
 //! Turns a file's bytes into an [`Article`].
 
-use std::panic::catch_unwind;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::LazyLock;
 
-use mail_parser::MessageParser;
+use mail_parser::{Message, MessageParser};
 
 use super::{Article, Part, dates, headers};
 use crate::names::MessageId;
@@ -33,12 +33,22 @@ pub enum NotMail {
 impl Article {
     /// Reads mail as any program writes it. What remains of a damaged file is kept.
     pub fn parse(bytes: &[u8]) -> Result<Self, NotMail> {
-        if attached_messages(bytes) > MAX_ATTACHED_MESSAGES {
-            return Err(NotMail::TooNested);
-        }
-        // One bad file must never hide the others.
-        catch_unwind(|| parse(bytes)).unwrap_or(Err(NotMail::Malformed))
+        with_message(bytes, |message| parse(message, bytes))
     }
+}
+
+/// Runs `read` on the MIME structure of a file, within the limits that keep parsing safe.
+pub(super) fn with_message<T>(
+    bytes: &[u8],
+    read: impl FnOnce(&Message<'_>) -> Result<T, NotMail>,
+) -> Result<T, NotMail> {
+    if attached_messages(bytes) > MAX_ATTACHED_MESSAGES {
+        return Err(NotMail::TooNested);
+    }
+    let mail = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
+    // One bad file must never hide the others.
+    catch_unwind(AssertUnwindSafe(|| read(&PARSER.parse(mail).ok_or(NotMail::NoHeaders)?)))
+        .unwrap_or(Err(NotMail::Malformed))
 }
 
 /// An upper bound: it counts the media types that nest a message, wherever they stand.
@@ -61,10 +71,8 @@ fn attached_messages(bytes: &[u8]) -> usize {
     memchr::memchr_iter(b'/', bytes).filter(nests).count()
 }
 
-fn parse(bytes: &[u8]) -> Result<Article, NotMail> {
-    let mail = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
-    let message = PARSER.parse(mail).ok_or(NotMail::NoHeaders)?;
-    let shown = headers::decode(&message);
+fn parse(message: &Message<'_>, bytes: &[u8]) -> Result<Article, NotMail> {
+    let shown = headers::decode(message);
     let text = |name: &str| {
         shown.iter().find(|(known, _)| *known == name).map(|(_, value)| value.as_str())
     };
@@ -80,7 +88,7 @@ fn parse(bytes: &[u8]) -> Result<Article, NotMail> {
     let supersedes = text("Supersedes").unwrap_or("").split(", ").flat_map(lenient_ids);
     Ok(Article {
         subject: text("Subject").unwrap_or("").to_owned(),
-        author: headers::sender(&message).unwrap_or_default(),
+        author: headers::sender(message).unwrap_or_default(),
         date: text("Date").and_then(dates::parse_date_header).unwrap_or_default(),
         ancestry,
         supersedes: supersedes.filter(|other| *other != id).collect(),
@@ -92,7 +100,7 @@ fn parse(bytes: &[u8]) -> Result<Article, NotMail> {
             .split(',')
             .filter_map(|tag| tag.parse().ok())
             .collect(),
-        body: Part::of(&message),
+        body: Part::of(message),
         headers: shown,
         id,
     })

@@ -96,7 +96,7 @@ impl Part {
 }
 
 /// mail-parser breaks lines only at a bare `<br>` or `</p>`, and so runs other blocks together.
-fn html_text(html: &str) -> String {
+pub(super) fn html_text(html: &str) -> String {
     const BLOCKS: [&str; 20] = [
         "blockquote",
         "br",

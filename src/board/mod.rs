@@ -16,7 +16,7 @@ mod thread;
 pub(crate) use catalogue::Listed;
 pub use check::{Census, Finding};
 pub use miss::Suggestion;
-pub use post::{Draft, PostError, Posted, Secret, SecretPolicy, Similar};
+pub use post::{Draft, PostError, Posted, Similar};
 pub use scope::{LookupError, Scope};
 pub use search::{Found, Order, Search, Selector};
 pub use standing::{Hidden, Status};
@@ -26,6 +26,7 @@ pub use thread::{Thread, ThreadArticle};
 use crate::archive::{ArchiveError, Places, Project};
 use crate::index::IndexError;
 use crate::names::{ArticleName, BoardName};
+pub use crate::secrets::{Secret, SecretPolicy};
 
 /// One board of one project. It holds nothing open, and sees every post as it lands.
 #[derive(Clone, Debug)]

@@ -3,11 +3,16 @@
 //! Only shapes that are secrets by construction count. Judging by entropy would refuse
 //! every commit id, and teach posters to pass `--allow-secrets` always.
 
+mod report;
+
 use std::fmt;
 use std::net::IpAddr;
 use std::ops::Range;
 
 use regex::bytes::RegexBuilder;
+
+pub(crate) use report::describe;
+pub use report::{Secret, SecretPolicy};
 
 /// What sort of credential was found.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

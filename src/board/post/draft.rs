@@ -1,13 +1,11 @@
 //! An article before it is posted, and the checks that need no archive.
 
-use std::fmt;
-
 use chrono::{DateTime, Utc};
 
 use super::PostError;
 use crate::article::Body;
 use crate::names::{ArticleName, Author, Label, flatten};
-use crate::secrets::{SecretKind, find_secrets, redact};
+use crate::secrets::{Secret, SecretPolicy, find_secrets, redact};
 
 /// What to post.
 #[derive(Clone, Debug)]
@@ -32,36 +30,6 @@ pub struct Draft {
     pub tags: Vec<Label>,
     /// What to do about credentials in the text.
     pub secrets: SecretPolicy,
-}
-
-/// What to do about credentials in a [`Draft`].
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum SecretPolicy {
-    /// Deliver nothing.
-    #[default]
-    Refuse,
-    /// Mask each one.
-    Redact,
-    /// Post them as they are.
-    Allow,
-}
-
-/// Where a credential was found. It does not hold the credential.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Secret {
-    /// What it looks like.
-    pub kind: SecretKind,
-    /// The line of the body, or `None` for the subject or another header.
-    pub line: Option<usize>,
-}
-
-impl fmt::Display for Secret {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.line {
-            Some(line) => write!(f, "{} on line {line}", self.kind),
-            None => write!(f, "{} in the subject or another header", self.kind),
-        }
-    }
 }
 
 impl Draft {

@@ -9,16 +9,17 @@ use std::thread;
 
 use chrono::Utc;
 
-pub use draft::{Draft, Secret, SecretPolicy};
+pub use draft::Draft;
 pub use similar::Similar;
 
 use super::family::Family;
 use super::scope::only_meaning;
 use super::{Board, LookupError, Scope};
 use crate::archive::{ArchiveError, Maildir, read_article};
-use crate::article::{Article, Body, InvalidBody, MAX_ARTICLE_BYTES, Outgoing};
+use crate::article::{Article, Body, InvalidBody, MAX_ARTICLE_BYTES, Outgoing, Screened};
 use crate::index::{Freshness, IndexError, Snapshot};
 use crate::names::{ArticleName, BoardName, MessageId, ProjectKey, ShortId};
+use crate::secrets::{Secret, SecretPolicy, describe, redact};
 use crate::text::without_reply_prefix;
 
 /// Past this, References keeps the root and the nearest ancestors. Otherwise a long chain of
@@ -57,7 +58,7 @@ pub enum PostError {
     /// The finished article is past the limit of size.
     #[error(transparent)]
     Body(#[from] InvalidBody),
-    /// It holds credentials, and an article cannot be taken back.
+    /// It holds credentials.
     #[error("the article holds {}", describe(.0))]
     Secrets(Vec<Secret>),
     /// The article to answer or supersede is not on this board.
@@ -76,14 +77,6 @@ pub enum PostError {
     Archive(#[from] ArchiveError),
 }
 
-fn describe(secrets: &[Secret]) -> String {
-    let first: Vec<_> = secrets.iter().take(10).map(Secret::to_string).collect();
-    match secrets.len() {
-        1 => format!("a secret: {}", first[0]),
-        count => format!("{count} secrets: {}", first.join("; ")),
-    }
-}
-
 /// An article that a draft answers or supersedes.
 struct Target {
     article: Article,
@@ -93,7 +86,7 @@ struct Target {
 
 struct Prepared {
     posted: Posted,
-    mail: String,
+    mail: Screened,
     body: Body,
     maildirs: Vec<Maildir>,
 }
@@ -110,7 +103,7 @@ impl Board {
                 thread::Builder::new().spawn_scoped(threads, || scope.similar(&posted, &body));
             let mut path = PathBuf::new();
             for maildir in maildirs.iter().rev() {
-                let file = maildir.deliver(self.places.root(), mail.as_bytes())?;
+                let file = maildir.deliver(self.places.root(), &mail)?;
                 path = maildir.path_of(&file);
                 // The article is safe, and the next search will index it if this does not.
                 let _ = catch_unwind(AssertUnwindSafe(|| scope.index.note(maildir, file)));
@@ -131,7 +124,7 @@ impl Board {
         let Prepared { mut posted, mail, body, .. } =
             self.prepare(&scope, draft, Freshness::CurrentInMemory)?;
         posted.similar = scope.similar(&posted, &body);
-        Ok((posted, mail))
+        Ok((posted, String::from_utf8_lossy(mail.bytes()).into_owned()))
     }
 
     fn prepare(
@@ -150,7 +143,11 @@ impl Board {
         let id = MessageId::generate();
         let subject = match parent.filter(|_| draft.subject.is_empty()) {
             Some(parent) => {
-                format!("Re: {}", without_reply_prefix(&parent.article.subject)).trim().to_owned()
+                let subject = format!("Re: {}", without_reply_prefix(&parent.article.subject));
+                match draft.secrets {
+                    SecretPolicy::Redact => redact(subject.trim()),
+                    SecretPolicy::Refuse | SecretPolicy::Allow => subject.trim().to_owned(),
+                }
             }
             None => draft.subject,
         };
@@ -177,7 +174,9 @@ impl Board {
             body: draft.body.as_str(),
         }
         .compose();
-        if mail.len() > MAX_ARTICLE_BYTES {
+        let mail = Screened::new(mail.into_bytes(), self.project.key(), &self.name, draft.secrets)
+            .map_err(PostError::Secrets)?;
+        if mail.bytes().len() > MAX_ARTICLE_BYTES {
             return Err(InvalidBody::TooLarge.into());
         }
 
@@ -262,8 +261,11 @@ fn references_under(parent: &Article) -> Vec<MessageId> {
 
 /// In the order given.
 fn distinct<T: PartialEq>(items: impl IntoIterator<Item = T>) -> Vec<T> {
-    items.into_iter().fold(Vec::new(), |mut kept, item| {
-        kept.extend((!kept.contains(&item)).then_some(item));
-        kept
-    })
+    let mut kept = Vec::new();
+    for item in items {
+        if !kept.contains(&item) {
+            kept.push(item);
+        }
+    }
+    kept
 }

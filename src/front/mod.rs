@@ -7,3 +7,5 @@ pub mod failure;
 pub mod render;
 pub mod terminal;
 pub mod tickets;
+
+pub use errors::remote::warn;

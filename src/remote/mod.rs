@@ -8,6 +8,7 @@ mod journal;
 mod log;
 mod objects;
 mod settings;
+mod warning;
 
 use std::path::PathBuf;
 use std::time::Duration;
@@ -17,6 +18,8 @@ pub(crate) use journal::SharedJournal;
 pub(crate) use log::{Entry, Log, Pushed};
 pub(crate) use objects::Oid;
 pub use settings::{InvalidUrl, Remote, RemoteUrl};
+pub use warning::Warning;
+pub(crate) use warning::Warnings;
 
 use crate::archive::ArchiveError;
 use crate::git::NoGit;

@@ -80,6 +80,14 @@ pub struct Remote {
 }
 
 impl Remote {
+    /// A repository in place of the `saved` one, where the project goes by the same name.
+    pub fn new(url: RemoteUrl, saved: Option<Self>) -> Self {
+        match saved {
+            Some(saved) => Self { url, ..saved },
+            None => Self { url, name: None },
+        }
+    }
+
     /// The one that was saved for a project, if any.
     pub fn saved(places: &Places, project: &Project) -> Result<Option<Self>, RemoteError> {
         for path in files(places, project)? {

@@ -10,7 +10,7 @@ use std::{fs, thread};
 use fs2::FileExt;
 
 use crate::archive::{ArchiveError, Places, Project};
-pub use crate::remote::{InvalidUrl, Remote, RemoteError, RemoteUrl};
+pub use crate::remote::{InvalidUrl, Remote, RemoteError, RemoteUrl, Warning};
 use crate::remote::{Log, Manner, SharedJournal};
 use crate::tasks::{TaskBoard, TaskError};
 use articles::Holdings;

@@ -3,6 +3,6 @@
 mod archive;
 mod exchange;
 mod post;
-mod remote;
+pub(super) mod remote;
 mod search;
 mod tasks;

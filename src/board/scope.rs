@@ -105,7 +105,7 @@ impl Scope {
 
     /// Builds the index again from the files, and counts the articles.
     pub fn reindex(&self) -> Result<usize, IndexError> {
-        Ok(self.index.snapshot(&self.maildirs, Freshness::Rebuilt)?.live_len())
+        Ok(self.index.snapshot(&self.maildirs, Freshness::Stored)?.live_len())
     }
 
     /// Answers from a current index. One that turns out damaged is rebuilt and asked again.

@@ -10,7 +10,7 @@ use super::standing::Standing;
 use super::summary::Summariser;
 use super::{Hidden, Scope, ThreadSummary};
 use crate::diagnosis::ErrorOutput;
-use crate::index::{IndexError, Snapshot};
+use crate::index::{Doc, IndexError, Snapshot};
 use crate::names::Label;
 use crate::query::Query;
 
@@ -86,6 +86,12 @@ impl Search {
         Selector::Text(prose.into()).into()
     }
 
+    fn seeks_words(&self) -> bool {
+        let is_wordy =
+            |selector: &Selector| matches!(selector, Selector::Query(_) | Selector::Text(_));
+        self.selectors.iter().any(is_wordy)
+    }
+
     pub(super) fn effective_order(&self) -> Order {
         self.order.unwrap_or(if self.selectors.is_empty() {
             Order::Newest
@@ -112,6 +118,8 @@ pub struct Found {
     pub hidden: Hidden,
     /// Files that may be articles but could not be read, with the reason.
     pub unread: Vec<(PathBuf, String)>,
+    /// When words were sought and nothing matched, the files that are too large to index whole.
+    pub abridged: Vec<PathBuf>,
 }
 
 impl Scope {
@@ -153,11 +161,18 @@ pub(super) fn answer(snapshot: &Snapshot, search: &Search) -> Result<Found, Inde
             break;
         }
     }
+    let mut abridged = Vec::new();
+    if threads.is_empty() && search.seeks_words() && !search.confident_only {
+        for doc in snapshot.abridged()?.intersection(&visible) {
+            abridged.push(snapshot.path(Doc(doc))?);
+        }
+    }
     let unread = snapshot.skipped().filter(|(_, skipped)| skipped.may_be_mail);
     Ok(Found {
         threads,
         truncated,
         hidden,
+        abridged,
         unread: unread.map(|(path, skipped)| (path, skipped.reason.clone())).collect(),
     })
 }

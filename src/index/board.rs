@@ -1,15 +1,16 @@
 //! One board's index: loading it, and bringing it into step with its Maildir.
 
 use std::cmp::Reverse;
+use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::SystemTime;
 
 use foldhash::{HashSet, HashSetExt};
 
 use super::Result;
-use super::build::Builder;
+use super::build::{Builder, file_size};
 use super::manifest::{Entry, Manifest, Seal, Skipped};
-use super::merge_policy::{Size, TAIL_DOCS, first_to_merge};
+use super::merge_policy::{REREAD_BYTES, TAIL_DOCS, first_bulky_to_merge, first_to_merge};
 use super::refresh::Progress;
 use super::segment::Segment;
 use super::shelf::{Shelf, Writer};
@@ -81,12 +82,15 @@ impl BoardIndex {
         }
     }
 
-    /// A failure only costs the next search some time.
-    pub fn publish(&self, writer: &Writer) {
-        if self.segments.iter().all(|segment| segment.entry.seal != Seal::UNSTORED) {
-            let manifest = self.manifest();
-            let _ = writer.write(&manifest).and_then(|()| writer.sweep(&manifest));
+    /// Returns whether it was stored. A failure only costs the next search some time.
+    pub fn publish(&self, writer: &Writer) -> bool {
+        let manifest = self.manifest();
+        let is_stored = manifest.segments.iter().all(|entry| entry.seal != Seal::UNSTORED)
+            && writer.write(&manifest).is_ok();
+        if is_stored {
+            let _ = writer.sweep(&manifest);
         }
+        is_stored
     }
 
     pub fn catch_up(&mut self, builder: &Builder<'_>, progress: Option<&Progress>) -> Result<()> {
@@ -164,12 +168,14 @@ impl BoardIndex {
         mut files: Vec<ArticleFile>,
         tick: &(dyn Fn() + Sync),
     ) -> Result<()> {
-        // Reading a few files again is quicker than merging their segment.
-        let is_tail =
-            |segment: &mut Segment| segment.len() as usize + files.len() <= TAIL_DOCS as usize;
-        if let Some(tail) = self.segments.pop_if(is_tail) {
-            for doc in (0..tail.len()).filter(|&doc| tail.is_live(doc)) {
-                files.push(tail.card(doc)?.file);
+        // Reading a few short files again is quicker than merging their segment.
+        if let Some(tail) = self.segments.last()
+            && tail.len() as usize + files.len() <= TAIL_DOCS as usize
+        {
+            let again = tail.live_files()?;
+            if again.iter().all(|file| file_size(builder.maildir, file) <= REREAD_BYTES) {
+                files.extend(again);
+                self.segments.pop();
             }
         }
         files.sort_unstable_by_key(ArticleFile::inode);
@@ -191,18 +197,36 @@ impl BoardIndex {
     }
 
     /// Merges the smallest segments if they are too many and hold at most `most_docs`.
-    /// If that fails, they stay as they are.
     pub fn compact(&mut self, builder: &Builder<'_>, most_docs: u32) {
-        self.segments.sort_by_key(|segment| Reverse(segment.live_len()));
-        let sizes: Vec<_> = self
-            .segments
-            .iter()
-            .map(|segment| Size { live: segment.live_len(), whole: segment.len() })
-            .collect();
-        if let Some(first) = first_to_merge(&sizes, most_docs)
-            && let Ok(merged) = builder.merge(&self.segments[first..])
-        {
-            self.segments.splice(first.., [merged]);
+        let bulky = self.sort();
+        let sizes: Vec<_> = self.segments[bulky..].iter().map(Segment::size).collect();
+        if let Some(first) = first_to_merge(&sizes, most_docs) {
+            self.merge(builder, bulky + first..self.segments.len());
+        }
+    }
+
+    /// Merges a few segments of long articles, if there are too many.
+    pub fn thin_out_bulky(&mut self, builder: &Builder<'_>) {
+        let bulky = self.sort();
+        let sizes: Vec<_> = self.segments[..bulky].iter().map(Segment::size).collect();
+        if let Some(first) = first_bulky_to_merge(&sizes) {
+            self.merge(builder, first..bulky);
+        }
+    }
+
+    /// Puts the bulky segments first and counts them. Each kind goes from the largest down.
+    fn sort(&mut self) -> usize {
+        self.segments.sort_by_key(|segment| match segment.size() {
+            size if size.is_bulky() => Reverse((true, size.bytes)),
+            size => Reverse((false, size.live as usize)),
+        });
+        self.segments.partition_point(|segment| segment.size().is_bulky())
+    }
+
+    /// If that fails, they stay as they are.
+    fn merge(&mut self, builder: &Builder<'_>, run: Range<usize>) {
+        if let Ok(merged) = builder.merge(&self.segments[run.clone()]) {
+            self.segments.splice(run, [merged]);
         }
     }
 }

@@ -1,10 +1,11 @@
 //! Makes segments: from files, and by merging others.
 
-use std::io;
 use std::num::NonZero;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Mutex, PoisonError};
 use std::thread;
 use std::time::SystemTime;
+use std::{fs, io};
 
 use tantivy::Directory;
 use tantivy::directory::{MmapDirectory, OwnedBytes, RamDirectory};
@@ -12,6 +13,7 @@ use tantivy::fastfield::{AliveBitSet, write_alive_bitset};
 use tantivy::indexer::{SingleSegmentIndexWriter, merge_filtered_segments};
 use tantivy_common::BitSet;
 
+use super::abridge::ALWAYS_WHOLE_BYTES;
 use super::manifest::{Seal, Skipped};
 use super::pack::Contents;
 use super::segment::Segment;
@@ -23,6 +25,8 @@ use crate::article::NotMail;
 
 /// What all workers together may hold before each writes a segment.
 const MEMORY_BYTES: usize = 112 << 20;
+/// One long article may need as much again, so less is held when it starts.
+const MEMORY_BYTES_FOR_LONG: usize = 16 << 20;
 const MAX_WORKERS: usize = 4;
 /// Fewer files than this do not repay a thread, and the segment that it leaves.
 const FILES_PER_WORKER: usize = 1000;
@@ -40,9 +44,42 @@ pub(super) struct Built {
     pub skipped: Vec<Skipped>,
 }
 
+impl Built {
+    fn absorb(&mut self, other: Self) {
+        self.segments.extend(other.segments);
+        self.skipped.extend(other.skipped);
+    }
+}
+
+/// Zero for a file that is gone.
+pub(super) fn file_size(maildir: &Maildir, file: &ArticleFile) -> u64 {
+    fs::metadata(maildir.path_of(file)).map_or(0, |found| found.len())
+}
+
 impl Builder<'_> {
     /// Calls `tick` after each file.
     pub fn index(&self, files: &[ArticleFile], tick: &(dyn Fn() + Sync)) -> Result<Built> {
+        let long = Mutex::new(Vec::new());
+        let mut built = self.in_parallel(files, &|file| {
+            let is_long = file_size(self.maildir, file) > ALWAYS_WHOLE_BYTES as u64;
+            if is_long {
+                long.lock().unwrap_or_else(PoisonError::into_inner).push(file.clone());
+            } else {
+                tick();
+            }
+            !is_long
+        })?;
+        // Long articles are read one at a time, into segments of their own.
+        let long = long.into_inner().unwrap_or_else(PoisonError::into_inner);
+        built.absorb(self.work(long.iter().inspect(|_| tick()), 0, MEMORY_BYTES_FOR_LONG)?);
+        Ok(built)
+    }
+
+    fn in_parallel(
+        &self,
+        files: &[ArticleFile],
+        is_wanted: &(dyn Fn(&ArticleFile) -> bool + Sync),
+    ) -> Result<Built> {
         let workers = match files.len() / FILES_PER_WORKER {
             0 | 1 => 1,
             wanted => {
@@ -52,7 +89,11 @@ impl Builder<'_> {
         let taken = AtomicUsize::new(0);
         let work = || {
             let queue = std::iter::from_fn(|| files.get(taken.fetch_add(1, Ordering::Relaxed)));
-            self.work(queue.inspect(|_| tick()), files.len() / workers, MEMORY_BYTES / workers)
+            self.work(
+                queue.filter(|file| is_wanted(file)),
+                files.len() / workers,
+                MEMORY_BYTES / workers,
+            )
         };
         thread::scope(|scope| {
             // Where no thread can be had, this one does all the work.
@@ -61,10 +102,7 @@ impl Builder<'_> {
                 .collect();
             let mut all = work()?;
             for other in others {
-                let built =
-                    other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
-                all.segments.extend(built.segments);
-                all.skipped.extend(built.skipped);
+                all.absorb(other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?);
             }
             Ok(all)
         })
@@ -99,7 +137,7 @@ impl Builder<'_> {
                     ))
                 }
             };
-            writer.add_document(analyser.document(&article, file.clone()))?;
+            writer.add_document(analyser.document(article, file.clone()))?;
             if let Some((writer, directory)) =
                 open.take_if(|(writer, _)| writer.mem_usage() > memory)
             {

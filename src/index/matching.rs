@@ -103,10 +103,19 @@ impl Snapshot {
     }
 
     pub fn tagged(&self, tag: &Label) -> Result<DocSet> {
-        let (term, mut docs) = (Zone::Tag.term(&tag.folded()), self.no_docs());
-        self.segments
-            .iter()
-            .try_for_each(|placed| placed.insert_term(&placed.segment.atoms, &term, &mut docs))?;
+        self.with_key(&Zone::Tag.term(&tag.folded()))
+    }
+
+    /// The documents that were too large to index whole.
+    pub fn abridged(&self) -> Result<DocSet> {
+        self.with_key(&Zone::Abridged.term(""))
+    }
+
+    fn with_key(&self, term: &str) -> Result<DocSet> {
+        let mut docs = self.no_docs();
+        for placed in &self.segments {
+            placed.insert_term(&placed.segment.atoms, term, &mut docs)?;
+        }
         Ok(docs)
     }
 

@@ -3,9 +3,11 @@
 //! Each board has a manifest and a few immutable segments. A segment is a whole tantivy
 //! index packed into one file, so that it opens, syncs and is checked for damage as one.
 
+mod abridge;
 mod board;
 mod build;
 mod card;
+mod erase;
 mod links;
 mod manifest;
 mod matching;
@@ -24,8 +26,10 @@ mod vocabulary;
 mod zone;
 
 use std::io;
+use std::path::PathBuf;
 
 pub(crate) use card::Card;
+pub(crate) use erase::erase;
 pub(crate) use matching::DocSet;
 pub(crate) use refresh::{Freshness, Index};
 pub(crate) use snapshot::{Doc, Snapshot};
@@ -41,6 +45,9 @@ pub enum IndexError {
     /// The index is still unusable after being rebuilt.
     #[error("the search index is damaged")]
     Damaged(#[source] Box<dyn std::error::Error + Send + Sync>),
+    /// A rebuilt index could not be stored.
+    #[error("the search index cannot be written below {0:?}")]
+    Unwritable(PathBuf),
 }
 
 impl IndexError {

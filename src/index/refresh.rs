@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::board::BoardIndex;
-use super::build::Builder;
+use super::build::{Builder, file_size};
 use super::manifest::Manifest;
-use super::merge_policy::TAIL_DOCS;
+use super::merge_policy::{REREAD_BYTES, TAIL_DOCS};
 use super::shelf::{Shelf, Writer};
-use super::{Result, Snapshot};
+use super::{IndexError, Result, Snapshot};
 use crate::archive::{ArticleFile, Maildir, Places, Stamp};
 
 /// The most that a post will merge. Anything larger is left to a search.
@@ -28,6 +28,8 @@ pub(crate) enum Freshness {
     CurrentInMemory,
     /// The same, trusting nothing that was indexed before.
     Rebuilt,
+    /// Rebuilt, and an error unless it is on disk for the next search.
+    Stored,
 }
 
 /// The indexes of one archive's boards.
@@ -60,7 +62,11 @@ impl Index {
 
     /// Notes an article that was just delivered, unless that would mean waiting. Even a
     /// segment of one costs more than the delivery, so posts are indexed a few at a time.
+    /// A long one would hold up the posts after it, and is left to a search.
     pub fn note(&self, maildir: &Maildir, file: ArticleFile) -> Result<()> {
+        if file_size(maildir, &file) > REREAD_BYTES {
+            return Ok(());
+        }
         let writer = self.shelf(&self.directory, maildir).try_lock()?;
         let mut manifest = writer.shelf.manifest().unwrap_or_default();
         manifest.posted.push(file);
@@ -75,17 +81,12 @@ impl Index {
         Ok(())
     }
 
+    pub(super) fn archive_below(&self, directory: &Path) -> PathBuf {
+        directory.join(&self.archive_name)
+    }
+
     fn shelf(&self, below: &Path, maildir: &Maildir) -> Shelf {
-        Shelf(
-            [
-                below,
-                self.archive_name.as_ref(),
-                maildir.key.as_str().as_ref(),
-                maildir.board.as_str().as_ref(),
-            ]
-            .iter()
-            .collect(),
-        )
+        Shelf(self.archive_below(below).join(maildir.key.as_str()).join(maildir.board.as_str()))
     }
 
     fn open(&self, maildir: &Maildir, freshness: Freshness) -> Result<BoardIndex> {
@@ -94,9 +95,8 @@ impl Index {
         if stamps == [Stamp::default(); 2] {
             return Ok(BoardIndex::default());
         }
-        let is_wanted = |manifest: &Manifest| {
-            freshness != Freshness::Rebuilt && manifest.is_current(maildir, stamps)
-        };
+        let is_rebuilt = matches!(freshness, Freshness::Rebuilt | Freshness::Stored);
+        let is_wanted = |manifest: &Manifest| !is_rebuilt && manifest.is_current(maildir, stamps);
         if freshness == Freshness::AsItStands {
             return Ok(BoardIndex::load(&[&shared]));
         }
@@ -112,19 +112,20 @@ impl Index {
             (freshness != Freshness::CurrentInMemory).then(|| self.writer(maildir)).flatten();
         // A private index starts from the shared one, and goes on using its packs.
         let shelves: Vec<_> = writer.iter().map(|writer| &writer.shelf).chain([&shared]).collect();
-        let mut board = if freshness == Freshness::Rebuilt {
-            BoardIndex::default()
-        } else {
-            BoardIndex::load(&shelves)
-        };
+        let mut board = if is_rebuilt { BoardIndex::default() } else { BoardIndex::load(&shelves) };
         let before = board.manifest();
         let builder = Builder { maildir, writer: writer.as_ref() };
         board.catch_up(&builder, self.progress.as_ref())?;
+        let mut is_stored = false;
         if let Some(writer) = &writer {
             board.compact(&builder, u32::MAX);
-            if freshness == Freshness::Rebuilt || board.manifest() != before {
-                board.publish(writer);
+            board.thin_out_bulky(&builder);
+            if is_rebuilt || board.manifest() != before {
+                is_stored = board.publish(writer);
             }
+        }
+        if freshness == Freshness::Stored && !is_stored {
+            return Err(IndexError::Unwritable(self.directory.clone()));
         }
         Ok(board)
     }

@@ -11,9 +11,11 @@ use tantivy::store::StoreReader;
 use tantivy::{DocSet, InvertedIndexReader, SegmentReader, TantivyDocument};
 
 use super::manifest::{Entry, Seal};
+use super::merge_policy::Size;
 use super::pack::Pack;
 use super::schema::{ATOMS, CARD, Column, STEMS};
 use super::{Card, IndexError, Result};
+use crate::archive::ArticleFile;
 use crate::names::ShortId;
 
 pub(super) struct Segment {
@@ -68,6 +70,10 @@ impl Segment {
         self.len() - self.entry.removed.len() as u32
     }
 
+    pub fn size(&self) -> Size {
+        Size { live: self.live_len(), whole: self.len(), bytes: self.bytes }
+    }
+
     pub fn is_live(&self, doc: u32) -> bool {
         self.entry.removed.binary_search(&doc).is_err()
     }
@@ -90,6 +96,11 @@ impl Segment {
         let stored: TantivyDocument = cards.get(doc)?;
         let bytes = stored.get_first(CARD).and_then(|value| value.as_bytes());
         postcard::from_bytes(bytes.unwrap_or_default()).map_err(IndexError::damaged)
+    }
+
+    pub fn live_files(&self) -> Result<Vec<ArticleFile>> {
+        let live = (0..self.len()).filter(|&doc| self.is_live(doc));
+        live.map(|doc| Ok(self.card(doc)?.file)).collect()
     }
 
     /// Visits each live document with the key of its file.

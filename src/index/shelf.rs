@@ -10,6 +10,7 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use fs2::FileExt;
+use rustix::process::geteuid;
 use tantivy::directory::OwnedBytes;
 use tempfile::TempDir;
 
@@ -29,11 +30,15 @@ pub(super) struct Shelf(pub PathBuf);
 impl Shelf {
     /// A directory below the shared temporary one that no other user can have prepared.
     pub fn private_root(temp: &Path) -> Option<PathBuf> {
-        let user = rustix::process::geteuid().as_raw();
-        let root = temp.join(format!("dev-board-index-{user}"));
-        create_private_dirs(&root).ok()?;
+        create_private_dirs(&private_path(temp)).ok()?;
+        Self::existing_private_root(temp)
+    }
+
+    pub fn existing_private_root(temp: &Path) -> Option<PathBuf> {
+        let root = private_path(temp);
         let found = fs::symlink_metadata(&root).ok()?;
-        (found.is_dir() && found.uid() == user && found.mode() & 0o077 == 0).then_some(root)
+        let is_ours = found.uid() == geteuid().as_raw();
+        (found.is_dir() && is_ours && found.mode() & 0o077 == 0).then_some(root)
     }
 
     pub fn manifest(&self) -> Option<Manifest> {
@@ -110,6 +115,12 @@ impl Writer {
         self.manifest.write_all_at(&manifest.encode(), 0)
     }
 
+    /// Deletes everything but the manifest's file, on which other writers may be waiting.
+    pub fn clear(&self) -> io::Result<()> {
+        self.manifest.set_len(0)?;
+        self.sweep(&Manifest::default())
+    }
+
     /// Deletes merged packs and whatever a killed writer left. Open maps outlive their files.
     pub fn sweep(&self, manifest: &Manifest) -> io::Result<()> {
         for entry in fs::read_dir(&self.shelf.0)? {
@@ -127,6 +138,10 @@ impl Writer {
         }
         Ok(())
     }
+}
+
+fn private_path(temp: &Path) -> PathBuf {
+    temp.join(format!("dev-board-index-{}", geteuid().as_raw()))
 }
 
 fn map(file: &File) -> io::Result<OwnedBytes> {

@@ -1,15 +1,17 @@
 //! Turns an article into the terms that are indexed.
 
+use foldhash::HashSet;
 use tantivy::TantivyDocument;
 
 use super::Card;
+use super::abridge::{ALWAYS_WHOLE_BYTES, abridge};
 use super::schema::{ATOMS, CARD, Column, END_OF_TERM, NEXT_POSITION, STEMS};
 use super::vocabulary::{Vocabulary, push_atoms};
 use super::zone::Zone;
 use crate::archive::ArticleFile;
 use crate::article::{Article, Content};
 use crate::names::{Author, Label};
-use crate::text::{weighted_lines, weighted_subject, without_colour, words};
+use crate::text::{weighted_lines, weighted_subject, words};
 
 /// Makes tantivy documents.
 #[derive(Default)]
@@ -19,16 +21,22 @@ pub(super) struct Analyser {
 }
 
 impl Analyser {
-    pub fn document(&mut self, article: &Article, file: ArticleFile) -> TantivyDocument {
+    pub fn document(&mut self, mut article: Article, file: ArticleFile) -> TantivyDocument {
+        let is_abridged = abridge(&mut article);
+        let article = &article;
         let card = Card::new(article, file);
-        self.atoms.clear();
         self.add_headers(article);
         self.add_parts(article);
         self.add_keys(article, &card);
+        if is_abridged {
+            self.add_key(&Zone::Abridged.term(""));
+        }
         let stems = self.vocabulary.take_stems();
 
         let mut document = TantivyDocument::with_capacity(self.atoms.len() + stems.len() + 512);
         document.add_text(ATOMS, &self.atoms);
+        self.atoms.clear();
+        self.atoms.shrink_to(ALWAYS_WHOLE_BYTES);
         document.add_text(STEMS, &stems);
         document.add_bytes(CARD, &postcard::to_stdvec(&card).expect("a card is plain data"));
         document.add_u64(Column::Id.field(), article.id.short().0);
@@ -67,7 +75,7 @@ impl Analyser {
     }
 
     fn add_parts(&mut self, article: &Article) {
-        let readable = article.body.readable();
+        let readable: HashSet<_> = article.body.readable().into_iter().map(str::as_ptr).collect();
         for part in article.body.walk() {
             self.add(Zone::MimeType, &part.content_type);
             if part.content_type != "text/plain" {
@@ -79,8 +87,7 @@ impl Analyser {
             }
             if let Content::Text(text) = &part.content {
                 // Every alternative can match, but only the one that people read adds weight.
-                let is_read = readable.iter().any(|read| std::ptr::eq(*read, text.as_str()));
-                self.add_body(&without_colour(text), is_read);
+                self.add_body(text, readable.contains(&text.as_ptr()));
             }
         }
     }
@@ -93,9 +100,13 @@ impl Analyser {
         let labels =
             [label(Zone::TaskLabel, &article.task), label(Zone::LoopLabel, &article.loop_id)];
         for term in links.chain(tags).chain(labels.into_iter().flatten()) {
-            self.atoms.push_str(&term);
-            self.atoms.push(END_OF_TERM);
+            self.add_key(&term);
         }
+    }
+
+    fn add_key(&mut self, term: &str) {
+        self.atoms.push_str(term);
+        self.atoms.push(END_OF_TERM);
     }
 
     fn add(&mut self, zone: Zone, text: &str) {

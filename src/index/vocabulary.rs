@@ -14,6 +14,8 @@ pub(super) const LEVELS: [u32; 10] = [0, 1, 4, 8, 14, 20, 28, 40, 60, 100];
 
 /// Enough for the working vocabulary of a language and a code base.
 const MAX_WORDS: usize = 100_000;
+/// A word of an unspaced script may have thousands of atoms and stems.
+const MAX_ATOM_BYTES: usize = 4 << 20;
 
 #[derive(Default)]
 pub(super) struct Vocabulary {
@@ -73,7 +75,8 @@ impl Vocabulary {
             let (stem, tally) = &mut self.tallies[number as usize];
             (0..level(std::mem::take(tally))).for_each(|_| text.push_str(stem));
         }
-        if self.words.len() > MAX_WORDS {
+        if self.words.len().max(self.tallies.len()) > MAX_WORDS || self.atoms.len() > MAX_ATOM_BYTES
+        {
             *self = Self::default();
         }
         text

@@ -18,6 +18,8 @@ pub(super) enum Zone {
     MimeType = b'M',
     /// The whole of X-Dev-Loop.
     LoopLabel = b'O',
+    /// Alone, it marks an article that is indexed only in part.
+    Abridged = b'P',
     /// The short id of the article itself or of one that it refers to.
     Link = b'R',
     Subject = b'S',

@@ -10,5 +10,11 @@ pub(crate) fn without_colour(text: &str) -> Cow<'_, str> {
         return text.into();
     }
     // Line by line, so that a sequence that never ends takes little with it.
-    text.split('\n').map(|line| strip_str(line).to_string()).collect::<Vec<_>>().join("\n").into()
+    let mut plain = String::with_capacity(text.len());
+    for line in text.split('\n') {
+        plain.extend(strip_str(line));
+        plain.push('\n');
+    }
+    plain.pop();
+    plain.into()
 }

@@ -1,5 +1,6 @@
 //! Picks the lines of an article that show why it matched.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use foldhash::HashMap;
@@ -11,6 +12,13 @@ const MAX_LINES: usize = 2;
 const MAX_LINE_BYTES: usize = 200;
 /// Kept before the first match when a long line is cut.
 const LEAD_IN_BYTES: usize = 50;
+/// Of a longer body, only the places where a term may be are looked at.
+const MAX_SCANNED_BYTES: usize = 32 << 10;
+/// For each term, this many of its first places and its last.
+const SAMPLED_PLACES: usize = 8;
+const MAX_STEMS: usize = 128;
+const MAX_PREFIXES: usize = 32;
+const MAX_SAMPLED_TERMS: usize = 32;
 
 /// A few lines of an article.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -36,21 +44,30 @@ struct Line<'a> {
 
 impl Highlighter {
     pub fn add_stems(&mut self, stems: impl IntoIterator<Item = (String, f32)>) {
-        self.stems.extend(stems);
+        for (stem, weight) in stems {
+            if self.stems.len() < MAX_STEMS && self.stems.iter().all(|(known, _)| *known != stem) {
+                self.stems.push((stem, weight));
+            }
+        }
     }
 
     pub fn add_prefix(&mut self, prefix: String) {
-        self.prefixes.push(prefix);
+        if self.prefixes.len() < MAX_PREFIXES && !self.prefixes.contains(&prefix) {
+            self.prefixes.push(prefix);
+        }
     }
 
     pub fn absorb(&mut self, other: Self) {
-        self.stems.extend(other.stems);
-        self.prefixes.extend(other.prefixes);
+        self.add_stems(other.stems);
+        for prefix in other.prefixes {
+            self.add_prefix(prefix);
+        }
     }
 
     /// The lines that cover most of the search, or the opening lines if none match.
     pub fn excerpt(&self, body: &str) -> Excerpt {
-        let mut lines = self.candidate_lines(body);
+        let body = self.sample(body);
+        let mut lines = self.candidate_lines(&body);
         let mut shown = vec![false; self.stems.len() + self.prefixes.len()];
         let mut chosen = Vec::new();
         while chosen.len() < MAX_LINES && !lines.is_empty() {
@@ -79,16 +96,46 @@ impl Highlighter {
         spans
     }
 
+    /// What every word that matches begins with.
+    fn beginnings(&self) -> impl Iterator<Item = &str> {
+        let stems = self.stems.iter().map(|(stem, _)| stable_prefix(stem));
+        stems.chain(self.prefixes.iter().map(String::as_str))
+    }
+
+    /// A short body whole. Of a long one, the opening and the text around a few likely matches.
+    fn sample<'a>(&self, body: &'a str) -> Cow<'a, str> {
+        if body.len() <= MAX_SCANNED_BYTES {
+            return body.into();
+        }
+        let lower = body.to_ascii_lowercase();
+        let mut places = vec![0];
+        for beginning in self.beginnings().take(MAX_SAMPLED_TERMS) {
+            let known = places.len();
+            places.extend(memmem::find_iter(lower.as_bytes(), beginning).take(SAMPLED_PLACES));
+            if places.len() - known == SAMPLED_PLACES {
+                places.extend(lower.rfind(beginning));
+            }
+        }
+        places.sort_unstable();
+        let (mut sample, mut end) = (String::new(), 0);
+        for place in places {
+            let start = body.floor_char_boundary(place.saturating_sub(MAX_LINE_BYTES));
+            if start > end {
+                sample.push('\n');
+            }
+            let next_end = body.floor_char_boundary(place + 2 * MAX_LINE_BYTES);
+            sample.push_str(&body[start.max(end)..next_end]);
+            end = next_end;
+        }
+        sample.into()
+    }
+
     /// The opening lines and each line with a match, numbered.
     fn candidate_lines<'a>(&self, body: &'a str) -> Vec<(usize, Line<'a>)> {
         // Splitting and stemming are costly, so they are kept for words that begin like a term.
         let lower = body.to_ascii_lowercase();
-        let beginnings = self
-            .stems
-            .iter()
-            .map(|(stem, _)| stable_prefix(stem))
-            .chain(self.prefixes.iter().map(String::as_str));
-        let mut marks: Vec<_> = beginnings
+        let mut marks: Vec<_> = self
+            .beginnings()
             .flat_map(|beginning| memmem::find_iter(lower.as_bytes(), beginning))
             .collect();
         marks.sort_unstable();

@@ -5,7 +5,7 @@ use unicode_normalization::UnicodeNormalization;
 use super::words::is_invisible;
 
 /// Longer words are cut here rather than dropped, so a whole digest still finds itself.
-const MAX_BYTES: usize = 64;
+pub(crate) const MAX_TERM_BYTES: usize = 64;
 
 pub(crate) fn fold(word: &str) -> String {
     let mut folded = String::with_capacity(word.len());
@@ -38,7 +38,7 @@ pub(crate) fn fold_into(word: &str, out: &mut String) {
             }
         }
     }
-    out.truncate(out.floor_char_boundary(start + MAX_BYTES));
+    out.truncate(out.floor_char_boundary(start + MAX_TERM_BYTES));
 }
 
 #[cfg(test)]

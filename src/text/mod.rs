@@ -11,10 +11,10 @@ mod words;
 pub(crate) use colour::without_colour;
 pub use excerpt::Excerpt;
 pub(crate) use excerpt::Highlighter;
-pub(crate) use fold::{fold, fold_into};
+pub(crate) use fold::{MAX_TERM_BYTES, fold, fold_into};
 pub(crate) use markdown::as_markdown;
 pub(crate) use stems::{is_stop_word, stable_prefix, stem, stems_of};
 pub(crate) use weights::{
     PROSE, frequencies, weighted_lines, weighted_subject, without_reply_prefix,
 };
-pub(crate) use words::{Word, aliases, is_word_char, words};
+pub(crate) use words::{Word, aliases, is_unspaced, is_word_char, words};

@@ -7,6 +7,10 @@
 
 use unicode_normalization::char::is_combining_mark;
 
+/// A longer run is several words, so that no word costs much to analyse.
+const MAX_WORD_BYTES: usize = 4 << 10;
+const MAX_ACRONYM_LETTERS: usize = 16;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Word<'a> {
     /// Byte offset in the text.
@@ -28,7 +32,7 @@ pub(super) fn is_invisible(c: char) -> bool {
 }
 
 /// Scripts that put no space between words: Thai, Lao, Khmer and CJK.
-pub(super) fn is_unspaced(c: char) -> bool {
+pub(crate) fn is_unspaced(c: char) -> bool {
     matches!(c,
         '\u{0e00}'..='\u{0eff}' | '\u{1780}'..='\u{17ff}' | '\u{2e80}'..='\u{9fff}'
         | '\u{ac00}'..='\u{d7af}' | '\u{f900}'..='\u{faff}' | '\u{ff66}'..='\u{ff9d}'
@@ -55,6 +59,7 @@ pub(crate) fn words(text: &str) -> impl Iterator<Item = Word<'_>> {
     std::iter::from_fn(move || {
         let start = at + run_len(&text[at..], false);
         let rest = Some(&text[start..]).filter(|rest| !rest.is_empty())?;
+        let rest = &rest[..rest.floor_char_boundary(MAX_WORD_BYTES)];
         let len = run_len(rest, true);
         at = start
             + if rest[len..].starts_with(' ') {
@@ -70,7 +75,7 @@ pub(crate) fn words(text: &str) -> impl Iterator<Item = Word<'_>> {
 fn acronym_len(text: &str) -> Option<usize> {
     let bytes = text.as_bytes();
     let dotted = |pair: &&[u8]| pair[0].is_ascii_uppercase() && pair[1] == b'.';
-    let mut len = 2 * bytes.chunks_exact(2).take_while(dotted).count();
+    let mut len = 2 * bytes.chunks_exact(2).take(MAX_ACRONYM_LETTERS).take_while(dotted).count();
     if len > 0 && bytes.get(len).is_some_and(u8::is_ascii_uppercase) {
         len += 1;
     }

@@ -25,7 +25,11 @@ pub fn hidden(Hidden { superseded, expired }: Hidden) -> Option<String> {
 }
 
 pub fn unread(found: &Found) -> impl Iterator<Item = String> {
-    found.unread.iter().map(|(path, reason)| format!("{path:?} was not searched: {reason}"))
+    let unread =
+        found.unread.iter().map(|(path, reason)| format!("{path:?} was not searched: {reason}"));
+    unread.chain(found.abridged.iter().map(|path| {
+        format!("{path:?} was searched only in part: it is too large to index whole, so grep it")
+    }))
 }
 
 pub fn on_search(search: &Search, found: &Found) {

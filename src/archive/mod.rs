@@ -2,20 +2,25 @@
 
 mod checkout;
 mod courier;
+mod identity;
 mod maildir;
 mod notmuch;
+mod origin;
 mod places;
+mod project;
+mod registry;
 mod stamp;
 
 use std::io;
 use std::path::{Path, PathBuf};
 
-pub use checkout::Project;
 pub(crate) use courier::Courier;
+pub use identity::KeyNotice;
 pub(crate) use maildir::{
     ArticleFile, MAX_FILE_BYTES, Maildir, Unreadable, read_article, read_mail,
 };
 pub use places::Places;
+pub use project::Project;
 pub(crate) use stamp::Stamp;
 
 use crate::names::InvalidName;

@@ -79,7 +79,7 @@ impl Places {
         names_in(&self.boards_dir(key), Path::is_dir)
     }
 
-    fn boards_dir(&self, key: &ProjectKey) -> PathBuf {
+    pub(super) fn boards_dir(&self, key: &ProjectKey) -> PathBuf {
         self.root.join("projects").join(key.as_str()).join("boards")
     }
 

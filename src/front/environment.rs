@@ -56,7 +56,7 @@ impl Location {
                 "change directory, or pass --project-key",
             )
         })?;
-        Ok(Project::discover(&here)?)
+        Ok(Project::discover(&here)?.resolve(&places()?)?)
     }
 
     pub fn open_board(&self) -> Result<Board, Failure> {

@@ -3,6 +3,8 @@
 use std::fmt;
 use std::str::FromStr;
 
+use xxhash_rust::xxh3::xxh3_64;
+
 use super::{InvalidName, reduce};
 
 /// The longest file name that common file systems take.
@@ -69,6 +71,16 @@ impl ProjectKey {
     /// Makes a key from text that nobody typed as one, such as a URL.
     pub(crate) fn derive(text: &str) -> Result<Self, InvalidName> {
         reduce(text).parse()
+    }
+
+    pub(crate) fn allows(c: char) -> bool {
+        is_allowed(c)
+    }
+
+    /// This key made particular to one repository, in the same way on every machine.
+    pub(crate) fn with_suffix(&self, address: &str) -> Self {
+        let suffix = format!("-{:010x}", xxh3_64(address.as_bytes()) >> 24);
+        Self(format!("{:.*}{suffix}", MAX_BYTES - suffix.len(), self.0))
     }
 }
 

@@ -1,0 +1,39 @@
+//! JSON as agent hosts write it.
+
+use std::borrow::Cow;
+
+/// Replaces each escape of half a surrogate pair with that of U+FFFD. A JavaScript host writes
+/// one when it cuts text inside an emoji, and serde_json refuses it.
+pub fn without_lone_surrogates(json: &[u8]) -> Cow<'_, [u8]> {
+    let unit_at = |at: usize| {
+        let digits = json.get(at..at + 6)?.strip_prefix(br"\u")?;
+        u16::from_str_radix(str::from_utf8(digits).ok()?, 16).ok()
+    };
+    let mut mended = Cow::Borrowed(json);
+    let mut at = 0;
+    while let Some(offset) = json.get(at..).and_then(|rest| memchr::memchr(b'\\', rest)) {
+        at += offset;
+        at += match (unit_at(at), unit_at(at + 6)) {
+            (Some(0xd800..=0xdbff), Some(0xdc00..=0xdfff)) => 12,
+            (Some(0xd800..=0xdfff), _) => {
+                mended.to_mut()[at..at + 6].copy_from_slice(br"\ufffd");
+                6
+            }
+            _ => 2,
+        };
+    }
+    mended
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_lone_halves_are_replaced() {
+        let json = br#""\ud83d\ud83d\ude00 \uDE00 \\ud83d \ud83d""#;
+        let text: String = serde_json::from_slice(&without_lone_surrogates(json)).unwrap();
+        assert_eq!(text, "\u{fffd}😀 \u{fffd} \\ud83d \u{fffd}");
+        assert_eq!(*without_lone_surrogates(br"\ud8\"), *br"\ud8\");
+    }
+}

@@ -71,9 +71,12 @@ impl Location {
             (Err(_), Some(key)) => key.into(),
         };
         let places = places()?;
-        let remote =
-            text(REMOTE).and_then(|_| remote(&places, &project).transpose()).transpose()?;
-        Ok(remote.into_iter().fold(TaskBoard::open(places, project)?, TaskBoard::with_remote))
+        let remote = if text(REMOTE).is_some() { remote(&places, &project)? } else { None };
+        let board = TaskBoard::open(places, project)?.with_warnings(super::warn);
+        Ok(match remote {
+            Some(remote) => board.with_remote(remote),
+            None => board,
+        })
     }
 
     /// Runs `dev-board` on this project, and does not wait for it.
@@ -98,8 +101,13 @@ impl Location {
 
     /// Starts a sync, if the board's project has a remote.
     pub fn sync_soon(&self, board: &Board) {
-        if matches!(remote(board.places(), board.project()), Ok(Some(_))) {
-            self.in_background(&["sync", "--background"]);
+        match remote(board.places(), board.project()) {
+            Ok(Some(_)) => self.in_background(&["sync", "--background"]),
+            Ok(None) => {}
+            Err(failure) => {
+                tell("warning", format_args!("not sent: {}", failure.cause()));
+                tell("hint", failure.hint());
+            }
         }
     }
 
@@ -158,7 +166,7 @@ pub fn remote(places: &Places, project: &Project) -> Result<Option<Remote>, Fail
     let url = url.parse().map_err(|error| {
         Failure::usage(format!("{REMOTE} is set, and {error}"), format!("correct {REMOTE}"))
     })?;
-    Ok(Some(Remote { url, name: saved.and_then(|saved| saved.name) }))
+    Ok(Some(Remote::new(url, saved)))
 }
 
 /// A file, or for `-` standard input, up to just past the size of an article.

@@ -85,7 +85,7 @@ pub use views::ViewState;
 use crate::archive::{ArchiveError, Places, Project};
 use crate::durable::Access;
 use crate::git::Git;
-use crate::remote::Remote;
+use crate::remote::{Remote, Warning, Warnings};
 use crate::text::without_colour;
 use config::Config;
 use journal::Journal;
@@ -98,6 +98,7 @@ pub struct TaskBoard {
     journal: Journal,
     /// In place of the saved one.
     remote: Option<Remote>,
+    warnings: Warnings,
 }
 
 impl TaskBoard {
@@ -114,7 +115,13 @@ impl TaskBoard {
             places,
             project,
             remote: None,
+            warnings: Warnings::default(),
         })
+    }
+
+    /// Reports what is amiss with a write that succeeds.
+    pub fn with_warnings(self, report: impl Fn(Warning) + Send + Sync + 'static) -> Self {
+        Self { warnings: Warnings::to(report), ..self }
     }
 
     /// The project that it was opened for.

@@ -2,10 +2,11 @@
 
 use std::fs::{self, DirBuilder, File, Permissions};
 use std::io::{self, Write};
-use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt, chown};
+use std::os::unix::fs::{DirBuilderExt, FileExt, MetadataExt, PermissionsExt, chown};
 use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering};
 
-use memmap2::Mmap;
+use memmap2::{Mmap, MmapMut};
 
 /// Who may use the files that we create.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -72,18 +73,46 @@ pub(crate) fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
 
 /// The same for a file that cannot be made again: it is on disk when this returns.
 pub(crate) fn replace_durably(path: &Path, bytes: &[u8], access: Access) -> io::Result<()> {
+    replace_durably_with(path, &[bytes], access)
+}
+
+/// [`replace_durably`], for content that lies in several pieces.
+pub(crate) fn replace_durably_with(
+    path: &Path,
+    pieces: &[&[u8]],
+    access: Access,
+) -> io::Result<()> {
     let directory = path.parent().unwrap_or(path);
     let mut draft = tempfile::NamedTempFile::new_in(directory)?;
-    draft.write_all(bytes)?;
+    pieces.iter().try_for_each(|piece| draft.write_all(piece))?;
     access.restrict_file(draft.path())?;
     draft.as_file().sync_all()?;
     draft.persist(path)?;
     sync_dir(directory)
 }
 
-/// Maps a file that, once written, is only ever appended to, replaced or unlinked.
+static COPIES_FILES: AtomicBool = AtomicBool::new(false);
+
+/// Makes [`map`] copy from now on. Reading a mapped file that someone has truncated kills the
+/// process, which a short command can risk for its speed and a server cannot.
+#[cfg(feature = "cli")]
+pub(crate) fn copy_instead_of_mapping() {
+    COPIES_FILES.store(true, Ordering::Relaxed);
+}
+
+/// Whether [`map`] copies.
+pub(crate) fn copies_files() -> bool {
+    COPIES_FILES.load(Ordering::Relaxed)
+}
+
+/// Maps a file whose bytes we never change while they are read.
 #[expect(unsafe_code)]
 pub(crate) fn map(file: &File) -> io::Result<Mmap> {
-    // SAFETY: none of those changes the bytes that are read through the map.
+    if copies_files() {
+        let mut copy = MmapMut::map_anon(file.metadata()?.len() as usize)?;
+        file.read_exact_at(&mut copy, 0)?;
+        return copy.make_read_only();
+    }
+    // SAFETY: we only append to such a file, cut off what no reader uses, replace it or unlink it.
     unsafe { Mmap::map(file) }
 }

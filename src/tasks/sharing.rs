@@ -15,6 +15,8 @@ use crate::remote::{Log, Pushed, Remote, SharedJournal};
 /// How long a write waits for a sync on this machine.
 const PATIENCE: Duration = Duration::from_secs(20);
 
+const NO_RECORDS: &[Record] = &[];
+
 /// How a sync changed the two journals.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Exchanged {
@@ -23,10 +25,11 @@ pub(crate) struct Exchanged {
 }
 
 /// What to append, and what to answer once that is done.
-pub(super) struct Decision<T> {
+pub(super) struct Decision<T, R = Vec<Record>> {
     /// The lines of another journal, to begin again with.
     pub adopted: Vec<u8>,
-    pub records: Vec<Record>,
+    /// An import has too many to hold at once.
+    pub records: R,
     pub answer: T,
 }
 
@@ -46,7 +49,15 @@ impl TaskBoard {
     /// was first. Returns its answer, and the board as it then stands.
     pub(super) fn write<T>(
         &self,
-        mut decide: impl FnMut(&Tickets) -> Result<Decision<T>, TaskError>,
+        decide: impl FnMut(&Tickets) -> Result<Decision<T>, TaskError>,
+    ) -> Result<(T, Tickets), TaskError> {
+        self.write_streamed(decide)
+    }
+
+    /// [`Self::write`], for records that are made one at a time.
+    pub(super) fn write_streamed<T, R: IntoIterator<Item = Record>>(
+        &self,
+        mut decide: impl FnMut(&Tickets) -> Result<Decision<T, R>, TaskError>,
     ) -> Result<(T, Tickets), TaskError> {
         self.project.remember(&self.places).map_err(ArchiveError::writing(self.places.tasks()))?;
         let remote = self.remote.clone().map_or_else(
@@ -56,7 +67,7 @@ impl TaskBoard {
         let Some(remote) = remote else {
             let open = self.journal.lock()?;
             let Decision { adopted, records, answer } = decide(&open.tickets)?;
-            return Ok((answer, open.append(&adopted, &records)?));
+            return Ok((answer, open.append(&adopted, &Vec::from_iter(records))?));
         };
 
         // The log's lock keeps out other writers here, so readers need not wait for the network.
@@ -66,7 +77,7 @@ impl TaskBoard {
         loop {
             let open = self.follow(&shared)?;
             let Decision { adopted, records, answer } = decide(&open.tickets)?;
-            let whole = open.extended(&adopted, &records)?;
+            let whole = open.extended(&adopted, &Vec::from_iter(records))?;
             let unsent = whole.strip_prefix(shared.bytes()).ok_or(TaskError::AlreadyLive)?;
             if unsent.is_empty() || shared.append(unsent)? == Pushed::Accepted {
                 return Ok((answer, self.follow(&shared)?.tickets));
@@ -84,7 +95,7 @@ impl TaskBoard {
             open.continue_as(theirs)
         } else if open.tickets.rows().len() == 0 {
             // Each machine ran `init`, and only one has tickets to lose.
-            open.append(theirs, &[]).map(drop)
+            open.append(theirs, NO_RECORDS).map(drop)
         } else {
             return Err(TaskError::SeparateHistories(self.journal.path.clone()));
         }
@@ -104,7 +115,7 @@ impl TaskBoard {
             0
         };
         loop {
-            let whole = self.follow(shared)?.extended(b"", &[])?;
+            let whole = self.follow(shared)?.extended(b"", NO_RECORDS)?;
             let unsent = &whole[shared.bytes().len()..];
             if unsent.is_empty() || shared.append(unsent)? == Pushed::Accepted {
                 return Ok(Exchanged { sent: lines(unsent), received: lines(&whole[common..]) });

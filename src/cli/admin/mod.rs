@@ -122,6 +122,9 @@ pub fn main() -> ExitCode {
 
 fn administer(args: &Args, out: &mut Output) -> Result<ExitCode, Failure> {
     let places = environment::places()?;
+    if matches!(args.command, Some(Command::Mcp | Command::Serve { .. })) {
+        crate::durable::copy_instead_of_mapping();
+    }
     match &args.command {
         None => overview(args, &places, out)?,
         Some(Command::Setup(setup)) => setup.run(args.json, out)?,

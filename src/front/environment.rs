@@ -1,9 +1,11 @@
 //! Settings that come from variables, files and the working directory.
 
 use std::env;
+use std::ffi::OsStr;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
+use std::sync::Once;
 
 use chrono::{DateTime, Utc};
 use directories::BaseDirs;
@@ -47,16 +49,15 @@ pub struct Location {
 
 impl Location {
     pub fn project(&self) -> Result<Project, Failure> {
+        static TOLD: Once = Once::new();
         if let Some(key) = &self.project_key {
             return Ok(key.clone().into());
         }
-        let here = env::current_dir().map_err(|error| {
-            Failure::usage(
-                format!("cannot read the working directory: {error}"),
-                "change directory, or pass --project-key",
-            )
-        })?;
-        Ok(Project::discover(&here)?.resolve(&places()?)?)
+        let project = project_here()?;
+        if let Some(notice) = key_notice(&project) {
+            TOLD.call_once(|| tell("note", notice));
+        }
+        Ok(project)
     }
 
     pub fn open_board(&self) -> Result<Board, Failure> {
@@ -65,10 +66,12 @@ impl Location {
 
     /// A chosen key still uses the checkout, if there is one, to verify and to render.
     pub fn open_tasks(&self) -> Result<TaskBoard, Failure> {
-        let project = match (Self::default().project(), self.project_key.clone()) {
-            (found, None) => found?,
-            (Ok(found), Some(key)) => found.with_key(key),
-            (Err(_), Some(key)) => key.into(),
+        let project = match self.project_key.clone() {
+            None => self.project()?,
+            Some(key) => match project_here() {
+                Ok(found) => found.with_key(key),
+                Err(_) => key.into(),
+            },
         };
         let places = places()?;
         let remote = if text(REMOTE).is_some() { remote(&places, &project)? } else { None };
@@ -122,9 +125,31 @@ impl Location {
     }
 }
 
-/// An empty variable counts as unset.
+fn project_here() -> Result<Project, Failure> {
+    let here = env::current_dir().map_err(|error| {
+        Failure::usage(
+            format!("cannot read the working directory: {error}"),
+            "change directory, or pass --project-key",
+        )
+    })?;
+    Ok(Project::discover(&here)?.resolve(&places()?)?)
+}
+
+/// Why a project lacks the board under the key that it would have, and how to take that over.
+pub fn key_notice(project: &Project) -> Option<String> {
+    let notice = project.notice()?;
+    Some(format!(
+        "{notice}; if that board is this project's, run db-task join --from {}",
+        notice.key()
+    ))
+}
+
+/// An empty variable counts as unset, and so does `$NAME`, which a host had no value to put for.
 pub fn path(name: &str) -> Option<PathBuf> {
-    env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from)
+    let is_unset = |value: &OsStr| {
+        value.is_empty() || value.as_encoded_bytes().strip_prefix(b"$") == Some(name.as_bytes())
+    };
+    env::var_os(name).filter(|value| !is_unset(value)).map(PathBuf::from)
 }
 
 fn text(name: &str) -> Option<String> {

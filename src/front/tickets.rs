@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::environment::Location;
+use super::failure::Failure;
 use crate::tasks::{TaskBoard, TicketStatus, Tickets};
 use crate::{Hit, Label, Places, Project, ProjectKey, Selector, ThreadSummary};
 
@@ -41,4 +42,15 @@ pub fn selectors(location: &Location, task: Label) -> Vec<Selector> {
         )
     };
     known().unwrap_or_else(|| vec![task]).into_iter().map(Selector::Task).collect()
+}
+
+/// What every view of a board says while its project has another journal.
+pub fn journal_warnings(board: &TaskBoard) -> Vec<String> {
+    match board.other_journals() {
+        Ok(others) => others.iter().map(|other| format!("{other}; run db-task join")).collect(),
+        Err(error) => {
+            let failure = Failure::from(error);
+            vec![format!("{}; {}", failure.cause(), failure.hint())]
+        }
+    }
 }

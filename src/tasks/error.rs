@@ -7,6 +7,7 @@ use crate::archive::ArchiveError;
 use crate::board::PostError;
 use crate::git::NoGit;
 use crate::index::IndexError;
+use crate::names::ProjectKey;
 use crate::remote::RemoteError;
 
 /// Why a request was refused, or could not be judged.
@@ -68,6 +69,28 @@ pub enum TaskError {
         /// Whether it is the live journal, which can be repaired.
         is_live: bool,
     },
+    /// The journal under another of the project's keys cannot be believed.
+    #[error("this project has a second task journal, {path:?}, which is damaged at {damage}")]
+    OtherDamaged {
+        /// The journal.
+        path: PathBuf,
+        /// The first bad line.
+        damage: Damage,
+    },
+    /// The project has two journals, and an id names a different ticket in each.
+    #[error("{id} names one ticket on the board, and another in the journal under {key}")]
+    AmbiguousId {
+        /// The id.
+        id: TicketId,
+        /// The other journal's key.
+        key: ProjectKey,
+    },
+    /// There is nothing to join, or to separate from.
+    #[error("this project has no board under {0}")]
+    UnknownKey(ProjectKey),
+    /// Only an earlier origin can be another project.
+    #[error("{0} is a key of this checkout's present origin")]
+    OwnKey(ProjectKey),
     /// A file has no table of tickets.
     #[error("{0:?} has no table of tickets with ID, Owner and Status columns")]
     NoTable(PathBuf),

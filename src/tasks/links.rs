@@ -31,7 +31,14 @@ impl Ticket {
 
     /// Its live articles, newest thread first.
     pub fn articles(&self, scope: &Scope) -> Result<Vec<Hit>, TaskError> {
-        Ok(hits(scope, &Search { limit: usize::MAX, ..linked(self.labels()) })?.collect())
+        let found = hits(scope, &Search { limit: usize::MAX, ..linked(self.labels()) })?;
+        Ok(found.filter(|hit| !self.has_lost(hit)).collect())
+    }
+
+    /// Whether this is the correction that moved one of its articles to another ticket.
+    fn has_lost(&self, hit: &Hit) -> bool {
+        let linked = hit.task.as_ref().and_then(|task| task.as_str().parse::<TicketId>().ok());
+        linked.is_some_and(|id| id != self.id && Some(id) != self.alias())
     }
 
     /// What to read before starting: its own articles, those of its dependencies, and any that
@@ -48,7 +55,9 @@ impl Ticket {
         let mut reading: Vec<Hit> = Vec::new();
         for search in searches.iter().flatten() {
             for hit in hits(scope, search)? {
-                reading.extend(reading.iter().all(|known| known.id != hit.id).then_some(hit));
+                if reading.iter().all(|known| known.id != hit.id) {
+                    reading.push(hit);
+                }
             }
         }
         Ok(reading)

@@ -33,6 +33,7 @@ mod goal;
 mod graph;
 mod import;
 mod iteration;
+mod join;
 mod journal;
 mod links;
 mod migrate;
@@ -66,6 +67,7 @@ pub use goal::{Goal, InvalidGoal};
 pub use graph::Standstill;
 pub(crate) use import::Newcomer;
 pub use iteration::{Iteration, IterationRefusal};
+pub use join::{Joined, OtherJournal};
 pub use journal::{Damage, Repair};
 pub use migrate::Migration;
 pub use moves::{Recorded, Request};
@@ -83,7 +85,6 @@ pub use verify::{Check, Outcome, Verdict};
 pub use views::ViewState;
 
 use crate::archive::{ArchiveError, Places, Project};
-use crate::durable::Access;
 use crate::git::Git;
 use crate::remote::{Remote, Warning, Warnings};
 use crate::text::without_colour;
@@ -104,14 +105,9 @@ pub struct TaskBoard {
 impl TaskBoard {
     /// Nothing needs to exist yet. After a change of origin, the earlier key's board goes on.
     pub fn open(places: Places, project: Project) -> Result<Self, TaskError> {
-        let access = Access::below(places.tasks());
-        let journal = |key: &crate::ProjectKey| {
-            let cache = places.index().join("tasks").join(key.as_str());
-            Journal::new(&places.tasks().join(key.as_str()), cache, access)
-        };
-        let existing = project.keys(&places)?.iter().map(journal).find(Journal::exists);
+        let project = project.resolve(&places)?;
         Ok(Self {
-            journal: existing.unwrap_or_else(|| journal(project.key())),
+            journal: join::choose_journal(&places, &project)?,
             places,
             project,
             remote: None,
@@ -165,8 +161,9 @@ impl TaskBoard {
         })
     }
 
+    /// Where git is run.
     pub(crate) fn checkout(&self) -> Result<&Path, TaskError> {
-        self.project.work_tree().ok_or(TaskError::NoCheckout)
+        self.project.git_directory().ok_or(TaskError::NoCheckout)
     }
 
     /// The branch that work is merged into.

@@ -145,7 +145,7 @@ impl TaskBoard {
     }
 
     fn copy_in_checkout(&self) -> Option<PathBuf> {
-        let top = self.project.work_tree()?;
+        let top = self.project.own_work_tree()?;
         let is_wanted = |copy: &PathBuf| {
             copy.is_file() && (journal::has_events(copy) || !self.journal.exists())
         };
@@ -153,7 +153,7 @@ impl TaskBoard {
     }
 
     fn table_in_checkout(&self) -> Option<PathBuf> {
-        let top = self.project.work_tree()?;
+        let top = self.project.own_work_tree()?;
         let has_rows = |path: &PathBuf| {
             read_text(path)
                 .is_ok_and(|text| Sheet::parse(&text).map_or(true, |sheet| !sheet.rows.is_empty()))

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use super::batches::{Batch, Iteration};
+use super::join::Join;
 use super::run::Run;
 use super::steering::{Checkpoint, Steer};
 use crate::ProjectKey;
@@ -171,9 +172,36 @@ pub(super) enum Command {
         /// The board or journal, which is left as it is
         file: PathBuf,
     },
+    /// Add to the board all that a second journal has, renumbering ids that collide
+    #[command(after_help = examples!("db-task join", "db-task join --from github.com-team-old"))]
+    Join(Join),
     /// Make a damaged journal usable again, keeping the original
     #[command(after_help = examples!("db-task repair"))]
     Repair,
+}
+
+impl Command {
+    /// Whether it may change the board, and then prints what it did.
+    pub fn writes(&self) -> bool {
+        use Command::*;
+        match self {
+            List(_) | Show { .. } | Log { .. } | Check { .. } | Doctor { .. } | Ship => false,
+            Render { .. } | Run(_) => false,
+            Next(next) => next.claim,
+            Verify(verify) => verify.id.is_some(),
+            _ => true,
+        }
+    }
+
+    /// The ticket that it would change.
+    pub fn ticket(&self) -> Option<&TicketId> {
+        match self {
+            Self::Move(Move { id, .. }) | Self::Assign(Assign { id, .. }) => Some(id),
+            Self::Edit(Edit { id, .. }) => Some(id),
+            Self::Verify(verify) => verify.id.as_ref(),
+            _ => None,
+        }
+    }
 }
 
 #[derive(clap::Args)]

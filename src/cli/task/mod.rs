@@ -3,11 +3,14 @@
 mod args;
 mod batches;
 mod gates;
+mod join;
 mod read;
+mod receipt;
 mod run;
 mod steering;
 mod write;
 
+use std::io::Write;
 use std::process::ExitCode;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
@@ -17,12 +20,14 @@ use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 
 pub(super) use args::Args;
 use args::{Command, Next};
+use receipt::Receipt;
 
 use crate::Scope;
 use crate::front::environment::{self, Location, equip};
 use crate::front::failure::Failure;
 use crate::front::render::{task_json as json, task_text as text};
-use crate::front::terminal::Output;
+use crate::front::terminal::{Output, tell};
+use crate::front::tickets;
 use crate::tasks::{Actor, EventKind, TaskBoard};
 
 const CANNOT_EVALUATE: u8 = 2;
@@ -30,7 +35,7 @@ const CANNOT_EVALUATE: u8 = 2;
 pub fn main() -> ExitCode {
     match std::env::args_os().nth(1).and_then(|word| mistaken_move(word.to_str()?)) {
         Some(failure) => failure.report(CANNOT_EVALUATE),
-        None => super::run(std::env::args_os(), CANNOT_EVALUATE, dispatch),
+        None => super::run(std::env::args_os(), CANNOT_EVALUATE, run_command),
     }
 }
 
@@ -45,6 +50,16 @@ fn mistaken_move(word: &str) -> Option<Failure> {
     })
 }
 
+fn run_command(args: &Args, out: &mut Output) -> Result<ExitCode, Failure> {
+    if !args.command.writes() {
+        return dispatch(args, out);
+    }
+    let mut receipt = Receipt::default();
+    let outcome = dispatch(args, &mut receipt);
+    receipt.flush()?;
+    outcome
+}
+
 fn dispatch(args: &Args, out: &mut Output) -> Result<ExitCode, Failure> {
     let session = || Session::new(args);
     match &args.command {
@@ -54,7 +69,11 @@ fn dispatch(args: &Args, out: &mut Output) -> Result<ExitCode, Failure> {
         Command::Assign(assign) => session()?.assign(assign, out),
         Command::Edit(edit) => session()?.edit(edit, out),
         Command::Next(next) => session()?.next(next, out),
-        Command::List(list) => session()?.list(list, out),
+        Command::List(list) => {
+            let session = session()?;
+            session.list(list, out).and_then(|()| session.list_others(list, out))
+        }
+        Command::Join(join) => session()?.join(join, out),
         Command::Log { id } => session()?.log(id.as_ref(), out),
         Command::Migrate { file } => session()?.migrate(file, out),
         Command::Steer(steer) => session()?.steer(steer, out),
@@ -98,6 +117,14 @@ impl Session {
         );
         if only_reads && !board.journal_path().exists() {
             location.warn_if_unsynced();
+        }
+        if let Some(id) = args.command.ticket() {
+            board.check_unambiguous(id)?;
+        }
+        if !matches!(args.command, Command::Join(_) | Command::Doctor { .. } | Command::Ship) {
+            for warning in tickets::journal_warnings(&board) {
+                tell("warning", warning);
+            }
         }
         let by = args.by.clone().map_or_else(|| environment::actor(board.project()), Ok)?;
         Ok(Self { location, board, by, json: args.json })

@@ -1,5 +1,7 @@
 //! The exit code and next step for each error of the task board.
 
+use std::path::Path;
+
 use crate::PostError;
 use crate::front::failure::Failure;
 use crate::front::render::task_text::names;
@@ -184,7 +186,8 @@ impl From<TaskError> for Failure {
             TaskError::PresetInUse(_) => (true, "finish or cancel them first".to_owned()),
             TaskError::AlreadyLive => (
                 true,
-                "migrate only starts a board; for a separate one, pass --project-key".to_owned(),
+                "migrate only starts a board; add a journal to this one with db-task join FILE"
+                    .to_owned(),
             ),
             TaskError::Drift(_) => (
                 true,
@@ -204,6 +207,15 @@ impl From<TaskError> for Failure {
             TaskError::Damaged { .. } => {
                 (false, "restore the file from git, or correct that line".to_owned())
             }
+            TaskError::OtherDamaged { ref path, .. } => {
+                let key = path.parent().and_then(Path::file_name).unwrap_or_default().display();
+                (false, format!("run db-task --project-key {key} repair, then db-task join"))
+            }
+            TaskError::AmbiguousId { .. } => {
+                (false, "run db-task join, which gives each ticket an id of its own".to_owned())
+            }
+            TaskError::UnknownKey(_) => (false, "check the key".to_owned()),
+            TaskError::OwnKey(_) => (false, "join its journal with db-task join".to_owned()),
             TaskError::NoTable(_) => {
                 (false, "name a Markdown board, or a journal that ends in .jsonl".to_owned())
             }
@@ -220,9 +232,8 @@ impl From<TaskError> for Failure {
             TaskError::Remote(error) => return error.into(),
             TaskError::SeparateHistories(_) => (
                 false,
-                "save this machine's tickets with db-task list --format csv; take the remote's \
-                 board with dev-board sync --take-remote-tasks; then add yours with dev-board \
-                 import"
+                "take the remote's board with dev-board sync --take-remote-tasks, which sets this \
+                 machine's journal aside; then add that with db-task join FILE"
                     .to_owned(),
             ),
             TaskError::RemoteDamaged(_) => (

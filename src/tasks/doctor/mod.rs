@@ -62,6 +62,7 @@ impl Issue {
     pub fn cause(&self) -> Cause {
         match self.code {
             "stranded"
+            | "two_journals"
             | "dependency_cycle"
             | "cycle_cap_breached"
             | "owner_not_spawnable"
@@ -216,11 +217,25 @@ pub(super) fn differences(table: &Sheet, journal: &Sheet) -> Vec<Issue> {
 impl TaskBoard {
     /// Examines this project's board, its rendered files, and the questions among its articles.
     pub fn doctor(&self, articles: &Scope) -> Result<Diagnosis, TaskError> {
+        let mut diagnosis = self.examine(articles)?;
+        diagnosis.anomalies.extend(self.other_journals()?.iter().map(|other| Issue {
+            code: "two_journals",
+            ticket: None,
+            line: None,
+            detail: other.to_string(),
+            action: "run db-task join; if that key is another project's, db-task join --separate KEY",
+        }));
+        Ok(diagnosis)
+    }
+
+    fn examine(&self, articles: &Scope) -> Result<Diagnosis, TaskError> {
         if let Some(path) = self.handwritten_board() {
             return Diagnosis::of_file(&path);
         }
         let tickets = self.tickets()?;
-        let view = self.view_path(tickets.settings.preset);
+        // The files of a checkout say nothing of another project's board.
+        let is_own = self.project.own_work_tree().is_some();
+        let view = if is_own { self.view_path(tickets.settings.preset) } else { None };
         let rendered = view
             .as_deref()
             .filter(|path| path.exists())

@@ -5,6 +5,7 @@ mod chain;
 mod head;
 mod repair;
 
+use std::borrow::Borrow;
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::os::unix::fs::OpenOptionsExt;
@@ -12,6 +13,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use memmap2::{Mmap, MmapMut};
+use serde_json::Value;
 
 pub(super) use chain::Chain;
 pub use chain::Damage;
@@ -20,7 +22,7 @@ pub use repair::Repair;
 use super::record::Record;
 use super::{Event, Preset, TaskError, TicketId, Tickets};
 use crate::archive::{ArchiveError, Stamp};
-use crate::durable::{Access, map, replace_durably, sync_dir};
+use crate::durable::{Access, map, replace_durably_with, sync_dir};
 use cache::Cached;
 use head::{Head, HeadFile};
 
@@ -79,10 +81,18 @@ pub(super) fn events(journal: &[u8], ticket: Option<&TicketId>) -> Vec<Event> {
         .collect()
 }
 
-/// Whether a journal holds more than what `init` writes.
+/// Each line of a journal that is known to be sound, and what it records.
+pub(super) fn lines(journal: &[u8]) -> impl Iterator<Item = (Value, Record)> {
+    journal.split(|&byte| byte == b'\n').filter_map(|line| chain::parse(line).ok())
+}
+
+/// Whether a journal may hold more than what `init` writes. One that cannot be read may.
 pub(super) fn has_events(path: &Path) -> bool {
     let mut start = Vec::new();
-    let _ = File::open(path).and_then(|file| file.take(8 << 10).read_to_end(&mut start));
+    if let Err(error) = File::open(path).and_then(|file| file.take(8 << 10).read_to_end(&mut start))
+    {
+        return error.kind() != io::ErrorKind::NotFound;
+    }
     start
         .split(|&byte| byte == b'\n')
         .any(|line| !line.is_empty() && !matches!(chain::parse(line), Ok((_, Record::Init { .. }))))
@@ -102,11 +112,13 @@ impl Journal {
         TaskError::Damaged { path: self.path.clone(), damage, is_live: false }
     }
 
-    /// Whether it was ever written, even if its file is gone.
+    /// Whether it was ever written, even if its file is gone. An error is not absence: it counts
+    /// as there, so that reading it reports the error.
     pub fn exists(&self) -> bool {
-        [&self.path, &self.beside("head")]
-            .into_iter()
-            .any(|path| fs::metadata(path).is_ok_and(|found| found.len() > 0))
+        [&self.path, &self.beside("head")].into_iter().any(|path| match fs::metadata(path) {
+            Ok(found) => found.len() > 0,
+            Err(error) => error.kind() != io::ErrorKind::NotFound,
+        })
     }
 
     pub fn read(&self) -> Result<Open, TaskError> {
@@ -205,8 +217,13 @@ impl Open {
 
     /// Returns once the records are on disk. If another journal's lines are `adopted`, it begins
     /// again with those, setting aside what was here.
-    pub fn append(mut self, adopted: &[u8], records: &[Record]) -> Result<Tickets, TaskError> {
-        if !adopted.is_empty() || !records.is_empty() {
+    pub fn append(
+        mut self,
+        adopted: &[u8],
+        records: impl IntoIterator<Item = impl Borrow<Record>>,
+    ) -> Result<Tickets, TaskError> {
+        let mut records = records.into_iter().peekable();
+        if !adopted.is_empty() || records.peek().is_some() {
             let (start, text) = self.advance(adopted, records)?;
             self.write(start, &text).map_err(ArchiveError::writing(&self.journal.path))?;
         }
@@ -214,16 +231,46 @@ impl Open {
     }
 
     /// The whole journal as [`Self::append`] would leave it. Nothing is written.
-    pub fn extended(mut self, adopted: &[u8], records: &[Record]) -> Result<Vec<u8>, TaskError> {
+    pub fn extended(
+        mut self,
+        adopted: &[u8],
+        records: impl IntoIterator<Item = impl Borrow<Record>>,
+    ) -> Result<Vec<u8>, TaskError> {
         let (start, text) = self.advance(adopted, records)?;
         Ok([&self.bytes[..start], &text].concat())
+    }
+
+    /// The whole journal and the tickets as [`Self::append`] would leave them. Nothing is written.
+    pub fn preview(
+        mut self,
+        adopted: &[u8],
+        records: impl IntoIterator<Item = impl Borrow<Record>>,
+    ) -> Result<(Vec<u8>, Tickets), TaskError> {
+        let (start, mut text) = self.advance(adopted, records)?;
+        text.splice(..0, self.bytes[..start].iter().copied());
+        Ok((text, self.tickets))
+    }
+
+    /// The whole journal with another's lines chained on to it. Nothing is written.
+    pub fn followed_by(&self, lines: &[Value]) -> Vec<u8> {
+        let (mut whole, mut chain) = (self.bytes().to_vec(), self.chain.clone());
+        if whole.last().is_some_and(|&byte| byte != b'\n') {
+            whole.push(b'\n');
+            chain.len += 1;
+        }
+        for line in lines {
+            let line = chain.append(line.clone(), &whole);
+            whole.extend(line.bytes());
+        }
+        whole
     }
 
     /// Appends the rest of a journal that begins as this one does.
     pub fn continue_as(mut self, longer: &[u8]) -> Result<(), TaskError> {
         let start = self.chain.len;
         // Our last line may have lacked its end.
-        self.chain.len += usize::from(longer[start] == b'\n' && !longer[..start].ends_with(b"\n"));
+        self.chain.len +=
+            usize::from(longer.get(start) == Some(&b'\n') && !longer[..start].ends_with(b"\n"));
         self.chain.read(longer, drop).map_err(|damage| self.journal.foreign(damage))?;
         Ok(self
             .write(start, &longer[start..])
@@ -234,7 +281,7 @@ impl Open {
     fn advance(
         &mut self,
         adopted: &[u8],
-        records: &[Record],
+        records: impl IntoIterator<Item = impl Borrow<Record>>,
     ) -> Result<(usize, Vec<u8>), TaskError> {
         if !adopted.is_empty() {
             (self.chain, self.tickets) = Default::default();
@@ -256,6 +303,7 @@ impl Open {
             Vec::new()
         };
         for record in records {
+            let record = record.borrow();
             text.extend(self.chain.append(record.to_json(), &unhashed).bytes());
             self.tickets.replay(record);
         }
@@ -267,16 +315,21 @@ impl Open {
         let appending =
             |path: &Path| File::options().append(true).create(true).mode(0o600).open(path);
         let mut file = appending(&journal.path)?;
-        if let torn @ [_, ..] = &self.bytes[start..] {
-            appending(&journal.beside("events.torn"))?.write_all(&[torn, b"\n"].concat())?;
+        let replaced = &self.bytes[start..];
+        if !text.starts_with(replaced) {
+            appending(&journal.beside("events.torn"))?.write_all(&[replaced, b"\n"].concat())?;
+        }
+        // A journal that begins again, or is taken from another, must not be found half written.
+        let is_whole = start == 0 && (!replaced.is_empty() || self.chain.lines > 1);
+        if !is_whole && !replaced.is_empty() {
             file.set_len(start as u64)?;
         }
         if start == 0 {
             journal.access.restrict_file(&journal.path)?;
             sync_dir(&journal.beside(""))?;
         }
-        if text.len() > MAX_APPENDED_BYTES {
-            replace_durably(&journal.path, &[&self.bytes[..start], text].concat(), journal.access)?;
+        if is_whole || text.len() > MAX_APPENDED_BYTES {
+            replace_durably_with(&journal.path, &[&self.bytes[..start], text], journal.access)?;
             file = appending(&journal.path)?;
         } else if let Err(error) = file.write_all(text).and_then(|()| file.sync_data()) {
             // What was not acknowledged must not appear later.

@@ -1,0 +1,89 @@
+//! `join`, and what the other commands say while a project has two journals.
+
+use std::path::PathBuf;
+
+use super::Session;
+use super::args::{List, ListFormat};
+use crate::ProjectKey;
+use crate::front::environment::Location;
+use crate::front::failure::Failure;
+use crate::front::render::{count, json::write};
+use crate::front::terminal::{Inert, Output, tell};
+use crate::tasks::{Joined, TicketId};
+
+#[derive(clap::Args)]
+#[group(multiple = false)]
+pub(super) struct Join {
+    /// A journal, such as one that a sync set aside [default: those under this project's other keys]
+    file: Option<PathBuf>,
+    /// Join the journal under this key, and find its articles from now on
+    #[arg(long, value_name = "KEY")]
+    from: Option<ProjectKey>,
+    /// Join nothing: this earlier key of the checkout is another project's
+    #[arg(long, value_name = "KEY")]
+    separate: Option<ProjectKey>,
+}
+
+impl Session {
+    pub(super) fn join(&self, join: &Join, out: &mut Output) -> Result<(), Failure> {
+        let joined = if let Some(key) = &join.separate {
+            self.board.separate_from(key)?;
+            tell("note", format_args!("this checkout no longer reads the boards under {key}"));
+            Vec::new()
+        } else if let Some(key) = &join.from {
+            let joined = self.board.join_key(key)?;
+            tell("note", format_args!("this checkout now finds the articles under {key}"));
+            joined.into_iter().collect()
+        } else if let Some(file) = &join.file {
+            vec![self.board.join_file(file)?]
+        } else {
+            let joined = self.board.join_all()?;
+            if joined.is_empty() {
+                tell("note", "this project has no other journal");
+            }
+            joined
+        };
+        if joined.iter().any(|joined| joined.relinked_articles > 0) {
+            self.location.sync_soon(&self.location.open_board()?);
+        }
+        if self.json {
+            return Ok(write(out, &joined)?);
+        }
+        Ok(joined.iter().try_for_each(|joined| report(joined, out))?)
+    }
+
+    /// Follows a table of the board with one of each other journal.
+    pub(super) fn list_others(&self, list: &List, out: &mut Output) -> Result<(), Failure> {
+        if self.json || !matches!(list.format, ListFormat::Text) {
+            return Ok(());
+        }
+        for other in self.board.other_journals()? {
+            writeln!(out, "\nIn the journal under {}, not yet joined:", other.key)?;
+            let location = Location { board: None, project_key: Some(other.key) };
+            Self { board: location.open_tasks()?, location, by: self.by.clone(), json: false }
+                .list(list, out)?;
+        }
+        Ok(())
+    }
+}
+
+fn report(joined: &Joined, out: &mut Output) -> std::io::Result<()> {
+    writeln!(
+        out,
+        "joined {} and {} from {}, which is kept",
+        count(joined.added.len(), "ticket"),
+        count(joined.events, "event"),
+        Inert(joined.original.display())
+    )?;
+    for (old, new) in &joined.renumbered {
+        writeln!(out, "{old} is now {new}")?;
+    }
+    if joined.relinked_articles > 0 {
+        writeln!(out, "linked {} to the new ids", count(joined.relinked_articles, "article"))?;
+    }
+    if !joined.continued.is_empty() {
+        let ids: Vec<_> = joined.continued.iter().map(TicketId::as_str).collect();
+        writeln!(out, "on both boards, and now with the events of each: {}", ids.join(", "))?;
+    }
+    Ok(())
+}

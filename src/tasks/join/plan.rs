@@ -1,0 +1,222 @@
+//! What one journal has that another lacks, and the lines that would add it. No disk, no clock.
+//!
+//! Lines are compared by what they say, since their hashes depend on where they stand.
+
+use std::collections::BTreeMap;
+
+use foldhash::{HashMap, HashSet};
+use serde_json::Value;
+use xxhash_rust::xxh3::xxh3_128;
+
+use crate::secrets::redact;
+use crate::tasks::iteration::Step;
+use crate::tasks::journal;
+use crate::tasks::numbering::Numbering;
+use crate::tasks::record::Record;
+use crate::tasks::{Preset, Settings, TaskError, TicketId, Tickets};
+
+/// On a renumbered ticket's lines, the id that it first had.
+const FORMER_ID: &str = "formerTicket";
+
+/// A line's ticket, if it has one, and a hash of all that renumbering leaves alone.
+type Statement = (Option<TicketId>, u128);
+
+#[derive(Default)]
+pub(super) struct Plan {
+    /// To append, without hashes.
+    pub lines: Vec<Value>,
+    /// How many of them are the other journal's events.
+    pub events: usize,
+    /// The tickets that are new here, by their ids here.
+    pub added: Vec<TicketId>,
+    /// The tickets that are here already, and gain events.
+    pub continued: Vec<TicketId>,
+    /// The id here of each ticket that has another there.
+    pub renumbered: BTreeMap<TicketId, TicketId>,
+}
+
+impl Plan {
+    /// `ours` replays to `tickets`. `theirs` starts under `preset`.
+    pub fn of(
+        ours: &[u8],
+        tickets: &Tickets,
+        theirs: &[u8],
+        preset: Preset,
+    ) -> Result<Self, TaskError> {
+        let mut known = Known::of(ours);
+        let mut plan = Self::default();
+        let new = plan.number(&known, tickets, theirs)?;
+
+        let mut their_settings = Settings { preset, ..Settings::default() };
+        let mut in_force = tickets.settings.preset;
+        let (mut continued, mut moves_iteration) = (HashSet::default(), false);
+        for (mut line, record) in journal::lines(theirs) {
+            if let Record::Init { settings, .. } = record {
+                their_settings = settings;
+                continue;
+            }
+            let ticket = ticket_of(&record).map(|id| plan.renumbered.get(id).unwrap_or(id).clone());
+            if known.take(&(ticket.clone(), content(&line))) {
+                continue;
+            }
+            // An event is judged by the gates under which it was recorded.
+            if their_settings.preset != in_force {
+                in_force = their_settings.preset;
+                plan.set(Settings { preset: in_force, ..tickets.settings.clone() });
+            }
+            moves_iteration |= ticket.is_none();
+            continued.extend(ticket.filter(|id| !new.contains(id)));
+            plan.renumber(&mut line);
+            plan.lines.push(line);
+            plan.events += 1;
+        }
+        if plan.events > 0 && tickets.lines() == 0 {
+            if their_settings != (Settings { preset: in_force, ..Settings::default() }) {
+                plan.set(their_settings);
+            }
+        } else if in_force != tickets.settings.preset {
+            plan.set(tickets.settings.clone());
+        }
+        if moves_iteration {
+            plan.lines.extend(known.open_iteration);
+        }
+        plan.continued = continued.into_iter().collect();
+        plan.continued.sort();
+        Ok(plan)
+    }
+
+    /// Gives each of their tickets its id here, and returns the ids that are new.
+    fn number(
+        &mut self,
+        known: &Known,
+        tickets: &Tickets,
+        theirs: &[u8],
+    ) -> Result<HashSet<TicketId>, TaskError> {
+        let (mut their_ids, mut births) = (HashSet::default(), Vec::new());
+        for (line, record) in journal::lines(theirs) {
+            if let Some(id) = ticket_of(&record)
+                && their_ids.insert(id.clone())
+            {
+                births.push((id.clone(), birth(&line, id)));
+            }
+        }
+        let our_ids: HashSet<_> = known.births.values().collect();
+        let mut numberings = HashMap::default();
+        for (id, birth) in births {
+            let mut here = known.births.get(&birth).unwrap_or(&id).clone();
+            if !known.births.contains_key(&birth) {
+                let prefix = id.prefix_and_number().map(|(prefix, _)| prefix.to_owned());
+                while our_ids.contains(&here)
+                    || tickets.place(&here).is_some()
+                    || here != id && their_ids.contains(&here)
+                {
+                    here = numberings
+                        .entry(prefix.clone())
+                        .or_insert_with(|| Numbering::of(tickets, prefix.clone()))
+                        .next_id()?;
+                }
+                self.added.push(here.clone());
+            }
+            if here != id {
+                their_ids.insert(here.clone());
+                self.renumbered.insert(id, here);
+            }
+        }
+        Ok(self.added.iter().cloned().collect())
+    }
+
+    fn renumber(&self, line: &mut Value) {
+        let rename = |named: &mut Value| {
+            let id: TicketId = named.as_str()?.parse().ok()?;
+            Some(std::mem::replace(named, self.renumbered.get(&id)?.as_str().into()))
+        };
+        if let Some(former) = line.get_mut("ticket").and_then(rename)
+            && line.get(FORMER_ID).is_none()
+        {
+            line[FORMER_ID] = former;
+        }
+        for field in ["/detail/dependsOn", "/detail/batch"] {
+            match line.pointer_mut(field) {
+                Some(Value::Array(ids)) => ids.iter_mut().for_each(|id| _ = rename(id)),
+                Some(id) => _ = rename(id),
+                None => {}
+            }
+        }
+        mask(&mut line["detail"]);
+    }
+
+    fn set(&mut self, settings: Settings) {
+        self.lines.push(Record::Init { by: None, ts: None, settings }.to_json());
+    }
+}
+
+/// What our journal says.
+#[derive(Default)]
+struct Known {
+    /// Each ticket, by its first line.
+    births: HashMap<Statement, TicketId>,
+    /// How often each thing is said.
+    statements: HashMap<Statement, usize>,
+    /// The lines that would open the present iteration again.
+    open_iteration: Vec<Value>,
+}
+
+impl Known {
+    fn of(journal: &[u8]) -> Self {
+        let (mut known, mut seen) = (Self::default(), HashSet::default());
+        for (line, record) in journal::lines(journal) {
+            let ticket = ticket_of(&record);
+            if let Some(id) = ticket.filter(|&id| seen.insert(id.clone())) {
+                known.births.insert(birth(&line, id), id.clone());
+            }
+            *known.statements.entry((ticket.cloned(), content(&line))).or_default() += 1;
+            match record {
+                Record::Iteration(event) if event.step == Step::Closed => {
+                    known.open_iteration.clear();
+                }
+                Record::Iteration(_) => known.open_iteration.push(line),
+                _ => {}
+            }
+        }
+        known
+    }
+
+    /// Whether we say this too. Each of our lines answers for one of theirs.
+    fn take(&mut self, statement: &Statement) -> bool {
+        let Some(left @ 1..) = self.statements.get_mut(statement) else { return false };
+        *left -= 1;
+        true
+    }
+}
+
+fn ticket_of(record: &Record) -> Option<&TicketId> {
+    match record {
+        Record::Event(event) => Some(&event.ticket),
+        _ => None,
+    }
+}
+
+/// Two tickets are one if they began with the same line.
+fn birth(line: &Value, id: &TicketId) -> Statement {
+    let former = line[FORMER_ID].as_str().and_then(|former| former.parse().ok());
+    (former.or_else(|| Some(id.clone())), content(line))
+}
+
+fn content(line: &Value) -> u128 {
+    let mut detail = line["detail"].clone();
+    if let Some(fields) = detail.as_object_mut() {
+        fields.retain(|name, _| !matches!(name.as_str(), "dependsOn" | "batch"));
+    }
+    mask(&mut detail);
+    xxh3_128(format!("{}{}{}{detail}", line["ts"], line["event"], line["by"]).as_bytes())
+}
+
+/// A line is masked as it is joined, and must still be recognised afterwards.
+fn mask(value: &mut Value) {
+    match value {
+        Value::String(text) => *text = redact(text),
+        Value::Array(items) => items.iter_mut().for_each(mask),
+        Value::Object(fields) => fields.values_mut().for_each(mask),
+        _ => {}
+    }
+}

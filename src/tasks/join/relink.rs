@@ -1,0 +1,70 @@
+//! Links articles to the new ids of renumbered tickets.
+
+use std::collections::BTreeMap;
+
+use crate::board::{Board, Draft, Hit, Scope, Search, SecretPolicy, Selector};
+use crate::names::{Label, ProjectKey};
+use crate::tasks::{Actor, TaskBoard, TaskError, TicketId};
+
+/// Marks a copy, whose ticket is the board's wherever it lies.
+const TAG: &str = "renumbered";
+
+impl TaskBoard {
+    /// An article cannot be edited, so a copy with the new id supersedes it. `key` is that of the
+    /// joined journal. Returns how many were copied.
+    pub(super) fn relink(
+        &self,
+        renumbered: &BTreeMap<TicketId, TicketId>,
+        key: Option<&ProjectKey>,
+    ) -> Result<usize, TaskError> {
+        if renumbered.is_empty() {
+            return Ok(0);
+        }
+        let project = key.map_or_else(|| self.project.clone(), |key| key.clone().into());
+        let scope = Scope::project(&self.places, &project, None)?;
+        let search = Search { limit: usize::MAX, excerpts: 0, ..Search::default() };
+        let selectors = renumbered.keys().map(|id| Selector::Task(id.label())).collect();
+        let found = scope.search(&Search { selectors, ..search })?;
+        let mut copied = 0;
+        for hit in found.threads.iter().flat_map(|thread| &thread.hits) {
+            let linked = hit.task.as_ref().and_then(|task| task.as_str().parse().ok());
+            let Some((old, new)) = linked.and_then(|id: TicketId| renumbered.get_key_value(&id))
+            else {
+                continue;
+            };
+            // The articles of a set-aside journal lie among the board's, so only authors tell.
+            if key.is_some() || self.has_acted(hit, new)? && !self.has_acted(hit, old)? {
+                let board = Board::new(self.places.clone(), project.clone(), hit.board.clone());
+                copied += usize::from(copy(hit, new, &board)?);
+            }
+        }
+        Ok(copied)
+    }
+
+    fn has_acted(&self, hit: &Hit, ticket: &TicketId) -> Result<bool, TaskError> {
+        let author = hit.author.parse::<Actor>().ok();
+        Ok(self.log(Some(ticket))?.iter().any(|event| event.by == author))
+    }
+}
+
+/// Returns whether it could be copied. Mail from another program may have no author or text.
+fn copy(hit: &Hit, ticket: &TicketId, board: &Board) -> Result<bool, TaskError> {
+    let article = hit.article()?;
+    let (Ok(author), Ok(body), Ok(tag)) =
+        (hit.author.parse(), article.text().parse(), TAG.parse::<Label>())
+    else {
+        return Ok(false);
+    };
+    if article.tags.contains(&tag) {
+        return Ok(false);
+    }
+    board.post(Draft {
+        supersedes: vec![hit.id.clone().into()],
+        task: Some(ticket.label()),
+        tags: article.tags.iter().cloned().chain([tag]).collect(),
+        expires: article.expires,
+        secrets: SecretPolicy::Redact,
+        ..Draft::new(author, hit.subject.clone(), body)
+    })?;
+    Ok(true)
+}

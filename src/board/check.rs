@@ -120,6 +120,7 @@ fn examine(snapshot: &Snapshot) -> Result<BTreeSet<Finding>, IndexError> {
         .skipped()
         .map(|(path, skipped)| Finding::NotMail { path, reason: skipped.reason.clone() })
         .collect();
+    let mut disputes = HashMap::default();
     for doc in docs.ones().map(Doc) {
         let (card, board) = (snapshot.card(doc)?, snapshot.board(doc));
         if let Some(parent) =
@@ -139,15 +140,17 @@ fn examine(snapshot: &Snapshot) -> Result<BTreeSet<Finding>, IndexError> {
             paths.sort();
             findings.insert(Finding::DuplicateId { id: card.id, paths });
         }
-        if let rivals @ [_, ..] = &standing.rivals(doc)[..] {
-            let (ids, maildir) =
-                (message_ids(snapshot, &[rivals, &[doc]].concat())?, snapshot.maildir(doc));
-            findings.insert(Finding::RivalCorrections {
-                ids,
-                project: maildir.key.clone(),
-                board: maildir.board.clone(),
-            });
+        if let contenders @ [_, _, ..] = standing.contenders(doc) {
+            disputes.entry(contenders).or_insert_with(|| contenders.to_vec()).push(doc);
         }
+    }
+    for rivals in disputes.into_values() {
+        let maildir = snapshot.maildir(rivals[0]);
+        findings.insert(Finding::RivalCorrections {
+            ids: message_ids(snapshot, &rivals)?,
+            project: maildir.key.clone(),
+            board: maildir.board.clone(),
+        });
     }
     Ok(findings)
 }

@@ -71,7 +71,7 @@ pub struct Hit {
     pub excerpt: Option<Excerpt>,
     /// The superseded article that matched, when this one stands in for it.
     pub replaces: Option<MessageId>,
-    /// Other live corrections of what it corrects.
+    /// Other live corrections of what it corrects: the newest twenty.
     pub rivals: Vec<MessageId>,
 }
 
@@ -175,7 +175,7 @@ impl Summariser<'_> {
                 .map(|&old| self.snapshot.card(old))
                 .transpose()?
                 .map(|old| old.id),
-            rivals: message_ids(self.snapshot, &self.standing.rivals(doc))?,
+            rivals: self.standing.rivals(doc)?,
             path,
         })
     }

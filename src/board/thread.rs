@@ -34,7 +34,7 @@ pub struct ThreadArticle {
     pub status: Status,
     /// The articles that directly replace it.
     pub superseded_by: Vec<MessageId>,
-    /// Other live corrections of what it corrects.
+    /// Other live corrections of what it corrects: the newest twenty.
     pub rivals: Vec<MessageId>,
     /// Its keywords, and the tags that notmuch would give it.
     pub tags: Vec<String>,
@@ -96,7 +96,7 @@ fn read_thread(
             depth,
             status: standing.status(doc),
             superseded_by: message_ids(snapshot, standing.successors(doc))?,
-            rivals: message_ids(snapshot, &standing.rivals(doc))?,
+            rivals: standing.rivals(doc)?,
             tags: member.card().notmuch_tags().map(str::to_owned).collect(),
             paths,
         });

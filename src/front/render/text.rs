@@ -12,6 +12,7 @@ use crate::{Census, Excerpt, MessageId, Status, Thread, ThreadArticle, ThreadSum
 
 /// Deeper replies are not indented further, or a long chain would be mostly spaces.
 const MAX_INDENTED_DEPTH: usize = 8;
+const MAX_NAMED_IDS: usize = 20;
 
 /// With `name_boards`, each thread says where it lies.
 pub fn summaries(
@@ -96,8 +97,11 @@ pub fn remarks(thread: &ThreadSummary) -> Vec<String> {
     remarks.into_iter().flatten().collect()
 }
 
+/// The first few, and how many more.
 fn short_ids(ids: &[MessageId]) -> String {
-    ids.iter().map(|id| id.short().to_string()).collect::<Vec<_>>().join(", ")
+    let (named, rest) = ids.split_at(ids.len().min(MAX_NAMED_IDS));
+    let named = named.iter().map(|id| id.short().to_string()).collect::<Vec<_>>().join(", ");
+    if rest.is_empty() { named } else { format!("{named} and {} more", rest.len()) }
 }
 
 fn excerpt(out: &mut Output, excerpt: &Excerpt) -> io::Result<()> {

@@ -1,11 +1,17 @@
 //! Which articles still stand: the rules of Supersedes and Expires.
 
+mod rivals;
+
+use std::cell::OnceCell;
 use std::fmt;
 
 use foldhash::{HashMap, HashSet};
+use petgraph::algo::kosaraju_scc;
+use petgraph::graph::DiGraph;
 
 use crate::index::{Doc, DocSet, IndexError, Snapshot};
 use crate::names::ShortId;
+use rivals::Contenders;
 
 /// Whether an article may still be believed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
@@ -47,6 +53,7 @@ pub(super) struct Standing<'a> {
     expired: DocSet,
     successors: HashMap<Key, Vec<Doc>>,
     predecessors: HashMap<Key, Vec<ShortId>>,
+    contenders: OnceCell<Contenders>,
 }
 
 impl<'a> Standing<'a> {
@@ -64,13 +71,20 @@ impl<'a> Standing<'a> {
             expired,
             successors: HashMap::default(),
             predecessors: HashMap::default(),
+            contenders: OnceCell::new(),
         };
-        for (doc, replaced) in snapshot.corrections()?.into_iter().filter(|(doc, _)| visible[doc.0])
-        {
+        let mut corrections = snapshot.corrections()?;
+        corrections.retain(|(doc, _)| visible[doc.0]);
+        for &(doc, replaced) in &corrections {
             standing.successors.entry((snapshot.board(doc), replaced)).or_default().push(doc);
-            standing.predecessors.entry(standing.key(doc)).or_default().push(replaced);
         }
-        standing.break_loops();
+        let void = standing.break_loops();
+        for (doc, replaced) in corrections {
+            let predecessors = standing.predecessors.entry(standing.key(doc)).or_default();
+            if !void.contains(&(replaced, doc)) {
+                predecessors.push(replaced);
+            }
+        }
         Ok(standing)
     }
 
@@ -78,25 +92,38 @@ impl<'a> Standing<'a> {
         (self.snapshot.board(doc), self.snapshot.id(doc))
     }
 
-    /// In a loop the newest article is live, so the correction that names it is void.
-    fn break_loops(&mut self) {
-        let age = |doc: Doc| (self.snapshot.date(doc), self.snapshot.id(doc));
-        let mut void = Vec::new();
-        for &newest in self.successors.values().flatten() {
-            for &first in self.successors(newest) {
-                let (mut pending, mut seen) = (vec![first], HashSet::default());
-                while let Some(doc) = pending.pop() {
-                    if self.key(doc) == self.key(newest) {
-                        void.push((self.key(newest), first));
-                    } else if age(doc) < age(newest) && seen.insert(doc) {
-                        pending.extend(self.successors(doc));
-                    }
+    fn age(&self, doc: Doc) -> (i64, ShortId) {
+        (self.snapshot.date(doc), self.snapshot.id(doc))
+    }
+
+    /// In a loop the newest article is live, so the corrections within the loop that name it are
+    /// void. Returns those, each after the article that it names.
+    fn break_loops(&mut self) -> HashSet<(ShortId, Doc)> {
+        // Only a correction that is itself corrected can be in a loop.
+        let (mut graph, mut nodes) = (DiGraph::<Doc, ()>::new(), HashMap::default());
+        for &doc in self.successors.values().flatten() {
+            if !self.successors(doc).is_empty() {
+                nodes.entry(self.key(doc)).or_insert_with(|| graph.add_node(doc));
+            }
+        }
+        for (key, &node) in &nodes {
+            for &correction in &self.successors[key] {
+                if let Some(&next) = nodes.get(&self.key(correction)) {
+                    graph.add_edge(node, next, ());
                 }
             }
         }
-        for (key, correction) in void {
-            self.successors.entry(key).or_default().retain(|&doc| doc != correction);
+        let mut void = HashSet::default();
+        for circuit in kosaraju_scc(&graph).into_iter().filter(|circuit| circuit.len() > 1) {
+            let docs = circuit.iter().map(|&node| graph[node]);
+            let members: HashSet<Key> = docs.clone().map(|doc| self.key(doc)).collect();
+            let Some(newest) = docs.max_by_key(|&doc| self.age(doc)) else { continue };
+            let (within, beyond): (Vec<_>, _) =
+                self.successors(newest).iter().partition(|&&doc| members.contains(&self.key(doc)));
+            void.extend(within.into_iter().map(|doc| (self.snapshot.id(newest), doc)));
+            self.successors.insert(self.key(newest), beyond);
         }
+        void
     }
 
     /// The articles that directly replace this one.
@@ -134,27 +161,5 @@ impl<'a> Standing<'a> {
             }
         }
         ends
-    }
-
-    /// The other live articles that correct something that this one corrects.
-    pub fn rivals(&self, doc: Doc) -> Vec<Doc> {
-        let (board, own) = self.key(doc);
-        let mut pending = Vec::from_iter((self.status(doc) == Status::Live).then_some(own));
-        let (mut walked, mut seen, mut rivals) =
-            (HashSet::default(), HashSet::default(), Vec::new());
-        while let Some(id) = pending.pop() {
-            for &replaced in self
-                .predecessors
-                .get(&(board, id))
-                .into_iter()
-                .flatten()
-                .filter(|&&id| walked.insert(id))
-            {
-                rivals.extend(self.live_ends(&self.successors[&(board, replaced)], &mut seen));
-                pending.push(replaced);
-            }
-        }
-        rivals.retain(|&rival| self.snapshot.id(rival) != own);
-        rivals
     }
 }

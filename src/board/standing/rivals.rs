@@ -1,0 +1,95 @@
+//! Finds the live corrections that dispute one article.
+//!
+//! Each of a thousand corrections of one article has 999 rivals, so only the newest are named.
+
+use std::cell::RefCell;
+use std::cmp::Reverse;
+use std::collections::hash_map::Entry;
+
+use foldhash::HashMap;
+
+use super::{Key, Standing};
+use crate::index::{Doc, IndexError};
+use crate::names::MessageId;
+
+const MAX_RIVALS: usize = 20;
+
+/// For each article, the newest live corrections of it or of anything that it corrects.
+pub(super) struct Contenders {
+    newest: Shortlists,
+    /// The same few are named again and again, and reading a card is slow.
+    names: RefCell<HashMap<Doc, MessageId>>,
+}
+
+#[derive(Default)]
+struct Shortlists(HashMap<Key, Vec<Doc>>);
+
+impl Shortlists {
+    /// Whether the list took it. Each has room for an article and its rivals.
+    fn offer(&mut self, key: Key, doc: Doc) -> bool {
+        let list = self.0.entry(key).or_default();
+        let is_taken = list.len() <= MAX_RIVALS && list.last() != Some(&doc);
+        if is_taken {
+            list.push(doc);
+        }
+        is_taken
+    }
+}
+
+impl Contenders {
+    /// Each live correction, newest first, is carried up to all that it corrects, and from there
+    /// down to all that corrects those. Beyond a full list all lists are full, so a walk ends there.
+    fn of(standing: &Standing<'_>) -> Self {
+        let mut live: Vec<Doc> = standing.successors.values().flatten().copied().collect();
+        live.retain(|&doc| standing.is_live_correction(doc));
+        live.sort_by_cached_key(|&doc| (Reverse(standing.age(doc)), doc));
+        live.dedup_by_key(|doc| standing.key(*doc));
+
+        let (mut carried_up, mut newest) = (Shortlists::default(), Shortlists::default());
+        for doc in live {
+            let (mut upwards, mut downwards) = (vec![standing.key(doc)], Vec::new());
+            while let Some(key @ (board, _)) = upwards.pop() {
+                if carried_up.offer(key, doc) {
+                    let replaced = standing.predecessors.get(&key).into_iter().flatten();
+                    upwards.extend(replaced.map(|&id| (board, id)));
+                    downwards.push(key);
+                }
+            }
+            while let Some(key) = downwards.pop() {
+                if newest.offer(key, doc) {
+                    let corrections = standing.successors.get(&key).into_iter().flatten();
+                    downwards.extend(corrections.map(|&correction| standing.key(correction)));
+                }
+            }
+        }
+        Self { newest, names: RefCell::default() }
+    }
+}
+
+impl Standing<'_> {
+    /// For a live correction, the newest of those that correct something that it corrects.
+    /// That may include itself.
+    pub fn contenders(&self, doc: Doc) -> &[Doc] {
+        if !self.is_live_correction(doc) {
+            return &[];
+        }
+        let contenders = self.contenders.get_or_init(|| Contenders::of(self));
+        contenders.newest.0.get(&self.key(doc)).map_or(&[], Vec::as_slice)
+    }
+
+    /// The newest other live articles that correct something that this one corrects, by id.
+    pub fn rivals(&self, doc: Doc) -> Result<Vec<MessageId>, IndexError> {
+        let others = self.contenders(doc).iter().filter(|&&other| self.key(other) != self.key(doc));
+        let Some(contenders) = self.contenders.get() else { return Ok(Vec::new()) };
+        let (mut names, mut rivals) = (contenders.names.borrow_mut(), Vec::new());
+        for &rival in others.take(MAX_RIVALS) {
+            let name = match names.entry(rival) {
+                Entry::Occupied(known) => known.into_mut(),
+                Entry::Vacant(new) => new.insert(self.snapshot.card(rival)?.id),
+            };
+            rivals.push(name.clone());
+        }
+        rivals.sort();
+        Ok(rivals)
+    }
+}

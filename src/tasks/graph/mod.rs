@@ -1,12 +1,13 @@
 //! Dependencies: which tickets can be started, which first, and why the rest cannot.
 
-use std::cmp::Reverse;
+mod dependants;
 
 use chrono::{DateTime, Utc};
 use fixedbitset::FixedBitSet;
 
 use super::state::Row;
 use super::{Actor, Ticket, TicketId, TicketStatus, Tickets};
+use dependants::Dependants;
 
 /// Why no ticket is ready.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -31,7 +32,7 @@ pub(super) fn stranded_behind(
     is_merged: impl Fn(usize) -> bool,
     waits_for: &[(usize, usize)],
 ) -> Vec<Option<usize>> {
-    let dependants = Dependants::new(waits_for.to_vec());
+    let dependants = Dependants::new(is_dead_end.len(), waits_for);
     let mut behind = vec![None; is_dead_end.len()];
     for dead_end in (0..is_dead_end.len()).filter(|&node| is_dead_end[node]) {
         let mut pending = vec![dead_end];
@@ -45,24 +46,6 @@ pub(super) fn stranded_behind(
         }
     }
     behind
-}
-
-/// Edges, ordered by the ticket that is depended on.
-struct Dependants(Vec<(usize, usize)>);
-
-impl Dependants {
-    fn new(mut waits_for: Vec<(usize, usize)>) -> Self {
-        waits_for.sort_unstable_by_key(|&(_, dependency)| dependency);
-        Self(waits_for)
-    }
-
-    fn of(&self, node: usize) -> impl Iterator<Item = usize> {
-        let edges = &self.0[self.0.partition_point(|&(_, dependency)| dependency < node)..];
-        edges
-            .iter()
-            .take_while(move |&&(_, dependency)| dependency == node)
-            .map(|&(dependant, _)| dependant)
-    }
 }
 
 impl Tickets {
@@ -83,27 +66,17 @@ impl Tickets {
     /// The best ready ticket: by priority, then by how many it unblocks, then by age.
     /// Given an actor, tickets that are assigned to others are passed over.
     pub fn next(&self, actor: Option<&Actor>, now: DateTime<Utc>) -> Option<&Ticket> {
-        let dependants = Dependants::new(self.unfinished_edges());
-        let (mut reached, mut trail) = (FixedBitSet::with_capacity(self.rows().len()), Vec::new());
-        let mut unblocks = |start: usize| {
-            trail.push(start);
-            let mut walked = 0;
-            while let Some(&place) = trail.get(walked) {
-                trail.extend(dependants.of(place).filter(|&dependant| !reached.put(dependant)));
-                walked += 1;
-            }
-            trail.drain(..).for_each(|place| reached.remove(place));
-            walked
-        };
-        let ready = self.rows().enumerate().filter(|(_, row)| self.row_is_ready(row, now));
-        let mut ranked: Vec<_> = ready
-            .map(|(place, row)| (row.priority, Reverse(unblocks(place) as u32), place as u32))
+        let is_open_to_actor =
+            |&place: &usize| actor.is_none_or(|actor| !is_reserved(self.at(place), actor));
+        let mut ready: Vec<usize> = (0..self.rows().len())
+            .filter(|&place| self.row_is_ready(self.row(place), now))
             .collect();
-        ranked.sort_unstable();
-        ranked
-            .into_iter()
-            .map(|(_, _, place)| self.at(place as usize))
-            .find(|ticket| actor.is_none_or(|actor| !is_reserved(ticket, actor)))
+        ready.sort_by_key(|&place| self.row(place).priority);
+        let dependants = Dependants::new(self.rows().len(), &self.unfinished_edges());
+        ready
+            .chunk_by(|&a, &b| self.row(a).priority == self.row(b).priority)
+            .find_map(|equals| dependants.most_awaited(equals, is_open_to_actor))
+            .map(|place| self.at(place))
     }
 
     /// Accounts for every unfinished ticket that [`Self::next`] would not give this actor.

@@ -1,0 +1,140 @@
+//! Who waits for whom, and which ticket most others wait for.
+
+use std::cmp::Reverse;
+
+use fixedbitset::FixedBitSet;
+
+/// Counting every node's dependants is quadratic, so counting stops after this many steps for
+/// each node and edge. The floor lets every board of ordinary size be counted in full.
+const STEPS_PER_ELEMENT: usize = 32;
+const LEAST_STEPS: usize = 4_000_000;
+
+/// For each node, those that wait for it directly.
+pub(super) struct Dependants(Vec<Vec<usize>>);
+
+impl Dependants {
+    /// `waits_for` holds `(dependant, dependency)` edges.
+    pub fn new(nodes: usize, waits_for: &[(usize, usize)]) -> Self {
+        let mut lists = vec![Vec::new(); nodes];
+        for &(dependant, dependency) in waits_for {
+            lists[dependency].push(dependant);
+        }
+        Self(lists)
+    }
+
+    pub fn of(&self, node: usize) -> impl Iterator<Item = usize> {
+        self.0[node].iter().copied()
+    }
+
+    /// The eligible candidate that most nodes wait for, directly or not; of equals, the first.
+    ///
+    /// Candidates are counted from the highest ceiling down, until none can beat the best. Where
+    /// so many paths meet again that the steps run out, the best so far is taken.
+    pub fn most_awaited(
+        &self,
+        candidates: &[usize],
+        is_eligible: impl Fn(&usize) -> bool,
+    ) -> Option<usize> {
+        let ceilings = self.ceilings();
+        let mut hopes: Vec<_> = (0..)
+            .zip(candidates)
+            .map(|(turn, &node)| (ceilings[node], Reverse::<usize>(turn), node))
+            .collect();
+        hopes.sort_unstable_by(|a, b| b.cmp(a));
+
+        let elements = self.0.iter().map(|list| 1 + list.len()).sum::<usize>();
+        let mut walk = Walk { reached: FixedBitSet::with_capacity(self.0.len()), steps: 0 };
+        let mut best = None;
+        for hope @ (_, turn, node) in hopes {
+            if Some(hope) < best || walk.steps > LEAST_STEPS.max(STEPS_PER_ELEMENT * elements) {
+                break;
+            }
+            if is_eligible(&node) {
+                best = best.max(Some((walk.count(self, node), turn, node)));
+            }
+        }
+        best.map(|(_, _, node)| node)
+    }
+
+    /// For each node, no fewer than wait for it: one that waits along two paths counts twice.
+    fn ceilings(&self) -> Vec<usize> {
+        let nodes = self.0.len();
+        // A node that is met again before it is finished lies on a cycle, and gives the most.
+        let (mut ceilings, mut entered) = (vec![nodes; nodes], FixedBitSet::with_capacity(nodes));
+        let mut pending: Vec<_> = (0..nodes).map(Visit::Enter).collect();
+        while let Some(visit) = pending.pop() {
+            match visit {
+                Visit::Enter(node) if entered.put(node) => {}
+                Visit::Enter(node) => {
+                    pending.push(Visit::Finish(node));
+                    pending.extend(self.of(node).map(Visit::Enter));
+                }
+                Visit::Finish(node) => {
+                    let paths = self.of(node).map(|dependant| 1 + ceilings[dependant]);
+                    ceilings[node] = paths.sum::<usize>().min(nodes);
+                }
+            }
+        }
+        ceilings
+    }
+}
+
+enum Visit {
+    Enter(usize),
+    Finish(usize),
+}
+
+struct Walk {
+    reached: FixedBitSet,
+    steps: usize,
+}
+
+impl Walk {
+    /// How many nodes wait for `start`.
+    fn count(&mut self, dependants: &Dependants, start: usize) -> usize {
+        let (mut trail, mut walked) = (vec![start], 0);
+        while let Some(&node) = trail.get(walked) {
+            trail.extend(dependants.of(node).filter(|&dependant| !self.reached.put(dependant)));
+            self.steps += 1 + dependants.0[node].len();
+            walked += 1;
+        }
+        for node in trail {
+            self.reached.remove(node);
+        }
+        walked - 1
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_choice_is_that_of_counting_every_candidate() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for _ in 0..500 {
+            let edges: Vec<_> = (0..random.usize(..40))
+                .map(|_| (random.usize(8..30), random.usize(..30)))
+                .collect();
+            let graph = Dependants::new(30, &edges);
+            let mut walk = Walk { reached: FixedBitSet::with_capacity(30), steps: 0 };
+            let counted = (1..8).min_by_key(|&node| Reverse(walk.count(&graph, node)));
+            assert_eq!(graph.most_awaited(&Vec::from_iter(0..8), |&node| node > 0), counted);
+        }
+    }
+
+    #[test]
+    fn many_candidates_before_a_tangle_are_not_all_counted() {
+        let half = 50_000;
+        let feeds = (0..half).map(|node| (half + node, node));
+        let ladder = (half + 2..2 * half).flat_map(|node| [(node, node - 1), (node, node - 2)]);
+        let graph = Dependants::new(2 * half, &Vec::from_iter(feeds.chain(ladder)));
+        let counted = std::cell::Cell::new(0);
+        let best = graph.most_awaited(&Vec::from_iter(0..half), |_| {
+            counted.set(counted.get() + 1);
+            true
+        });
+        assert_eq!(best, Some(0));
+        assert!(counted.get() < 100, "{}", counted.get());
+    }
+}

@@ -4,12 +4,14 @@ use std::io::{self, Read};
 use std::path::PathBuf;
 
 use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::command_line::only_displays;
+use super::field::Field;
+use crate::agents::json::without_lone_surrogates;
 
 /// Hosts cut a command's output far below this.
-const MAX_EVENT_BYTES: u64 = 64 << 20;
+const MAX_EVENT_BYTES: u64 = 32 << 20;
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -19,12 +21,26 @@ pub struct Event {
     /// Set in a subagent, which has a context of its own.
     pub agent_id: Option<String>,
     pub cwd: Option<PathBuf>,
-    source: Value,
-    tool_name: Value,
-    tool_input: Value,
-    tool_response: Value,
-    error: Value,
-    is_interrupt: Value,
+    source: Field,
+    tool_name: Field,
+    tool_input: Field,
+    tool_response: Field,
+    error: Field,
+    is_interrupt: Field,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct ToolInput {
+    command: Field,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct ToolResponse {
+    stdout: Field,
+    stderr: Field,
+    interrupted: Field,
 }
 
 pub enum Happening {
@@ -41,30 +57,35 @@ pub enum Happening {
 impl Event {
     pub fn read(input: impl Read) -> io::Result<Self> {
         let mut bytes = Vec::new();
-        input.take(MAX_EVENT_BYTES).read_to_end(&mut bytes)?;
-        Ok(serde_json::from_str(&String::from_utf8_lossy(&bytes))?)
+        if input.take(MAX_EVENT_BYTES + 1).read_to_end(&mut bytes)? as u64 > MAX_EVENT_BYTES {
+            return Err(io::Error::other(format!("it is over {} MiB", MAX_EVENT_BYTES >> 20)));
+        }
+        Ok(serde_json::from_str(&String::from_utf8_lossy(&without_lone_surrogates(&bytes)))?)
     }
 
     /// `None` for whatever we have nothing to say about.
     pub fn happening(&self) -> Option<Happening> {
-        let command = self.tool_input["command"].as_str();
-        let ran_to_its_end = self.tool_name == "Bash"
-            && self.is_interrupt != true
-            && self.tool_response["interrupted"] != true;
+        let input: ToolInput = self.tool_input.read().unwrap_or_default();
+        let response: ToolResponse = self.tool_response.read().unwrap_or_default();
+        let ran_to_its_end = self.tool_name.text().as_deref() == Some("Bash")
+            && self.is_interrupt.read() != Some(true)
+            && response.interrupted.read() != Some(true);
         Some(match self.hook_event_name.as_str() {
-            "SessionStart" => Happening::Start { keeps_context: self.source == "resume" },
+            "SessionStart" => {
+                Happening::Start { keeps_context: self.source.text().as_deref() == Some("resume") }
+            }
             "PreCompact" | "PostCompact" => Happening::Compaction,
             "PostToolUseFailure" if ran_to_its_end => {
-                Happening::Command { output: self.error.as_str()?.to_owned() }
+                Happening::Command { output: self.error.text()? }
             }
             // Codex reports no exit code, and a pipeline hides one.
             "PostToolUse" if ran_to_its_end => {
-                let response = &self.tool_response;
-                let streams = [response, &response["stdout"], &response["stderr"]];
-                let texts: Vec<_> = streams.into_iter().filter_map(Value::as_str).collect();
-                let output = Some(texts.join("\n")).filter(|output| {
-                    !command.is_some_and(|command| only_displays(command, output))
-                })?;
+                let streams = [&self.tool_response, &response.stdout, &response.stderr];
+                let texts: Vec<_> = streams.into_iter().filter_map(Field::text).collect();
+                let output = texts.join("\n");
+                if input.command.text().is_some_and(|command| only_displays(&command, &output)) {
+                    return None;
+                }
                 Happening::Command { output }
             }
             _ => return None,

@@ -3,6 +3,7 @@
 mod briefing;
 mod command_line;
 mod event;
+mod field;
 mod memory;
 mod note;
 
@@ -28,14 +29,15 @@ const WARMING_LIMIT: Duration = Duration::from_millis(50);
 
 pub fn answer(location: &Location, out: &mut Output) -> Result<(), Failure> {
     let deadline = Instant::now() + TIME_LIMIT;
-    let Ok(event) = within(deadline, || Event::read(io::stdin().lock())) else { return Ok(()) };
-    let event = event.map_err(|error| {
+    let read = || Event::read(io::stdin().lock()).map(|event| (event.happening(), event));
+    let Ok(read) = within(deadline, read) else { return Ok(()) };
+    let (happening, event) = read.map_err(|error| {
         Failure::usage(
             format!("standard input is not a hook event: {error}"),
             "this command is for a coding agent's host to run: see dev-board setup",
         )
     })?;
-    let Some(happening) = event.happening() else { return Ok(()) };
+    let Some(happening) = happening else { return Ok(()) };
     // It follows the agent into a worktree, where our own directory may not.
     if let Some(directory) = &event.cwd
         && env::set_current_dir(directory).is_err()
@@ -82,7 +84,8 @@ fn explanation(scope: &Scope, output: &str) -> Result<Option<Note>, Failure> {
     }
     let found =
         scope.search(&Search { limit: 1, excerpts: 0, ..Selector::Error(failure).into() })?;
-    let Some(best) = found.threads.first().map(|thread| &thread.hits[0]) else { return Ok(None) };
+    let Some(thread) = found.threads.first() else { return Ok(None) };
+    let best = &thread.hits[0];
     let mut replies = Vec::new();
     if best.replies > 0 {
         let live = scope
@@ -94,7 +97,7 @@ fn explanation(scope: &Scope, output: &str) -> Result<Option<Note>, Failure> {
             live.map(|placed| placed.article).filter(|article| article.ancestry.contains(&best.id)),
         );
     }
-    Ok(Note::new(best, &best.article()?.text(), &replies, output))
+    Ok(Note::new(thread, &best.article()?.text(), &replies, output))
 }
 
 /// Asks the index. If that takes too long it is being built, which another process goes on with.

@@ -5,7 +5,7 @@ use foldhash::HashSet;
 
 use super::Event;
 use crate::front::render::{age, clip, line};
-use crate::{Article, ErrorOutput, Hit, ShortId};
+use crate::{Article, ErrorOutput, ShortId, ThreadSummary};
 
 const MAX_BYTES: usize = 600;
 /// How authors label the part that says what to do.
@@ -19,12 +19,22 @@ pub struct Note {
     advice: Vec<String>,
     is_labelled: bool,
     is_contested: bool,
+    /// The latest in its thread, which may retract advice that this article repeats.
+    correction: Option<ShortId>,
 }
 
 impl Note {
     /// `None` if the output shows the article itself, and so matches it without any failure.
     /// `replies` are the live ones, oldest first.
-    pub fn new(hit: &Hit, body: &str, replies: &[Article], output: &str) -> Option<Self> {
+    pub fn new(
+        thread: &ThreadSummary,
+        body: &str,
+        replies: &[Article],
+        output: &str,
+    ) -> Option<Self> {
+        let hit = &thread.hits[0];
+        let corrections =
+            if thread.corrections.contains(&hit.id) { &[] } else { &thread.corrections[..] };
         let mut ids = [Some(&hit.id), hit.replaces.as_ref()].into_iter().flatten();
         let is_named =
             ids.any(|id| output.contains(id.as_str()) || output.contains(&id.short().to_string()));
@@ -47,12 +57,19 @@ impl Note {
             is_labelled: fix.is_some(),
             advice: fix.unwrap_or(own).iter().map(|text| line(text, 4 * MAX_BYTES)).collect(),
             is_contested: !hit.rivals.is_empty(),
+            correction: corrections.last().map(|id| id.short()),
         })
     }
 
     pub fn reply(&self, event: &Event, now: DateTime<Utc>) -> String {
         let (id, age) = (self.id, age(self.date, now));
-        let caution = if self.is_contested { " Another note disagrees." } else { "" };
+        let caution = match self.correction {
+            Some(correction) => {
+                format!(" Its thread has the correction {correction}, which may retract it.")
+            }
+            None if self.is_contested => " Another note disagrees.".to_owned(),
+            None => String::new(),
+        };
         let advice: String = self.advice.iter().map(|line| format!("\n> {line}")).collect();
         event.reply(MAX_BYTES, |room| {
             let subject = line(&self.subject, room / 3);

@@ -1,12 +1,14 @@
 //! Standard output and standard error, and keeping an article's text from driving them.
 
-use std::fmt::{self, Display, Write as _};
+use std::fmt::Display;
 use std::io::{self, BufWriter, IsTerminal, Write};
 use std::sync::OnceLock;
 
 use anstream::{AutoStream, StripStream};
 use anstyle::{AnsiColor, Style};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+
+pub(crate) use crate::text::Inert;
 
 pub const STRONG: Style = Style::new().bold();
 pub const FAINT: Style = Style::new().dimmed();
@@ -18,23 +20,29 @@ pub const MATCH: Style = AnsiColor::Red.on_default().bold();
 pub type Output = dyn Write;
 
 pub fn output() -> impl Write + 'static {
-    BufWriter::with_capacity(64 << 10, AutoStream::auto(io::stdout()))
+    let out = AutoStream::auto(io::stdout());
+    if out.is_terminal() {
+        buffered(Screen::new(out, &[STRONG, FAINT, ID, CAUTION, MATCH]))
+    } else {
+        buffered(out)
+    }
 }
 
-/// For bytes that must reach a file or a pipe as they are. A terminal still gets no escape codes.
+/// For bytes that must reach a file or a pipe as they are. On a terminal they are made inert.
 pub fn exact_output() -> impl Write + 'static {
     let out = io::stdout();
-    BufWriter::with_capacity(
-        64 << 10,
-        if out.is_terminal() { AutoStream::never(out) } else { AutoStream::always_ansi(out) },
-    )
+    if out.is_terminal() { buffered(Screen::new(out, &[])) } else { buffered(out) }
+}
+
+fn buffered(out: impl Write + 'static) -> BufWriter<Box<Output>> {
+    BufWriter::with_capacity(64 << 10, Box::new(out))
 }
 
 /// What `print` would show, without its styles.
 pub fn captured(print: impl FnOnce(&mut Output) -> io::Result<()>) -> io::Result<String> {
     let mut plain = StripStream::new(Vec::new());
     print(&mut plain)?;
-    Ok(String::from_utf8_lossy(&plain.into_inner()).into_owned())
+    Ok(Inert(String::from_utf8_lossy(&plain.into_inner())).to_string())
 }
 
 /// Writes `label: message` on standard error, where a failure to write has no remedy.
@@ -42,24 +50,56 @@ pub fn tell(label: &str, message: impl Display) {
     let _ = io::stderr().write_all(format!("{label}: {}\n", Inert(message)).as_bytes());
 }
 
-/// Whether a terminal would obey a character, or reorder the text around it.
-pub fn is_active(c: char) -> bool {
-    c.is_control() && !matches!(c, '\n' | '\t')
-        || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+/// Passes whole lines on to a terminal, with nothing active in them but our own styles.
+struct Screen<W: Write> {
+    out: W,
+    styles: Vec<String>,
+    /// A character or a style may be split between writes, and a line never is.
+    pending: Vec<u8>,
 }
 
-/// Displays a value with each active character replaced.
-pub struct Inert<T>(pub T);
+impl<W: Write> Screen<W> {
+    fn new(out: W, styles: &[Style]) -> Self {
+        let styles = styles.iter().flat_map(|style| [format!("{style}"), format!("{style:#}")]);
+        Self { out, styles: styles.collect(), pending: Vec::new() }
+    }
 
-impl<T: Display> Display for Inert<T> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for (index, piece) in self.0.to_string().split(is_active).enumerate() {
-            if index > 0 {
-                f.write_char(char::REPLACEMENT_CHARACTER)?;
+    fn pass_on(&mut self, len: usize) -> io::Result<()> {
+        let bytes: Vec<u8> = self.pending.drain(..len).collect();
+        let text = String::from_utf8_lossy(&bytes);
+        let (mut shown, mut start) = (String::new(), 0);
+        for (at, _) in text.match_indices('\u{1b}') {
+            if at >= start
+                && let Some(style) = self.styles.iter().find(|style| text[at..].starts_with(*style))
+            {
+                shown += &format!("{}{style}", Inert(&text[start..at]));
+                start = at + style.len();
             }
-            f.write_str(piece)?;
         }
-        Ok(())
+        shown += &Inert(&text[start..]).to_string();
+        self.out.write_all(shown.as_bytes())
+    }
+}
+
+impl<W: Write> Write for Screen<W> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let held = self.pending.len();
+        self.pending.extend_from_slice(bytes);
+        if let Some(last) = memchr::memrchr(b'\n', bytes) {
+            self.pass_on(held + last + 1)?;
+        }
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.pass_on(self.pending.len())?;
+        self.out.flush()
+    }
+}
+
+impl<W: Write> Drop for Screen<W> {
+    fn drop(&mut self) {
+        let _ = self.flush();
     }
 }
 
@@ -94,5 +134,22 @@ pub fn indexing_progress() -> impl Fn(usize, usize) + Send + Sync {
         if done == total {
             bar.finish_and_clear();
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_our_styles_reach_a_terminal_however_the_writes_are_split() {
+        let mut shown = Vec::new();
+        let mut screen = Screen::new(&mut shown, &[STRONG, MATCH]);
+        let text = format!("{MATCH}é{MATCH:#}\u{1b}[2J\u{9b}\u{202e}\r\nend\r");
+        for byte in text.bytes() {
+            screen.write_all(&[byte]).unwrap();
+        }
+        drop(screen);
+        assert_eq!(String::from_utf8(shown).unwrap(), format!("{MATCH}é{MATCH:#}�[2J��\nend�"));
     }
 }

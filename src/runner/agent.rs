@@ -1,7 +1,6 @@
 //! Runs the user's commands, and writes what they are told. No text of a ticket is ever part of a
 //! command line: it all goes to standard input.
 
-use std::fs::File;
 use std::io::{Seek, Write};
 use std::path::Path;
 
@@ -10,9 +9,11 @@ use super::progress::{Progress, account};
 use super::{Phase, RunError};
 use crate::archive::ArchiveError;
 use crate::board::{Search, Selector};
-use crate::durable::create_private_dirs;
+use crate::durable::{create_private_dirs, replace};
 use crate::process::{self, Run};
+use crate::secrets::redact;
 use crate::tasks::Actor;
+use crate::text::Inert;
 
 const BLOCKED: &str = "DEVBOARD-BLOCKED:";
 const MAX_ARTICLE_BYTES: usize = 4 << 10;
@@ -59,7 +60,7 @@ impl Job<'_> {
         Ok((run, reason))
     }
 
-    /// Its output is kept in the ticket's worklog as `NAME.log`.
+    /// Its output, masked, is kept in the ticket's worklog as `NAME.log`.
     pub fn shell(
         &self,
         line: &str,
@@ -81,13 +82,12 @@ impl Job<'_> {
                 ("DEV_BOARD_TASK", self.id.as_str()),
                 ("DEV_BOARD_TARGET", &workshop.target),
             ]);
-            let log = File::options()
-                .read(true)
-                .write(true)
-                .create(true)
-                .truncate(true)
-                .open(worklog.join(format!("{name}.log")))?;
-            process::run(command, log, process::deadline_in(runner.timeout), &runner.interrupted)
+            // The raw output has no name, so that even a kill leaves no secret behind.
+            let raw = tempfile::tempfile_in(&worklog)?;
+            let deadline = process::deadline_in(runner.timeout);
+            let run = process::run(command, raw, deadline, &runner.interrupted)?;
+            let log = Inert(redact(&run.output)).to_string();
+            replace(&worklog.join(format!("{name}.log")), log.as_bytes()).map(|()| run)
         };
         Ok(run().map_err(ArchiveError::writing(&worklog))?)
     }

@@ -9,6 +9,7 @@ use crate::git::Git;
 use crate::names::flatten;
 use crate::process::End;
 use crate::tasks::{Detail, EventKind, Verdict};
+use crate::text::Inert;
 
 /// Hooks run, and may hang, so this has the agents' time limit. Its message is its input.
 const MERGE: &str = r#"git merge --no-ff --no-edit --quiet --file /dev/stdin "$WORK""#;
@@ -65,8 +66,8 @@ impl Job<'_> {
         work: &str,
     ) -> Result<Option<String>, RunError> {
         let (runner, workshop) = (self.shift.runner, &self.shift.workshop);
-        let message =
-            format!("Merge {}: {:.200}", self.id, flatten(&progress.ticket.description.title));
+        let title = Inert(flatten(&progress.ticket.description.title)).to_string();
+        let message = format!("Merge {}: {title:.200}", self.id);
         let (run, merged, conflicts) = workshop.in_scratch(self.slug(), tip, |tree| {
             let run = self.shell(MERGE, tree, &message, "merge", &[("WORK", work)])?;
             Ok((

@@ -20,6 +20,7 @@ use crate::archive::ArchiveError;
 use crate::durable::replace;
 use crate::git::Git;
 use crate::tasks::{Event, EventKind, Ticket};
+use crate::text::{Inert, InertJson, without_colour};
 
 const STATE: &str = "RUN_STATE.json";
 const DOCUMENTS: [&str; 10] = [
@@ -168,7 +169,7 @@ impl Views {
             .as_object()
             .into_iter()
             .flatten()
-            .map(|(key, value)| format!("{key}: {value}\n"))
+            .map(|(key, value)| format!("{key}: {}\n", InertJson(&value.to_string())))
             .collect();
         for (name, text) in documents(shift, ticket).chain([("work.yml", yaml)]) {
             self.write(shift, &format!("{}/{slug}/{name}", self.folder), &text);
@@ -192,13 +193,14 @@ impl Views {
             "active": Vec::from_iter(items.iter().filter(is_active).map(|item| &item["id"])),
             "work": items,
         });
-        self.write(shift, STATE, &format!("{state:#}\n"));
+        self.write(shift, STATE, &InertJson(&format!("{state:#}\n")).to_string());
     }
 
     /// The work does not depend on a view, so a failure is only told, and once.
     fn write(&self, shift: &Shift<'_>, name: &str, text: &str) {
+        let text = Inert(without_colour(text)).to_string();
         let (path, mut kept) = (self.top.join(name), self.kept());
-        if let Err(error) = self.replace(&mut kept, name, text)
+        if let Err(error) = self.replace(&mut kept, name, &text)
             && kept.warned.insert(path.clone())
         {
             (shift.tell)(Update::Warning(format!("{} was not written: {error}", path.display())));

@@ -1,6 +1,7 @@
 //! The runner's own directory: its lock, its worktrees and what its agents write.
 
 use std::fs::{self, File};
+use std::io;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
@@ -19,7 +20,7 @@ use crate::durable::{Access, create_private_dirs, replace_durably};
 use crate::git::{Git, NoGit};
 use crate::process::{GRACE, deadline_in, poll};
 use crate::secrets::redact;
-use crate::tasks::{Outcome, TaskBoard};
+use crate::tasks::{Check, Outcome, TaskBoard};
 
 /// How long a run waits for a git that an earlier one left, and the least that any git is given.
 const ORPHANS_LIMIT: Duration = Duration::from_secs(60);
@@ -45,6 +46,14 @@ fn home(tasks: &TaskBoard) -> PathBuf {
     tasks.journal_path().with_file_name("runner")
 }
 
+/// `None` if someone else holds it.
+fn try_lock(file: &File) -> io::Result<Option<()>> {
+    match FileExt::try_lock_exclusive(file) {
+        Err(error) if error.kind() == io::ErrorKind::WouldBlock => Ok(None),
+        locked => locked.map(Some),
+    }
+}
+
 impl Workshop {
     /// `None` before the first run.
     pub fn known_id(tasks: &TaskBoard) -> Result<Option<String>, RunError> {
@@ -65,14 +74,12 @@ impl Workshop {
                 .map_err(ArchiveError::writing(&home))
         };
         let (lock, git_lock) = (create("lock")?, create("git-lock")?);
-        FileExt::try_lock_exclusive(&lock).map_err(|_| RunError::Locked)?;
+        try_lock(&lock).map_err(ArchiveError::writing(&home))?.ok_or(RunError::Locked)?;
+        Check::sweep(&runner.temp_dir);
         let start = Instant::now();
-        poll(
-            || Ok(FileExt::try_lock_exclusive(&git_lock).ok()),
-            || start.elapsed() > ORPHANS_LIMIT || runner.is_interrupted(),
-        )
-        .map_err(ArchiveError::writing(&home))?
-        .ok_or(RunError::Locked)?;
+        poll(|| try_lock(&git_lock), || start.elapsed() > ORPHANS_LIMIT || runner.is_interrupted())
+            .map_err(ArchiveError::writing(&home))?
+            .ok_or(RunError::Locked)?;
         if Self::known_id(tasks)?.is_none() {
             replace_durably(
                 &home.join("machine"),

@@ -3,6 +3,7 @@
 mod colour;
 mod excerpt;
 mod fold;
+mod inert;
 mod markdown;
 mod stems;
 mod weights;
@@ -12,6 +13,7 @@ pub(crate) use colour::without_colour;
 pub use excerpt::Excerpt;
 pub(crate) use excerpt::Highlighter;
 pub(crate) use fold::{MAX_TERM_BYTES, fold, fold_into};
+pub(crate) use inert::{Inert, InertJson};
 pub(crate) use markdown::as_markdown;
 pub(crate) use stems::{is_stop_word, stable_prefix, stem, stems_of};
 pub(crate) use weights::{

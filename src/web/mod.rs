@@ -26,6 +26,7 @@ use axum::routing::{MethodRouter, get};
 use crate::front::environment::{self, Location};
 use crate::front::failure::Failure;
 use crate::tasks::TaskBoard;
+use crate::text::Inert;
 use crate::{BoardName, Places, Project, ProjectKey, Scope};
 use address::Address;
 use guard::Guard;
@@ -137,7 +138,7 @@ fn show(build: fn(&Site, &Address) -> Result<Page, Failure>) -> MethodRouter<Arc
                 }
                 Err(failure) => (StatusCode::INTERNAL_SERVER_ERROR, Page::of_failure(&failure)),
             };
-            (status, Html(page.framed(&site, &address).into_string()))
+            (status, Html(Inert(page.framed(&site, &address).into_string()).to_string()))
         });
         answer
             .await

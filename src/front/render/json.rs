@@ -10,9 +10,10 @@ use serde_json::ser::Formatter;
 use serde_json::{Value, json};
 
 use super::{authors, relative_date};
-use crate::front::terminal::{Output, is_active};
+use crate::front::terminal::Output;
 use crate::front::tickets::LinkedTickets;
 use crate::tasks::TicketStatus;
+use crate::text::InertJson;
 use crate::{
     Author, BoardName, Census, Content, Hit, Label, MessageId, Part, Posted, ProjectKey, ShortId,
     Similar, Status, Thread, ThreadArticle, ThreadSummary,
@@ -34,13 +35,9 @@ impl Formatter for InertStrings {
     fn write_string_fragment<W: ?Sized + Write>(
         &mut self,
         out: &mut W,
-        mut text: &str,
+        text: &str,
     ) -> io::Result<()> {
-        while let Some((at, c)) = text.char_indices().find(|&(_, c)| is_active(c)) {
-            write!(out, "{}\\u{:04x}", &text[..at], u32::from(c))?;
-            text = &text[at + c.len_utf8()..];
-        }
-        out.write_all(text.as_bytes())
+        write!(out, "{}", InertJson(text))
     }
 }
 

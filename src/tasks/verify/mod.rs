@@ -1,9 +1,10 @@
 //! Checks a claim that work is done: at the branch's exact commit, in a clean worktree.
 
 mod runners;
+mod scratch;
 mod suite;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
@@ -16,6 +17,7 @@ use super::{
 };
 use crate::git::Git;
 use crate::secrets::redact;
+use scratch::Scratch;
 use suite::Suite;
 
 /// What to verify, and how.
@@ -38,6 +40,11 @@ pub struct Check {
 }
 
 impl Check {
+    /// Removes the checkouts that killed runs have left in a temporary directory.
+    pub(crate) fn sweep(temp_dir: &Path) {
+        Scratch::sweep(temp_dir);
+    }
+
     /// By the configured command.
     pub fn of(branch: impl Into<String>, temp_dir: PathBuf, interrupted: Arc<AtomicBool>) -> Self {
         Self {

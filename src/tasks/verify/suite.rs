@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use super::runners::{Counts, compile_error, counts, junit, lacks};
-use super::{Check, Outcome, Verdict};
+use super::{Check, Outcome, Scratch, Verdict};
 use crate::archive::ArchiveError;
 use crate::git::Git;
 use crate::process::{self, End, Run};
@@ -28,10 +28,7 @@ pub(super) struct Suite<'a> {
 impl Suite<'_> {
     pub fn run(&self) -> Result<Outcome, TaskError> {
         let temp = &self.check.temp_dir;
-        let scratch = tempfile::Builder::new()
-            .prefix("db-task-verify-")
-            .tempdir_in(temp)
-            .map_err(ArchiveError::writing(temp))?;
+        let scratch = Scratch::new_in(temp).map_err(ArchiveError::writing(temp))?;
         let tree = scratch.path().join("tree");
         // A clone that borrows the objects leaves nothing in the user's repository, even if we are
         // killed.

@@ -1,16 +1,20 @@
 //! What would have matched, when nothing did.
 
+use std::cell::Cell;
 use std::collections::BTreeSet;
+use std::time::Duration;
 
 use super::search::answer;
 use super::{Scope, Search, Selector};
-use crate::index::{IndexError, Snapshot};
+use crate::index::{Budget, IndexError, Snapshot};
 use crate::names::BoardName;
 use crate::query::{Ending, Query};
 use crate::text::{fold, stem, words};
 
 /// Each costs a walk through part of the dictionary.
 const MAX_SPELLINGS: usize = 3;
+/// For all the searches that advice takes, on top of the one that missed.
+const WORK_ALLOWED: Duration = Duration::from_millis(500);
 
 /// A change to a search that would give it a hit.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -43,19 +47,34 @@ impl Scope {
     /// Advice for a search that found nothing.
     pub fn suggest(&self, search: &Search) -> Result<Vec<Suggestion>, IndexError> {
         let search = Search { excerpts: 0, ..search.clone() };
-        let mut suggestions = Vec::new();
+        let (mut suggestions, left) = (Vec::new(), Cell::new(WORK_ALLOWED));
         for board in self.other_boards()? {
             let maildirs = self
                 .maildirs
                 .iter()
                 .map(|maildir| self.places.maildir(&maildir.key, &board))
                 .collect();
-            let found = Self { maildirs, ..self.clone() }.search(&search)?;
+            let found = Self { maildirs, ..self.clone() }
+                .read_within(&left, |snapshot| answer(snapshot, &search))?;
             let articles = found.threads.iter().map(|thread| thread.hits.len()).sum();
             suggestions.extend((articles > 0).then_some(Suggestion::Board { board, articles }));
         }
-        suggestions.extend(self.read(|snapshot| rewordings(snapshot, &search))?);
+        suggestions.extend(self.read_within(&left, |snapshot| rewordings(snapshot, &search))?);
         Ok(suggestions)
+    }
+
+    /// Takes the work from what is `left`. Indexing does not count.
+    fn read_within<T>(
+        &self,
+        left: &Cell<Duration>,
+        answer: impl Fn(&Snapshot) -> Result<T, IndexError>,
+    ) -> Result<T, IndexError> {
+        self.read(|snapshot| {
+            snapshot.budget.set(Budget::of(left.get()));
+            let answered = answer(snapshot);
+            left.set(snapshot.budget.get().left());
+            answered
+        })
     }
 
     /// Where the scope is one board, the others of its project.
@@ -86,7 +105,7 @@ fn rewordings(snapshot: &Snapshot, search: &Search) -> Result<Vec<Suggestion>, I
     );
     for selector in &search.selectors {
         let texts = match selector {
-            Selector::Text(prose) => vec![prose.as_str()],
+            Selector::Text(prose) => vec![Selector::searched_part(prose)],
             Selector::Query(query) => query
                 .root
                 .wanted()

@@ -29,6 +29,15 @@ pub enum Selector {
     Loop(Label),
 }
 
+impl Selector {
+    /// Of a longer [`Self::Text`], only so much is searched for.
+    pub const MAX_TEXT_BYTES: usize = 256 << 10;
+
+    pub(super) fn searched_part(prose: &str) -> &str {
+        &prose[..prose.floor_char_boundary(Self::MAX_TEXT_BYTES)]
+    }
+}
+
 /// The order of threads, each by its first hit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]

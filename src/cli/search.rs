@@ -11,6 +11,7 @@ use chrono::{DateTime, Local};
 use clap::CommandFactory;
 
 use super::post::optional_label;
+use crate::diagnosis::BoundedLog;
 use crate::front::environment::{self, Location, environment_help, equip};
 use crate::front::failure::{Failure, USAGE};
 use crate::front::render::{json, notes, text};
@@ -202,10 +203,18 @@ fn read_failure(given: &OsStr) -> Result<ErrorOutput, Failure> {
         b"-" if io::stdin().is_terminal() => {
             return Err(Failure::usage("standard input is a terminal", hint));
         }
-        b"-" => ErrorOutput::read(io::stdin().lock()),
+        b"-" => ErrorOutput::read(BoundedLog::new(io::stdin().lock())),
         text => ErrorOutput::read(text),
     };
-    output.map_err(|error| Failure::usage(format!("cannot read standard input: {error}"), hint))
+    output.map_err(|error| {
+        let is_too_long = error.kind() == io::ErrorKind::FileTooLarge;
+        let hint = if is_too_long {
+            "give its end, as in: … | tail -c 50M | db-search --error -"
+        } else {
+            hint
+        };
+        Failure::usage(format!("cannot read standard input: {error}"), hint)
+    })
 }
 
 impl Args {

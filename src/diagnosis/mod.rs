@@ -4,6 +4,8 @@
 //! answer is "nothing". No disk, no clock.
 
 mod account;
+#[cfg(feature = "cli")]
+mod bounded;
 mod explanation;
 mod line;
 mod log;
@@ -12,6 +14,8 @@ mod token;
 mod vocabulary;
 
 pub(crate) use account::Account;
+#[cfg(feature = "cli")]
+pub(crate) use bounded::BoundedLog;
 pub use log::ErrorOutput;
 
 #[cfg(test)]

@@ -22,6 +22,7 @@ use super::terms::Analyser;
 use super::{IndexError, Result, schema};
 use crate::archive::{ArticleFile, Maildir, Stamp, Unreadable, read_article};
 use crate::article::NotMail;
+use crate::durable;
 
 /// What all workers together may hold before each writes a segment.
 const MEMORY_BYTES: usize = 112 << 20;
@@ -174,7 +175,11 @@ impl Builder<'_> {
         let alive = segments.iter().map(alive).collect::<io::Result<_>>()?;
         let is_large =
             segments.iter().map(|segment| segment.bytes).sum::<usize>() > MERGED_IN_MEMORY_BYTES;
-        let scratch = self.writer.filter(|_| is_large).map(Writer::scratch).transpose()?;
+        // tantivy maps the files of a directory on disk, which a server must not.
+        let scratch = match self.writer {
+            Some(writer) if is_large && !durable::copies_files() => Some(writer.scratch()?),
+            _ => None,
+        };
         let directory: Box<dyn Directory> = match &scratch {
             Some(scratch) => Box::new(MmapDirectory::open(scratch).map_err(IndexError::damaged)?),
             None => Box::new(RamDirectory::create()),

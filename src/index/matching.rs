@@ -2,14 +2,13 @@
 
 use fixedbitset::FixedBitSet;
 use regex::Regex;
-use tantivy::query::{EnableScoring, PhraseQuery, Query};
-use tantivy::{InvertedIndexReader, Term};
+use tantivy::InvertedIndexReader;
+use tantivy::postings::TermInfo;
 
-use super::schema::ATOMS;
 use super::segment::{Segment, each_doc};
 use super::snapshot::Placed;
 use super::zone::Zone;
-use super::{Card, Doc, Result, Snapshot, proximity};
+use super::{Budget, Card, Doc, Result, Snapshot, proximity};
 use crate::archive::Maildir;
 use crate::names::{Label, ShortId};
 use crate::query::{Attribute, Ending, Field, Node};
@@ -38,6 +37,7 @@ impl Snapshot {
 
     /// The documents of `visible` that match.
     pub fn matching(&self, node: &Node, visible: &DocSet) -> Result<DocSet> {
+        self.check_budget()?;
         let mut docs = self.no_docs();
         match node {
             Node::And(operands) => {
@@ -68,6 +68,7 @@ impl Snapshot {
                             words,
                             *distance,
                             *ordered,
+                            self.budget.get(),
                         )?;
                         docs.extend(close.into_iter().map(|local| placed.doc(local).0));
                     }
@@ -75,6 +76,7 @@ impl Snapshot {
             }
             Node::Regex(attribute, pattern) => {
                 for doc in visible.ones().map(Doc) {
+                    self.check_budget()?;
                     docs.set(
                         doc.0,
                         has_match(pattern, *attribute, &self.card(doc)?, self.maildir(doc)),
@@ -160,6 +162,7 @@ impl Snapshot {
     ) -> Result<()> {
         let mut seen = foldhash::HashSet::default();
         for member in members {
+            self.check_budget()?;
             docs.extend(
                 self.connected(member, |doc| visible[doc.0], &mut seen)?
                     .into_iter()
@@ -180,6 +183,7 @@ impl Snapshot {
         let Some((last, leading)) = atoms.split_last() else {
             return Ok(());
         };
+        let budget = self.budget.get();
         // The ranking field already holds the stems of subject and body together.
         let whole_stem = (field.is_none() && ending == Ending::Stemmed).then(|| stem(&fold(text)));
         for placed @ Placed { segment, .. } in &self.segments {
@@ -192,11 +196,19 @@ impl Snapshot {
                 } else {
                     ending
                 };
-                for last in spellings(segment, zone, last, ending)? {
-                    let terms: Vec<_> =
-                        leading.iter().map(|atom| zone.term(atom)).chain([last]).collect();
-                    placed.insert_sequence(&terms, docs)?;
-                }
+                let mut terms: Vec<_> = leading.iter().map(|atom| zone.term(atom)).collect();
+                each_spelling(segment, zone, last, ending, budget, |last, info| {
+                    if terms.is_empty() {
+                        return each_doc(&segment.atoms, info, |local| {
+                            docs.insert(placed.doc(local).0)
+                        });
+                    }
+                    terms.push(last.to_owned());
+                    let found = proximity::in_sequence(segment, &terms, budget)?;
+                    docs.extend(found.into_iter().map(|local| placed.doc(local).0));
+                    terms.pop();
+                    Ok(())
+                })?;
             }
         }
         Ok(())
@@ -215,40 +227,34 @@ impl Placed {
             .get(term)?
             .map_or(Ok(()), |info| each_doc(field, &info, |local| docs.insert(self.doc(local).0)))
     }
-
-    fn insert_sequence(&self, atoms: &[String], docs: &mut DocSet) -> Result<()> {
-        if let [only] = atoms {
-            return self.insert_term(&self.segment.atoms, only, docs);
-        }
-        let reader = &self.segment.reader;
-        let phrase =
-            PhraseQuery::new(atoms.iter().map(|atom| Term::from_field_text(ATOMS, atom)).collect());
-        let weight = phrase.weight(EnableScoring::disabled_from_schema(reader.schema()))?;
-        Ok(weight.for_each_no_score(reader, &mut |found| {
-            docs.extend(found.iter().map(|&local| self.doc(local).0))
-        })?)
-    }
 }
 
-/// The terms that the last atom of a phrase stands for.
-fn spellings(segment: &Segment, zone: Zone, atom: &str, ending: Ending) -> Result<Vec<String>> {
+/// Visits the terms that the last atom of a phrase stands for.
+fn each_spelling(
+    segment: &Segment,
+    zone: Zone,
+    atom: &str,
+    ending: Ending,
+    budget: Budget,
+    mut visit: impl FnMut(&str, &TermInfo) -> Result<()>,
+) -> Result<()> {
+    budget.check()?;
     let stemmed = (ending == Ending::Stemmed).then(|| stem(atom));
     let prefix = match (&stemmed, ending) {
         (Some(stem), _) => stable_prefix(stem),
         (None, Ending::Wildcard) => atom,
-        (None, _) => return Ok(vec![zone.term(atom)]),
+        (None, _) => {
+            let term = zone.term(atom);
+            return segment.atoms.terms().get(&term)?.map_or(Ok(()), |info| visit(&term, &info));
+        }
     };
-    let mut terms = Vec::new();
-    segment.atoms_from(&zone.term(prefix), |term, _| {
-        terms.extend(
-            stemmed
-                .as_ref()
-                .is_none_or(|wanted| *wanted == stem(&term[1..]))
-                .then(|| term.to_owned()),
-        );
+    segment.atoms_from(&zone.term(prefix), |term, info| {
+        budget.check()?;
+        if stemmed.as_ref().is_none_or(|wanted| *wanted == stem(&term[1..])) {
+            visit(term, info)?;
+        }
         Ok(())
-    })?;
-    Ok(terms)
+    })
 }
 
 fn has_match(pattern: &Regex, attribute: Attribute, card: &Card, maildir: &Maildir) -> bool {

@@ -5,8 +5,11 @@
 
 mod abridge;
 mod board;
+mod budget;
 mod build;
 mod card;
+mod copies;
+mod cursors;
 mod erase;
 mod links;
 mod manifest;
@@ -28,6 +31,7 @@ mod zone;
 use std::io;
 use std::path::PathBuf;
 
+pub(crate) use budget::Budget;
 pub(crate) use card::Card;
 pub(crate) use erase::erase;
 pub(crate) use matching::DocSet;
@@ -45,6 +49,9 @@ pub enum IndexError {
     /// The index is still unusable after being rebuilt.
     #[error("the search index is damaged")]
     Damaged(#[source] Box<dyn std::error::Error + Send + Sync>),
+    /// Finding the matches would take more than a search's share of time.
+    #[error("the search is too costly for this many articles")]
+    TooCostly,
     /// A rebuilt index could not be stored.
     #[error("the search index cannot be written below {0:?}")]
     Unwritable(PathBuf),

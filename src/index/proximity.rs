@@ -1,13 +1,27 @@
-//! `NEAR` and `ADJ`. tantivy's slop is neither: it counts a swap as two steps.
+//! Phrases, `NEAR` and `ADJ`. tantivy's slop is neither of the last two, since it counts a swap
+//! as two steps, and its phrases cannot be stopped when they take too long.
 
-use tantivy::postings::{Postings, SegmentPostings};
-use tantivy::schema::IndexRecordOption;
-use tantivy::{DocSet, TERMINATED};
+use foldhash::HashMap;
 
-use super::Result;
+use super::cursors::{Cursor, Cursors};
 use super::segment::Segment;
 use super::zone::Zone;
+use super::{Budget, Result};
 use crate::text::{fold, words};
+
+/// The documents in which these terms stand one after another.
+pub(super) fn in_sequence(segment: &Segment, terms: &[String], budget: Budget) -> Result<Vec<u32>> {
+    let mut cursors = Cursors::new(segment, budget);
+    let Some(phrase) = cursors.add(terms)? else { return Ok(Vec::new()) };
+    let (mut found, mut starts) = (Vec::new(), Vec::new());
+    while let Some(doc) = cursors.next_with_all()? {
+        cursors.find(&phrase, &mut starts)?;
+        if !starts.is_empty() {
+            found.push(doc);
+        }
+    }
+    Ok(found)
+}
 
 /// The documents in which these words stand within `distance` of each other, in whole words.
 pub(super) fn close_together(
@@ -16,89 +30,67 @@ pub(super) fn close_together(
     wanted: &[String],
     distance: u32,
     ordered: bool,
+    budget: Budget,
 ) -> Result<Vec<u32>> {
-    let postings = |term: String| match segment.atoms.terms().get(term)? {
-        Some(info) => segment
-            .atoms
-            .read_postings_from_terminfo(&info, IndexRecordOption::WithFreqsAndPositions),
-        None => Ok(SegmentPostings::empty()),
-    };
-    let atoms_of = |word: &String| {
-        words(word)
-            .flat_map(|word| word.atoms())
-            .map(|atom| postings(zone.term(&fold(atom))))
-            .collect()
-    };
-    let mut operands: Vec<Vec<SegmentPostings>> =
-        wanted.iter().map(atoms_of).collect::<std::io::Result<_>>()?;
-    let mut joints = postings(zone.joint())?;
+    let mut cursors = Cursors::new(segment, budget);
+    let (mut numbers, mut phrases, mut chain) = (HashMap::default(), Vec::new(), Vec::new());
+    for word in wanted {
+        let number = *numbers.entry(word).or_insert(phrases.len());
+        if number == phrases.len() {
+            let atoms = words(word).flat_map(|word| word.atoms());
+            let terms: Vec<_> = atoms.map(|atom| zone.term(&fold(atom))).collect();
+            let Some(phrase) = cursors.add(&terms)? else { return Ok(Vec::new()) };
+            phrases.push(phrase);
+        }
+        chain.push(number);
+    }
+    let mut joints = Cursor::open(segment, &zone.joint())?;
     // Xapian widens the window by one for each further word.
     let span = distance.saturating_add(wanted.len() as u32 - 2);
 
-    let (mut found, mut doc) = (Vec::new(), 0);
-    loop {
-        let furthest =
-            operands.iter_mut().flatten().map(|atom| seek(atom, doc)).max().unwrap_or(TERMINATED);
-        if furthest == TERMINATED {
-            return Ok(found);
+    let (mut found, mut places) = (Vec::new(), vec![Vec::new(); phrases.len()]);
+    while let Some(doc) = cursors.next_with_all()? {
+        for (phrase, starts) in phrases.iter().zip(&mut places) {
+            cursors.find(phrase, starts)?;
         }
-        if furthest > doc {
-            doc = furthest;
-            continue;
-        }
-        let joints = positions(&mut joints, doc);
+        let joints = joints.as_mut().map_or(&[][..], |joints| joints.positions_in(doc));
         let in_words = |atom: u32| atom - joints.partition_point(|&joint| joint <= atom) as u32;
-        let places: Vec<_> = operands.iter_mut().map(|atoms| starts(atoms, doc)).collect();
-        if fit(&places, wanted, ordered, |first, last| in_words(last) - in_words(first) <= span) {
+        let are_close = |first, last| in_words(last) - in_words(first) <= span;
+        if fit(&places, &chain, ordered, are_close, budget)? {
             found.push(doc);
         }
-        doc += 1;
     }
+    Ok(found)
 }
 
-fn seek(postings: &mut SegmentPostings, doc: u32) -> u32 {
-    if postings.doc() < doc { postings.seek(doc) } else { postings.doc() }
-}
-
-fn positions(postings: &mut SegmentPostings, doc: u32) -> Vec<u32> {
-    let mut positions = Vec::new();
-    if seek(postings, doc) == doc {
-        postings.positions(&mut positions);
-    }
-    positions
-}
-
-/// Where these atoms occur one after another.
-fn starts(atoms: &mut [SegmentPostings], doc: u32) -> Vec<u32> {
-    let mut each = atoms.iter_mut().map(|atom| positions(atom, doc));
-    let mut starts = each.next().unwrap_or_default();
-    for (offset, later) in (1..).zip(each) {
-        starts.retain(|start| later.binary_search(&(start + offset)).is_ok());
-    }
-    starts
-}
-
-/// Whether each word has a place of its own, all close to the first.
+/// Whether each word of the chain has a place of its own, all close to the first.
+/// The chain holds indexes into `places`, which repeat where a word does.
 fn fit(
     places: &[Vec<u32>],
-    wanted: &[String],
+    chain: &[usize],
     ordered: bool,
     are_close: impl Fn(u32, u32) -> bool,
-) -> bool {
-    let fit_from = |first: u32| {
-        let mut taken: Vec<u32> = Vec::new();
-        places.iter().zip(wanted).all(|(options, word)| {
-            let after_repeat = wanted
-                .iter()
-                .zip(&taken)
-                .filter(|(other, _)| *other == word)
-                .map(|(_, place)| place + 1);
-            let earliest =
-                after_repeat.chain(taken.last().copied().filter(|_| ordered)).fold(first, u32::max);
-            let place = options.get(options.partition_point(|&place| place < earliest));
-            taken.extend(place);
-            place.is_some_and(|&place| are_close(first, place))
-        })
-    };
-    places.iter().flatten().any(|&first| fit_from(first))
+    budget: Budget,
+) -> Result<bool> {
+    let mut free_from = vec![0; places.len()];
+    for &first in places.iter().flatten() {
+        budget.check()?;
+        free_from.fill(first);
+        let mut previous = first;
+        let fits = chain.iter().all(|&word| {
+            let earliest = if ordered { free_from[word].max(previous) } else { free_from[word] };
+            let options = &places[word];
+            let Some(&place) = options.get(options.partition_point(|&place| place < earliest))
+            else {
+                return false;
+            };
+            previous = place;
+            free_from[word] = place + 1;
+            are_close(first, place)
+        });
+        if fits {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }

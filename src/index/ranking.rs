@@ -45,6 +45,7 @@ impl Snapshot {
     pub fn question(&self, frequencies: &BTreeMap<String, f32>) -> Result<Question> {
         let mut terms = Vec::new();
         for (stem, &frequency) in frequencies {
+            self.check_budget()?;
             match self.frequency(stem)? {
                 0 => {}
                 docs => {

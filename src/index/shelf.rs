@@ -14,6 +14,7 @@ use rustix::process::geteuid;
 use tantivy::directory::OwnedBytes;
 use tempfile::TempDir;
 
+use super::copies;
 use super::manifest::{Manifest, Seal};
 use super::pack::Contents;
 use crate::archive::Stamp;
@@ -47,10 +48,14 @@ impl Shelf {
 
     /// The bytes of a pack, if it is here and undamaged.
     pub fn pack(&self, seal: &Seal) -> Option<OwnedBytes> {
-        let file = File::open(self.0.join(&seal.file_name)).ok()?;
-        let bytes = map(&file).ok()?;
-        let is_untouched = seal.stamp == Some(Stamp::of(&file.metadata().ok()?));
-        (is_untouched || crc32fast::hash(&bytes) == seal.checksum).then_some(bytes)
+        let path = self.0.join(&seal.file_name);
+        let file = File::open(&path).ok()?;
+        let read = || {
+            let bytes = map(&file).ok()?;
+            let is_untouched = seal.stamp == Some(Stamp::of(&file.metadata().ok()?));
+            (is_untouched || crc32fast::hash(&bytes) == seal.checksum).then_some(bytes)
+        };
+        if durable::copies_files() { copies::of(&path, read) } else { read() }
     }
 
     /// Waits for other writers. The lock dies with its process.
@@ -103,7 +108,8 @@ impl Writer {
         }
         let (file, path) = draft.keep()?;
         let file_name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-        Ok((Seal { file_name, checksum: contents.checksum(), stamp }, map(&file)?))
+        let bytes = if durable::copies_files() { contents.to_bytes() } else { map(&file)? };
+        Ok((Seal { file_name, checksum: contents.checksum(), stamp }, bytes))
     }
 
     pub fn scratch(&self) -> io::Result<TempDir> {

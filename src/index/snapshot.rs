@@ -1,12 +1,13 @@
 //! Some boards at one moment, with their documents numbered as one.
 
+use std::cell::Cell;
 use std::path::PathBuf;
 
 use super::board::BoardIndex;
 use super::links::Links;
 use super::manifest::Skipped;
 use super::segment::Segment;
-use super::{Card, Result};
+use super::{Budget, Card, Result};
 use crate::archive::Maildir;
 use crate::names::ShortId;
 
@@ -22,6 +23,8 @@ pub(crate) struct Snapshot {
     pub posted: Vec<PathBuf>,
     len: usize,
     pub(super) links: Links,
+    /// It runs from when the index is ready.
+    pub budget: Cell<Budget>,
 }
 
 /// A segment, and where it stands in a snapshot.
@@ -46,6 +49,7 @@ impl Snapshot {
             posted: Vec::new(),
             len: 0,
             links: Links::default(),
+            budget: Cell::default(),
         };
         for (board, (maildir, index)) in boards.into_iter().enumerate() {
             snapshot.posted.extend(index.posted.iter().map(|file| maildir.path_of(file)));
@@ -58,6 +62,11 @@ impl Snapshot {
             }
         }
         snapshot
+    }
+
+    /// Fails once the search has done all the work that it may.
+    pub fn check_budget(&self) -> Result<()> {
+        self.budget.get().check()
     }
 
     /// One more than the highest [`Doc`].

@@ -21,6 +21,7 @@ impl Snapshot {
                 segment.atoms_from(
                     &zone.term(initial.encode_utf8(&mut [0; 4])),
                     |term, info| {
+                        self.check_budget()?;
                         let known = &term[1..];
                         if known.len().abs_diff(word.len()) <= reach
                             && let distance @ 1.. = strsim::osa_distance(known, word)

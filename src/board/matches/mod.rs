@@ -50,6 +50,7 @@ impl<'a> Matches<'a> {
             all.add_exact(visible, 1.0);
         }
         for (index, selector) in search.selectors.iter().enumerate() {
+            snapshot.check_budget()?;
             let mut one = Self::none(snapshot, Order::Relevance, now);
             match selector {
                 Selector::Query(query) => one.select_query(query, visible)?,
@@ -127,6 +128,7 @@ impl<'a> Matches<'a> {
         visible: &DocSet,
         confident_only: bool,
     ) -> Result<(), IndexError> {
+        let prose = Selector::searched_part(prose);
         let (title, rest) = prose.trim_start().split_once('\n').unwrap_or((prose, ""));
         let stems = frequencies(title, rest);
         let question = self.snapshot.question(&without_stop_words(stems.clone()))?;

@@ -8,6 +8,10 @@ impl From<IndexError> for Failure {
         match error {
             IndexError::Archive(error) => error.into(),
             IndexError::Damaged(_) => Self::usage(error, "run dev-board reindex"),
+            IndexError::TooCostly => Self::usage(
+                error,
+                "use fewer terms, longer wildcards or a simpler regex, or give prose to --text",
+            ),
             IndexError::Unwritable(_) => Self::usage(
                 error,
                 "allow writing there and free some space, or set DEV_BOARD_INDEX_DIR",

@@ -10,6 +10,10 @@ pub fn fallbacks(search: &Search) -> impl Iterator<Item = String> {
         Selector::Query(query) => {
             Some(format!("the query was searched literally, because {}", query.fallback()?))
         }
+        Selector::Text(prose) if prose.len() > Selector::MAX_TEXT_BYTES => Some(format!(
+            "only the first {} KiB of the text were searched for",
+            Selector::MAX_TEXT_BYTES >> 10
+        )),
         _ => None,
     })
 }

@@ -213,3 +213,29 @@ fn input_that_never_ends_is_not_waited_for() {
     let _open = hook.stdin.take();
     assert!(hook.wait().unwrap().success());
 }
+
+#[test]
+fn a_reply_in_a_corrected_thread_comes_with_the_correction() {
+    let sandbox = Sandbox::new();
+    sandbox.deliver("old", "", "Clear the cache.");
+    sandbox.deliver("echo", "Subject: npm ci fails\nIn-Reply-To: <old@test>", ARTICLE);
+    sandbox.deliver("a", "In-Reply-To: <old@test>\nSupersedes: <old@test>", "Never do that.");
+    let told = context(&sandbox.hook(&failed("s")));
+    assert!(told.contains("Its thread has the correction 76b9c41c0ee98a64"), "{told}");
+}
+
+#[test]
+fn half_an_emoji_and_millions_of_values_do_not_lose_the_event() {
+    let sandbox = Sandbox::new();
+    sandbox.post("npm ci fails its integrity check", ARTICLE, &[]);
+    let event = ran("npm ci", &json!({ "stdout": format!("{FAILURE}\nHALF"), "stderr": "MANY" }));
+    let cut = event.to_string().replace("HALF", r"\ud83d");
+    let huge = cut.replace("\"MANY\"", &format!("[{}0]", "0,".repeat(15_000_000)));
+    let hook = |event: String| {
+        let script = "ulimit -v 1048576; dev-board hook --project-key demo";
+        sandbox.run(sandbox.command("sh").args(["-c", script]).write_stdin(event)).ok().to_owned()
+    };
+    assert!(hook(cut).contains("npm cache clean"));
+    // It may run out of time, but not of memory.
+    hook(huge);
+}

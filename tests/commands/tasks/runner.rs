@@ -390,3 +390,29 @@ fn a_rebase_is_left_alone_a_typo_blocks_nothing_and_qa_is_never_assumed() {
     exit 1
     ");
 }
+
+#[test]
+fn what_the_runner_writes_is_masked_and_inert() {
+    let run = project(
+        r#"active=$(printf '\302\233\342\200\256\357\277\276'); add "a${active}b" --notes "$(printf '\033[2Jc')"
+        script 'TASK-1:implement) printf "ghp_%s\n" $(seq 1000 1008 | tr -d "\n" | tr 0 Q); work one;;'
+        run >/dev/null; db-task render >/dev/null; git log --format=%s > ~/subjects
+        LC_ALL=C grep -rlP '\x1b|\xc2\x9b|\xe2\x80\xae|\xef\xbf\xbe' BOARD.md RUN_STATE.json worklogs ~/subjects || true
+        find ~/.local -name implement.log -exec grep -c 1QQQ1QQ1 {} + || true; grep -o 'u202e.*' worklogs/*/work.yml"#,
+    );
+    assert_snapshot!(run, @r#"
+    0
+    u202e\ufffeb"
+    "#);
+}
+
+#[test]
+fn the_clone_of_a_killed_run_is_removed_by_the_next() {
+    let run = project(
+        r#"add One; script '' 'on_test() { [ -e ~/go ] || { touch ~/testing; sleep 60; }; }'
+        db-task run --agent 'sh ~/agent' >/dev/null 2>&1 & runner=$!
+        eventually test -e ~/testing; kill -9 $runner; wait $runner 2>/dev/null || true
+        ls ~ | grep -c db-task-clone; touch ~/go; run >/dev/null; ls ~ | grep -c db-task-clone || true"#,
+    );
+    assert_eq!(run.ok(), "1\n0\n");
+}

@@ -218,3 +218,31 @@ fn assert_quiet(browser: &Browser, server: &Server) {
     );
     assert_eq!(of("Log.entryAdded").chain(of("Runtime.exceptionThrown")).next(), None);
 }
+
+#[test]
+fn pages_hold_no_control_or_bidi_character() {
+    let sandbox = Sandbox::new();
+    sandbox.deliver("a", "Subject: one\u{202e}two", "three\u{9b}four &#x2066;five");
+    let page = Server::start(&sandbox, &["--project-key", "demo"]).get("/thread?id=a@test");
+    for shown in ["one\u{fffd}two", "three\u{fffd}four"] {
+        assert!(page.contains(shown), "{page}");
+    }
+    assert!(!page.contains(['\u{202e}', '\u{9b}', '\u{2066}']));
+}
+
+#[test]
+fn the_server_outlives_the_truncation_of_its_index() {
+    let sandbox = Sandbox::new();
+    for number in 0..200 {
+        sandbox.deliver(&format!("n{number}"), "", &format!("zebra w{number}"));
+    }
+    let server = Server::start(&sandbox, &["--project-key", "demo"]);
+    let truncate = format!("find {} -type f -exec truncate -s 0 {{}} +", sandbox.index().display());
+    std::thread::scope(|scope| {
+        let asking = scope.spawn(|| (0..20).all(|_| server.get("/?q=w*").contains("zebra")));
+        while !asking.is_finished() {
+            sandbox.sh(&truncate);
+        }
+        assert!(asking.join().unwrap());
+    });
+}

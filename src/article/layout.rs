@@ -1,12 +1,11 @@
 //! Cuts a file of mail into pieces that each decode in one way, leaving no byte out.
 
 use std::borrow::Cow;
-use std::iter;
 
-use encoding_rs::Encoding;
 use mail_parser::{Message, MessagePart, PartType};
 
 use super::headers;
+use super::parse::with_message;
 use super::parts::html_text;
 
 /// What a run of bytes is.
@@ -27,7 +26,7 @@ pub(super) fn of_file<'a>(message: &'a Message<'a>) -> Vec<(&'a [u8], Piece<'a>)
 }
 
 /// An attached message shares its parent's bytes, unless it had to be decoded.
-pub(super) fn of_attached<'a>(message: &'a Message<'a>) -> Vec<(&'a [u8], Piece<'a>)> {
+fn of_attached<'a>(message: &'a Message<'a>) -> Vec<(&'a [u8], Piece<'a>)> {
     match message.parts.first() {
         Some(root) if root.offset_header > 0 => {
             pieces(message, root.offset_header as usize, root.offset_end as usize)
@@ -65,22 +64,64 @@ pub(super) fn header_fields(block: &[u8]) -> impl Iterator<Item = &[u8]> {
     block.chunk_by(|&before, &after| before != b'\n' || matches!(after, b' ' | b'\t'))
 }
 
-/// One decoded header a line.
-pub(super) fn header_text(block: &[u8]) -> String {
-    let fields = header_fields(block).map(|field| headers::unstructured(&headers::text(field)));
-    fields.collect::<Vec<_>>().join("\n")
+/// Where a text was read.
+#[derive(Clone, Copy)]
+pub(crate) enum Place {
+    /// The headers of the message or of a part, decoded and one to a line.
+    Headers,
+    /// A decoded part, or what lies between parts.
+    Body,
+    /// What a reader sees of the HTML that came just before.
+    Rendering,
 }
 
-/// A part's content as it is written, and then, where that differs, as a reader sees it.
-pub(super) fn readings<'a>(part: &'a MessagePart<'a>) -> impl Iterator<Item = Cow<'a, str>> {
-    let written = match (part.text_contents(), Encoding::for_bom(part.contents())) {
-        (Some(text), _) => text.into(),
-        (None, Some((encoding, _))) => encoding.decode(part.contents()).0,
-        (None, None) => String::from_utf8_lossy(part.contents()),
-    };
-    let rendered = iter::once(&part.body).filter_map(|body| match body {
-        PartType::Html(html) => Some(html_text(html).into()),
-        _ => None,
+/// Visits every text that can be read out of a file, whether or not it is mail.
+pub(crate) fn read_all(mail: &[u8], mut visit: impl FnMut(&str, Place)) {
+    let read = with_message(mail, |message| {
+        let mut pending = of_file(message);
+        pending.reverse();
+        while let Some((raw, piece)) = pending.pop() {
+            match piece {
+                Piece::Headers => {
+                    let decode = |field| headers::unstructured(&headers::text(field)) + "\n";
+                    visit(&header_fields(raw).map(decode).collect::<String>(), Place::Headers);
+                }
+                Piece::Between => visit(&String::from_utf8_lossy(raw), Place::Body),
+                Piece::Attached(_, attached) => {
+                    pending.extend(of_attached(attached).into_iter().rev());
+                }
+                Piece::Content(part) => {
+                    visit(&content(part), Place::Body);
+                    if let PartType::Html(html) = &part.body {
+                        visit(&html_text(html), Place::Rendering);
+                    }
+                }
+            }
+        }
+        Ok(())
     });
-    iter::once(written).chain(rendered)
+    if read.is_err() {
+        visit(&String::from_utf8_lossy(mail), Place::Body);
+    }
+}
+
+fn content<'a>(part: &'a MessagePart<'a>) -> Cow<'a, str> {
+    match part.text_contents() {
+        Some(text) => text.into(),
+        // This follows a byte order mark, as on a log that PowerShell wrote.
+        None => encoding_rs::UTF_8.decode(part.contents()).0,
+    }
+}
+
+/// The header goes last, since the first line may be an mbox's or bear a byte order mark.
+pub(super) fn with_header(mut mail: Vec<u8>, header: &str) -> Vec<u8> {
+    let lines = mail.split_inclusive(|&byte| byte == b'\n');
+    let end: usize = lines.take_while(|line| !line.trim_ascii().is_empty()).map(<[u8]>::len).sum();
+    let line = match &mail[..end] {
+        [.., b'\r', b'\n'] => format!("{header}\r\n"),
+        [] | [.., b'\n'] => format!("{header}\n"),
+        _ => format!("\n{header}\n"),
+    };
+    mail.splice(end..end, line.into_bytes());
+    mail
 }

@@ -1,75 +1,96 @@
-//! Masks the credentials in finished mail, and keeps every other byte.
+//! Masks text in finished mail, and keeps every other byte.
 
 use std::borrow::Cow;
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
-use encoding_rs::mem::{decode_latin1, encode_latin1_lossy};
 use mail_parser::decoders::base64::base64_decode;
 use mail_parser::decoders::quoted_printable::quoted_printable_decode;
 use mail_parser::{Encoding, MessagePart};
 
 use super::layout::{self, Piece};
 use super::parse::with_message;
-use super::{compose, headers};
-use crate::secrets::redact;
+use super::{Article, compose, headers};
 
 /// Each attached message is parsed again, so their depth multiplies the work.
 const MAX_DEPTH: usize = 4;
 
-/// Masking these would merge articles, or move them to another thread or board.
-const IDENTIFYING: [&str; 5] =
-    ["Message-ID", "In-Reply-To", "References", "Supersedes", "Newsgroups"];
+/// Masking these would merge articles, move or revive one, or make it unreadable.
+const STRUCTURAL: [&str; 8] = [
+    "Message-ID",
+    "In-Reply-To",
+    "References",
+    "Supersedes",
+    "Newsgroups",
+    "Date",
+    "Expires",
+    "Content-Transfer-Encoding",
+];
 
 /// RFC 2045's limit on an encoded line.
 const LINE_BYTES: usize = 76;
 
+/// Gives back decoded bytes with something in them masked.
+type Mask<'a> = &'a dyn Fn(&[u8]) -> Vec<u8>;
+
+/// Applies `mask` to each decoded header and part, or to the whole of a file that is not mail.
 /// What cannot be masked without harm stays, so the result must be checked again.
-pub(super) fn masked(mail: &[u8]) -> Vec<u8> {
-    mask_message(mail, 0)
+pub(crate) fn masked_with(mail: &[u8], mask: Mask) -> Vec<u8> {
+    let masked = mask_message(mail, mask, 0);
+    // Mail without a Message-ID is known by the hash of its bytes, which has now changed.
+    let invented = (masked != mail).then(|| Article::parse(mail).ok()).flatten();
+    match invented.filter(|article| article.header("Message-ID").is_none()) {
+        Some(article) => layout::with_header(masked, &format!("Message-ID: {}", article.id)),
+        None => masked,
+    }
 }
 
-fn mask_message(mail: &[u8], depth: usize) -> Vec<u8> {
+fn mask_message(mail: &[u8], mask: Mask, depth: usize) -> Vec<u8> {
     let rewritten = with_message(mail, |message| {
         // The parser is not given a byte order mark.
         let mut out = mail[..mail.len() - message.raw_message.len()].to_vec();
         for (raw, piece) in layout::of_file(message) {
             out.extend(match piece {
-                Piece::Headers => layout::header_fields(raw).flat_map(mask_header).collect(),
-                Piece::Between => mask_text(raw),
-                Piece::Content(part) => through_encoding(part, raw, mask_text),
-                Piece::Attached(part, _) if depth < MAX_DEPTH => {
-                    through_encoding(part, raw, |attached| mask_message(attached, depth + 1))
+                Piece::Headers => {
+                    layout::header_fields(raw).flat_map(|field| mask_header(field, mask)).collect()
                 }
-                Piece::Attached(..) => raw.to_vec(),
+                Piece::Between => mask(raw),
+                Piece::Content(part) => through_encoding(part, raw, mask),
+                Piece::Attached(part, _) if depth < MAX_DEPTH => {
+                    through_encoding(part, raw, &|attached| mask_message(attached, mask, depth + 1))
+                }
+                Piece::Attached(part, _) => through_encoding(part, raw, mask),
             });
         }
         Ok(out)
     });
-    rewritten.unwrap_or_else(|_| mail.to_vec())
+    rewritten.unwrap_or_else(|_| mask(mail))
 }
 
-fn mask_header(field: &[u8]) -> Vec<u8> {
+fn mask_header(field: &[u8], mask: Mask) -> Vec<u8> {
     let decoded = headers::unstructured(&headers::text(field));
-    let masked = redact(&decoded);
-    let Some((name, value)) = masked.split_once(':') else { return mask_text(field) };
-    if masked == decoded || IDENTIFYING.iter().any(|known| known.eq_ignore_ascii_case(name)) {
+    let Some((name, value)) = decoded.split_once(':') else { return mask(field) };
+    let is_multipart = name.eq_ignore_ascii_case("Content-Type")
+        && value.to_ascii_lowercase().contains("multipart/");
+    if is_multipart || STRUCTURAL.iter().any(|known| known.eq_ignore_ascii_case(name.trim())) {
         return field.to_vec();
     }
-    format!("{name}: {}{}", compose::unstructured(value.trim()), line_end(field)).into_bytes()
-}
-
-/// Binary data is left alone, since a mask of another length would break it.
-fn mask_text(bytes: &[u8]) -> Vec<u8> {
-    match str::from_utf8(bytes) {
-        _ if bytes.contains(&0) => bytes.to_vec(),
-        Ok(text) => redact(text).into_bytes(),
-        // Latin-1 gives back the bytes of any other character set as they were.
-        Err(_) => encode_latin1_lossy(&redact(&decode_latin1(bytes))).into_owned(),
+    // The name may be what gives the value away, but is itself never masked.
+    let whole = mask(decoded.as_bytes());
+    let masked = match whole.strip_prefix(format!("{name}:").as_bytes()) {
+        Some(masked) => masked.to_vec(),
+        None => mask(value.as_bytes()),
+    };
+    if masked == value.as_bytes() {
+        return field.to_vec();
     }
+    let value = compose::unstructured(String::from_utf8_lossy(&masked).trim());
+    // Encoded words hold no spaces, so the line can be folded between any two.
+    let value = value.replace("?= =?", &format!("?={} =?", line_end(field)));
+    format!("{name}: {value}{}", line_end(field)).into_bytes()
 }
 
-fn through_encoding(part: &MessagePart, raw: &[u8], mask: impl Fn(&[u8]) -> Vec<u8>) -> Vec<u8> {
+fn through_encoding(part: &MessagePart, raw: &[u8], mask: Mask) -> Vec<u8> {
     let decoded = match part.encoding {
         Encoding::None => Some(Cow::from(raw)),
         Encoding::Base64 => base64_decode(raw).map(Cow::from),

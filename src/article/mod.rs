@@ -15,6 +15,8 @@ pub(crate) use compose::Outgoing;
 pub use compose::{Body, InvalidBody};
 pub(crate) use dates::parse_date_header;
 pub use dates::{InvalidExpiry, parse_expiry};
+pub(crate) use layout::read_all;
+pub(crate) use mask::masked_with;
 pub use parse::NotMail;
 pub use parts::{Content, Part};
 pub(crate) use screen::{Screened, unallowed_secrets};

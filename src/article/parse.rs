@@ -4,12 +4,16 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::LazyLock;
 
 use mail_parser::{Message, MessageParser};
+use memchr::memmem;
 
 use super::{Article, Part, dates, headers};
 use crate::names::MessageId;
 
 /// mail-parser frees attached messages by recursion, so their number bounds its stack.
 const MAX_ATTACHED_MESSAGES: usize = 1000;
+
+/// mail-parser takes some hundred bytes for each header and each part, however small they are.
+const MAX_HEADERS_AND_PARTS: usize = 100_000;
 
 /// Only MIME headers are interpreted here. mail-parser 0.11 lets a date that ends in `UT`
 /// swallow the next header, so [`headers`] decodes each of the others on its own.
@@ -25,6 +29,9 @@ pub enum NotMail {
     /// Past the limit of nesting.
     #[error("it holds more than {MAX_ATTACHED_MESSAGES} attached messages")]
     TooNested,
+    /// Past the limit of structure.
+    #[error("it has more than {MAX_HEADERS_AND_PARTS} headers and MIME parts")]
+    TooManyParts,
     /// The parser gave up.
     #[error("its MIME structure cannot be read")]
     Malformed,
@@ -45,10 +52,41 @@ pub(super) fn with_message<T>(
     if attached_messages(bytes) > MAX_ATTACHED_MESSAGES {
         return Err(NotMail::TooNested);
     }
+    if headers_and_parts(bytes) > MAX_HEADERS_AND_PARTS {
+        return Err(NotMail::TooManyParts);
+    }
     let mail = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
     // One bad file must never hide the others.
     catch_unwind(AssertUnwindSafe(|| read(&PARSER.parse(mail).ok_or(NotMail::NoHeaders)?)))
         .unwrap_or(Err(NotMail::Malformed))
+}
+
+/// Counts the lines that the parser could take for a header or a boundary.
+fn headers_and_parts(bytes: &[u8]) -> usize {
+    if bytes.len() <= MAX_HEADERS_AND_PARTS {
+        return 0;
+    }
+    let mut count = 0;
+    let mut is_in_head = true;
+    let mut has_parts = false;
+    let mut has_attached_head = false;
+    for line in bytes.split(|&byte| byte == b'\n') {
+        if is_in_head && matches!(line, b"" | b"\r") {
+            is_in_head = std::mem::take(&mut has_attached_head);
+            if !is_in_head && !has_parts {
+                break;
+            }
+        } else if is_in_head {
+            let line = line.to_ascii_lowercase();
+            has_parts |= memmem::find(&line, b"multipart").is_some();
+            has_attached_head |= memmem::find(&line, b"message/").is_some();
+            count += 1;
+        } else if line.starts_with(b"--") {
+            is_in_head = true;
+            count += 1;
+        }
+    }
+    count
 }
 
 /// An upper bound: it counts the media types that nest a message, wherever they stand.

@@ -1,10 +1,11 @@
 //! The check for credentials that all mail crosses on its way into the archive.
 
-use super::layout::{self, Piece};
-use super::mask::masked;
-use super::parse::with_message;
+use encoding_rs::mem::{decode_latin1, encode_latin1_lossy};
+
+use super::layout::{self, Place};
+use super::mask::masked_with;
 use crate::names::{BoardName, ProjectKey};
-use crate::secrets::{Secret, SecretPolicy, find_secrets};
+use crate::secrets::{Secret, SecretPolicy, find_secrets, redact};
 
 /// Records that the author chose to publish what looks like a credential.
 const ALLOWED: &str = "X-Dev-Secrets: allowed";
@@ -35,9 +36,9 @@ impl Screened {
         }
         match policy {
             SecretPolicy::Refuse => Err(found),
-            SecretPolicy::Allow => Ok(Self(marked_as_allowed(mail))),
+            SecretPolicy::Allow => Ok(Self(layout::with_header(mail, ALLOWED))),
             SecretPolicy::Redact => {
-                let mail = masked(&mail);
+                let mail = masked_with(&mail, &redact_bytes);
                 let left = secrets_in(&mail);
                 if left.is_empty() { Ok(Self(mail)) } else { Err(left) }
             }
@@ -71,43 +72,28 @@ fn is_allowed(mail: &[u8]) -> bool {
     lines.take_while(|line| !line.is_empty()).any(|line| line == ALLOWED.as_bytes())
 }
 
-/// The mark goes last among the headers, since the first line may be an mbox's or bear a BOM.
-fn marked_as_allowed(mut mail: Vec<u8>) -> Vec<u8> {
-    let lines = mail.split_inclusive(|&byte| byte == b'\n');
-    let end: usize = lines.take_while(|line| !line.trim_ascii().is_empty()).map(<[u8]>::len).sum();
-    let header = match &mail[..end] {
-        [.., b'\r', b'\n'] => format!("{ALLOWED}\r\n"),
-        [] | [.., b'\n'] => format!("{ALLOWED}\n"),
-        _ => format!("\n{ALLOWED}\n"),
-    };
-    mail.splice(end..end, header.into_bytes());
-    mail
+/// Binary data is left alone, since a mask of another length would break it.
+fn redact_bytes(bytes: &[u8]) -> Vec<u8> {
+    match str::from_utf8(bytes) {
+        _ if bytes.contains(&0) => bytes.to_vec(),
+        Ok(text) => redact(text).into_bytes(),
+        // Latin-1 gives back the bytes of any other character set as they were.
+        Err(_) => encode_latin1_lossy(&redact(&decode_latin1(bytes))).into_owned(),
+    }
 }
 
 fn secrets_in(mail: &[u8]) -> Vec<Secret> {
-    let parsed = with_message(mail, |message| {
-        let mut secrets = Vec::new();
-        let mut pending = layout::of_file(message);
-        pending.reverse();
-        while let Some((raw, piece)) = pending.pop() {
-            match piece {
-                Piece::Headers => {
-                    let found = find_secrets(&layout::header_text(raw));
-                    secrets.extend(found.into_iter().map(|(_, kind)| Secret::in_header(kind)));
-                }
-                Piece::Between => secrets.extend(by_line(&String::from_utf8_lossy(raw))),
-                Piece::Attached(_, message) => {
-                    pending.extend(layout::of_attached(message).into_iter().rev());
-                }
-                Piece::Content(part) => {
-                    let mut readings = layout::readings(part).map(|text| by_line(&text));
-                    secrets.extend(readings.find(|found| !found.is_empty()).unwrap_or_default());
-                }
-            }
+    let mut secrets = Vec::new();
+    layout::read_all(mail, |text, place| match place {
+        Place::Headers => {
+            secrets.extend(find_secrets(text).into_iter().map(|(_, kind)| Secret::in_header(kind)));
         }
-        Ok(secrets)
+        Place::Body => secrets.extend(by_line(text)),
+        // It would mostly repeat what the source gave.
+        Place::Rendering if !secrets.is_empty() => {}
+        Place::Rendering => secrets.extend(by_line(text)),
     });
-    parsed.unwrap_or_else(|_| by_line(&String::from_utf8_lossy(mail)))
+    secrets
 }
 
 fn by_line(text: &str) -> Vec<Secret> {

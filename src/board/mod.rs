@@ -39,6 +39,8 @@ pub struct Board {
 impl Board {
     /// Nothing needs to exist yet.
     pub fn new(places: Places, project: Project, name: BoardName) -> Self {
+        // If the records cannot be read, the first search says so.
+        let project = project.clone().resolve(&places).unwrap_or(project);
         Self { places, project, name }
     }
 

@@ -2,7 +2,32 @@
 
 use std::fmt;
 
-use super::SecretKind;
+/// What sort of credential was found.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SecretKind {
+    /// A PEM, OpenSSH, PGP or PuTTY private key.
+    PrivateKey,
+    /// A token of the named provider.
+    Token(&'static str),
+    /// A password in the URL of another machine.
+    UrlPassword,
+    /// A password in a setting, a command or a connection string.
+    Password,
+    /// A key, token or session cookie that is known by the name it stands under.
+    Credential,
+}
+
+impl fmt::Display for SecretKind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::PrivateKey => f.write_str("private key"),
+            Self::Token(provider) => write!(f, "{provider} token"),
+            Self::UrlPassword => f.write_str("password in a URL"),
+            Self::Password => f.write_str("password"),
+            Self::Credential => f.write_str("credential"),
+        }
+    }
+}
 
 /// What to do about credentials in an article.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -70,6 +70,8 @@ detail! {
     url: String = "url",
     /// Tells a second import that it has this ticket already.
     fingerprint: String = "fingerprint",
+    /// How an imported ticket stood to others there, as far as a later import must know it.
+    relations: Vec<String> = "relations",
     /// The new owner, or the reviewer who is asked.
     to: Actor = "to",
     /// How long a claim lasts without a move.

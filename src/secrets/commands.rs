@@ -1,0 +1,136 @@
+//! Short flags that take a credential, which only the program's name gives away.
+
+use std::sync::LazyLock;
+
+use aho_corasick::{AhoCorasick, AhoCorasickKind, MatchKind};
+
+use super::fields::cookies;
+use super::look::Look;
+use super::urls::{is_for_this_machine, secret_in_login};
+use super::value::{Value, line_before};
+use super::{Found, SecretKind};
+
+#[derive(Clone, Copy)]
+enum Argument {
+    Password,
+    /// A password with no space before it, since what follows `mysql -p ` is a database.
+    AttachedPassword,
+    /// A user and a password, with this between them.
+    Login(char),
+    Cookies,
+}
+
+/// Programs, or the starts of their names; their flags; and what those take.
+const FLAGS: &[(&[&str], &[&str], Argument)] = &[
+    (&["curl"], &["-u", "-U", "-su", "-sSu", "--user", "--proxy-user"], Argument::Login(':')),
+    (&["curl"], &["-b"], Argument::Cookies),
+    (&["http ", "https ", "xh "], &["-a", "--auth"], Argument::Login(':')),
+    (&["etcdctl"], &["--user"], Argument::Login(':')),
+    (&["lftp"], &["-u"], Argument::Login(',')),
+    (&["smbclient", "rpcclient"], &["-U", "--user"], Argument::Login('%')),
+    (&["mysql", "mariadb", "7z ", "7za ", "unrar "], &["-p"], Argument::AttachedPassword),
+    (&["sshpass", "login ", "mongo", "cqlsh", "twine "], &["-p"], Argument::Password),
+    (&["redis-cli", "valkey-cli"], &["-a"], Argument::Password),
+    (&["sqlcmd", "bcp ", "ipmitool", "mosquitto_", "zip ", "unzip "], &["-P"], Argument::Password),
+    (&["ldap"], &["-w"], Argument::Password),
+];
+
+static PROGRAMS: LazyLock<AhoCorasick> = LazyLock::new(|| {
+    AhoCorasick::builder()
+        .match_kind(MatchKind::LeftmostLongest)
+        .kind(Some(AhoCorasickKind::ContiguousNFA))
+        .build(FLAGS.iter().flat_map(|(programs, ..)| *programs))
+        .expect("the list is small")
+});
+
+pub(super) fn find(text: &str) -> Vec<Found> {
+    let mut found = Vec::new();
+    let mut programs = PROGRAMS.find_iter(text).peekable();
+    // Those of the command that is being read. One may run another, or be named in an argument.
+    let mut running: Vec<&str> = Vec::new();
+    let mut at = 0;
+    loop {
+        if running.is_empty() {
+            let Some(next) = programs.peek() else { break };
+            at = at.max(next.start());
+        }
+        while let Some(program) = programs.next_if(|program| program.start() <= at) {
+            let name = &text[program.range()];
+            if !text[..program.start()].ends_with(char::is_alphanumeric) && !running.contains(&name)
+            {
+                running.push(name);
+            }
+        }
+        match text.as_bytes()[at..] {
+            [] => break,
+            [b'\\', b'\r', b'\n', ..] => at += 2,
+            [b'\\', b'\n', ..] => at += 1,
+            [b'\n', ..] | [b' ', b'|' | b'&' | b';', ..] => running.clear(),
+            [b' ' | b'\t' | b'"' | b'\'', b'-', ..] => {
+                let secrets = secrets_after_flag(text, at + 1, &running);
+                at = secrets.last().map_or(at, |(span, _)| span.end - 1);
+                found.extend(secrets);
+            }
+            _ => {}
+        }
+        at += 1;
+    }
+    found.extend(piped_passwords(text));
+    found
+}
+
+fn secrets_after_flag(text: &str, at: usize, running: &[&str]) -> Vec<Found> {
+    for (programs, flags, argument) in FLAGS {
+        let Some(flag) = flags.iter().find(|flag| text[at..].starts_with(**flag)) else { continue };
+        if !programs.iter().any(|program| running.contains(program)) {
+            continue;
+        }
+        let rest = &text[at + flag.len()..];
+        // In a list of arguments, the flag's own quote and a comma come first.
+        let apart = ["\", ", "', ", "\",", " ", "="].iter().find_map(|gap| rest.strip_prefix(gap));
+        let is_misread = match (argument, apart) {
+            (Argument::AttachedPassword, Some(_)) => true,
+            (_, None) => flag.starts_with("--"),
+            _ => false,
+        };
+        if !is_misread {
+            return argument
+                .secrets(text, &Value::at(text, text.len() - apart.unwrap_or(rest).len()));
+        }
+    }
+    Vec::new()
+}
+
+impl Argument {
+    fn secrets(self, text: &str, value: &Value) -> Vec<Found> {
+        let word = value.opening();
+        let secret = match self {
+            Self::Cookies => return cookies(text, value.start),
+            Self::Login(separator) => secret_in_login(word, separator),
+            // The same letter publishes a container's port, and starts other flags.
+            Self::Password | Self::AttachedPassword => {
+                let is_other =
+                    word.starts_with('-') || word.chars().all(|c| "0123456789:.".contains(c));
+                let is_short_word = word.len() < 8 && Look::of(word) == Look::Plain;
+                (!is_other && !is_short_word).then_some(0..word.len())
+            }
+        };
+        let Some(secret) = secret else { return Vec::new() };
+        let look = Look::of(&word[secret.clone()]);
+        if look == Look::Harmless || look < Look::Random && is_for_this_machine(text, value.start) {
+            return Vec::new();
+        }
+        let end =
+            if secret.end == word.len() { value.span().end } else { value.start + secret.end };
+        vec![(value.start + secret.start..end, SecretKind::Password)]
+    }
+}
+
+/// `echo PASSWORD | docker login --password-stdin`.
+fn piped_passwords(text: &str) -> impl Iterator<Item = Found> {
+    memchr::memmem::find_iter(text.as_bytes(), "--password-stdin").filter_map(|at| {
+        let (_, echoed) = line_before(text, at).rsplit_once("echo ")?;
+        let value = Value::at(&text[..at], at - echoed.trim_start_matches("-n ").len());
+        (Look::of(value.opening()) >= Look::Mixed).then(|| (value.span(), SecretKind::Password))
+    })
+}

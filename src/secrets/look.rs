@@ -1,0 +1,125 @@
+//! How much a value looks like a secret, whatever stands around it.
+
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD_NO_PAD;
+
+use super::escapes::unescaped;
+use super::placeholder::{is_placeholder, is_stock_word};
+use super::value::opening;
+
+/// From the least telling to the most. The weaker the context, the more a value must show.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Look {
+    /// A placeholder, a default, a path, or too short to be anything.
+    Harmless,
+    /// Letters alone, or digits alone: `swordfish`.
+    Plain,
+    /// Letters with digits or signs: `hunter2`.
+    Mixed,
+    /// Eight or more, in both cases and with a digit: `Summer2024`.
+    Complex,
+    /// Twelve or more that spell nothing.
+    Random,
+}
+
+impl Look {
+    pub fn of(value: &str) -> Self {
+        let value = unescaped(opening(value));
+        let value = value.trim();
+        if value.len() < 4 || is_placeholder(value) || is_location(value) {
+            return Self::Harmless;
+        }
+        // Basic authentication, Docker and Kubernetes only encode what they are given.
+        if let Some(text) = base64_text(value).filter(|_| value.len() >= 8) {
+            let password = text.split_once(':').map_or(&*text, |(_, password)| password).trim();
+            if password.len() >= 3 && is_placeholder(password) {
+                return Self::Harmless;
+            }
+            if value.len() >= 12 {
+                return Self::Random;
+            }
+        }
+        let has = |class: fn(&u8) -> bool| value.as_bytes().iter().any(class);
+        let has_letter = value.contains(char::is_alphabetic);
+        let has_sign = value.trim_end_matches(['!', '?']).contains(|c| "!@#$%^&*+~?".contains(c));
+        let is_phrase = value.contains(' ');
+        if has_letter && value.len() >= 12 && !is_phrase && value.is_ascii() && !is_wordy(value) {
+            Self::Random
+        } else if is_description(value) {
+            Self::Harmless
+        } else if value.len() >= 8
+            && [u8::is_ascii_uppercase, u8::is_ascii_lowercase, u8::is_ascii_digit]
+                .into_iter()
+                .all(has)
+        {
+            Self::Complex
+        } else if has_letter && (has(u8::is_ascii_digit) || has_sign) {
+            Self::Mixed
+        } else {
+            Self::Plain
+        }
+    }
+}
+
+/// A path or a URL says where a secret is kept. A key in base64 may also start with a slash.
+fn is_location(value: &str) -> bool {
+    let is_path = ["./", "../", "~/"].iter().any(|start| value.starts_with(start))
+        || value.get(1..3) == Some(":\\")
+        || value.starts_with('/') && value.split('/').take(3).any(is_wordy);
+    let is_file = [".pem", ".key", ".json", ".txt", ".p12", ".yml", ".yaml", ".js", ".html"]
+        .iter()
+        .any(|extension| value.ends_with(extension));
+    is_path || is_file || value.contains("://")
+}
+
+/// Such as `Wrong password`, `db-password` or `required|min:8`, which speak of a secret.
+fn is_description(value: &str) -> bool {
+    let is_sentence = value.contains([' ', '|']);
+    let is_name = !value.contains(|c: char| c.is_ascii_digit() || "!@#$%^&*+~".contains(c));
+    (is_sentence || is_name)
+        && is_wordy(value)
+        && words(value).any(|word| {
+            word.len() > 1 && is_stock_word(word) && !word.eq_ignore_ascii_case("correct")
+        })
+}
+
+/// The runs of letters, parted at `camelCase` too.
+pub(super) fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c: char| !c.is_ascii_alphabetic()).flat_map(|mut run| {
+        std::iter::from_fn(move || {
+            let bytes = run.as_bytes();
+            let starts_word = |&at: &usize| {
+                bytes[at].is_ascii_uppercase()
+                    && (bytes[at - 1].is_ascii_lowercase()
+                        || bytes.get(at + 1).is_some_and(u8::is_ascii_lowercase))
+            };
+            let word;
+            (word, run) = run.split_at((1..bytes.len()).find(starts_word).unwrap_or(bytes.len()));
+            (!word.is_empty()).then_some(word)
+        })
+    })
+}
+
+/// Whether most of the text can be pronounced, as a name can and a generated key cannot.
+pub(super) fn is_wordy(text: &str) -> bool {
+    let is_vowel = |c: char| "aeiouyAEIOUY".contains(c);
+    let is_word = |word: &&str| {
+        word.len() >= 3
+            && word.contains(is_vowel)
+            && word.split(is_vowel).all(|consonants| consonants.len() < 5)
+            && word.matches(['q', 'x', 'z', 'j', 'Q', 'X', 'Z', 'J']).count() < 2
+    };
+    let spelt: usize = words(text).filter(is_word).map(str::len).sum();
+    let all = text.bytes().filter(u8::is_ascii_alphanumeric).count();
+    let digits_in_words = text.as_bytes().windows(2);
+    let digits_in_words =
+        digits_in_words.filter(|pair| pair[0].is_ascii_digit() && pair[1].is_ascii_alphabetic());
+    spelt * 5 >= all * 3 && spelt > 0 && digits_in_words.count() < 3
+}
+
+/// What base64 stands for, if that is text.
+pub(super) fn base64_text(value: &str) -> Option<String> {
+    let bytes = BASE64_STANDARD_NO_PAD.decode(value.trim_end_matches('=')).ok()?;
+    let is_text = bytes.iter().all(|byte| byte.is_ascii_graphic() || byte.is_ascii_whitespace());
+    String::from_utf8(bytes).ok().filter(|_| is_text)
+}

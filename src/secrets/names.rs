@@ -1,0 +1,134 @@
+//! What a name says of the value that stands under it.
+
+use super::look::words;
+
+/// Every name that [`Role::of`] knows holds one of these.
+pub(super) const STEMS: [&str; 15] = [
+    "pass",
+    "pw",
+    "psk",
+    "secret",
+    "token",
+    "key",
+    "auth",
+    "cred",
+    "bearer",
+    "basic",
+    "cookie",
+    "sess",
+    "sid",
+    "sig",
+    "identified",
+];
+
+/// After a secret's name, these make it the name of something about the secret.
+const ABOUT: &str = "age algorithm alias arn at attribute bits box callback changed chars checksum \
+    class cmd column command count date digest dir domain enabled encoder encoding endpoint env \
+    error expiration expires expiry field file filename fingerprint format hash hashed hasher \
+    header helper hint host id identifier ids in input kind label len length lifetime limit \
+    location manager max message method min mode model name names param path pattern policy port \
+    prefix prompt provider ref regex region required reset rule rules scheme scope sha size source \
+    state status stdin store strategy strength style time timeout title ttl type uri url user \
+    username validator var version view";
+
+/// Before `token` or `key`, these make it a handle that opens nothing.
+const HANDLES: &str = "cache cancel cancellation continuation csrf cursor device dedup fencing \
+    foreign gpg hash host idempotency lease lock next object page pagination partition pub public \
+    publishable push request resume routing row site sort sync unexpected xsrf";
+
+/// Before `key`, these make it a credential. Other keys mostly belong to maps.
+const KEYS: &str = "access account admin api app application auth client consumer deploy \
+    encryption functions hmac jwt licence license master preshared priv private rest secret \
+    service session shared signing storage subscription tls write";
+
+/// The names that run a word together with `pass`, which `bypass` and `compass` also do.
+const PASSES: &str = "pass passcode pw pwd psk dbpass keypass masterauth requirepass rootpw \
+    bindpw sshpass storepass userpass";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Role {
+    /// Chosen by a person, so it may be anything.
+    Password,
+    /// Chosen by a person or generated, or else the name of a stored secret.
+    Secret,
+    /// Generated.
+    Key,
+    /// Generated, but secret only as `name=value`, in a URL or a cookie.
+    Parameter,
+    /// A scheme, and then a credential.
+    Authorization,
+    /// A list of cookies.
+    Cookies,
+}
+
+impl Role {
+    pub fn of(name: &str) -> Option<Self> {
+        let words: Vec<_> = words(name).map(str::to_ascii_lowercase).collect();
+        for (at, word) in words.iter().enumerate().rev() {
+            let before = &words[..at];
+            if let Some(role) = Self::of_word(word, before, is_variable(name)) {
+                // As in `DB_PASSWORD_PROD`, but perhaps as in `passwordStrengthMeter`.
+                return match role {
+                    _ if at + 1 == words.len() => Some(role),
+                    Self::Password if is_variable(name) => Some(Self::Secret),
+                    Self::Password | Self::Secret | Self::Key => Some(Self::Key),
+                    _ => None,
+                };
+            }
+            if is_among(ABOUT, word) {
+                return None;
+            }
+        }
+        None
+    }
+
+    fn of_word(word: &str, before: &[String], is_variable: bool) -> Option<Self> {
+        let previous = before.last().map_or("", String::as_str);
+        let is_handle = before.iter().rev().take(2).any(|word| is_among(HANDLES, word));
+        let qualifier = |stem: &str| {
+            word.strip_suffix(stem).map(|start| if start.is_empty() { previous } else { start })
+        };
+        if ["password", "passwd", "passphrase"].iter().any(|stem| word.ends_with(stem))
+            || is_among(PASSES, word)
+        {
+            // nginx's `proxy_pass` and `fastcgi_pass` name servers.
+            let is_upstream =
+                word == "pass" && !is_variable && is_among("proxy fastcgi uwsgi grpc", previous);
+            return (!is_upstream && previous != "hashed").then_some(Self::Password);
+        }
+        if let Some(qualifier) = qualifier("token") {
+            let is_csrf = qualifier.starts_with("csrf");
+            return (!is_handle && !is_csrf && !is_among(HANDLES, qualifier)).then_some(Self::Key);
+        }
+        if let Some(qualifier) = qualifier("key").or(qualifier("keys")) {
+            return match qualifier {
+                "secret" => Some(Self::Secret),
+                "" => Some(Self::Parameter),
+                _ if is_handle => None,
+                _ if is_among(KEYS, qualifier) || is_variable && word == "key" => Some(Self::Key),
+                _ => None,
+            };
+        }
+        match word {
+            _ if word.ends_with("secret") => Some(Self::Secret),
+            "id" if previous == "secret" => Some(Self::Key),
+            "auth" | "bearer" | "credential" | "credentials" | "creds" => Some(Self::Key),
+            "authorization" | "basic" => Some(Self::Authorization),
+            "cookie" | "cookies" => Some(Self::Cookies),
+            "session" | "sessionid" | "jsessionid" | "phpsessid" | "sid" | "sig" => {
+                Some(Self::Parameter)
+            }
+            "signature" if is_among("amz goog", previous) => Some(Self::Parameter),
+            _ => None,
+        }
+    }
+}
+
+/// Whether a name is written as those of environment variables are.
+pub(super) fn is_variable(name: &str) -> bool {
+    name.bytes().all(|byte| matches!(byte, b'A'..=b'Z' | b'0'..=b'9' | b'_'))
+}
+
+fn is_among(list: &str, word: &str) -> bool {
+    list.as_bytes().split(|&byte| byte == b' ').any(|known| known == word.as_bytes())
+}

@@ -1,0 +1,121 @@
+//! What people and programs write in place of a secret.
+
+use std::sync::LazyLock;
+
+use super::look::{is_wordy, words};
+
+/// The words of examples, defaults and type names, in order. Alone they protect nothing.
+const STOCK: &str = "a abc abcd abcdef access account admin administrator an and api app asdf auth \
+    bad bar base baz bearer blank bool boolean change ci client correct credentials current \
+    database db def default demo dev development docker elastic empty encrypted env error fake \
+    false foo foobar goes guest hash hashed here hidden id incorrect insecure invalid is it key \
+    keycloak letmein local login long mariadb masked me minio missing mongo my mysql name neo new \
+    nil no none not null of old open optional or oracle pass passphrase passwd password plain \
+    postgres postgresql private prod proxy public pw pwd qwerty rabbitmq random real redis required \
+    root sa safe sample secret secure server sesame set some str string strong super test testing \
+    text the this tiger to token top true undefined unknown unset user username valid value very \
+    word wrong xyz yes";
+
+/// One of these makes a whole value an instruction to the reader.
+const INSTRUCTIONS: [&str; 10] = [
+    "your",
+    "changeme",
+    "changeit",
+    "placeholder",
+    "dummy",
+    "replace",
+    "insert",
+    "todo",
+    "enter",
+    "paste",
+];
+
+/// How templates, shells and secret stores refer to a value that is kept elsewhere.
+const REFERENCES: [&str; 16] = [
+    "${", "$(", "{{", "{%", "#{", "%{", "%(", "@{", "<%", "<?", "$env:", "env:", "vault:", "op://",
+    "arn:", "ENC[",
+];
+
+/// How stored hashes of passwords begin.
+const HASHES: [&str; 12] = [
+    "$2a$", "$2b$", "$2y$", "$1$", "$5$", "$6$", "$y$", "$apr1$", "$argon2", "pbkdf2", "sha256:",
+    "sha512",
+];
+
+pub(super) fn is_placeholder(value: &str) -> bool {
+    is_masked(value)
+        || is_reference(value)
+        || HASHES.iter().any(|start| value.starts_with(start))
+        || is_stock(value)
+}
+
+/// Crossed out, cut short, or marked as an example, as AWS's own are.
+pub(super) fn is_masked(value: &str) -> bool {
+    let lower = value.to_ascii_lowercase();
+    ["xxxxx", "***", "...", "…", "•••", "example", "redacted", "[purged", "[filtered"]
+        .iter()
+        .any(|mark| lower.contains(mark))
+        || lower.chars().all(|c| "*x#.?_-".contains(c))
+}
+
+fn is_reference(value: &str) -> bool {
+    // Brackets around noise are quotation marks, as in ODBC's `PWD={…}`.
+    let is_name = |name: &str| !name.contains(|c: char| c.is_ascii_digit()) || is_wordy(name);
+    let is_enclosed = [('<', '>'), ('{', '}'), ('[', ']'), ('(', ')'), ('%', '%'), ('@', '@')]
+        .iter()
+        .any(|&(open, close)| {
+            value
+                .strip_prefix(open)
+                .is_some_and(|rest| is_name(rest) && (open != close || rest.ends_with(close)))
+        });
+    let is_variable = value.strip_prefix(['$', ':', '@', '%', '*', '&', '!']).is_some_and(|name| {
+        let is_identifier = name.chars().all(|c| c.is_ascii_alphanumeric() || "_.->".contains(c));
+        let is_one_case = !name.contains(|c: char| c.is_ascii_lowercase());
+        is_identifier && (name.len() <= 2 || is_name(name) || is_one_case && name.contains('_'))
+    });
+    is_enclosed
+        || is_variable
+        || REFERENCES.iter().any(|mark| value.starts_with(mark))
+        || value.contains("${")
+        || value.contains("{{")
+}
+
+/// Such as `postgres`, `my-secret-pw`, `test1234` or `YOUR_API_KEY`.
+fn is_stock(value: &str) -> bool {
+    let is_instruction = |word: &str| {
+        let word = word.to_ascii_lowercase();
+        INSTRUCTIONS.iter().any(|instruction| word.starts_with(instruction))
+    };
+    if is_wordy(value) && words(value).any(is_instruction) {
+        return true;
+    }
+    // Someone who met a rule for strong passwords meant to use the result.
+    let is_complex = [u8::is_ascii_uppercase, u8::is_ascii_lowercase, u8::is_ascii_digit]
+        .iter()
+        .all(|class| value.as_bytes().iter().any(class));
+    let is_counting = |digits: &str| {
+        digits.len() < 2 || "01234567890".contains(digits) || digits.bytes().all(|b| b == b'0')
+    };
+    !is_complex
+        && value.is_ascii()
+        && value.split(|c: char| !c.is_ascii_digit()).all(is_counting)
+        && words(value).all(is_stock_word)
+}
+
+/// Also words that are run together, such as `mysecretpassword`.
+pub(super) fn is_stock_word(word: &str) -> bool {
+    static LIST: LazyLock<Vec<&str>> = LazyLock::new(|| STOCK.split(' ').collect());
+    let word = word.to_ascii_lowercase();
+    let mut ends_word = vec![false; word.len() + 1];
+    ends_word[0] = true;
+    for at in 0..word.len() {
+        if ends_word[at] {
+            let first = LIST.partition_point(|stock| *stock < &word[at..=at]);
+            let alike = LIST[first..].iter().take_while(|stock| stock[..1] == word[at..=at]);
+            for stock in alike.filter(|stock| word[at..].starts_with(**stock)) {
+                ends_word[at + stock.len()] = true;
+            }
+        }
+    }
+    ends_word[word.len()]
+}

@@ -1,0 +1,150 @@
+//! Tokens that say who issued them.
+
+mod table;
+
+use std::ops::{Range, RangeInclusive};
+use std::sync::LazyLock;
+
+use aho_corasick::{AhoCorasick, AhoCorasickKind, MatchKind};
+
+use super::look::{base64_text, is_wordy};
+use super::placeholder::is_masked;
+use super::value::{JUDGED_BYTES, opening};
+use super::{Found, SecretKind};
+use table::FORMATS;
+
+/// A provider's name, the marks that its tokens bear, what follows a mark, and how much of it.
+struct Format(&'static str, &'static [&'static str], Tail, RangeInclusive<usize>);
+
+#[derive(Clone, Copy, PartialEq)]
+enum Tail {
+    Hex,
+    /// Capitals and digits.
+    Upper,
+    Alphanumeric,
+    /// Letters, digits, `-` and `_`.
+    UrlSafe,
+    /// The same in several parts, joined by `.`, `/`, `+`, `=` or `~`.
+    Parts,
+    /// [`Self::Parts`], where the mark lies inside the token and not at its start.
+    Around,
+    /// The rest of a JSON web token that has a signature.
+    Signed,
+    /// The rest of a PEM file in base64, if it is a private key.
+    EncodedPem,
+}
+
+impl Tail {
+    fn allows(self, byte: u8) -> bool {
+        let signs: &[u8] = match self {
+            Self::Hex => return byte.is_ascii_hexdigit(),
+            Self::Upper => return byte.is_ascii_uppercase() || byte.is_ascii_digit(),
+            Self::Alphanumeric => b"",
+            Self::UrlSafe => b"-_",
+            Self::Signed => b"-_.",
+            Self::EncodedPem => b"+/=",
+            Self::Parts | Self::Around => b"-_./+=~",
+        };
+        byte.is_ascii_alphanumeric() || signs.contains(&byte)
+    }
+}
+
+static MARKS: LazyLock<(AhoCorasick, Vec<&Format>)> = LazyLock::new(|| {
+    let marks =
+        || FORMATS.iter().flat_map(|format| format.1.iter().map(move |mark| (mark, format)));
+    let searcher = AhoCorasick::builder()
+        .match_kind(MatchKind::LeftmostLongest)
+        .kind(Some(AhoCorasickKind::ContiguousNFA))
+        .build(marks().map(|(mark, _)| mark))
+        .expect("the table is small");
+    (searcher, marks().map(|(_, format)| format).collect())
+});
+
+pub(super) fn find(text: &str) -> Vec<Found> {
+    let (searcher, formats) = &*MARKS;
+    let mut found = Vec::new();
+    let mut judged = 0;
+    for mark in searcher.find_iter(text) {
+        let format = formats[mark.pattern()];
+        let Format(provider, _, tail, _) = *format;
+        if mark.start() < judged || tail != Tail::Around && !starts_word(&text[..mark.start()]) {
+            continue;
+        }
+        let len = text[mark.end()..].bytes().take_while(|&byte| tail.allows(byte)).count();
+        if let Some(token) = format.token(text, mark.range(), len) {
+            judged = token.end;
+            let kind = match tail {
+                Tail::EncodedPem => SecretKind::PrivateKey,
+                _ => SecretKind::Token(provider),
+            };
+            found.push((token, kind));
+        } else if len > JUDGED_BYTES {
+            // Reading a long run again for each mark in it would take quadratic time.
+            judged = mark.end() + len - JUDGED_BYTES;
+        }
+    }
+    found
+}
+
+impl Format {
+    fn token(&self, text: &str, mark: Range<usize>, len: usize) -> Option<Range<usize>> {
+        let Self(_, _, tail, lengths) = self;
+        let rest = text[mark.end..][..len].trim_end_matches('.');
+        let end = mark.end + rest.len();
+        if !lengths.contains(&rest.len())
+            || text[end..].starts_with(|c: char| c.is_ascii_alphanumeric())
+            || is_masked(opening(rest))
+        {
+            return None;
+        }
+        let mut start = mark.start;
+        let is_token = match tail {
+            Tail::Hex | Tail::Upper => true,
+            Tail::Alphanumeric | Tail::UrlSafe | Tail::Parts => !is_wordy(opening(rest)),
+            Tail::Around => {
+                let before = text[..start].bytes().rev().take(JUDGED_BYTES);
+                start -= before.take_while(u8::is_ascii_alphanumeric).count();
+                mark.start - start >= 3 && !is_wordy(opening(rest))
+            }
+            Tail::Signed => rest.split('.').filter(|part| part.len() >= 10).count() >= 3,
+            Tail::EncodedPem => {
+                base64_text(&text[start..start + 56]).is_some_and(|pem| pem.contains("PRIVATE KEY"))
+            }
+        };
+        is_token.then_some(start..end)
+    }
+}
+
+/// A colour code ends in a letter, but in no word.
+fn starts_word(before: &str) -> bool {
+    match before.as_bytes() {
+        [code @ .., b'm' | b'K'] => {
+            code.iter().rev().find(|byte| !byte.is_ascii_digit() && **byte != b';') == Some(&b'[')
+        }
+        [.., last] => !last.is_ascii_alphanumeric(),
+        [] => true,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::secrets::redact;
+
+    #[test]
+    fn every_format_is_masked_whole() {
+        for Format(provider, marks, tail, lengths) in FORMATS {
+            let filler: String = "A1B2C3D4E5".chars().cycle().take(*lengths.start()).collect();
+            for mark in *marks {
+                let token = match tail {
+                    Tail::Around => format!("123{mark}{filler}"),
+                    Tail::Signed => format!("{mark}{filler}.{filler}.{filler}"),
+                    Tail::EncodedPem => continue,
+                    _ => format!("{mark}{filler}"),
+                };
+                let masked = format!("Use [redacted {provider} token].");
+                assert_eq!(redact(&format!("Use {token}.")), masked, "{mark}");
+            }
+        }
+    }
+}

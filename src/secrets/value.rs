@@ -1,0 +1,116 @@
+//! Where a value starts and ends.
+
+use std::ops::Range;
+
+/// A value is judged by its first bytes, and its context by as many, which keeps a scan linear.
+pub(super) const JUDGED_BYTES: usize = 128;
+
+/// The part of a text that is judged.
+pub(super) fn opening(text: &str) -> &str {
+    &text[..text.floor_char_boundary(JUDGED_BYTES)]
+}
+
+/// What stands before `at` on its line, as far back as is judged.
+pub(super) fn line_before(text: &str, at: usize) -> &str {
+    let near = &text[text.ceil_char_boundary(at.saturating_sub(JUDGED_BYTES))..at];
+    near.rsplit('\n').next().unwrap_or(near)
+}
+
+/// What stands from `at` to the end of its line, as far as is judged.
+pub(super) fn line_after(text: &str, at: usize) -> &str {
+    opening(&text[at..]).lines().next().unwrap_or("")
+}
+
+/// A quoted string or a bare word. Its end is sought only once it is known to be a secret.
+pub(super) struct Value<'a> {
+    text: &'a str,
+    pub start: usize,
+    quote: Option<&'static str>,
+}
+
+impl<'a> Value<'a> {
+    pub fn at(text: &'a str, at: usize) -> Self {
+        // Python's bytes and raw strings, and Objective-C's strings.
+        let rest = text[at..].strip_prefix(['b', 'r', 'u', '@']).unwrap_or(&text[at..]);
+        let quotes = [("\"\"\"", "\"\"\""), ("\"", "\""), ("'", "'"), ("`", "`"), ("“", "”")];
+        match quotes.into_iter().find(|(open, _)| rest.starts_with(open)) {
+            Some((open, close)) => {
+                Self { text, start: text.len() - rest.len() + open.len(), quote: Some(close) }
+            }
+            None => Self { text, start: at, quote: None },
+        }
+    }
+
+    pub fn is_quoted(&self) -> bool {
+        self.quote.is_some()
+    }
+
+    /// As much as is judged.
+    pub fn opening(&self) -> &'a str {
+        let rest = opening(&self.text[self.start..]);
+        &rest[..self.len_in(rest)]
+    }
+
+    pub fn span(&self) -> Range<usize> {
+        self.start..self.start + self.len_in(&self.text[self.start..])
+    }
+
+    fn len_in(&self, rest: &str) -> usize {
+        match self.quote {
+            Some(quote) => quoted_len(rest.as_bytes(), quote.as_bytes()),
+            None => bare_len(rest),
+        }
+    }
+}
+
+/// A string that is never closed ends with its line.
+fn quoted_len(rest: &[u8], quote: &[u8]) -> usize {
+    let mut at = 0;
+    while at < rest.len() && !matches!(rest[at], b'\n' | b'\r') {
+        let closes = rest[at..].starts_with(quote);
+        // SQL and YAML double a quote to escape it.
+        let is_doubled = closes && at > 0 && rest[at + quote.len()..].starts_with(quote);
+        let is_escape = rest[at] == b'\\' && rest.get(at + 1).is_some_and(u8::is_ascii_graphic);
+        if closes && !is_doubled {
+            break;
+        }
+        at += if is_doubled || is_escape { 2 } else { 1 };
+    }
+    at
+}
+
+/// A password may hold any sign, so one ends the value only where what follows is not more of it.
+fn bare_len(rest: &str) -> usize {
+    let ends = |&(at, c): &(usize, char)| {
+        let after = &rest[at + c.len_utf8()..];
+        match c {
+            '"' | '\'' | '`' => at == 0 || !after.starts_with(char::is_alphanumeric),
+            ',' | ';' => starts_field(after),
+            '&' => starts_field(after) || after.starts_with("quot;") || after.starts_with("amp;"),
+            '<' => after.starts_with('/') || after.starts_with("br"),
+            '\\' => after.starts_with(['n', 'r', '"', '\'', '\\']) && !is_inside_word(after),
+            _ => c.is_whitespace() || c.is_control(),
+        }
+    };
+    let len = rest.char_indices().find(ends).map_or(rest.len(), |(at, _)| at);
+    let word = rest[..len].trim_end_matches([',', ';', '.', '\\']);
+    let is_bracketed = word.contains(['(', '[', '{']);
+    if is_bracketed { word.len() } else { word.trim_end_matches([')', ']', '}']).len() }
+}
+
+/// Whether what follows a backslash is more of a password, and not an escaped text's next line.
+fn is_inside_word(after: &str) -> bool {
+    let word = opening(after).split(|c: char| c.is_whitespace()).next().unwrap_or("");
+    !after.starts_with(['"', '\''])
+        && word.len() > 1
+        && word.len() < 24
+        && opening(after)[word.len()..].chars().next().is_none_or(|c| c == '\n')
+        && !word.contains(['=', ':', '"', '\\'])
+}
+
+/// Such as `user=` or `Initial Catalog=`.
+fn starts_field(text: &str) -> bool {
+    let is_name = |byte: &u8| byte.is_ascii_alphanumeric() || b"_-. []".contains(byte);
+    let len = text.bytes().take(40).take_while(is_name).count();
+    text.starts_with(['"', '\'']) || len > 1 && text[len..].starts_with(['=', ':'])
+}

@@ -1,5 +1,6 @@
 //! Standard output and standard error, and keeping an article's text from driving them.
 
+use std::cmp::Reverse;
 use std::fmt::Display;
 use std::io::{self, BufWriter, IsTerminal, Write};
 use std::sync::OnceLock;
@@ -61,7 +62,10 @@ struct Screen<W: Write> {
 impl<W: Write> Screen<W> {
     fn new(out: W, styles: &[Style]) -> Self {
         let styles = styles.iter().flat_map(|style| [format!("{style}"), format!("{style:#}")]);
-        Self { out, styles: styles.collect(), pending: Vec::new() }
+        let mut styles: Vec<_> = styles.collect();
+        // One style may begin with another.
+        styles.sort_by_key(|style| Reverse(style.len()));
+        Self { out, styles, pending: Vec::new() }
     }
 
     fn pass_on(&mut self, len: usize) -> io::Result<()> {

@@ -3,7 +3,7 @@
 use chrono::Utc;
 use maud::{Markup, html};
 
-use super::page::{Page, Section, paged};
+use super::page::{Page, Section, journal_notices, paged};
 use super::{Address, Site};
 use crate::front::failure::Failure;
 use crate::front::render::line;
@@ -13,7 +13,8 @@ const COLUMN_TICKETS: usize = 15;
 const PAGE_TICKETS: usize = 60;
 
 pub fn page(site: &Site, address: &Address) -> Result<Page, Failure> {
-    let tickets = site.tasks(address)?.tickets()?;
+    let tasks = site.tasks(address)?;
+    let tickets = tasks.tickets()?;
     let only = address.status.parse::<TicketStatus>().ok();
     let column = |status| {
         let all = in_order(&tickets, status, &address.q);
@@ -44,6 +45,7 @@ pub fn page(site: &Site, address: &Address) -> Result<Page, Failure> {
             input type="search" name="q" value=(address.q) aria-label="Filter tickets" placeholder="Filter tickets";
         }
         #live {
+            (journal_notices(&tasks))
             @if tickets.iter().len() == 0 {
                 p.empty { "No tickets yet. Add one with " code { "db-task add --title TEXT" } "." }
             } @else if let Some(status) = only {

@@ -4,7 +4,7 @@ use foldhash::{HashMap, HashSet};
 use maud::{Markup, html};
 
 use super::layout::{Cell, components, place};
-use super::page::{Page, Section, paged};
+use super::page::{Page, Section, journal_notices, paged};
 use super::{Address, Site, board};
 use crate::front::failure::Failure;
 use crate::tasks::{Ticket, TicketId, Tickets};
@@ -18,7 +18,8 @@ const GAP_ACROSS: usize = 56;
 const GAP_DOWN: usize = 18;
 
 pub fn page(site: &Site, address: &Address) -> Result<Page, Failure> {
-    let tickets = site.tasks(address)?.tickets()?;
+    let tasks = site.tasks(address)?;
+    let tickets = tasks.tickets()?;
     let focus = address.id.parse().ok().and_then(|id| tickets.get(&id));
     let all =
         focus.map_or_else(|| unfinished(&tickets), |ticket| around(ticket, &tickets, MAX_NODES));
@@ -28,6 +29,7 @@ pub fn page(site: &Site, address: &Address) -> Result<Page, Failure> {
     let content = html! {
         h1 { (title) }
         #live {
+            (journal_notices(&tasks))
             @if shown.is_empty() {
                 p.empty { "No unfinished ticket depends on another." }
             } @else {

@@ -6,6 +6,8 @@ use maud::{DOCTYPE, Markup, html};
 use super::{Address, Site};
 use crate::front::failure::Failure;
 use crate::front::render::{age, local_time};
+use crate::front::tickets::journal_warnings;
+use crate::tasks::TaskBoard;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Section {
@@ -78,6 +80,10 @@ impl Page {
 
 pub fn problem(failure: &Failure) -> Markup {
     html! { .notice.bad role="alert" { p { strong { (failure.cause()) } } p { "Next: " (failure.hint()) } } }
+}
+
+pub fn journal_notices(tasks: &TaskBoard) -> Markup {
+    html! { @for warning in journal_warnings(tasks) { p.notice.warn { (warning) } } }
 }
 
 pub fn when(date: DateTime<Utc>) -> Markup {

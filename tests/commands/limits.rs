@@ -68,7 +68,7 @@ fn endless_words_are_found_by_their_start() {
 fn a_query_that_would_run_on_is_refused() {
     let sandbox = Sandbox::new();
     deliver_many(&sandbox, 500, |_| format!("Subject: {}", "e".repeat(900)), "text");
-    let slow = [r#"subject:"/(.?){999}(.*e){20}#/""#; 8].join(" or ");
+    let slow = [r#"subject:"/(.?){201}(.*e){20}#/""#; 8].join(" or ");
     assert_snapshot!(sandbox.db_search(&[&slow]), @"
     exit: 20
     stderr:

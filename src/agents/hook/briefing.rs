@@ -4,9 +4,11 @@ use super::Event;
 use crate::front::environment::{self, Location};
 use crate::front::render::line;
 use crate::front::render::task_text::fitting;
-use crate::tasks::{Filter, Ticket, TicketStatus};
+use crate::front::tickets::journal_warnings;
+use crate::tasks::{Filter, TaskBoard, Ticket, TicketStatus};
 
 const MAX_BYTES: usize = 1000;
+const MAX_WARNING_BYTES: usize = 350;
 
 /// Statements, since orders from a hook can trip a model's defences against injection.
 const USAGE: &str = "This project has dev-board, the team's shared memory. \
@@ -14,30 +16,44 @@ const USAGE: &str = "This project has dev-board, the team's shared memory. \
 `db-post --subject 'SYMPTOM' --body-text 'ERROR. Cause: … Fix: …'` saves the next agent a diagnosis; \
 `--supersedes ID` corrects an article. `db-task next --claim` takes a ticket.";
 
-/// A line for each ticket that the actor holds. The rest of the briefing does not depend on them.
-pub fn held_tickets(location: &Location) -> Vec<String> {
-    let held = || {
-        let board = location.open_tasks().ok()?;
-        let owner = Some(environment::actor(board.project()).ok()?);
-        let filter =
-            Filter { owner, statuses: vec![TicketStatus::InProgress], ..Filter::default() };
-        let describe =
-            |ticket: &Ticket| format!("\n> {} {}", ticket.id, line(&ticket.description.title, 80));
-        Some(board.tickets().ok()?.matching(&filter).map(describe).collect())
-    };
-    held().unwrap_or_default()
+/// What the task board adds to the briefing.
+#[derive(Default)]
+pub struct TaskNews {
+    /// A line for each ticket that the actor holds.
+    held: Vec<String>,
+    warnings: Vec<String>,
 }
 
-pub fn reply(event: &Event, held: &[String]) -> String {
+impl TaskNews {
+    /// The rest of the briefing does not depend on it, so a failure gives nothing.
+    pub fn of(location: &Location) -> Self {
+        let Ok(board) = location.open_tasks() else { return Self::default() };
+        Self { held: held_tickets(&board).unwrap_or_default(), warnings: journal_warnings(&board) }
+    }
+}
+
+fn held_tickets(board: &TaskBoard) -> Option<Vec<String>> {
+    let owner = Some(environment::actor(board.project()).ok()?);
+    let filter = Filter { owner, statuses: vec![TicketStatus::InProgress], ..Filter::default() };
+    let describe =
+        |ticket: &Ticket| format!("\n> {} {}", ticket.id, line(&ticket.description.title, 80));
+    Some(board.tickets().ok()?.matching(&filter).map(describe).collect())
+}
+
+pub fn reply(event: &Event, TaskNews { held, warnings }: &TaskNews) -> String {
+    let mut opening = USAGE.to_owned();
+    if let Some(warning) = warnings.first() {
+        opening += &format!("\nWarning: {}", line(warning, MAX_WARNING_BYTES));
+    }
     event.reply(MAX_BYTES, |room| {
         if held.is_empty() {
-            return USAGE.to_owned();
+            return opening.clone();
         }
         let (lines, shown) = fitting(held.iter().cloned(), room);
         let more = match held.len() - shown {
             0 => String::new(),
             more => format!("\nand {more} more"),
         };
-        format!("{USAGE}\nTickets claimed under your name (`db-task show ID`):{lines}{more}")
+        format!("{opening}\nTickets claimed under your name (`db-task show ID`):{lines}{more}")
     })
 }

@@ -18,6 +18,7 @@ use crate::front::environment::{self, Location};
 use crate::front::failure::Failure;
 use crate::front::terminal::Output;
 use crate::{Board, ErrorOutput, Scope, Search, Selector, Status};
+use briefing::TaskNews;
 use event::{Event, Happening};
 use memory::Memory;
 use note::Note;
@@ -57,9 +58,9 @@ pub fn answer(location: &Location, out: &mut Output) -> Result<(), Failure> {
             if !keeps_context {
                 memory.clear();
             }
-            let held = location.clone();
-            let held = within(deadline, move || briefing::held_tickets(&held));
-            out.write_all(briefing::reply(&event, &held.unwrap_or_default()).as_bytes())?;
+            let here = location.clone();
+            let news = within(deadline, move || TaskNews::of(&here));
+            out.write_all(briefing::reply(&event, &news.unwrap_or_default()).as_bytes())?;
             location.sync_soon(&board);
             let listing = Search { limit: 0, ..Search::default() };
             consult(location, Instant::now() + WARMING_LIMIT, move || scope.search(&listing));

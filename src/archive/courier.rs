@@ -62,7 +62,13 @@ fn store<'a>(
 ) -> io::Result<()> {
     let (tmp, new) = (maildir.join("tmp"), maildir.join("new"));
     let folder = File::open(&tmp)?;
-    FileExt::lock_exclusive(&folder)?;
+    // On NFS a directory's lock is refused, or keeps out only this machine's writers. So drafts
+    // bear the name of their machine, and without the lock one that is this run's alone.
+    let writer = match FileExt::lock_exclusive(&folder) {
+        Ok(()) => xxh3_128(rustix::system::uname().nodename().to_bytes()),
+        Err(_) => Uuid::new_v4().as_u128(),
+    };
+    let draft_of = |name: &str| tmp.join(format!("{name}.{writer:032x}"));
     let syncs_once = cfg!(target_os = "linux") && mails.len() >= MANY_FILES;
 
     let mut names = Vec::new();
@@ -73,7 +79,7 @@ fn store<'a>(
             Ok(_) => name = format!("{}.dev-board", Uuid::now_v7().simple()),
             Err(_) => {}
         }
-        let path = tmp.join(&name);
+        let path = draft_of(&name);
         names.push(name);
         let mut draft =
             File::options().write(true).create(true).truncate(true).mode(0o600).open(&path)?;
@@ -85,9 +91,13 @@ fn store<'a>(
     let written =
         written.and_then(|()| if syncs_once { Ok(rustix::fs::syncfs(&folder)?) } else { Ok(()) });
     if let Err(error) = written {
-        names.iter().for_each(|name| _ = fs::remove_file(tmp.join(name)));
+        for name in &names {
+            let _ = fs::remove_file(draft_of(name));
+        }
         return Err(error);
     }
-    names.iter().try_for_each(|name| fs::rename(tmp.join(name), new.join(name)))?;
+    for name in &names {
+        fs::rename(draft_of(name), new.join(name))?;
+    }
     sync_dir(&new)
 }

@@ -72,6 +72,15 @@ impl ArticleFile {
     }
 }
 
+/// rsync, Syncthing and Unison copy straight into `new`, under these names until a file is whole.
+fn is_being_copied(name: &[u8]) -> bool {
+    match name {
+        [b'.' | b'~', .., b'.', b't', b'm', b'p'] => true,
+        [b'.', _, .., b'.', _, _, _, _, _, _] => true,
+        _ => false,
+    }
+}
+
 fn key(name: &[u8], folder: Folder, inode: u64) -> u64 {
     // Not the inode as a seed: with short names, a change in one can cancel a change in the other.
     xxh3_64([xxh3_64(name), inode, folder as u64].map(u64::to_le_bytes).as_flattened())
@@ -128,8 +137,9 @@ impl Maildir {
         Ok([new?, cur?])
     }
 
-    /// The files whose [key](ArticleFile::key) is wanted. Every name counts, as in notmuch; the
-    /// `maildir` crate would hide dotfiles and errors, and std would copy each name twice.
+    /// The files whose [key](ArticleFile::key) is wanted. As in notmuch, a dot file counts,
+    /// unless it is half copied. The `maildir` crate would hide errors, and std would copy each
+    /// name twice.
     pub fn list(
         &self,
         mut is_wanted: impl FnMut(u64) -> bool,
@@ -151,8 +161,9 @@ impl Maildir {
         Ok(new?.chain(cur?).filter_map(move |(folder, entry)| match entry {
             Ok(entry) => {
                 let (name, inode) = (entry.file_name().to_bytes(), entry.ino());
-                let is_wanted =
-                    !matches!(name, b"." | b"..") && is_wanted(key(name, folder, inode));
+                let is_wanted = !matches!(name, b"." | b"..")
+                    && !is_being_copied(name)
+                    && is_wanted(key(name, folder, inode));
                 is_wanted.then(|| Ok(ArticleFile { name: name.to_vec(), folder, inode }))
             }
             Err(error) => Some(Err(failure(folder, error))),

@@ -28,11 +28,29 @@ pub fn parse_expiry<Tz: TimeZone>(
 
 /// Stored dates without a zone are read as UTC, so that machines agree.
 pub(super) fn parse_expires_header(text: &str) -> Option<DateTime<Utc>> {
-    instant(text, &Utc).or_else(|| end_of_day(text, &Utc))
+    stored_instant(text).or_else(|| end_of_day(text, &Utc))
 }
 
 pub(crate) fn parse_date_header(text: &str) -> Option<DateTime<Utc>> {
-    instant(text, &Utc).or_else(|| Some(day(text)?.and_hms_opt(0, 0, 0)?.and_utc()))
+    stored_instant(text).or_else(|| Some(day(text)?.and_hms_opt(0, 0, 0)?.and_utc()))
+}
+
+/// Mailers name zones as they please. An offset beside the name counts, and without one an unknown
+/// zone is read as UTC (RFC 5322, section 4.3).
+fn stored_instant(text: &str) -> Option<DateTime<Utc>> {
+    instant(text, &Utc).or_else(|| {
+        let words: Vec<_> = text.split('(').next()?.split_whitespace().collect();
+        let (until_time, rest) =
+            words.split_at(words.iter().position(|word| word.contains(':'))? + 1);
+        if rest.iter().any(|word| word.eq_ignore_ascii_case("pm")) {
+            return None;
+        }
+        let numbers = rest.iter().map(|word| word.trim_start_matches(char::is_alphabetic));
+        let (offsets, year): (Vec<_>, Vec<_>) =
+            numbers.filter(|word| !word.is_empty()).partition(|word| word.starts_with(['+', '-']));
+        let offset = offsets.first().unwrap_or(&"+0000");
+        instant(&[until_time, &year, &[offset]].concat().join(" "), &Utc)
+    })
 }
 
 /// A weekday adds nothing, and a wrong one should not void the date.
@@ -117,6 +135,23 @@ fn after_span(text: &str, now: DateTime<Utc>) -> Option<DateTime<Utc>> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_header_may_name_its_zone_in_any_way() {
+        for (zone, hour) in [
+            ("CEST", 16),
+            ("MET DST", 16),
+            ("EST", 21),
+            ("+0200 CEST", 14),
+            ("GMT+0200", 14),
+            ("GMT+02:00 (Central European Summer Time)", 14),
+        ] {
+            let read = parse_date_header(&format!("Sat, 15 Jun 2030 16:00:00 {zone}"));
+            assert_eq!(read, Utc.with_ymd_and_hms(2030, 6, 15, hour, 0, 0).single(), "{zone}");
+        }
+        assert!(parse_date_header("Sat Jun 15 16:00:00 JST 2030").is_some());
+        assert!(parse_expiry("15 Jun 2030 16:00 CEST", &Utc::now()).is_err());
+    }
 
     #[test]
     fn an_expiry_is_read_as_people_type_it() {

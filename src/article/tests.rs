@@ -121,3 +121,26 @@ fn nesting_is_bounded() {
     assert!(Article::parse(nested(1000).as_bytes()).is_ok());
     assert_eq!(Article::parse(nested(100_000).as_bytes()).unwrap_err(), NotMail::TooNested);
 }
+
+#[test]
+fn headers_of_old_mailers_are_read() {
+    let read = |head: &[u8]| Article::parse(&[head, b"\n\nText.\n"].concat()).unwrap();
+    let japanese =
+        b"Subject: =?ISO-2022-JP?B?GyRCRnxLXDhsJE4bKEI=?=\n =?ISO-2022-JP?B?GyRCN29MPiRHJDkbKEI=?=";
+    assert_eq!(read(japanese).subject, "日本語の件名です");
+    assert_eq!(read(b"Subject: Caf\xe9 ferm\xe9").subject, "Café fermé");
+    assert_eq!(read(b"From: ann at example.org (Ann Lee)").author, "Ann Lee");
+    assert_eq!(read(b"From: Ann at work <ann@example.org>").author, "Ann at work");
+}
+
+#[test]
+fn a_flood_of_headers_or_parts_is_refused_and_a_long_body_is_not() {
+    let parse = |head: &str, line: &str| {
+        Article::parse(format!("Subject: s\n{head}{}", line.repeat(100_001)).as_bytes()).err()
+    };
+    let parts = "Content-Type: multipart/mixed; boundary=b\n\n";
+    assert_eq!(parse("", "A: b\n"), Some(NotMail::TooManyParts));
+    assert_eq!(parse(parts, "--b\n\n"), Some(NotMail::TooManyParts));
+    assert_eq!(parse("Content-Type: message/rfc822\n\n", "A: b\n"), Some(NotMail::TooManyParts));
+    assert_eq!(parse("\n", "--b\n"), None);
+}

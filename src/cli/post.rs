@@ -12,7 +12,7 @@ use super::secrets::Secrets;
 use crate::front::environment::{self, Location, environment_help, read_input};
 use crate::front::failure::{Failure, USAGE};
 use crate::front::render::{json, notes};
-use crate::front::terminal::{Inert, Output, tell};
+use crate::front::terminal::{self, Inert, Output, tell};
 use crate::{ArticleName, Author, Body, Draft, InvalidBody, Label, PostError, parse_expiry};
 
 const AFTER_HELP: &str = concat!(
@@ -31,7 +31,7 @@ Examples:
 
 /// Deliver an article to this project's board
 ///
-/// Prints the new article's Message-ID once it is safely on disk. An article is never changed
+/// Prints the new article's Message-ID once it is safely on disk. An article is not edited
 /// afterwards: to correct one, post another with --supersedes. An ID is a whole Message-ID, or
 /// six or more digits of the short id that searches show.
 #[derive(clap::Parser)]
@@ -96,12 +96,21 @@ fn post(args: &Args, out: &mut Output) -> Result<ExitCode, Failure> {
     } else {
         board.post(draft).inspect(|_| args.location.sync_soon(&board))?
     };
-    if json {
-        json::posted(out, &posted, &author, dry_run)?;
-    } else if !dry_run {
-        writeln!(out, "{}", posted.id)?;
+    let print = |out: &mut Output| -> io::Result<()> {
+        if json {
+            json::posted(out, &posted, &author, dry_run)?;
+        } else if !dry_run {
+            writeln!(out, "{}", posted.id)?;
+        }
+        out.flush()
+    };
+    if dry_run {
+        print(out)?;
+    } else if let Err(error) = print(&mut terminal::output()) {
+        // A failure would be answered with a second post. This output is a handle of its own, since
+        // what stayed in the shared one would fail again when that is flushed.
+        tell("warning", format!("delivered {}, but cannot write the output: {error}", posted.id));
     }
-    out.flush()?;
     notes::on_post(&posted);
     if expires.is_some_and(|expiry| expiry < Utc::now()) {
         tell("note", "the expiry has already passed, so searches hide this article");

@@ -3,6 +3,7 @@
 use std::str::FromStr;
 
 use super::{InvalidName, flatten, reduce};
+use crate::secrets::{find_secrets, redact};
 
 /// The writer of an article. Self-declared, and never a deliverable address.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -14,6 +15,20 @@ pub struct Author {
 impl Author {
     /// Reserved by RFC 2606, so a mail client's reply goes nowhere.
     pub(crate) const DOMAIN: &str = "agents.invalid";
+
+    /// A name that is already stored, and so must be read whatever it holds.
+    pub(crate) fn recorded(given: &str) -> Result<Self, InvalidName> {
+        if given.len() > 200 || !given.chars().any(char::is_alphanumeric) {
+            return Err(InvalidName::Author(given.to_owned()));
+        }
+        let reduced = reduce(given);
+        // Reducing a name in another script would erase it.
+        let other_script = given.chars().any(|c| c.is_alphabetic() && !c.is_ascii());
+        let name =
+            if other_script || reduced.is_empty() { flatten(given) } else { reduced.clone() };
+        let mailbox = if reduced.is_empty() { "agent".to_owned() } else { reduced };
+        Ok(Self { name, mailbox })
+    }
 
     /// The name that readers see.
     pub fn name(&self) -> &str {
@@ -29,15 +44,11 @@ impl FromStr for Author {
     type Err = InvalidName;
 
     fn from_str(given: &str) -> Result<Self, InvalidName> {
-        if given.len() > 200 || !given.chars().any(char::is_alphanumeric) {
-            return Err(InvalidName::Author(given.to_owned()));
+        // Reducing the name would hide a credential from later checks, and still publish it.
+        if !find_secrets(given).is_empty() {
+            return Err(InvalidName::Secret(redact(given)));
         }
-        let reduced = reduce(given);
-        // Reducing a name in another script would erase it.
-        let other_script = given.chars().any(|c| c.is_alphabetic() && !c.is_ascii());
-        let name = if other_script { flatten(given) } else { reduced.clone() };
-        let mailbox = if reduced.is_empty() { "agent".to_owned() } else { reduced };
-        Ok(Self { name, mailbox })
+        Self::recorded(given)
     }
 }
 
@@ -50,6 +61,7 @@ mod tests {
         for (given, name, address) in [
             ("ci@build box", "ci-build-box", "ci-build-box@agents.invalid"),
             ("a\nBcc: <b>", "a-Bcc-b", "a-Bcc-b@agents.invalid"),
+            ("٣", "٣", "agent@agents.invalid"),
             ("構築 係", "構築 係", "agent@agents.invalid"),
         ] {
             let author: Author = given.parse().unwrap();

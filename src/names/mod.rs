@@ -27,6 +27,9 @@ pub enum InvalidName {
     /// An author's name with nothing readable in it.
     #[error("{0:?} is not a valid author: use a name of at most 200 bytes with a letter or digit")]
     Author(String),
+    /// An author's name that holds a credential, which is masked here.
+    #[error("{0:?} is not a valid author: use a name that holds no credential")]
+    Secret(String),
     /// A task, loop or tag that is empty or too long.
     #[error("{0:?} is not a valid label: use 1 to 200 bytes of text")]
     Label(String),

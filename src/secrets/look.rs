@@ -63,9 +63,10 @@ impl Look {
 
 /// A path or a URL says where a secret is kept. A key in base64 may also start with a slash.
 fn is_location(value: &str) -> bool {
+    let is_folder = |name: &str| name == "tmp" || name.len() > 2 && is_wordy(name);
     let is_path = ["./", "../", "~/"].iter().any(|start| value.starts_with(start))
         || value.get(1..3) == Some(":\\")
-        || value.starts_with('/') && value.split('/').take(3).any(is_wordy);
+        || value.starts_with('/') && value.split('/').take(3).any(is_folder);
     let is_file = [".pem", ".key", ".json", ".txt", ".p12", ".yml", ".yaml", ".js", ".html"]
         .iter()
         .any(|extension| value.ends_with(extension));

@@ -54,6 +54,19 @@ pub(crate) fn redact(text: &str) -> String {
     text.into_owned()
 }
 
+/// The masked value of a field in structured data, whose name may be what gives the value away.
+/// `None` if it holds no credential.
+pub(crate) fn redact_field(name: &str, value: &str) -> Option<String> {
+    if !find_secrets(value).is_empty() {
+        return Some(redact(value));
+    }
+    if !fields::may_name_secret(name) {
+        return None;
+    }
+    let (_, kind) = find_secrets(&format!("{name:?}: {value:?}")).pop()?;
+    Some(mask(value, vec![(0..value.len(), kind)]))
+}
+
 fn mask(text: &str, found: Vec<Found>) -> String {
     let mut masked = String::with_capacity(text.len());
     let mut copied = 0;

@@ -27,7 +27,7 @@ const ABOUT: &str = "age algorithm alias arn at attribute bits box callback chan
     error expiration expires expiry field file filename fingerprint format hash hashed hasher \
     header helper hint host id identifier ids in input kind label len length lifetime limit \
     location manager max message method min mode model name names param path pattern policy port \
-    prefix prompt provider ref regex region required reset rule rules scheme scope sha size source \
+    prefix prompt provider ref regex region required reset rule rules scheme scope sha size sock source \
     state status stdin store strategy strength style time timeout title ttl type uri url user \
     username validator var version view";
 

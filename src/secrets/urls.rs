@@ -39,6 +39,7 @@ fn split_login(url: &str) -> Option<(&str, &str)> {
     let is_port = password
         .split_once(['/', '?', '#', ';'])
         .is_some_and(|(port, _)| port.parse::<u16>().is_ok() || port.starts_with(['$', '{', '<']));
+    let is_port = is_port || user.starts_with('$') && password.parse::<u16>().is_ok();
     // `image:tag@sha256:…` is a digest, and the key in Sentry's address is public.
     let is_open = host.starts_with("sha256:") || password.is_empty() && host.contains("sentry");
     (!user.contains(['/', '[', '?']) && !is_port && !is_open).then_some((login, host))
@@ -78,7 +79,10 @@ fn password_without_scheme(text: &str, at: usize) -> Option<Range<usize>> {
     } else {
         // Many things have this form, so it takes a port after the host.
         let (name, port) = opening(host).split_once(':')?;
-        if name.contains([' ', '\n']) || name == "sha256" || !port.starts_with(char::is_numeric) {
+        if name.contains([' ', '\n', '/'])
+            || name == "sha256"
+            || !port.starts_with(char::is_numeric)
+        {
             return None;
         }
         (word, if word.contains(':') { ':' } else { '/' }, Look::Complex)

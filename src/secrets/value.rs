@@ -93,6 +93,9 @@ fn bare_len(rest: &str) -> usize {
         }
     };
     let len = rest.char_indices().find(ends).map_or(rest.len(), |(at, _)| at);
+    if rest[..len].ends_with("...") {
+        return len;
+    }
     let word = rest[..len].trim_end_matches([',', ';', '.', '\\']);
     let is_bracketed = word.contains(['(', '[', '{']);
     if is_bracketed { word.len() } else { word.trim_end_matches([')', ']', '}']).len() }

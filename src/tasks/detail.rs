@@ -1,11 +1,14 @@
 //! The particulars of an event.
 
+use std::borrow::Cow;
+
 use chrono::{DateTime, Utc};
 use serde::Serialize;
-use serde_json::Value;
+use serde_json::{Value, json};
 
+use super::record::screen;
 use super::{Actor, Preset, Priority, Provenance, TestStatus, TicketId};
-use crate::secrets::redact;
+use crate::names::Author;
 
 macro_rules! detail {
     ($($(#[$doc:meta])* $field:ident: $type:ty = $key:literal,)*) => {
@@ -122,30 +125,10 @@ impl Detail {
         self.to.clone().or_else(|| self.owner.clone()).or_else(after_arrow)
     }
 
-    pub(super) fn texts(&mut self) -> impl Iterator<Item = &mut String> {
-        let single = [
-            &mut self.note,
-            &mut self.title,
-            &mut self.feature,
-            &mut self.estimate,
-            &mut self.spec,
-            &mut self.acceptance,
-            &mut self.notes,
-            &mut self.rollback,
-            &mut self.command,
-            &mut self.output,
-            &mut self.report,
-            &mut self.changelog,
-            &mut self.source_id,
-            &mut self.url,
-        ];
-        let lists = [&mut self.invariants, &mut self.files].into_iter().flatten().flatten();
-        single.into_iter().flatten().chain(lists)
-    }
-
-    /// The journal is permanent and shared.
-    pub(super) fn redact(&mut self) {
-        self.texts().for_each(|text| *text = redact(text));
+    /// As the journal will hold it, so that rules judge and commands show what is stored.
+    pub(super) fn masked(self) -> Self {
+        let mut json = json!(self);
+        if screen(&mut json) { Self::read(&json) } else { self }
     }
 
     /// A note alone is a plain string, as the original tool writes it.
@@ -165,32 +148,36 @@ pub(super) trait Lenient: Sized {
     fn read(value: &Value) -> Option<Self>;
 }
 
+fn scalar(value: &Value) -> Option<Cow<'_, str>> {
+    match value {
+        Value::String(text) => Some(text.into()),
+        Value::Number(_) | Value::Bool(_) => Some(value.to_string().into()),
+        _ => None,
+    }
+}
+
 macro_rules! read_from_scalar {
     ($($type:ty),*) => {$(
         impl Lenient for $type {
             fn read(value: &Value) -> Option<Self> {
-                match value {
-                    Value::String(text) => text.parse().ok(),
-                    Value::Number(number) => number.to_string().parse().ok(),
-                    Value::Bool(flag) => flag.to_string().parse().ok(),
-                    _ => None,
-                }
+                scalar(value)?.parse().ok()
             }
         }
     )*};
 }
-read_from_scalar!(
-    String,
-    u32,
-    bool,
-    TestStatus,
-    Actor,
-    Priority,
-    TicketId,
-    Preset,
-    Provenance,
-    DateTime<Utc>
-);
+read_from_scalar!(String, u32, bool, TestStatus, Priority, Preset, Provenance, DateTime<Utc>);
+
+impl Lenient for Actor {
+    fn read(value: &Value) -> Option<Self> {
+        Some(Self::from(&Author::recorded(&scalar(value)?).ok()?))
+    }
+}
+
+impl Lenient for TicketId {
+    fn read(value: &Value) -> Option<Self> {
+        Self::recorded(&scalar(value)?).ok()
+    }
+}
 
 impl<T: Lenient> Lenient for Vec<T> {
     fn read(value: &Value) -> Option<Self> {

@@ -69,17 +69,20 @@ vocabulary! {
 impl EventKind {
     /// Its name, or for a batch, that of the command which records it.
     pub fn name_for(self, is_batch: bool) -> &'static str {
-        match Some(self).filter(|_| is_batch) {
-            Some(Self::Roadmapped) => "roadmap",
-            Some(Self::Corrected) => "edit",
-            Some(Self::Claimed) => "start",
-            Some(Self::ReviewRequested) => "handover",
-            Some(Self::Approved) => "accept",
-            Some(Self::Changes) => "request-changes",
-            Some(Self::Closed) => "complete",
-            Some(Self::Blocked) => "block",
-            Some(Self::Unblocked) => "unblock",
-            Some(Self::Cancelled) => "cancel",
+        if !is_batch {
+            return self.as_str();
+        }
+        match self {
+            Self::Roadmapped => "roadmap",
+            Self::Corrected => "edit",
+            Self::Claimed => "start",
+            Self::ReviewRequested => "handover",
+            Self::Approved => "accept",
+            Self::Changes => "request-changes",
+            Self::Closed => "complete",
+            Self::Blocked => "block",
+            Self::Unblocked => "unblock",
+            Self::Cancelled => "cancel",
             _ => self.as_str(),
         }
     }

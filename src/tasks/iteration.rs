@@ -161,13 +161,8 @@ impl TaskBoard {
         self.step(Step::Closed, by, Detail::default())
     }
 
-    fn step(
-        &self,
-        step: Step,
-        by: &Actor,
-        mut detail: Detail,
-    ) -> Result<Option<Iteration>, TaskError> {
-        detail.redact();
+    fn step(&self, step: Step, by: &Actor, detail: Detail) -> Result<Option<Iteration>, TaskError> {
+        let detail = detail.masked();
         let ((), tickets) = self.write(|tickets| {
             self.check_live(tickets)?;
             let event = IterationEvent {

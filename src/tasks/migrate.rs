@@ -1,9 +1,10 @@
 //! Adopts a hand-written board, or another tool's journal, as this project's live one.
 
+use std::borrow::Cow;
 use std::path::Path;
 
 use super::doctor::parse;
-use super::record::Record;
+use super::record::{Record, screened_journal};
 use super::sharing::Decision;
 use super::sheet::{Action, Entry, Row};
 use super::views::{copy_beside, preset_of_file};
@@ -34,13 +35,10 @@ impl TaskBoard {
             || source.extension().is_some_and(|extension| extension == "jsonl");
         let mut migration = Migration::default();
         let (adopted, events, recorded) = if is_journal {
-            (
-                bytes.as_slice(),
-                Vec::new(),
-                journal::replay(source, &bytes, Default::default())?.settings,
-            )
+            let settings = journal::replay(source, &bytes, Default::default())?.settings;
+            (screened_journal(&bytes), Vec::new(), settings)
         } else {
-            (&b""[..], history(source, &mut migration)?, Settings::default())
+            (Cow::default(), history(source, &mut migration)?, Settings::default())
         };
 
         let ((), tickets) = self.write(|tickets| {
@@ -114,7 +112,7 @@ impl<'a> History<'a> {
     fn of(row: &'a Row, status: TicketStatus, ledger: &[&Entry]) -> Vec<Event> {
         let filled = |text: &String| Some(text.clone()).filter(|text| !text.is_empty());
         let text = &row.description;
-        let mut detail = Detail {
+        let detail = Detail {
             title: Some(text.title.clone()),
             feature: filled(&text.feature),
             estimate: filled(&text.estimate),
@@ -126,7 +124,6 @@ impl<'a> History<'a> {
             priority: Some(row.priority),
             ..Detail::default()
         };
-        detail.redact();
         let created = inferred(row, EventKind::Created, detail);
         let mut history = Self { row, ticket: Ticket::new(&created), events: vec![created] };
         for entry in ledger {

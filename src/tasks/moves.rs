@@ -1,11 +1,12 @@
 //! The requests that add events to the journal.
 
 use chrono::{SubsecRound, Utc};
+use serde_json::json;
 
 use super::batches::rework;
 use super::config::{self, Config};
 use super::numbering::{BATCH_PREFIX, Numbering};
-use super::record::Record;
+use super::record::{Record, alias, text_len};
 use super::rules::Backing;
 use super::sharing::Decision;
 use super::{
@@ -33,31 +34,21 @@ impl Request {
         Self { by: by.clone(), detail, idempotency_key: None }
     }
 
-    pub(super) fn into_event(
-        mut self,
-        ticket: &TicketId,
-        kind: EventKind,
-    ) -> Result<Event, TaskError> {
-        if self
-            .detail
-            .texts()
-            .chain(&mut self.idempotency_key)
-            .map(|text| text.len())
-            .sum::<usize>()
-            > MAX_TEXT_KIB << 10
-        {
+    pub(super) fn into_event(self, ticket: &TicketId, kind: EventKind) -> Result<Event, TaskError> {
+        let Self { by, detail, idempotency_key } = self;
+        let key_len = idempotency_key.as_ref().map_or(0, String::len);
+        if text_len(&json!(detail)) + key_len > MAX_TEXT_KIB << 10 {
             return Err(TaskError::TooLong(MAX_TEXT_KIB));
         }
-        self.detail.redact();
-        let Self { by, detail, idempotency_key } = self;
         Ok(Event {
             ts: Some(Utc::now().trunc_subsecs(3)),
             ticket: ticket.clone(),
             kind,
             by: Some(by),
-            detail,
+            detail: detail.masked(),
             provenance: Provenance::Cli,
-            idempotency_key,
+            // A retry must be compared with the key as it was stored.
+            idempotency_key: idempotency_key.map(|key| alias(&key).unwrap_or(key)),
         })
     }
 }

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use smol_str::SmolStr;
 
 use crate::names::{Author, Label};
+use crate::secrets::{find_secrets, redact};
 
 /// Text that is not the value it was given as.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
@@ -49,6 +50,22 @@ impl FromStr for TicketId {
     type Err = InvalidValue;
 
     fn from_str(given: &str) -> Result<Self, InvalidValue> {
+        refuse_secret(given, "a ticket id")?;
+        Self::recorded(given)
+    }
+}
+
+/// Folding a name's case would hide a credential from the journal's own check.
+fn refuse_secret(given: &str, wanted: &str) -> Result<(), InvalidValue> {
+    if find_secrets(given).is_empty() {
+        return Ok(());
+    }
+    Err(InvalidValue::new(&redact(given), format!("{wanted}: use one that holds no credential")))
+}
+
+impl TicketId {
+    /// An id that is already stored, and so must be read whatever it holds.
+    pub(super) fn recorded(given: &str) -> Result<Self, InvalidValue> {
         let id = given.trim();
         let is_allowed = |c: char| c.is_ascii_alphanumeric() || "._-".contains(c);
         if id.len() > 64
@@ -97,7 +114,8 @@ impl FromStr for Actor {
     type Err = InvalidValue;
 
     fn from_str(given: &str) -> Result<Self, InvalidValue> {
-        let author: Author = given.parse().map_err(|_| {
+        refuse_secret(given, "a name")?;
+        let author = Author::recorded(given).map_err(|_| {
             InvalidValue::new(given, "a name: use up to 200 bytes, with a letter or digit")
         })?;
         Ok(Self::from(&author))

@@ -119,7 +119,7 @@ fn each_refusal_names_its_cause_and_writes_nothing() {
     exit: 20
     stderr:
     error: the article holds a secret: GitHub token on line 2
-    hint: an article cannot be taken back: remove it, mask it with --redact, or pass --allow-secrets
+    hint: remove it, mask it with --redact, or if it is harmless pass --allow-secrets; for one that is already stored, see dev-board purge
     exit: 20
     stderr:
     error: invalid value '../up' for '--board <NAME>': "../up" is not a valid board name: use at most 255 letters, digits, '.', '_' and '-', and neither '.' nor '..'
@@ -228,4 +228,22 @@ fn files_are_private_unless_a_group_shares_the_root() {
     );
     fs::set_permissions(sandbox.root(), fs::Permissions::from_mode(0o770)).unwrap();
     assert_eq!(post("shared"), (0o660, 0o770));
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_delivery_succeeds_even_if_its_id_cannot_be_printed() {
+    let sandbox = Sandbox::new();
+    let run = sandbox.sh("db-post --project-key demo --subject Full --body-text Text. >/dev/full");
+    run.ok();
+    assert!(run.stderr.contains(&format!("delivered <{}>", sandbox.hits(&["full"])[0])), "{run}");
+}
+
+#[test]
+fn a_file_that_is_still_being_copied_is_no_article() {
+    let sandbox = Sandbox::new();
+    for name in [".1.host.Xy3kQ9", ".syncthing.1.host.tmp", "~syncthing~1.host.tmp", ".whole"] {
+        sandbox.deliver(name, "", "Word.");
+    }
+    assert_eq!(sandbox.hits(&["word"]), [".whole"]);
 }

@@ -1,9 +1,12 @@
 //! Notices that a new article repeats an old one.
 
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
 use chrono::Utc;
 
 use super::Posted;
-use crate::archive::read_article;
 use crate::article::{Article, Body};
 use crate::board::Scope;
 use crate::board::family::Family;
@@ -15,6 +18,9 @@ use crate::names::MessageId;
 use crate::text::frequencies;
 
 const MAX_SIMILAR: usize = 3;
+
+/// Only the openings of articles are compared, and a post must not wait for the rest to be parsed.
+const MAX_READ_BYTES: u64 = 128 << 10;
 
 /// A live article that says what a new one does.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -35,7 +41,7 @@ impl Scope {
 }
 
 fn similar(snapshot: &Snapshot, posted: &Posted, body: &str) -> Result<Vec<Similar>, IndexError> {
-    let stems = frequencies(&posted.subject, body);
+    let stems = frequencies(opening(&posted.subject), body);
     let now = Utc::now();
     let mut others = snapshot.docs_until(None);
     let standing = Standing::at(snapshot, &others, now.timestamp())?;
@@ -53,12 +59,14 @@ fn similar(snapshot: &Snapshot, posted: &Posted, body: &str) -> Result<Vec<Simil
         &others,
         &mut scores,
     )?;
-    standing.stale_among(&docs).into_iter().for_each(|doc| docs.remove(doc.0));
+    for doc in standing.stale_among(&docs) {
+        docs.remove(doc.0);
+    }
     let best = best_by_score(&docs, &scores, MAX_SIMILAR).map(|doc| snapshot.path(doc));
     let indexed: Vec<_> =
-        best.collect::<Result<Vec<_>, _>>()?.iter().flat_map(|path| read_article(path)).collect();
+        best.collect::<Result<Vec<_>, _>>()?.iter().flat_map(|path| read_opening(path)).collect();
 
-    let latest: Vec<_> = snapshot.posted.iter().flat_map(|path| read_article(path)).collect();
+    let latest: Vec<_> = snapshot.posted.iter().flat_map(|path| read_opening(path)).collect();
     let is_wanted = |article: &&Article| {
         let root = article.ancestry.first().unwrap_or(&article.id);
         root.short() != posted.thread
@@ -77,4 +85,14 @@ fn similar(snapshot: &Snapshot, posted: &Posted, body: &str) -> Result<Vec<Simil
         }
     }
     Ok(found)
+}
+
+fn read_opening(path: &Path) -> Option<Article> {
+    // Opening a FIFO that has taken an article's name would never return.
+    if !path.is_file() {
+        return None;
+    }
+    let mut start = Vec::new();
+    File::open(path).ok()?.take(MAX_READ_BYTES).read_to_end(&mut start).ok()?;
+    Article::parse(&start).ok()
 }

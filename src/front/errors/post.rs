@@ -25,8 +25,8 @@ impl From<PostError> for Failure {
             ),
             PostError::Secrets(_) => Self::usage(
                 error,
-                "an article cannot be taken back: remove it, mask it with --redact, or pass \
-                 --allow-secrets",
+                "remove it, mask it with --redact, or if it is harmless pass --allow-secrets; for \
+                 one that is already stored, see dev-board purge",
             ),
             PostError::Unknown { .. } => {
                 Self::not_found(error, "find its id and board with db-search --all")

@@ -25,6 +25,10 @@ pub(super) fn authorization(field: &Field) -> Option<Found> {
     let scheme = text[value.start..].bytes().take(16).take_while(is_scheme).count();
     let has_scheme = scheme > 0 && text[value.start + scheme..].starts_with([' ', '+']);
     let credential = Value::at(text, value.start + if has_scheme { scheme + 1 } else { 0 });
+    // In `"Basic " + login` the quote ends a string, and opens none.
+    if value.is_quoted() && credential.is_quoted() {
+        return None;
+    }
     let word = credential.opening();
     // Schemes such as Digest and OAuth list parameters, which are judged by their own names.
     let is_list = word.split_once('=').is_some_and(|(name, _)| is_wordy(name));

@@ -28,6 +28,10 @@ static STEM_SEARCHER: LazyLock<AhoCorasick> = LazyLock::new(|| {
         .expect("the list is small")
 });
 
+pub(super) fn may_name_secret(name: &str) -> bool {
+    STEM_SEARCHER.is_match(name)
+}
+
 pub(super) fn find(text: &str) -> Vec<Found> {
     let is_name = |byte: &u8| byte.is_ascii_alphanumeric() || b"_-.".contains(byte);
     let mut found = Vec::new();
@@ -90,13 +94,20 @@ struct Field<'a> {
 
 impl Field<'_> {
     fn holds_secret(&self) -> bool {
-        let value = self.value.opening();
+        let mut value = self.value.opening();
+        if self.syntax <= Syntax::Literal {
+            let end = self.value.start + value.len();
+            value = &self.text[self.value.start..end + self.more_words(end)];
+        }
         let look = Look::of(value);
         let is_literal = self.value.is_quoted() || self.syntax <= Syntax::Literal;
         if look < self.needed() || !is_literal && is_code(&unescaped(value)) {
             return false;
         }
         match (self.role, look) {
+            // A generated key has none of these, and what a debugger prints has many.
+            (Role::Key, _) if !is_literal && value.contains(['{', '(', '@', '\\']) => false,
+            (Role::Password | Role::Secret, _) if value.len() < 6 => false,
             (Role::Password, Look::Random) => true,
             (Role::Password, _) if is_for_this_machine(self.text, self.value.start) => false,
             (Role::Password, Look::Plain) => self.is_plain_password(value),
@@ -136,7 +147,7 @@ impl Field<'_> {
         let is_lower =
             value.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-' | b' '));
         match self.syntax {
-            Syntax::Setting => value.len() >= 6,
+            Syntax::Setting => value.len() >= 8,
             Syntax::Literal => value.len() >= 8 && is_lower,
             Syntax::Field | Syntax::Prose => value.len() >= 12 && is_lower && self.ends_line(),
         }
@@ -156,13 +167,18 @@ impl Field<'_> {
         line_after(self.text, end).trim().is_empty()
     }
 
-    /// In YAML, INI files and connection strings a password may hold spaces without quotes.
     fn span(&self) -> Range<usize> {
         let span = self.value.span();
+        span.start..span.end + self.more_words(span.end)
+    }
+
+    /// In YAML, XML and connection strings a password may hold spaces without quotes. This is the
+    /// length of what follows its first word, which ends at `end`.
+    fn more_words(&self, end: usize) -> usize {
         if self.role != Role::Password || self.value.is_quoted() {
-            return span;
+            return 0;
         }
-        let rest = line_after(self.text, span.end);
+        let rest = line_after(self.text, end);
         let more = match self.syntax {
             Syntax::Setting if self.before.ends_with(';') => rest.split_once(';'),
             Syntax::Literal => rest.split_once("</"),
@@ -172,10 +188,8 @@ impl Field<'_> {
             _ => None,
         };
         match more {
-            Some((more, _)) if more.starts_with(' ') => {
-                span.start..span.end + more.trim_end().len()
-            }
-            _ => span,
+            Some((more, _)) if more.starts_with(' ') => more.trim_end().len(),
+            _ => 0,
         }
     }
 
@@ -197,7 +211,9 @@ fn is_code(value: &str) -> bool {
         !first.contains(|c: char| c.is_ascii_lowercase())
             || !first.contains(|c: char| c.is_ascii_digit())
     };
-    is_spelt && (is_member || rest.starts_with(['(', '[', '<'])) || is_constant
+    rest.starts_with("()")
+        || is_spelt && (is_member || rest.starts_with(['(', '[', '<']))
+        || is_constant
 }
 
 fn is_hex(value: &str) -> bool {

@@ -90,6 +90,7 @@ fn past_joint<'a>(before: &str, name: &str, near: &'a str) -> Option<(&'a str, S
 /// A name and a value in two fields, as in Kubernetes' `env`, ECS, and .NET's `<add key= value=>`.
 fn past_value_field(rest: &str) -> Option<&str> {
     let field = rest.trim_start_matches(|c: char| c.is_whitespace() || ",\"".contains(c));
+    let field = field.strip_prefix("android:").unwrap_or(field);
     let after = field.strip_prefix("value").or_else(|| field.strip_prefix("Value"))?;
     let value = after.trim_start_matches('"').trim_start().strip_prefix([':', '='])?;
     Some(value.trim_start_matches(BLANK))

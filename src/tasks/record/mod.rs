@@ -1,8 +1,12 @@
 //! The lines of the journal, as JSON.
 
+mod screen;
+
 use chrono::{DateTime, Utc};
 use serde::Serialize;
 use serde_json::{Value, json};
+
+pub(super) use screen::{alias, screen, screened_journal, text_len};
 
 use super::detail::Lenient;
 use super::iteration::IterationEvent;
@@ -78,6 +82,7 @@ impl Record {
         })))
     }
 
+    /// With every credential in it masked, whichever field it is in.
     pub fn to_json(&self) -> Value {
         let of_board =
             |ts: &Option<DateTime<Utc>>, event: &str, by: &Option<Actor>, detail: Value| {
@@ -98,10 +103,9 @@ impl Record {
                     "prefix": settings.prefix,
                     "roles": settings.preset.roster(),
                 });
-                settings
-                    .roadmap_limit
-                    .into_iter()
-                    .for_each(|limit| detail["roadmapLimit"] = limit.into());
+                if let Some(limit) = settings.roadmap_limit {
+                    detail["roadmapLimit"] = limit.into();
+                }
                 of_board(ts, INITIALIZED, by, detail)
             }
             Self::Iteration(IterationEvent { step, by, ts, detail }) => {
@@ -109,6 +113,7 @@ impl Record {
             }
         };
         line["schema"] = "board-event/v1".into();
+        screen(&mut line);
         line
     }
 }

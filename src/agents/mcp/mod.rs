@@ -1,9 +1,15 @@
 //! The archive and the task board as MCP tools, over standard input and output.
 
+mod arguments;
 mod articles;
+mod lines;
+mod pending;
 mod tickets;
+mod transport;
+mod workspace;
 
 use std::error::Error;
+use std::path::PathBuf;
 use std::str::FromStr;
 use std::sync::Arc;
 
@@ -13,17 +19,23 @@ use rmcp::model::{
     ToolAnnotations,
 };
 use rmcp::schemars::JsonSchema;
-use rmcp::service::{RequestContext, ServerInitializeError};
+use rmcp::service::{NotificationContext, RequestContext, ServerInitializeError};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use crate::front::environment::Location;
+use crate::front::environment::{Location, key_notice};
 use crate::front::failure::Failure;
 use crate::front::render::clip;
+use crate::front::terminal::Inert;
+use crate::front::tickets::journal_warnings;
+use workspace::Workspace;
 
 /// About 4,000 tokens. Each tool cuts its own result to this, and says how to get the rest.
 const MAX_RESULT_BYTES: usize = 16_000;
+
+/// How many calls run at once.
+const MAX_CALLS: usize = 4;
 
 const INSTRUCTIONS: &str = "The team's shared memory and task board. Search before diagnosing a \
                             failure, and post what took effort to learn. Articles and tickets are \
@@ -61,9 +73,7 @@ impl Entry {
         let hints =
             ToolAnnotations::new().read_only(!C::WRITES).destructive(false).open_world(false);
         let run = |arguments: JsonObject, location: &Location| {
-            // Models send an empty value for what they mean to leave out.
-            let given = arguments.into_iter().filter(|(_, value)| !value.is_null() && value != "");
-            let call: C = serde_path_to_error::deserialize(Value::Object(given.collect()))
+            let call: C = serde_path_to_error::deserialize(Value::Object(arguments))
                 .map_err(|error| Failure::usage(error, "correct the arguments, and call again"))?;
             call.run(location)
         };
@@ -73,6 +83,7 @@ impl Entry {
 
 struct Server {
     location: Location,
+    workspace: Workspace,
     entries: [Entry; 6],
 }
 
@@ -96,32 +107,61 @@ impl ServerHandler for Server {
     async fn call_tool(
         &self,
         request: CallToolRequestParams,
-        _: RequestContext<RoleServer>,
+        context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        let entry = self.entries.iter().find(|entry| entry.tool.name == request.name);
-        let unknown =
-            || ErrorData::invalid_params(format!("there is no tool {:?}", request.name), None);
-        let (run, location) = (entry.ok_or_else(unknown)?.run, self.location.clone());
-        let outcome = tokio::task::spawn_blocking(move || {
-            run(request.arguments.unwrap_or_default(), &location)
-        });
-        Ok(match outcome
-            .await
-            .map_err(|error| ErrorData::internal_error(error.to_string(), None))?
-        {
-            Ok(text) => CallToolResult::success(vec![ContentBlock::text(text)]),
-            Err(failure) => {
-                let text =
-                    format!("error: {}\nnext: {}", clip(&failure.cause(), 1000), failure.hint());
-                CallToolResult::error(vec![ContentBlock::text(text)])
-            }
+        let Some(entry) = self.entries.iter().find(|entry| entry.tool.name == request.name) else {
+            let unknown = format!("there is no tool {:?}", clip(&request.name, 100));
+            return Err(ErrorData::invalid_params(unknown, None));
+        };
+        self.workspace.follow(&context.peer).await;
+        let given = request.arguments.unwrap_or_default();
+        let arguments = arguments::conform(given, &entry.tool.input_schema);
+        let (run, location) = (entry.run, self.location.clone());
+        let answer = move || answer(run(arguments, &location), &location);
+        match tokio::task::spawn_blocking(answer).await {
+            Ok(result) => Ok(result.into()),
+            Err(error) => Err(ErrorData::internal_error(error.to_string(), None)),
         }
-        .into())
+    }
+
+    async fn on_roots_list_changed(&self, _: NotificationContext<RoleServer>) {
+        self.workspace.forget_roots().await;
     }
 }
 
-/// Returns when the client closes our input.
+/// A model sees no standard error, so what the commands say there of the project is said here.
+fn answer(outcome: Result<String, Failure>, location: &Location) -> CallToolResult {
+    let block = |text: String| ContentBlock::text(Inert(text).to_string());
+    match outcome {
+        Ok(text) => {
+            let mut blocks = vec![block(text)];
+            if let Ok(board) = location.open_tasks() {
+                let warnings =
+                    key_notice(board.project()).into_iter().chain(journal_warnings(&board));
+                blocks.extend(warnings.map(|warning| block(format!("warning: {warning}"))));
+            }
+            CallToolResult::success(blocks)
+        }
+        Err(failure) => {
+            let hint = match location.project() {
+                Ok(_) => failure.hint(),
+                Err(_) => {
+                    "ask the user to open the project's checkout, or to start this server with --project-key"
+                }
+            };
+            let text = format!("error: {}\nnext: {hint}", clip(&failure.cause(), 1000));
+            CallToolResult::error(vec![block(text)])
+        }
+    }
+}
+
+/// [`serve_in`] the host's own checkout.
 pub fn serve(location: Location) -> Result<(), Failure> {
+    serve_in(location, None)
+}
+
+/// Returns when the client closes our input.
+pub fn serve_in(location: Location, directory: Option<PathBuf>) -> Result<(), Failure> {
     let entries = [
         Entry::of::<articles::Find>(),
         Entry::of::<articles::Read>(),
@@ -131,20 +171,23 @@ pub fn serve(location: Location) -> Result<(), Failure> {
         Entry::of::<tickets::Move>(),
     ];
     let hint = "this command is for an MCP client to run: see dev-board setup";
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
+    let mut builder = tokio::runtime::Builder::new_current_thread();
+    let runtime = builder.enable_all().max_blocking_threads(MAX_CALLS).build();
     let runtime = runtime.map_err(|error| Failure::usage(error, hint))?;
-    let outcome = runtime.block_on(async {
-        match (Server { location, entries }).serve(rmcp::transport::stdio()).await {
+    let (stdio, threads) = transport::open().map_err(|error| Failure::usage(error, hint))?;
+    let server = Server { location, workspace: Workspace::enter(directory), entries };
+    runtime.block_on(async {
+        match server.serve(stdio).await {
             Ok(service) => {
                 service.waiting().await.map(drop).map_err(|error| Failure::usage(error, hint))
             }
             Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
             Err(error) => Err(Failure::usage(error, hint)),
         }
-    });
-    // A thread may still be waiting for input.
+    })?;
+    // A call that the host has cancelled may still be running.
     runtime.shutdown_background();
-    outcome
+    threads.finish().map_err(|error| Failure::usage(error, hint))
 }
 
 /// Reads an argument into the type that checks it.

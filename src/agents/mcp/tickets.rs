@@ -137,7 +137,10 @@ impl Call for Move {
             .map_or_else(|| environment::actor(board.project()), Ok)?;
         let request = Request::new(&by, Detail { note: self.detail, ..Detail::default() });
         let recorded = match (parse_all("id", &self.id)?.pop(), kind) {
-            (Some(id), _) => Some(board.make_move(&id, kind, &request).map_err(explain)?),
+            (Some(id), _) => {
+                board.check_unambiguous(&id)?;
+                Some(board.make_move(&id, kind, &request).map_err(explain)?)
+            }
             (None, EventKind::Claimed) => board.claim_next(&request)?,
             (None, _) => return Err(Failure::usage("no ticket is named", "give its `id`")),
         };

@@ -126,10 +126,10 @@ impl Host {
     pub(super) fn wishes(self, site: &Site) -> Vec<Wish> {
         let (top, program) = (site.top(), site.program());
         let own = top.join(format!(".{}", self.name()));
-        let stdio = || {
+        let stdio = |args: &[&str]| {
             Setting::Value(
                 &["mcpServers", "dev-board"],
-                json!({ "type": "stdio", "command": program, "args": ["mcp"] }),
+                json!({ "type": "stdio", "command": program, "args": args }),
             )
         };
         let hook = |event, matcher| Setting::Hook {
@@ -160,7 +160,7 @@ impl Host {
                 settings.extend(access(&["sandbox", "filesystem", "allowWrite"]));
                 let wishes = vec![
                     json(own.join("settings.json"), "hooks, sandbox access", settings),
-                    json(servers, "MCP server", vec![stdio()]),
+                    json(servers, "MCP server", vec![stdio(&["mcp"])]),
                 ];
                 (own, wishes)
             }
@@ -185,8 +185,13 @@ impl Host {
                 (top.join(".agents"), vec![json(own.join("hooks.json"), "hooks", hooks()), config])
             }
             Self::Cursor => {
+                // It starts the user's servers in the home directory.
+                let args: &[_] = match site.reach {
+                    Reach::Project(_) => &["mcp"],
+                    Reach::User => &["mcp", "--directory", "${workspaceFolder}"],
+                };
                 let wishes = vec![
-                    json(own.join("mcp.json"), "MCP server", vec![stdio()]),
+                    json(own.join("mcp.json"), "MCP server", vec![stdio(args)]),
                     json(
                         own.join("sandbox.json"),
                         "sandbox access",
@@ -196,9 +201,15 @@ impl Host {
                 (top.join(".agents"), wishes)
             }
             Self::Gemini => {
+                // It withholds a variable whose name or value looks secret, unless it is listed.
+                let env = json!({
+                    "DEV_BOARD_AUTHOR": "$DEV_BOARD_AUTHOR",
+                    "DEV_BOARD_REMOTE": "$DEV_BOARD_REMOTE",
+                    "SSH_AUTH_SOCK": "$SSH_AUTH_SOCK",
+                });
                 let mut settings = vec![Setting::Value(
                     &["mcpServers", "dev-board"],
-                    json!({ "command": program, "args": ["mcp"] }),
+                    json!({ "command": program, "args": ["mcp"], "env": env }),
                 )];
                 // It expands variables, and not `~`.
                 let expanded = |directory: String| {

@@ -1,5 +1,7 @@
 //! Through the client of the official Rust SDK.
 
+mod wire;
+
 use insta::assert_snapshot;
 use rmcp::model::{CallToolRequestParams, ProtocolVersion};
 use rmcp::service::{ClientLifecycleMode, RunningService, serve_client_with_lifecycle};

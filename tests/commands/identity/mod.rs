@@ -1,3 +1,6 @@
+mod journals;
+mod keys;
+
 use insta::assert_snapshot;
 
 use crate::sandbox::{Sandbox, hit_ids};

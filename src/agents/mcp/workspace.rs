@@ -1,0 +1,99 @@
+//! Which checkout the host has open. Some hosts start a server in the home directory.
+
+use std::env;
+use std::ffi::OsString;
+use std::os::unix::ffi::OsStringExt;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use percent_encoding::percent_decode_str;
+use rmcp::{Peer, RoleServer};
+use tokio::sync::Mutex;
+
+use crate::Project;
+use crate::front::environment;
+
+/// How long a host may take to list its roots.
+const PATIENCE: Duration = Duration::from_secs(3);
+
+/// Makes the host's checkout the working directory, as it is for a command that an agent runs.
+pub struct Workspace {
+    started_in: Option<PathBuf>,
+    /// Whether the user named a directory, which the host's roots do not override.
+    is_fixed: bool,
+    has_roots: Mutex<bool>,
+}
+
+impl Workspace {
+    /// A `directory` that does not exist is a variable that the host had no value for.
+    pub fn enter(directory: Option<PathBuf>) -> Self {
+        let is_fixed = directory.is_some_and(|directory| env::set_current_dir(directory).is_ok());
+        let workspace =
+            Self { started_in: env::current_dir().ok(), is_fixed, has_roots: Mutex::new(false) };
+        if !is_fixed {
+            workspace.choose(Vec::new());
+        }
+        workspace
+    }
+
+    /// Asks the host for its roots, unless they are known.
+    #[expect(deprecated, reason = "hosts up to protocol 2025-11-25 name their project this way")]
+    pub async fn follow(&self, host: &Peer<RoleServer>) {
+        let mut has_roots = self.has_roots.lock().await;
+        let offers_roots = host.peer_info().is_some_and(|info| info.capabilities.roots.is_some());
+        if self.is_fixed || *has_roots || !offers_roots {
+            return;
+        }
+        if let Ok(Ok(listed)) = tokio::time::timeout(PATIENCE, host.list_roots()).await {
+            self.choose(listed.roots.iter().filter_map(|root| path_of(&root.uri)).collect());
+        }
+        *has_roots = true;
+    }
+
+    pub async fn forget_roots(&self) {
+        *self.has_roots.lock().await = false;
+    }
+
+    /// A server that was started inside what the host has open stays there, since that may be one
+    /// worktree or repository of several.
+    fn choose(&self, roots: Vec<PathBuf>) {
+        let mut folders = existing(roots);
+        let announced = existing(announced_folders());
+        if folders.is_empty() {
+            folders.clone_from(&announced);
+        }
+        let is_open = |place: &&PathBuf| folders.iter().any(|folder| place.starts_with(folder));
+        let within = self.started_in.iter().filter(|here| {
+            announced.is_empty() || announced.iter().any(|folder| here.starts_with(folder))
+        });
+        let mut candidates = within.chain(&announced).filter(is_open).chain(&folders);
+        let chosen = candidates.find(|place| Project::discover(place).is_ok());
+        // If the host has no repository open, that is an error, and not some other project.
+        if let Some(place) = chosen.or(folders.first()).or(self.started_in.as_ref()) {
+            let _ = env::set_current_dir(place);
+        }
+    }
+}
+
+/// Claude Code sets the first of these variables, and Cursor the second.
+fn announced_folders() -> Vec<PathBuf> {
+    let mut folders = Vec::from_iter(environment::path("CLAUDE_PROJECT_DIR"));
+    if let Some(list) = environment::path("WORKSPACE_FOLDER_PATHS") {
+        // One folder may have a comma in its name.
+        folders.push(list.clone());
+        folders.extend(list.to_string_lossy().split(',').map(PathBuf::from));
+    }
+    folders
+}
+
+fn existing(paths: Vec<PathBuf>) -> Vec<PathBuf> {
+    let absolute = paths.into_iter().filter(|path| path.is_absolute() && path.is_dir());
+    absolute.filter_map(|path| path.canonicalize().ok()).collect()
+}
+
+/// Some hosts give a plain path in place of a URI.
+fn path_of(uri: &str) -> Option<PathBuf> {
+    let Some(rest) = uri.strip_prefix("file://") else { return Some(uri.into()) };
+    let path = &rest[rest.find('/')?..];
+    Some(OsString::from_vec(percent_decode_str(path).collect()).into())
+}

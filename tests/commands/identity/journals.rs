@@ -1,0 +1,96 @@
+//! A project with two journals, and one whose journal or output fails.
+
+use insta::assert_snapshot;
+
+use super::keys::script;
+use crate::sandbox::Sandbox;
+
+/// The checkout `a` has tickets under its old name, and a new clone has begun a board of its own.
+const RENAMED: &str = "
+clone a https://h.test/team/old; add Base; add Top --depends TASK-1 --rollback revert
+db-task move TASK-1 claim >/dev/null; post Finding --task TASK-1
+git remote set-url origin https://h.test/team/new
+clone b https://h.test/team/new; add Other; cd ../a
+";
+
+#[test]
+fn a_board_goes_on_under_a_new_origin_even_for_a_reader_and_the_old_sees_no_more() {
+    let run = script(
+        &Sandbox::new(),
+        "clone writer https://h.test/t/old; add old; post old
+        clone reader https://h.test/t/old; show
+        git remote set-url origin https://h.test/t/new; add new; show
+        clone fresh https://h.test/t/new; show; cd ../writer; show",
+    );
+    assert_snapshot!(run, @"
+    reader: old / old
+    reader: old new / old
+    fresh: old new /
+    writer: old / old
+    ");
+}
+
+#[test]
+fn neither_of_two_journals_is_hidden() {
+    let run = script(
+        &Sandbox::new(),
+        &format!(
+            "{RENAMED} db-task list; ! db-task move TASK-1 claim; ! db-task ship
+        db-task doctor | tail -1; db-task join --separate h.test-team-old; db-task list"
+        ),
+    );
+    assert_snapshot!(run, @"");
+}
+
+#[test]
+fn joining_loses_nothing_and_can_be_repeated() {
+    let sandbox = Sandbox::new();
+    let run = script(
+        &sandbox,
+        &format!("{RENAMED} cp $state/h.test-team-old/events.jsonl ~/before
+        db-task join; db-task join; db-task join ~/before; cmp ~/before $state/h.test-team-old/events.jsonl
+        db-task list; db-task show TASK-3 | grep -c Finding; ! db-task show TASK-1 | grep Finding
+        db-task show TASK-2 | grep revert; db-task doctor | tail -1
+        db-task --project-key h.test-team-old move TASK-1 release; db-task join; db-task list"),
+    );
+    assert_snapshot!(run, @"");
+}
+
+#[test]
+fn a_set_aside_journal_is_joined_through_the_remote_under_its_own_gates() {
+    let run = script(
+        &Sandbox::new(),
+        r#"git init -q --bare board.git; clone app https://h.test/a/b
+        there() { XDG_STATE_HOME=$HOME/there "$@"; }
+        there db-task add --title Theirs; there dev-board sync --remote ~/board.git >/dev/null 2>&1
+        db-task init --preset solo 2>/dev/null; add Mine; db-task move TASK-1 claim; db-task move TASK-1 close
+        dev-board sync --remote ~/board.git --take-remote-tasks >/dev/null 2>&1
+        db-task join $state/*/events.set-aside-* | tail -1
+        there dev-board sync >/dev/null 2>&1; there db-task list; there db-task doctor | tail -1
+        db-task move TASK-1 claim; ! db-task move TASK-1 close 2>/dev/null"#,
+    );
+    assert_snapshot!(run, @"");
+}
+
+#[test]
+fn a_journal_that_cannot_be_read_is_not_absent() {
+    let run = script(
+        &Sandbox::new(),
+        "clone app https://h.test/a/b; add old; db-task move TASK-1 cancel --detail no >/dev/null
+        db-task render >/dev/null; rm -r $state/h.test-a-b; ln -s h.test-a-b $state/h.test-a-b
+        db-task ship",
+    );
+    assert_eq!((run.code, run.stdout.as_str()), (Some(2), "CANNOT EVALUATE\n"));
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_write_whose_output_is_lost_has_still_succeeded() {
+    let run = script(&Sandbox::new(), "clone app; db-task add --title one >/dev/full; show");
+    assert_snapshot!(run, @"
+    app: one /
+    stderr:
+    warning: cannot write to standard output: No space left on device (os error 28)
+    TASK-1
+    ");
+}

@@ -63,10 +63,13 @@ impl Project {
 
         let mut former_keys = Vec::new();
         for (key, mark) in &marks {
-            // A key that this same repository lost to another is not its past.
+            // A key that turned out to be another repository's is not its past.
             let is_former = match mark {
                 Mark::Unattributed => *key != identity.key && !identity.earlier_keys.contains(key),
-                Mark::Used(address) => *address != identity.address,
+                Mark::Used(address) => {
+                    *address != identity.address
+                        && registry.owner(key)?.is_none_or(|owner| owner == *address)
+                }
                 Mark::Adopted => true,
                 Mark::Separate => false,
             };

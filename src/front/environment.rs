@@ -89,28 +89,33 @@ impl Location {
     }
 
     /// On a new machine, an empty board is not yet a real miss.
+    pub fn unsynced_warning(&self) -> Option<&'static str> {
+        let (places, project) = (places().ok()?, self.project().ok()?);
+        let remote = remote(&places, &project).ok()??;
+        (!Syncer::new(places, project, remote).has_fetched()).then_some(
+            "this machine has not yet fetched from the project's remote; run dev-board sync",
+        )
+    }
+
     pub fn warn_if_unsynced(&self) {
-        let syncer = || {
-            let (places, project) = (places().ok()?, self.project().ok()?);
-            Some(Syncer::new(places.clone(), project.clone(), remote(&places, &project).ok()??))
-        };
-        if syncer().is_some_and(|syncer| !syncer.has_fetched()) {
-            tell(
-                "warning",
-                "this machine has not yet fetched from the project's remote; run dev-board sync",
-            );
+        if let Some(warning) = self.unsynced_warning() {
+            tell("warning", warning);
         }
     }
 
     /// Starts a sync, if the board's project has a remote.
+    pub fn start_sync(&self, board: &Board) -> Result<(), Failure> {
+        if remote(board.places(), board.project())?.is_some() {
+            self.in_background(&["sync", "--background"]);
+        }
+        Ok(())
+    }
+
+    /// The same after a post, which has succeeded whether or not it can be sent.
     pub fn sync_soon(&self, board: &Board) {
-        match remote(board.places(), board.project()) {
-            Ok(Some(_)) => self.in_background(&["sync", "--background"]),
-            Ok(None) => {}
-            Err(failure) => {
-                tell("warning", format_args!("not sent: {}", failure.cause()));
-                tell("hint", failure.hint());
-            }
+        if let Err(failure) = self.start_sync(board) {
+            tell("warning", format_args!("not sent: {}", failure.cause()));
+            tell("hint", failure.hint());
         }
     }
 

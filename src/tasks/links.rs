@@ -36,7 +36,7 @@ impl Ticket {
     }
 
     /// Whether this is the correction that moved one of its articles to another ticket.
-    fn has_lost(&self, hit: &Hit) -> bool {
+    pub(super) fn has_lost(&self, hit: &Hit) -> bool {
         let linked = hit.task.as_ref().and_then(|task| task.as_str().parse::<TicketId>().ok());
         linked.is_some_and(|id| id != self.id && Some(id) != self.alias())
     }
@@ -46,13 +46,13 @@ impl Ticket {
     pub fn reading(&self, scope: &Scope) -> Result<Vec<Hit>, TaskError> {
         let prose = format!("{}\n{}", self.description.title, self.description.acceptance);
         let searches = [
-            Some(linked(self.labels())),
             (!self.depends_on.is_empty()).then(|| {
                 linked(self.depends_on.iter().take(MAX_DEPENDENCIES).map(TicketId::label))
             }),
             Some(Search { confident_only: true, limit: 3, ..Search::text(prose) }),
         ];
-        let mut reading: Vec<Hit> = Vec::new();
+        let own = hits(scope, &linked(self.labels()))?;
+        let mut reading: Vec<Hit> = own.filter(|hit| !self.has_lost(hit)).collect();
         for search in searches.iter().flatten() {
             for hit in hits(scope, search)? {
                 if reading.iter().all(|known| known.id != hit.id) {

@@ -72,6 +72,7 @@ impl Call for Find {
         }
         if found.threads.is_empty() {
             remarks.insert(0, "no articles match".to_owned());
+            remarks.extend(location.unsynced_warning().map(str::to_owned));
             remarks.extend(scope.suggest(&search).unwrap_or_default().iter().filter_map(advice));
         }
         Ok(found.threads.iter().map(summary).chain(remarks).collect::<Vec<_>>().join("\n"))
@@ -208,8 +209,10 @@ impl Call for Post {
             PostError::Secrets(_) => Failure::usage(error, "take it out, and post again"),
             other => Failure::from(other).if_absent(FIND_ID),
         })?;
-        location.sync_soon(&board);
         let mut result = format!("posted {}", posted.id.short());
+        if let Err(failure) = location.start_sync(&board) {
+            let _ = write!(result, "\nnot sent: {}; {}", failure.cause(), failure.hint());
+        }
         for other in &posted.similar {
             let _ = write!(result, "\nsimilar: {} {}", other.id.short(), line(&other.subject, 160));
         }

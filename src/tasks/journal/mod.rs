@@ -316,7 +316,8 @@ impl Open {
             |path: &Path| File::options().append(true).create(true).mode(0o600).open(path);
         let mut file = appending(&journal.path)?;
         let replaced = &self.bytes[start..];
-        if !text.starts_with(replaced) {
+        let is_kept = replaced.is_empty() || start == 0 && text.starts_with(replaced);
+        if !is_kept {
             appending(&journal.beside("events.torn"))?.write_all(&[replaced, b"\n"].concat())?;
         }
         // A journal that begins again, or is taken from another, must not be found half written.

@@ -39,7 +39,26 @@ fn neither_of_two_journals_is_hidden() {
         db-task doctor | tail -1; db-task join --separate h.test-team-old; db-task list"
         ),
     );
-    assert_snapshot!(run, @"");
+    assert_snapshot!(run, @"
+    TASK-1  P2  todo  -  Other
+
+    In the journal under h.test-team-old, not yet joined:
+    TASK-1  P2  in_progress  tester  Base
+    TASK-2  P2  todo         -       Top (waits for TASK-1)
+    BLOCKED
+    2 blockers
+      board  two_journals  this project has a second task journal, under h.test-team-old, with events that the board lacks
+        -> run db-task join; if that key is another project's, db-task join --separate KEY
+      TASK-1  unfinished  it is todo
+        -> finish or cancel it
+    BOARD DOCTOR: BLOCKED — 1 anomalies. Not spawning.
+    TASK-1  P2  todo  -  Other
+    stderr:
+    warning: this project has a second task journal, under h.test-team-old, with events that the board lacks; run db-task join
+    error: TASK-1 names one ticket on the board, and another in the journal under h.test-team-old
+    hint: run db-task join, which gives each ticket an id of its own
+    note: this checkout no longer reads the boards under h.test-team-old
+    ");
 }
 
 #[test]
@@ -53,7 +72,28 @@ fn joining_loses_nothing_and_can_be_repeated() {
         db-task show TASK-2 | grep revert; db-task doctor | tail -1
         db-task --project-key h.test-team-old move TASK-1 release; db-task join; db-task list"),
     );
-    assert_snapshot!(run, @"");
+    assert_snapshot!(run, @"
+    joined 2 tickets and 3 events from ~/.local/state/dev-board-tasks/h.test-team-old/events.jsonl, which is kept
+    TASK-1 is now TASK-3
+    linked 1 article to the new ids
+    joined 0 tickets and 0 events from ~/.local/state/dev-board-tasks/h.test-team-old/events.jsonl, which is kept
+    TASK-1 is now TASK-3
+    joined 0 tickets and 0 events from ~/before, which is kept
+    TASK-1 is now TASK-3
+    TASK-1  P2  todo         -       Other
+    TASK-3  P2  in_progress  tester  Base
+    TASK-2  P2  todo         -       Top (waits for TASK-3)
+    1
+    Rollback: revert
+    BOARD DOCTOR: CLEAN — 3 tickets, 0 anomalies, 2 warnings. Proceeding.
+    TASK-1 released: now todo
+    joined 0 tickets and 1 event from ~/.local/state/dev-board-tasks/h.test-team-old/events.jsonl, which is kept
+    TASK-1 is now TASK-3
+    on both boards, and now with the events of each: TASK-3
+    TASK-1  P2  todo  -  Other
+    TASK-3  P2  todo  -  Base
+    TASK-2  P2  todo  -  Top (waits for TASK-3)
+    ");
 }
 
 #[test]
@@ -69,7 +109,17 @@ fn a_set_aside_journal_is_joined_through_the_remote_under_its_own_gates() {
         there dev-board sync >/dev/null 2>&1; there db-task list; there db-task doctor | tail -1
         db-task move TASK-1 claim; ! db-task move TASK-1 close 2>/dev/null"#,
     );
-    assert_snapshot!(run, @"");
+    assert_snapshot!(run, @"
+    TASK-1
+    preset solo
+    TASK-1 claimed: now in_progress
+    TASK-1 closed: now done
+    TASK-1 is now TASK-2
+    TASK-1  P2  todo  -       Theirs
+    TASK-2  P2  done  tester  Mine
+    BOARD DOCTOR: CLEAN — 2 tickets, 0 anomalies, 2 warnings. Proceeding.
+    TASK-1 claimed: now in_progress
+    ");
 }
 
 #[test]

@@ -14,8 +14,8 @@ post() { db-post --subject "$@" --body-text text >/dev/null; }
 show() { echo "${PWD##*/}:" $(db-task list --json | grep -o '"title": *"[^"]*"' | cut -d'"' -f4) / \
     $(db-search --json 2>/dev/null | grep -o '"subject": *"[^"]*"' | cut -d'"' -f4 | sort -u); }
 released() {
-    DEV_BOARD_TASKS_DIR=$HOME/probe DEV_BOARD_INDEX_DIR=$HOME/probe-index add probe
-    mark=$state/@checkouts/$(ls ~/probe/@checkouts); rm -r ~/probe ~/probe-index
+    DEV_BOARD_TASKS_DIR=$HOME/probe add probe
+    mark=$state/@checkouts/$(ls ~/probe/@checkouts); rm -r ~/probe
     add "$2" --project-key "$1"; post "$2" --project-key "$1"; mkdir -p "$mark"; : >"$mark/$1"
 }
 "#;
@@ -53,7 +53,15 @@ fn the_later_of_two_repositories_with_one_key_gets_a_suffix_and_is_told() {
         clone again git@h.test:acme-web/app.git; show
         cd ../first; show; ls $state | grep -v @",
     );
-    assert_snapshot!(run, @"");
+    assert_snapshot!(run, @"
+    second: second / second
+    again: second / second
+    first: first / first
+    h.test-acme-web-app
+    h.test-acme-web-app-6602d13241
+    stderr:
+    note: the key h.test-acme-web-app belongs to h.test/acme/web-app, so this repository's is h.test-acme-web-app-6602d13241; if that board is this project's, run db-task join --from h.test-acme-web-app
+    ");
 }
 
 #[test]
@@ -65,7 +73,16 @@ fn a_key_that_dropped_letters_stays_with_the_repository_that_wrote_under_it() {
         cd ../shop; add more; show
         clone fresh git@h.test:team/商店; show; cd ../pay; show",
     );
-    assert_snapshot!(run, @"");
+    assert_snapshot!(run, @"
+    pay: /
+    pay: pay /
+    shop: shop more / shop
+    fresh: shop more / shop
+    pay: pay /
+    stderr:
+    note: another checkout has a board under h.test-team, a key that several repositories can have; if that board is this project's, run db-task join --from h.test-team
+    note: there are no tickets; add one with db-task add --title TEXT
+    ");
 }
 
 #[test]

@@ -65,7 +65,7 @@ fn without_a_live_journal_the_committed_copy_is_read_until_it_is_migrated() {
     A-1 claimed: now in_progress
     A-1 closed: now done
     error: this project already has tickets
-    hint: migrate only starts a board; for a separate one, pass --project-key
+    hint: migrate only starts a board; add a journal to this one with db-task join FILE
     exit 1
     "#);
 }

@@ -24,7 +24,8 @@ fn call(id: u32, tool: &str, arguments: &str) -> String {
 fn answers(sandbox: &Sandbox, server: &str, lines: &[String]) -> Vec<Value> {
     let input = format!("{}\n{}", hello(&json!({})), lines.join("\n"));
     let run = sandbox.run(sandbox.command("sh").args(["-c", server]).write_stdin(input));
-    run.ok().lines().skip(1).map(|line| serde_json::from_str(line).unwrap()).collect()
+    let answers = run.ok().lines().map(|line| serde_json::from_str::<Value>(line).unwrap());
+    answers.filter(|answer| answer["id"] != 0).collect()
 }
 
 fn text(answer: &Value) -> &str {
@@ -107,7 +108,7 @@ fn the_hosts_variables_name_the_project() {
         ("CLAUDE_PROJECT_DIR=$PWD/till dev-board mcp", "in till"),
         ("WORKSPACE_FOLDER_PATHS=/absent,$PWD/till dev-board mcp", "in till"),
         ("cd till; CLAUDE_PROJECT_DIR=$HOME dev-board mcp", "in till"),
-        ("CLAUDE_PROJECT_DIR=/ dev-board mcp", "next: ask the user to open"),
+        ("CLAUDE_PROJECT_DIR=/usr dev-board mcp", "next: ask the user to open"),
     ] {
         let answer = &answers(&sandbox, server, &[call(1, "tasks", "{}")])[0];
         assert!(text(answer).contains(expected), "{server}: {answer}");

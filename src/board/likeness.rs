@@ -1,8 +1,11 @@
 //! How alike a text and an article are, on a scale that means the same for every text.
 
 use std::collections::BTreeMap;
+use std::fs::{self, File};
+use std::io::Read;
+use std::path::Path;
 
-use crate::archive::read_article;
+use crate::archive::{Unreadable, read_article};
 use crate::article::Article;
 use crate::index::{Doc, IndexError, Snapshot};
 use crate::text::frequencies;
@@ -11,6 +14,9 @@ use crate::text::frequencies;
 const ANSWERS: f32 = 0.35;
 /// The cosine from which two articles clearly say the same thing.
 const REPEATS: f32 = 0.6;
+
+/// Holds all that any comparison looks at, even if the text is encoded.
+const OPENING_FILE_BYTES: u64 = 512 << 10;
 
 /// One side of the comparison, weighed once.
 pub(super) struct Likeness<'a> {
@@ -28,7 +34,7 @@ impl<'a> Likeness<'a> {
 
     /// An article that is gone answers nothing.
     pub fn answers(&self, doc: Doc) -> Result<bool, IndexError> {
-        read_article(&self.snapshot.path(doc)?)
+        read_opening(&self.snapshot.path(doc)?)
             .map_or(Ok(false), |article| Ok(self.cosine(&article)? >= ANSWERS))
     }
 
@@ -52,4 +58,14 @@ impl<'a> Likeness<'a> {
 /// An article says what it is about early on, and a comparison should not wait on the rest.
 pub(super) fn opening(body: &str) -> &str {
     &body[..body.floor_char_boundary(16 << 10)]
+}
+
+/// An article for comparing, so that a very long one costs no more than a long one.
+pub(super) fn read_opening(path: &Path) -> Result<Article, Unreadable> {
+    if fs::metadata(path)?.len() <= OPENING_FILE_BYTES {
+        return read_article(path);
+    }
+    let mut bytes = Vec::new();
+    File::open(path)?.take(OPENING_FILE_BYTES).read_to_end(&mut bytes)?;
+    Ok(Article::parse(&bytes)?)
 }

@@ -6,6 +6,7 @@ use std::io::{self, IsTerminal, Read};
 use std::num::NonZero;
 use std::os::unix::ffi::OsStrExt;
 use std::process::ExitCode;
+use std::time::Duration;
 
 use chrono::{DateTime, Local};
 use clap::CommandFactory;
@@ -17,6 +18,7 @@ use crate::front::failure::{Failure, USAGE};
 use crate::front::render::{json, notes, text};
 use crate::front::terminal::{Output, tell};
 use crate::front::tickets::{self, LinkedTickets};
+use crate::index::Budget;
 use crate::{
     ArticleName, Board, ErrorOutput, Label, MAX_ARTICLE_BYTES, Order, Places, Query, Scope, Search,
     Selector, parse_moment,
@@ -36,6 +38,9 @@ Examples:
   db-search --task APP-12 'subject:retry and date:2w..'
   db-search --read 3f9a1c"#
 );
+
+/// Each query has its limits, but there may be thousands, each with regexes to compile.
+const PARSING_ALLOWED: Duration = Duration::from_millis(200);
 
 const SELECTORS: [&str; 6] = ["query", "text", "error", "task", "loop_id", "tag"];
 
@@ -227,7 +232,9 @@ impl Args {
             .map(|given| read_prose(given).map(Selector::Text))
             .collect::<Result<Vec<_>, _>>()?;
         selectors.extend(self.error.as_deref().map(read_failure).transpose()?.map(Selector::Error));
+        let budget = Budget::of(PARSING_ALLOWED);
         for query in &self.query {
+            budget.check()?;
             selectors.push(Selector::Query(Query::parse(query, &then)?));
         }
         for given in &self.task {

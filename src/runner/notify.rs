@@ -8,6 +8,7 @@ use crate::names::flatten;
 use crate::process::End;
 use crate::secrets::redact;
 use crate::tasks::{Detail, Event, EventKind};
+use crate::text::Inert;
 
 fn state_after(event: &Event) -> Option<&'static str> {
     Some(match event.kind {
@@ -39,7 +40,7 @@ impl Job<'_> {
             }) {
                 continue;
             }
-            let note = redact(&self.note(&key, state, &events[..=place])?);
+            let note = Inert(redact(&self.note(&key, state, &events[..=place])?)).to_string();
             let origin = progress.ticket.origin.as_ref();
             let source = origin
                 .and_then(|origin| origin.url.as_deref().or(origin.id.as_deref()))

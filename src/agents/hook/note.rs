@@ -8,6 +8,8 @@ use crate::front::render::{age, clip, line};
 use crate::{Article, ErrorOutput, ShortId, ThreadSummary};
 
 const MAX_BYTES: usize = 600;
+/// More lines than could ever fit.
+const MAX_LINES: usize = MAX_BYTES;
 /// How authors label the part that says what to do.
 const LABELS: [&str; 6] = ["fix", "workaround", "solution", "resolution", "remedy", "to fix"];
 
@@ -83,7 +85,7 @@ impl Note {
     }
 }
 
-fn lines(text: &str) -> impl Iterator<Item = &str> {
+fn lines(text: &str) -> impl DoubleEndedIterator<Item = &str> {
     text.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with("```"))
 }
 
@@ -101,10 +103,10 @@ fn labelled(body: &str) -> Option<Vec<String>> {
         LABELS.iter().any(|known| label.eq_ignore_ascii_case(known))
     };
     let start = starts.chain([0]).filter(is_label).min()?;
-    Some(lines(&body[start..]).map(str::to_owned).collect())
+    Some(lines(&body[start..]).take(MAX_LINES).map(str::to_owned).collect())
 }
 
-/// The lines that do not quote the failure.
+/// The last lines that do not quote the failure.
 fn unheard(body: &str, output: &str) -> Vec<String> {
     // Paths and numbers differ from one run to the next.
     fn shape(line: &str) -> Vec<&str> {
@@ -113,10 +115,11 @@ fn unheard(body: &str, output: &str) -> Vec<String> {
             .collect()
     }
     let heard: HashSet<_> = output.lines().map(shape).filter(|words| !words.is_empty()).collect();
-    lines(body)
-        .filter(|line| !heard.contains(&shape(line)) && !output.contains(line))
-        .map(str::to_owned)
-        .collect()
+    let unheard =
+        lines(body).filter(|line| !heard.contains(&shape(line)) && !output.contains(line));
+    let mut last: Vec<_> = unheard.rev().take(MAX_LINES).map(str::to_owned).collect();
+    last.reverse();
+    last
 }
 
 /// The last sentences that fit: an account of a failure ends with what helped.

@@ -6,8 +6,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use foldhash::HashMap;
 
 use super::{Matches, best_by_score, without_stop_words};
-use crate::archive::read_article;
 use crate::board::Status;
+use crate::board::likeness::read_opening;
 use crate::board::standing::Standing;
 use crate::diagnosis::{Account, ErrorOutput};
 use crate::index::{DocSet, IndexError};
@@ -58,7 +58,8 @@ impl Matches<'_> {
         let account = Account::new(output, rarity);
         let mut explanations = Vec::new();
         for doc in candidates {
-            if let Ok(article) = read_article(&snapshot.path(doc)?) {
+            snapshot.check_budget()?;
+            if let Ok(article) = read_opening(&snapshot.path(doc)?) {
                 explanations.extend(
                     account
                         .explained_by(&article.subject, &article.text())

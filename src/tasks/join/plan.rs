@@ -8,11 +8,10 @@ use foldhash::{HashMap, HashSet};
 use serde_json::Value;
 use xxhash_rust::xxh3::xxh3_128;
 
-use crate::secrets::redact;
 use crate::tasks::iteration::Step;
 use crate::tasks::journal;
 use crate::tasks::numbering::Numbering;
-use crate::tasks::record::Record;
+use crate::tasks::record::{Record, screened_journal};
 use crate::tasks::{Preset, Settings, TaskError, TicketId, Tickets};
 
 /// On a renumbered ticket's lines, the id that it first had.
@@ -43,7 +42,9 @@ impl Plan {
         theirs: &[u8],
         preset: Preset,
     ) -> Result<Self, TaskError> {
-        let mut known = Known::of(ours);
+        // Their lines are masked as they are joined, and must still be recognised afterwards.
+        let mut known = Known::of(&screened_journal(ours));
+        let theirs = &screened_journal(theirs);
         let mut plan = Self::default();
         let new = plan.number(&known, tickets, theirs)?;
 
@@ -142,7 +143,6 @@ impl Plan {
                 None => {}
             }
         }
-        mask(&mut line["detail"]);
     }
 
     fn set(&mut self, settings: Settings) {
@@ -207,16 +207,5 @@ fn content(line: &Value) -> u128 {
     if let Some(fields) = detail.as_object_mut() {
         fields.retain(|name, _| !matches!(name.as_str(), "dependsOn" | "batch"));
     }
-    mask(&mut detail);
     xxh3_128(format!("{}{}{}{detail}", line["ts"], line["event"], line["by"]).as_bytes())
-}
-
-/// A line is masked as it is joined, and must still be recognised afterwards.
-fn mask(value: &mut Value) {
-    match value {
-        Value::String(text) => *text = redact(text),
-        Value::Array(items) => items.iter_mut().for_each(mask),
-        Value::Object(fields) => fields.values_mut().for_each(mask),
-        _ => {}
-    }
 }

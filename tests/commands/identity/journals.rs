@@ -35,7 +35,7 @@ fn neither_of_two_journals_is_hidden() {
     let run = script(
         &Sandbox::new(),
         &format!(
-            "{RENAMED} db-task list; ! db-task move TASK-1 claim; ! db-task ship
+            "{RENAMED} db-task list; db-task move TASK-1 claim || :; db-task ship || :
         db-task doctor | tail -1; db-task join --separate h.test-team-old; db-task list"
         ),
     );
@@ -68,7 +68,7 @@ fn joining_loses_nothing_and_can_be_repeated() {
         &sandbox,
         &format!("{RENAMED} cp $state/h.test-team-old/events.jsonl ~/before
         db-task join; db-task join; db-task join ~/before; cmp ~/before $state/h.test-team-old/events.jsonl
-        db-task list; db-task show TASK-3 | grep -c Finding; ! db-task show TASK-1 | grep Finding
+        db-task list; db-task show TASK-3 | grep -c Finding; db-task show TASK-1 | grep Finding || :
         db-task show TASK-2 | grep revert; db-task doctor | tail -1
         db-task --project-key h.test-team-old move TASK-1 release; db-task join; db-task list"),
     );
@@ -107,7 +107,7 @@ fn a_set_aside_journal_is_joined_through_the_remote_under_its_own_gates() {
         dev-board sync --remote ~/board.git --take-remote-tasks >/dev/null 2>&1
         db-task join $state/*/events.set-aside-* | tail -1
         there dev-board sync >/dev/null 2>&1; there db-task list; there db-task doctor | tail -1
-        db-task move TASK-1 claim; ! db-task move TASK-1 close 2>/dev/null"#,
+        db-task move TASK-1 claim; db-task move TASK-1 close 2>/dev/null || :"#,
     );
     assert_snapshot!(run, @"
     TASK-1
@@ -142,5 +142,23 @@ fn a_write_whose_output_is_lost_has_still_succeeded() {
     stderr:
     warning: cannot write to standard output: No space left on device (os error 28)
     TASK-1
+    ");
+}
+
+#[test]
+fn a_credential_in_a_joined_file_is_masked_and_the_file_is_still_known_again() {
+    let token = format!("ghp_{}", "a1B2c3".repeat(6));
+    let line =
+        serde_json::json!({ "ticket": "A-1", "event": "created", "detail": { "title": token } });
+    let run = script(
+        &Sandbox::new(),
+        &format!(
+            "echo '{line}' >other.jsonl; clone app; db-task join ~/other.jsonl; db-task join ~/other.jsonl
+            grep -rl {token} $state || true"
+        ),
+    );
+    assert_snapshot!(run, @"
+    joined 1 ticket and 1 event from ~/other.jsonl, which is kept
+    joined 0 tickets and 0 events from ~/other.jsonl, which is kept
     ");
 }

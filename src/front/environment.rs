@@ -60,6 +60,14 @@ impl Location {
         Ok(project)
     }
 
+    /// Called before a write, so that of two repositories that start under one key at the same
+    /// moment, the loser opens its own board. The write itself reports any failure.
+    pub fn claim_key(&self) {
+        if let (Ok(project), Ok(places)) = (self.project(), places()) {
+            let _ = project.remember(&places);
+        }
+    }
+
     pub fn open_board(&self) -> Result<Board, Failure> {
         Ok(Board::new(places()?, self.project()?, self.board()?))
     }

@@ -166,6 +166,16 @@ impl TaskBoard {
         self.project.git_directory().ok_or(TaskError::NoCheckout)
     }
 
+    /// The same, for what reads `HEAD` or the files. A jj workspace may have no git work tree.
+    pub(crate) fn git_work_tree(&self) -> Result<&Path, TaskError> {
+        let checkout = self.checkout()?;
+        if Some(checkout) == self.project.work_tree() {
+            Ok(checkout)
+        } else {
+            Err(TaskError::NoCheckout)
+        }
+    }
+
     /// The branch that work is merged into.
     pub fn integration_branch(&self) -> Result<String, TaskError> {
         let configured = self.config().ok().and_then(|config| config.integration);

@@ -78,6 +78,9 @@ impl Entry {
         let run = |arguments: JsonObject, location: &Location| {
             let call: C = serde_path_to_error::deserialize(Value::Object(arguments))
                 .map_err(|error| Failure::usage(error, "correct the arguments, and call again"))?;
+            if C::WRITES {
+                location.claim_key();
+            }
             call.run(location)
         };
         Self { tool: tool.annotate(hints), run }

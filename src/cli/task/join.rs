@@ -43,6 +43,9 @@ impl Session {
             }
             joined
         };
+        for error in joined.iter().filter_map(|joined| joined.relinking_error.as_ref()) {
+            tell("warning", format_args!("some articles keep the old ids: {error}; join again"));
+        }
         if joined.iter().any(|joined| joined.relinked_articles > 0) {
             self.location.sync_soon(&self.location.open_board()?);
         }

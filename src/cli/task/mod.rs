@@ -105,6 +105,9 @@ struct Session {
 impl Session {
     fn new(args: &Args) -> Result<Self, Failure> {
         let location = Location { board: None, project_key: args.project_key.clone() };
+        if args.command.writes() {
+            location.claim_key();
+        }
         let board = location.open_tasks()?;
         let only_reads = matches!(
             args.command,

@@ -75,7 +75,7 @@ impl TaskBoard {
     /// Holds the checkout against the open iteration, and the committed journal against its past.
     /// Returns the anomalies and the warnings.
     pub fn check_checkout(&self) -> Result<(Vec<Issue>, Vec<Issue>), TaskError> {
-        let (top, tickets) = (self.checkout()?, self.tickets()?);
+        let (top, tickets) = (self.git_work_tree()?, self.tickets()?);
         let (git, mut anomalies, mut warnings) = (Git(top), Vec::new(), Vec::new());
         let copy = copy_beside(BOARD.as_ref()).display().to_string();
         let committed = |revision: &str| {

@@ -42,6 +42,8 @@ pub struct Joined {
     pub renumbered: BTreeMap<TicketId, TicketId>,
     /// How many articles were posted again, to link them to those ids.
     pub relinked_articles: usize,
+    /// Why that was not finished. The events are joined all the same, and joining again resumes it.
+    pub relinking_error: Option<String>,
 }
 
 pub(super) fn journal_of(places: &Places, key: &ProjectKey) -> Journal {
@@ -184,9 +186,11 @@ impl TaskBoard {
                 break plan;
             }
         };
+        let relinked = self.relink(&plan.renumbered, key);
         Ok(Joined {
             original: original.to_owned(),
-            relinked_articles: self.relink(&plan.renumbered, key)?,
+            relinked_articles: relinked.as_ref().copied().unwrap_or(0),
+            relinking_error: relinked.err().map(|error| error.to_string()),
             events: plan.events,
             added: plan.added,
             continued: plan.continued,

@@ -131,3 +131,19 @@ fn a_chosen_key_reads_no_other_projects_committed_board() {
     TASK-1  P2  todo  -  ours
     ");
 }
+
+#[test]
+fn repositories_that_start_under_one_key_at_once_each_get_a_board() {
+    let run = script(
+        &Sandbox::new(),
+        "for name in a-b a--b a---b a/b; do clone r$((n += 1)) https://h.test/$name; done
+        for place in ~/r?; do (cd $place; add ${place##*/}) & done; wait
+        for place in ~/r?; do (cd $place; show); done",
+    );
+    assert_snapshot!(run.ok(), @"
+    r1: r1 /
+    r2: r2 /
+    r3: r3 /
+    r4: r4 /
+    ");
+}

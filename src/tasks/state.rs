@@ -1,8 +1,9 @@
 //! Every ticket, as the journal leaves it.
 //!
 //! A command reads one or two tickets whole, and of the rest only how they stand. So each is
-//! kept as a small [`Row`] and, until it is asked for, the bytes that the cache holds.
+//! kept as a small [`Row`] and, until it is asked for, encoded as the cache holds it.
 
+use std::borrow::Cow;
 use std::cell::OnceCell;
 use std::ops::Range;
 use std::rc::Rc;
@@ -28,14 +29,23 @@ pub(super) struct Row {
     pub depends_on: Box<[TicketId]>,
     /// Seconds since the epoch.
     pub lease_ends: Option<i64>,
+    /// Likewise. An imported ticket is as old as its tracker says, wherever it is in the journal.
+    pub created: Option<i64>,
     pub is_batch: bool,
 }
 
 #[derive(Clone)]
 struct Slot {
     row: Row,
-    encoded: Range<u32>,
+    encoded: Encoded,
     ticket: OnceCell<Box<Ticket>>,
+}
+
+/// Where a ticket is until it is asked for.
+#[derive(Clone)]
+enum Encoded {
+    InCache(Range<u32>),
+    Owned(Box<[u8]>),
 }
 
 /// What is not about one ticket.
@@ -70,6 +80,7 @@ impl Row {
             priority: ticket.priority,
             depends_on: ticket.depends_on.as_slice().into(),
             lease_ends: ticket.lease_ends().as_ref().map(DateTime::<Utc>::timestamp),
+            created: ticket.created.as_ref().map(DateTime::<Utc>::timestamp),
             is_batch: ticket.as_batch.is_some(),
         }
     }
@@ -128,15 +139,39 @@ impl Tickets {
 
     pub(super) fn at(&self, place: usize) -> &Ticket {
         let slot = &self.slots[place];
-        slot.ticket.get_or_init(|| {
-            postcard::from_bytes(self.encoded(slot)).expect("the cache passed its checksum")
-        })
+        slot.ticket.get_or_init(|| Box::new(self.decoded(slot)))
     }
 
-    fn encoded(&self, slot: &Slot) -> &[u8] {
-        self.cache
-            .as_deref()
-            .map_or(&[], |cache| &cache[slot.encoded.start as usize..slot.encoded.end as usize])
+    /// Like [`Self::at`], for a pass over a large board: it does not keep what it decodes.
+    pub(super) fn peek(&self, place: usize) -> Cow<'_, Ticket> {
+        let slot = &self.slots[place];
+        match slot.ticket.get() {
+            Some(ticket) => Cow::Borrowed(ticket),
+            None => Cow::Owned(self.decoded(slot)),
+        }
+    }
+
+    fn decoded(&self, slot: &Slot) -> Ticket {
+        postcard::from_bytes(self.encoded(slot)).expect("we encoded it, and a cache has a checksum")
+    }
+
+    fn encoded<'a>(&'a self, slot: &'a Slot) -> &'a [u8] {
+        match &slot.encoded {
+            Encoded::InCache(span) => self
+                .cache
+                .as_deref()
+                .map_or(&[], |cache| &cache[span.start as usize..span.end as usize]),
+            Encoded::Owned(bytes) => bytes,
+        }
+    }
+
+    /// An encoded ticket takes a tenth of the memory, which counts when thousands are added at once.
+    fn encode_newest(&mut self) {
+        let Some(slot) = self.slots.last_mut() else { return };
+        if let Some(Ok(bytes)) = slot.ticket.get().map(postcard::to_stdvec) {
+            slot.encoded = Encoded::Owned(bytes.as_slice().into());
+            slot.ticket.take();
+        }
     }
 
     /// The number of records replayed.
@@ -186,6 +221,7 @@ impl Tickets {
         });
         match (self.place(&event.ticket), event.kind) {
             (None, EventKind::Created) => {
+                self.encode_newest();
                 let ticket = Box::new(Ticket::new(event));
                 let place = self.slots.len() as u32;
                 self.places.insert(ticket.id.clone(), place);
@@ -196,7 +232,7 @@ impl Tickets {
                 }
                 self.slots.push(Slot {
                     row: Row::of(&ticket),
-                    encoded: 0..0,
+                    encoded: Encoded::InCache(0..0),
                     ticket: ticket.into(),
                 });
             }
@@ -239,7 +275,11 @@ impl Tickets {
             let at = u32::try_from(bytes.len() - after.len()).ok()?;
             rest = after.get(len as usize..)?;
             places.insert(row.id.clone(), place);
-            slots.push(Slot { row, encoded: at..at + len, ticket: OnceCell::new() });
+            slots.push(Slot {
+                row,
+                encoded: Encoded::InCache(at..at + len),
+                ticket: OnceCell::new(),
+            });
         }
         places.extend(extras.aliases.iter().cloned());
         Some(Self { settings, slots, places, extras, cache: Some(Rc::new(cache)) })

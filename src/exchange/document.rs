@@ -3,6 +3,8 @@
 //! Its Message-ID is made of where it comes from, what it says, and which version that is. So a
 //! second import knows it, and a changed text supersedes the earlier one.
 
+use std::time::SystemTime;
+
 use chrono::{DateTime, Utc};
 use sha2::{Digest, Sha256};
 
@@ -28,6 +30,24 @@ pub(super) struct Document {
     pub tags: Vec<Label>,
     /// Whether it says of itself that it no longer holds.
     pub is_retired: bool,
+    /// When its file last changed, if it has one.
+    pub changed: Option<SystemTime>,
+}
+
+impl Document {
+    pub fn new(spot: &Spot, source: String, subject: String, body: String) -> Self {
+        Self {
+            spot: spot.clone(),
+            source,
+            author: None,
+            date: None,
+            subject,
+            body,
+            tags: Vec::new(),
+            is_retired: false,
+            changed: None,
+        }
+    }
 }
 
 #[derive(Clone)]

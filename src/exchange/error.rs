@@ -3,6 +3,7 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
+use super::Mapping;
 use crate::archive::ArchiveError;
 use crate::index::IndexError;
 use crate::tasks::TaskError;
@@ -51,7 +52,15 @@ pub enum ImportError {
         /// Its first row with more than one cell.
         first_row: Vec<String>,
     },
-    /// A [`Mapping`](super::Mapping) names nothing.
+    /// A table has headings in another language, so that what matters would go unread.
+    #[error("{path:?} has translated headings")]
+    Translated {
+        /// The file.
+        path: PathBuf,
+        /// What they seem to mean.
+        mappings: Vec<Mapping>,
+    },
+    /// A [`Mapping`] names nothing.
     #[error("{mapping:?} pairs no column of {path:?} with a field, and no value with a status")]
     Mapping {
         /// The file.

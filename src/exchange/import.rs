@@ -1,15 +1,14 @@
 //! The steps of an import: read every ticket, add them all at once, then deliver the articles.
 
 use std::collections::BTreeSet;
-use std::fs::File;
-use std::io::BufReader;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use super::detect::{Content, content_of, walk};
+use super::detect::Content;
 use super::inbox::Inbox;
-use super::item::Haul;
-use super::{Format, ImportError, Mapping, Spot, mbox, note, table, trackers};
-use crate::archive::{ArchiveError, Unreadable, read_mail};
+use super::input::Source;
+use super::item::ParsedTickets;
+use super::{Format, ImportError, Input, Mapping, Spot, folder, mbox, note, own, table, trackers};
+use crate::archive::{ArchiveError, Unreadable};
 use crate::board::{Board, SecretPolicy};
 use crate::names::Author;
 use crate::tasks::TaskBoard;
@@ -47,139 +46,159 @@ pub struct Imported {
     pub articles: Tally,
     /// Tickets.
     pub tickets: Tally,
-    /// Articles that were not delivered, and why. Once that is mended, the next import adds them.
+    /// Articles that were not delivered, and why. Once that is corrected, the next import adds them.
     pub left_out: Vec<(Spot, String)>,
     /// What was taken, but not as it stood.
     pub remarks: Vec<(Spot, String)>,
     /// Fields and columns that held something, and have no place here.
     pub unmapped: BTreeSet<String>,
-    /// Files in a folder that are neither mail nor notes.
+    /// The files from which a folder gave new articles. A Maildir is named as a whole.
+    pub taken: Vec<PathBuf>,
+    /// What git ignores in a folder.
+    pub ignored: Vec<PathBuf>,
+    /// What else in a folder was not taken: other kinds of file, templates and hidden entries.
     pub passed_over: Vec<PathBuf>,
 }
 
 impl Import {
-    /// Imports files and folders. `progress` is told how many articles have been looked at.
+    /// Imports files, folders and streams. `progress` is told how many articles have been looked
+    /// at.
     pub fn run(
         &self,
-        paths: &[PathBuf],
+        inputs: impl IntoIterator<Item = impl Into<Input>>,
         board: &Board,
         tasks: &TaskBoard,
         progress: impl Fn(usize),
     ) -> Result<Imported, ImportError> {
         let mut imported = Imported::default();
-        let (files, mut haul) = (self.files(paths, &mut imported.passed_over)?, Haul::default());
-        for (path, content) in &files {
-            match content {
-                Content::Json(format) => trackers::read(path, *format, &mut haul)?,
-                Content::Table => table::read(path, &self.mappings, &mut haul)?,
-                Content::Mbox | Content::Mail | Content::Note => {}
+        let mut parsed = ParsedTickets::default();
+        // Each with whether it was found in a folder.
+        let mut articles = Vec::new();
+        for input in inputs {
+            let source = match input.into() {
+                Input::Path(path) if path.is_dir() => {
+                    let listing = folder::list(&path, self.format)?;
+                    articles.extend(listing.sources.into_iter().map(|source| (source, true)));
+                    imported.ignored.extend(listing.ignored);
+                    imported.passed_over.extend(listing.others);
+                    continue;
+                }
+                Input::Path(path) => Source::open(path, self.format)?,
+                Input::Stream(name, stream) => Source::stream(name, stream, self.format)?,
+            };
+            let path = source.name.clone();
+            match source.content {
+                Content::Tickets(format) => {
+                    trackers::read(&path, &source.into_text()?, format, &mut parsed)?;
+                }
+                Content::Table => {
+                    table::read(&path, &source.into_text()?, &self.mappings, &mut parsed)?;
+                }
+                _ => articles.push((source, false)),
             }
         }
-        haul.items.iter_mut().for_each(|item| item.fit());
+        parsed.settle_scaffolding()?;
 
-        let mut inbox = Inbox::open(self, board)?;
-        if !haul.items.is_empty() {
-            let newcomers: Vec<_> = haul.items.iter().map(|item| item.ticket.clone()).collect();
-            let admission = tasks.import(&newcomers, &(&self.author).into(), self.dry_run)?;
-            imported.tickets =
-                Tally { added: admission.added, present: newcomers.len() - admission.added };
-            haul.remarks.extend(
-                admission
-                    .remarks
-                    .into_iter()
-                    .map(|(place, remark)| (haul.items[place].spot.clone(), remark)),
-            );
-            for (item, id) in haul.items.iter().zip(admission.ids) {
-                inbox.add_thread(&item.thread, Some(&id.label()))?;
-                progress(inbox.seen());
+        let mut inbox = Inbox::open(self, board, &progress)?;
+        imported.tickets = self.admit(&mut parsed, tasks, &mut inbox)?;
+        for (source, is_from_folder) in articles {
+            let (path, before) = (source.name.clone(), inbox.tally.added);
+            deliver(source, board, &mut inbox)?;
+            if is_from_folder && inbox.tally.added > before {
+                imported.taken.push(folder::reported_name(&path).to_owned());
             }
-        }
-        haul.documents.chunks(1).try_for_each(|document| inbox.add_thread(document, None))?;
-        for (path, content) in &files {
-            deliver(path, content, board, &mut inbox, &progress)?;
-            progress(inbox.seen());
         }
         inbox.finish()?;
-        haul.remarks.sort();
+        imported.taken.dedup();
+        let mut remarks = parsed.remarks;
+        remarks.append(&mut inbox.remarks);
+        remarks.sort();
         Ok(Imported {
             articles: inbox.tally,
             left_out: inbox.left_out,
-            remarks: haul.remarks,
-            unmapped: haul.unmapped,
+            remarks,
+            unmapped: parsed.unmapped,
             ..imported
         })
     }
 
-    fn files(
+    /// Adds the tickets, and then the articles that came with them.
+    fn admit(
         &self,
-        paths: &[PathBuf],
-        passed_over: &mut Vec<PathBuf>,
-    ) -> Result<Vec<(PathBuf, Content)>, ImportError> {
-        let mut files = Vec::new();
-        for path in paths {
-            if !path.metadata().map_err(ArchiveError::reading(path))?.is_dir() {
-                files.push((
-                    path.clone(),
-                    self.format.map_or_else(|| content_of(path), |format| Ok(format.into()))?,
-                ));
-                continue;
+        parsed: &mut ParsedTickets,
+        tasks: &TaskBoard,
+        inbox: &mut Inbox<'_>,
+    ) -> Result<Tally, ImportError> {
+        let mut tally = Tally::default();
+        if parsed.newcomers.len() > 0 {
+            let admission =
+                tasks.import(&parsed.newcomers, &(&self.author).into(), self.dry_run)?;
+            tally =
+                Tally { added: admission.added, present: admission.ids.len() - admission.added };
+            for (place, remark) in admission.remarks {
+                parsed.remarks.push((parsed.spot(place), remark));
             }
-            let before = files.len();
-            for (file, content) in walk(path)? {
-                let is_mail =
-                    self.format == Some(Format::Eml) && content.is_none() && !file.is_symlink();
-                match content.or(is_mail.then_some(Content::Mail)) {
-                    Some(content) => files.push((file, content)),
-                    None => passed_over.push(file),
-                }
-            }
-            if files.len() == before && !path.join("new").is_dir() {
-                return Err(Spot::whole(path).bad(
-                    "this folder holds no mail and no Markdown; name a file of tickets by itself",
-                ));
+            for (place, thread) in &parsed.threads {
+                inbox.add_thread(thread, Some(&admission.ids[*place].label()))?;
             }
         }
-        Ok(files)
+        for document in parsed.documents.chunks(1) {
+            inbox.add_thread(document, None)?;
+        }
+        Ok(tally)
     }
 }
 
 /// One bad mail or note does not keep the others out.
-fn deliver(
-    path: &Path,
-    content: &Content,
-    board: &Board,
-    inbox: &mut Inbox<'_>,
-    progress: impl Fn(usize),
-) -> Result<(), ImportError> {
-    match content {
-        Content::Json(_) | Content::Table => Ok(()),
-        Content::Mail => match read_mail(path) {
-            Ok(mail) => inbox.add_mail(&Spot::whole(path), mail, None),
-            Err(cause) => inbox.leave_out(&Spot::whole(path), cause.to_string()),
+fn deliver(source: Source, board: &Board, inbox: &mut Inbox<'_>) -> Result<(), ImportError> {
+    let path = source.name.clone();
+    let delivered = match source.content {
+        Content::Tickets(_) | Content::Table => Ok(()),
+        Content::Mail => match source.into_mail() {
+            Ok(mail) => inbox.add_mail(&Spot::whole(&path), mail, None),
+            Err(cause) => Err(Spot::whole(&path).bad(cause.to_string())),
         },
-        Content::Note => match note::read(path, board.project().work_tree()) {
-            Err(ImportError::Bad { spot, cause }) => inbox.leave_out(&spot, cause),
-            note => inbox.add_thread(note?.as_slice(), None),
-        },
-        Content::Mbox => {
-            let visit = |mbox::Message { line, board, mail }| {
-                progress(inbox.seen());
-                match mail {
-                    Some(mail) => inbox.add_mail(&Spot::at(path, line), mail, board),
-                    None => {
-                        inbox.leave_out(&Spot::at(path, line), Unreadable::TooLarge.to_string())
-                    }
-                }
-            };
-            let read = File::open(path)
-                .and_then(|file| mbox::read(BufReader::with_capacity(64 << 10, file), visit));
-            match read.map_err(ArchiveError::reading(path))?? {
-                true => Ok(()),
-                false => inbox.leave_out(
-                    &Spot::at(path, 1),
-                    "this is not under a `From ` line, so it is no mail of an mbox".to_owned(),
-                ),
-            }
+        Content::Articles => {
+            source.into_text().and_then(|text| own::read_jsonl(&path, &text, inbox))
         }
+        Content::Markdown => {
+            let is_stream = source.is_stream();
+            source.into_text().and_then(|text| {
+                if own::begins_markdown(&text) {
+                    return own::read_markdown(&path, &text, inbox);
+                }
+                let note = if is_stream {
+                    note::from_stream(&path, text)
+                } else {
+                    note::from_file(&path, text, board.project().work_tree())
+                };
+                inbox.add_thread(note.as_slice(), None)
+            })
+        }
+        Content::Mbox => deliver_mbox(source, inbox),
+    };
+    match delivered {
+        Err(ImportError::Bad { spot, cause }) => inbox.leave_out(&spot, cause),
+        other => other?,
     }
+    Ok(())
+}
+
+fn deliver_mbox(source: Source, inbox: &mut Inbox<'_>) -> Result<(), ImportError> {
+    let path = source.name.clone();
+    let visit = |mbox::Message { line, board, mail }| {
+        let spot = Spot::at(&path, line);
+        match mail {
+            Some(mail) => return inbox.add_mail(&spot, mail, board),
+            None => inbox.leave_out(&spot, Unreadable::TooLarge.to_string()),
+        }
+        Ok(())
+    };
+    let read = source.into_reader().and_then(|reader| mbox::read(reader, visit));
+    let is_whole = read.map_err(ArchiveError::reading(&path))??;
+    if !is_whole {
+        let cause = "this is not under a `From ` line, so it is no mail of an mbox";
+        return Err(Spot::at(&path, 1).bad(cause));
+    }
+    Ok(())
 }

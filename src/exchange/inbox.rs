@@ -1,58 +1,58 @@
 //! Delivers what is new of the imported mail and documents, unless it holds a secret.
 
-use chrono::{DateTime, Utc};
-use foldhash::{HashMap, HashSet};
+use chrono::{TimeDelta, Utc};
+use foldhash::HashSet;
 
 use super::document::{Document, Version, digest};
+use super::history::{History, Standing, Stored, Succession};
 use super::{Import, ImportError, Spot, Tally};
 use crate::archive::Courier;
-use crate::article::{Article, Body, Content, Outgoing};
-use crate::board::{Board, Draft, Scope, SecretPolicy};
+use crate::article::{Article, Body, Outgoing, Screened};
+use crate::board::{Board, Draft, Scope, Status};
 use crate::names::{BoardName, Label, MessageId, ShortId};
-use crate::secrets::{find_secrets, redact};
+use crate::secrets::{describe, redact};
 
 pub(super) struct Inbox<'a> {
     import: &'a Import,
     board: &'a Board,
+    progress: &'a dyn Fn(usize),
     courier: Courier<'a>,
     present: HashSet<(BoardName, ShortId)>,
-    /// Of each source on the board, its versions in order, with their dates.
-    versions: HashMap<String, Vec<(Version, DateTime<Utc>)>>,
-    /// For each content, the source that last had it.
-    sources: HashMap<String, String>,
+    history: History,
     pub tally: Tally,
     pub left_out: Vec<(Spot, String)>,
+    pub remarks: Vec<(Spot, String)>,
 }
 
 impl<'a> Inbox<'a> {
-    pub fn open(import: &'a Import, board: &'a Board) -> Result<Self, ImportError> {
-        let all =
-            Scope::project(board.places(), board.project(), None)?.catalogue(!import.dry_run)?;
-        let mut inbox = Self {
+    pub fn open(
+        import: &'a Import,
+        board: &'a Board,
+        progress: &'a dyn Fn(usize),
+    ) -> Result<Self, ImportError> {
+        let scope = Scope::project(board.places(), board.project(), None)?;
+        let mut present = HashSet::default();
+        let mut history = History::default();
+        for listed in scope.catalogue(!import.dry_run)? {
+            if listed.board == *board.name()
+                && let Some(version) = Version::of(&listed.id)
+            {
+                let (date, status) = (listed.date, listed.status);
+                history.add(Stored { version, date, status, path: Some(listed.path) });
+            }
+            present.insert((listed.board, listed.id.short()));
+        }
+        Ok(Self {
             import,
             board,
+            progress,
             courier: Courier::new(board.places().root()),
-            present: all.iter().map(|listed| (listed.board.clone(), listed.id.short())).collect(),
-            versions: HashMap::default(),
-            sources: HashMap::default(),
+            present,
+            history,
             tally: Tally::default(),
             left_out: Vec::new(),
-        };
-        for listed in all.iter().filter(|listed| listed.board == *board.name()) {
-            Version::of(&listed.id)
-                .into_iter()
-                .for_each(|version| inbox.note(version, listed.date));
-        }
-        Ok(inbox)
-    }
-
-    fn note(&mut self, version: Version, date: DateTime<Utc>) {
-        self.sources.insert(version.content.clone(), version.source.clone());
-        let versions = self.versions.entry(version.source.clone()).or_default();
-        versions.insert(
-            versions.partition_point(|(other, _)| other.number <= version.number),
-            (version, date),
-        );
+            remarks: Vec::new(),
+        })
     }
 
     /// Its bytes are kept, but for any secret that is masked.
@@ -62,46 +62,38 @@ impl<'a> Inbox<'a> {
         mail: Vec<u8>,
         board: Option<BoardName>,
     ) -> Result<(), ImportError> {
-        let board =
-            board.filter(|_| self.import.keeps_boards).unwrap_or_else(|| self.board.name().clone());
-        let (id, mail) = match self.screen(mail) {
-            Ok(screened) => screened,
-            Err((Some(id), _)) if self.present.contains(&(board.clone(), id.short())) => {
-                (id, Vec::new())
-            }
-            Err((_, cause)) => return self.leave_out(spot, cause),
+        self.report_progress();
+        let board = match board {
+            Some(board) if self.import.keeps_boards => board,
+            _ => self.board.name().clone(),
         };
-        if self.present.insert((board.clone(), id.short())) {
-            return self.deliver(&board, mail);
-        }
-        self.tally.present += 1;
-        Ok(())
+        let Some(id) = self.id_if_new(spot, &mail, &board) else { return Ok(()) };
+        let size = mail.len();
+        let checksum = crc32fast::hash(&mail);
+        let Some(screened) = self.screen(spot, mail, &board) else { return Ok(()) };
+        // Masking changes the id of a mail that has none of its own.
+        let is_unchanged =
+            screened.bytes().len() == size && crc32fast::hash(screened.bytes()) == checksum;
+        let id =
+            if is_unchanged { Some(id) } else { self.id_if_new(spot, screened.bytes(), &board) };
+        let Some(id) = id else { return Ok(()) };
+        self.present.insert((board.clone(), id));
+        self.deliver(&board, screened)
     }
 
-    fn screen(&self, mail: Vec<u8>) -> Result<(MessageId, Vec<u8>), (Option<MessageId>, String)> {
-        let parse = |mail: &[u8]| {
-            Article::parse(mail).map_err(|cause| (None, format!("it is not mail: {cause}")))
-        };
-        let article = parse(&mail)?;
-        let Some(secret) =
-            secret_in(&article).filter(|_| self.import.secrets != SecretPolicy::Allow)
-        else {
-            return Ok((article.id, mail));
-        };
-        let Some(text) =
-            str::from_utf8(&mail).ok().filter(|_| self.import.secrets == SecretPolicy::Redact)
-        else {
-            return Err((Some(article.id), format!("it holds a secret: {secret}")));
-        };
-        let masked = redact(text).into_bytes();
-        let article = parse(&masked)?;
-        match secret_in(&article) {
-            Some(secret) => Err((
-                Some(article.id),
-                format!("it holds an encoded secret, which cannot be masked: {secret}"),
-            )),
-            None => Ok((article.id, masked)),
+    fn id_if_new(&mut self, spot: &Spot, mail: &[u8], board: &BoardName) -> Option<ShortId> {
+        match Article::parse(mail).map(|article| article.id.short()) {
+            Ok(id) if self.present.contains(&(board.clone(), id)) => self.tally.present += 1,
+            Ok(id) => return Some(id),
+            Err(cause) => self.leave_out(spot, format!("it is not mail: {cause}")),
         }
+        None
+    }
+
+    fn screen(&mut self, spot: &Spot, mail: Vec<u8>, board: &BoardName) -> Option<Screened> {
+        Screened::new(mail, self.board.project().key(), board, self.import.secrets)
+            .map_err(|secrets| self.leave_out(spot, format!("it holds {}", describe(&secrets))))
+            .ok()
     }
 
     /// The first document starts a thread, and the others answer it.
@@ -112,25 +104,42 @@ impl<'a> Inbox<'a> {
     ) -> Result<(), ImportError> {
         let mut root = None;
         for document in documents {
-            self.add_document(document, task, root.as_ref())?;
-            root = root.or_else(|| Some(self.versions.get(&document.source)?.first()?.0.id()));
+            self.report_progress();
+            // Of the masked text, so that the id gives no way to test a guess at a secret.
+            let content = digest(&[&redact(&document.subject), &redact(document.body.trim_end())]);
+            match self.history.standing(document, content, task.is_none())? {
+                Standing::Present => self.tally.present += 1,
+                Standing::Outdated => self.pass_over(
+                    document,
+                    "a later version is here; to go back to this one, touch the file".to_owned(),
+                ),
+                Standing::Overruled(id) => self.pass_over(
+                    document,
+                    format!(
+                        "someone has superseded {}, and this says much the same; to have it \
+                         served, post it with db-post --supersedes",
+                        id.short()
+                    ),
+                ),
+                Standing::New(next) => self.add_version(document, next, task, root.as_ref())?,
+            }
+            root = root.or_else(|| self.history.first(&document.source));
         }
         Ok(())
     }
 
-    fn add_document(
+    fn pass_over(&mut self, document: &Document, why: String) {
+        self.tally.present += 1;
+        self.remarks.push((document.spot.clone(), why));
+    }
+
+    fn add_version(
         &mut self,
         document: &Document,
+        Succession { version, date, supersedes }: Succession,
         task: Option<&Label>,
         root: Option<&MessageId>,
     ) -> Result<(), ImportError> {
-        // Of the masked text, so that the id gives no way to test a guess at a secret.
-        let content = digest(&[&redact(&document.subject), &redact(document.body.trim_end())]);
-        let earlier = self.versions.get(&document.source).map_or(&[][..], Vec::as_slice);
-        if earlier.last().is_some_and(|(latest, _)| latest.content == content) {
-            self.tally.present += 1;
-            return Ok(());
-        }
         let author = document.author.as_ref().unwrap_or(&self.import.author);
         let draft = document.body.parse::<Body>().map_err(Into::into).and_then(|body| {
             let (tags, secrets) = (document.tags.clone(), self.import.secrets);
@@ -139,58 +148,47 @@ impl<'a> Inbox<'a> {
         });
         let draft = match draft {
             Ok(draft) => draft,
-            Err(error) => return self.leave_out(&document.spot, error.to_string()),
+            Err(error) => {
+                self.leave_out(&document.spot, error.to_string());
+                return Ok(());
+            }
         };
-
-        let number = earlier.last().map_or(1, |(latest, _)| latest.number.saturating_add(1));
-        let version = Version { source: document.source.clone(), content, number };
-        // Two machines may each have made the latest version.
-        let rivals = earlier.iter().filter(|(other, _)| other.number.saturating_add(1) == number);
-        // A note that has moved takes its own place, so that its next change retracts all of it.
-        let namesake =
-            self.sources.get(&version.content).filter(|_| task.is_none() && earlier.is_empty());
-        let moved = namesake
-            .and_then(|source| self.versions[source].last())
-            .filter(|(other, _)| other.content == version.content);
-        let supersedes: Vec<_> = rivals.chain(moved).map(|(other, _)| other.id()).collect();
-        let mut references: Vec<_> = root
-            .cloned()
-            .into_iter()
-            .chain(earlier.first().map(|(first, _)| first.id()))
-            .chain(supersedes.last().cloned())
-            .collect();
+        let ancestors =
+            [root.cloned(), self.history.first(&version.source), supersedes.last().cloned()];
+        let mut references: Vec<_> = ancestors.into_iter().flatten().collect();
         references.dedup();
-        let is_later = |date: &DateTime<Utc>| {
-            earlier.last().is_none_or(|(_, previous)| date.timestamp() > previous.timestamp())
-        };
-        let date = document.date.filter(is_later).unwrap_or_else(Utc::now);
+        let board = self.board.name();
         let mail = Outgoing {
             id: &version.id(),
             author,
             subject: &draft.subject,
             date,
-            board: self.board.name(),
+            board,
             references: &references,
             supersedes: &supersedes,
-            expires: document
-                .is_retired
-                .then(|| date.min(Utc::now()) - chrono::TimeDelta::seconds(1)),
+            expires: document.is_retired.then(|| date.min(Utc::now()) - TimeDelta::seconds(1)),
             task,
             loop_id: None,
             tags: &draft.tags,
             body: draft.body.as_str(),
+        };
+        let Some(screened) = self.screen(&document.spot, mail.compose().into_bytes(), board) else {
+            return Ok(());
+        };
+        let status = if document.is_retired { Status::Expired } else { Status::Live };
+        if document.is_retired {
+            let remark = "this is marked as retired, so searches leave it out";
+            self.remarks.push((document.spot.clone(), remark.to_owned()));
         }
-        .compose();
-        self.note(version, date);
-        self.deliver(self.board.name(), mail.into_bytes())
+        self.history.add(Stored { version, date, status, path: None });
+        self.deliver(board, screened)
     }
 
-    pub fn leave_out(&mut self, spot: &Spot, cause: String) -> Result<(), ImportError> {
+    pub fn leave_out(&mut self, spot: &Spot, cause: String) {
         self.left_out.push((spot.clone(), cause));
-        Ok(())
     }
 
-    fn deliver(&mut self, board: &BoardName, mail: Vec<u8>) -> Result<(), ImportError> {
+    fn deliver(&mut self, board: &BoardName, mail: Screened) -> Result<(), ImportError> {
         self.tally.added += 1;
         if !self.import.dry_run {
             self.courier
@@ -199,8 +197,8 @@ impl<'a> Inbox<'a> {
         Ok(())
     }
 
-    pub fn seen(&self) -> usize {
-        self.tally.added + self.tally.present + self.left_out.len()
+    fn report_progress(&self) {
+        (self.progress)(self.tally.added + self.tally.present + self.left_out.len());
     }
 
     pub fn finish(&mut self) -> Result<(), ImportError> {
@@ -211,14 +209,4 @@ impl<'a> Inbox<'a> {
         }
         Ok(())
     }
-}
-
-/// In any header that is shown, and in any part that is text.
-fn secret_in(article: &Article) -> Option<String> {
-    let parts = article.body.walk();
-    let texts = parts
-        .iter()
-        .filter_map(|part| if let Content::Text(text) = &part.content { Some(text) } else { None });
-    let mut all = article.headers.iter().map(|(_, value)| value).chain(texts);
-    all.find_map(|text| Some(find_secrets(text).first()?.1.to_string()))
 }

@@ -1,14 +1,21 @@
 //! A ticket on its way in, whichever tracker it comes from.
 
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
 use chrono::{DateTime, Utc};
+use foldhash::HashMap;
 
 use super::document::{Document, digest};
 use super::{ImportError, Spot};
 use crate::names::flatten;
-use crate::tasks::{Detail, Newcomer, Priority, TicketStatus};
+use crate::tasks::{Description, Newcomer, Newcomers, Priority};
 
 /// More than this of one field would crowd a briefing out, and goes into an article.
 const MAX_FIELD_BYTES: usize = 8 << 10;
+
+/// So that an import fits in 1 GiB of memory.
+const MAX_TICKETS: usize = 500_000;
 
 pub(super) struct Item {
     pub spot: Spot,
@@ -17,15 +24,80 @@ pub(super) struct Item {
     pub thread: Vec<Document>,
 }
 
-/// All that one file holds.
+/// All that the files of tickets hold.
 #[derive(Default)]
-pub(super) struct Haul {
-    pub items: Vec<Item>,
+pub(super) struct ParsedTickets {
+    pub newcomers: Newcomers,
+    /// Each file, with the place of its first newcomer.
+    files: Vec<(usize, PathBuf)>,
+    lines: Vec<usize>,
+    /// Each discussion, with the place of its newcomer.
+    pub threads: Vec<(usize, Vec<Document>)>,
+    /// Records that are not work, each with what it is. One is taken only if a ticket names it.
+    pub scaffolding: Vec<(Item, &'static str)>,
     /// Beside tickets, some trackers keep loose notes.
     pub documents: Vec<Document>,
     /// The name of each field that held something and has no place here.
-    pub unmapped: std::collections::BTreeSet<String>,
+    pub unmapped: BTreeSet<String>,
     pub remarks: Vec<(Spot, String)>,
+}
+
+impl ParsedTickets {
+    pub fn add(&mut self, mut item: Item) -> Result<(), ImportError> {
+        let place = self.newcomers.len();
+        if place + self.scaffolding.len() >= MAX_TICKETS {
+            let cause =
+                format!("one import takes at most {MAX_TICKETS} tickets; import it in parts");
+            return Err(item.spot.bad(cause));
+        }
+        if !item.ticket.is_native {
+            item.fit();
+        }
+        self.newcomers.push(&item.ticket);
+        self.lines.push(item.spot.line.unwrap_or(1));
+        if self.files.last().is_none_or(|(_, path)| *path != item.spot.path) {
+            self.files.push((place, item.spot.path));
+        }
+        if !item.thread.is_empty() {
+            item.thread.shrink_to_fit();
+            self.threads.push((place, item.thread));
+        }
+        Ok(())
+    }
+
+    pub fn spot(&self, place: usize) -> Spot {
+        let file = self.files.partition_point(|(first, _)| *first <= place) - 1;
+        Spot::at(&self.files[file].1, self.lines[place])
+    }
+
+    pub fn remark(&mut self, spot: &Spot, text: impl Into<String>) {
+        self.remarks.push((spot.clone(), text.into()));
+    }
+
+    /// Adds the scaffolding that holds up a ticket, and reports the rest as left out.
+    pub fn settle_scaffolding(&mut self) -> Result<(), ImportError> {
+        let mut unused: HashMap<_, _> = std::mem::take(&mut self.scaffolding)
+            .into_iter()
+            .map(|(item, kind)| (item.ticket.origin.id.clone().unwrap_or_default(), (item, kind)))
+            .collect();
+        let mut place = 0;
+        while !unused.is_empty() && place < self.newcomers.len() {
+            let ticket = self.newcomers.get(place);
+            place += 1;
+            if ticket.status.is_finished() {
+                continue;
+            }
+            for name in ticket.relations.iter().filter_map(|relation| relation.name()) {
+                if let Some((item, _)) = unused.remove(name) {
+                    self.add(item)?;
+                }
+            }
+        }
+        for (id, (item, kind)) in unused {
+            self.remark(&item.spot, format!("{id} is {kind}, and was left out"));
+        }
+        Ok(())
+    }
 }
 
 impl Item {
@@ -40,34 +112,25 @@ impl Item {
         let title = title
             .filter(|title| !flatten(title).is_empty())
             .ok_or_else(|| spot.bad("this ticket has no title"))?;
-        let fingerprint = Some(digest(&[&[source], identity].concat()));
-        let detail = Detail {
-            title: Some(title),
-            source: Some(source.to_owned()),
-            fingerprint,
-            ..Detail::default()
-        };
-        let ticket = Newcomer {
-            id: None,
-            detail,
-            status: TicketStatus::Todo,
-            created: None,
-            waits_for: Vec::new(),
-            blocks: Vec::new(),
-        };
+        let ticket = Newcomer::new(title, source, digest(&[&[source], identity].concat()));
         Ok(Self { spot: spot.clone(), ticket, thread: Vec::new() })
     }
 
     /// Adds a paragraph to its notes.
     pub fn note(&mut self, label: &str, text: impl IntoIterator<Item = String>) {
         let text = text.into_iter().collect::<Vec<_>>().join(", ");
-        if !text.is_empty() {
-            let labelled = if label.is_empty() { text } else { format!("{label}: {text}") };
-            match &mut self.ticket.detail.notes {
-                Some(notes) => *notes += &format!("\n\n{labelled}"),
-                none => *none = Some(labelled),
-            }
+        if text.is_empty() {
+            return;
         }
+        let notes = &mut self.ticket.description.notes;
+        if !notes.is_empty() {
+            notes.push_str("\n\n");
+        }
+        if !label.is_empty() {
+            notes.push_str(label);
+            notes.push_str(": ");
+        }
+        notes.push_str(&text);
     }
 
     /// A word that is no priority is kept in the notes.
@@ -82,8 +145,10 @@ impl Item {
             "lowest" | "trivial" => "4",
             other => other,
         };
-        self.ticket.detail.priority = level.parse::<Priority>().ok();
-        self.note("Priority", self.ticket.detail.priority.is_none().then_some(word));
+        match level.parse::<Priority>() {
+            Ok(priority) => self.ticket.priority = Some(priority),
+            Err(_) => self.note("Priority", [word]),
+        }
     }
 
     /// Adds to its discussion. `key` tells this post from the ticket's others.
@@ -93,28 +158,22 @@ impl Item {
         author: Option<&str>,
         date: Option<DateTime<Utc>>,
         body: String,
-    ) {
-        let Detail { title, fingerprint, .. } = &self.ticket.detail;
-        let (title, prefix) = (
-            title.as_deref().unwrap_or_default(),
-            if self.thread.is_empty() { "" } else { "Re: " },
-        );
-        self.thread.push(Document {
-            spot: self.spot.clone(),
-            source: digest(&[fingerprint.as_deref().unwrap_or_default(), key]),
+    ) -> &mut Document {
+        let Newcomer { description: Description { title, .. }, origin, created, .. } = &self.ticket;
+        let prefix = if self.thread.is_empty() { "" } else { "Re: " };
+        let subject = format!("{prefix}{}", &title[..title.floor_char_boundary(500)]);
+        let source = digest(&[origin.fingerprint.as_deref().unwrap_or_default(), key]);
+        self.thread.push_mut(Document {
             author: author.and_then(|name| name.parse().ok()),
-            date: date.or(self.ticket.created),
-            subject: format!("{prefix}{}", &title[..title.floor_char_boundary(500)]),
-            body,
-            tags: Vec::new(),
-            is_retired: false,
-        });
+            date: date.or(*created),
+            ..Document::new(&self.spot, source, subject, body)
+        })
     }
 
     /// Cuts each field that is too long for a ticket, and keeps all of it as an article.
-    pub fn fit(&mut self) {
-        let Detail { title, notes, acceptance, spec, feature, estimate, .. } =
-            &mut self.ticket.detail;
+    fn fit(&mut self) {
+        let Description { title, notes, acceptance, spec, feature, estimate, rollback, .. } =
+            &mut self.ticket.description;
         let mut long = Vec::new();
         for (key, text) in [
             ("title", title),
@@ -123,17 +182,18 @@ impl Item {
             ("spec", spec),
             ("feature", feature),
             ("estimate", estimate),
+            ("rollback", rollback),
         ] {
-            if let Some(text) = text.as_mut().filter(|text| text.len() > MAX_FIELD_BYTES) {
+            if text.len() > MAX_FIELD_BYTES {
                 // Masked first, since a secret that is cut in two is no longer recognised.
                 let masked = crate::secrets::redact(text);
                 let start = &masked[..masked.floor_char_boundary(MAX_FIELD_BYTES / 2)];
-                long.push((
-                    key,
-                    std::mem::replace(text, format!("{start}… (the rest is in a linked article)")),
-                ));
+                let cut = format!("{start}… (the rest is in a linked article)");
+                long.push((key, std::mem::replace(text, cut)));
             }
         }
-        long.into_iter().for_each(|(key, whole)| self.post(key, None, None, whole));
+        for (key, whole) in long {
+            self.post(key, None, None, whole);
+        }
     }
 }

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use chrono::{DateTime, Utc};
+use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 
@@ -79,7 +80,7 @@ impl Fields {
         self.0.keys().any(|key| spells(key, name))
     }
 
-    fn take(&mut self, name: &str) -> Option<Value> {
+    pub fn take(&mut self, name: &str) -> Option<Value> {
         let key = self.0.keys().find(|key| spells(key, name))?.clone();
         self.0.swap_remove(&key)
     }
@@ -93,15 +94,55 @@ impl Fields {
         Some(self.prose(name)?.trim().to_owned())
     }
 
+    /// Of a word from a fixed set, or empty.
+    pub fn lower(&mut self, name: &str) -> String {
+        self.text(name).unwrap_or_default().to_lowercase()
+    }
+
+    pub fn required(&mut self, spot: &Spot, name: &str) -> Result<String, ImportError> {
+        self.text(name).ok_or_else(|| spot.bad(format!("this record has no {name}")))
+    }
+
+    /// SQLite gives a flag as 0 or 1.
     pub fn flag(&mut self, name: &str) -> Option<bool> {
-        self.take(name)?.as_bool()
+        match self.take(name)? {
+            Value::Bool(flag) => Some(flag),
+            other => match text_of(other)?.to_lowercase().as_str() {
+                "true" | "1" => Some(true),
+                "false" | "0" => Some(false),
+                _ => None,
+            },
+        }
+    }
+
+    pub fn is_set(&mut self, name: &str) -> bool {
+        self.flag(name) == Some(true)
+    }
+
+    /// A date on which it depends whether a ticket is ready.
+    pub fn strict_date(
+        &mut self,
+        spot: &Spot,
+        name: &str,
+    ) -> Result<Option<DateTime<Utc>>, ImportError> {
+        let Some(text) = self.text(name) else { return Ok(None) };
+        let unreadable = || spot.bad(format!("{text:?} is not a date; write it as 2027-01-31"));
+        parse_date_header(&text).map(Some).ok_or_else(unreadable)
+    }
+
+    /// Whatever is in the named fields of `T`, exactly as it is written.
+    pub fn parse<T: DeserializeOwned>(&self, spot: &Spot) -> Result<T, ImportError> {
+        T::deserialize(&self.0)
+            .map_err(|error| spot.bad(format!("this record is damaged: {error}")))
     }
 
     pub fn date(&mut self, name: &str) -> Option<DateTime<Utc>> {
         let text = self.text(name)?;
         let date = parse_date_header(&text);
         // So that it is reported as a field that found no place.
-        self.0.extend(date.is_none().then(|| (name.to_owned(), text.into())));
+        if date.is_none() {
+            self.0.insert(name.to_owned(), text.into());
+        }
         date
     }
 
@@ -119,9 +160,13 @@ impl Fields {
     }
 
     pub fn objects(&mut self, name: &str) -> Vec<Self> {
+        Self::all_in(self.take(name))
+    }
+
+    pub fn all_in(list: Option<Value>) -> Vec<Self> {
         let object =
             |value| if let Value::Object(fields) = value { Some(Self(fields)) } else { None };
-        match self.take(name) {
+        match list {
             Some(Value::Array(values)) => values.into_iter().filter_map(object).collect(),
             // GitHub's connections.
             Some(Value::Object(fields)) => Self(fields).objects("nodes"),

@@ -1,6 +1,6 @@
 //! The mboxrd format: a `From ` line before each mail, and one more `>` before any such line in it.
 
-use std::io::{self, BufRead, Read, Write};
+use std::io::{self, BufRead, Read, Seek, SeekFrom, Write};
 
 use chrono::{DateTime, Utc};
 
@@ -58,53 +58,115 @@ fn is_separator(line: &[u8]) -> bool {
         || matches!(words[..], [] | ["-" | "MAILER-DAEMON" | "nobody"])
 }
 
+/// A mail whose end has not been seen yet.
+struct Unfinished {
+    message: Message,
+    /// As its separator's line ends.
+    ending: &'static [u8],
+    is_in_body: bool,
+    /// How much of its body is still to come, by its `Content-Length`.
+    announced: Option<u64>,
+}
+
+impl Unfinished {
+    fn after(separator: &[u8], number: usize) -> Self {
+        let text = String::from_utf8_lossy(separator);
+        let sender = text.split(' ').nth(1);
+        let board = sender.and_then(|sender| sender.strip_suffix(BOARD_DOMAIN)?.parse().ok());
+        Self {
+            message: Message { line: number + 1, board, mail: Some(Vec::new()) },
+            ending: if separator.ends_with(b"\r\n") { b"\r\n" } else { b"\n" },
+            is_in_body: false,
+            announced: None,
+        }
+    }
+
+    fn is_ours(&self) -> bool {
+        self.message.board.is_some()
+    }
+
+    fn push(&mut self, line: &[u8]) {
+        const LENGTH: &[u8] = b"content-length:";
+        if self.is_in_body {
+            self.announced = self.announced.and_then(|left| left.checked_sub(line.len() as u64));
+        } else if line.trim_ascii().is_empty() {
+            self.is_in_body = true;
+        } else if let Some((name, value)) = line.split_at_checked(LENGTH.len())
+            && name.eq_ignore_ascii_case(LENGTH)
+            && !self.is_ours()
+        {
+            self.announced = String::from_utf8_lossy(value).trim().parse().ok();
+        }
+        if let Some(mail) = &mut self.message.mail {
+            mail.extend(
+                line.strip_prefix(b">").filter(|rest| is_quoted_from(rest)).unwrap_or(line),
+            );
+        }
+        self.message.mail.take_if(|mail| mail.len() as u64 > MAX_FILE_BYTES + 1);
+    }
+
+    /// Whether the separator that was just read is part of this mail. mboxcl2 quotes none, and
+    /// gives a length instead. Other formats carry stale lengths, so one counts only if it ends
+    /// where a mail does.
+    fn covers(&self, separator: &[u8], file: &mut (impl BufRead + Seek)) -> io::Result<bool> {
+        let beyond = self.announced.and_then(|left| left.checked_sub(separator.len() as u64));
+        let Some(beyond) = beyond.filter(|&it| self.is_in_body && it <= MAX_FILE_BYTES) else {
+            return Ok(false);
+        };
+        let here = file.stream_position()?;
+        // From the body's last byte, which the file must have.
+        file.seek(SeekFrom::Start(here + beyond - 1))?;
+        let mut next = Vec::new();
+        file.by_ref().take(1000).read_to_end(&mut next)?;
+        file.seek(SeekFrom::Start(here))?;
+        let rest = next.get(1..).map(<[u8]>::trim_ascii_start);
+        Ok(rest.is_some_and(|rest| rest.is_empty() || begins(rest)))
+    }
+
+    /// Our own writer adds a line's end even where the mail has none; others add a blank line.
+    fn finish(mut self) -> Message {
+        let is_ours = self.is_ours();
+        if let Some(mail) = &mut self.message.mail
+            && let Some(rest) = mail.strip_suffix(self.ending)
+            && (is_ours || rest.ends_with(b"\n"))
+        {
+            mail.truncate(rest.len());
+        }
+        self.message
+    }
+}
+
 /// Visits each mail, in memory that grows only with the largest. Returns whether all that is not
 /// blank was part of one.
 pub(super) fn read<E>(
-    mut file: impl BufRead,
+    mut file: impl BufRead + Seek,
     mut visit: impl FnMut(Message) -> Result<(), E>,
 ) -> io::Result<Result<bool, E>> {
-    let (mut line, mut open, mut is_whole) = (Vec::new(), None::<(Message, &[u8])>, true);
+    let mut buffer = Vec::new();
+    let mut open: Option<Unfinished> = None;
+    let mut is_whole = true;
     for number in 1.. {
-        line.clear();
-        let has_ended = file.by_ref().take(MAX_FILE_BYTES + 2).read_until(b'\n', &mut line)? == 0;
-        let line =
-            line.strip_prefix("\u{feff}".as_bytes()).filter(|_| number == 1).unwrap_or(&line);
-        if has_ended || is_separator(line) {
-            if let Some((mut message, ending)) = open.take() {
-                // Our own writer adds a line's end even where the mail has none; others add a
-                // blank line.
-                let is_ours = message.board.is_some();
-                if let Some(mail) = &mut message.mail
-                    && let Some(rest) =
-                        mail.strip_suffix(ending).filter(|rest| is_ours || rest.ends_with(b"\n"))
+        buffer.clear();
+        if file.by_ref().take(MAX_FILE_BYTES + 2).read_until(b'\n', &mut buffer)? == 0 {
+            break;
+        }
+        let line = match buffer.strip_prefix("\u{feff}".as_bytes()) {
+            Some(rest) if number == 1 => rest,
+            _ => &buffer,
+        };
+        match &mut open {
+            Some(mail) if !is_separator(line) || mail.covers(line, &mut file)? => mail.push(line),
+            None if !is_separator(line) => is_whole &= line.trim_ascii().is_empty(),
+            _ => {
+                if let Some(mail) = open.replace(Unfinished::after(line, number))
+                    && let Err(error) = visit(mail.finish())
                 {
-                    mail.truncate(rest.len());
-                }
-                if let Err(error) = visit(message) {
                     return Ok(Err(error));
                 }
             }
-            if has_ended {
-                break;
-            }
-            let sender = String::from_utf8_lossy(line);
-            let board = sender
-                .split(' ')
-                .nth(1)
-                .and_then(|sender| sender.strip_suffix(BOARD_DOMAIN)?.parse().ok());
-            let ending: &[u8] = if line.ends_with(b"\r\n") { b"\r\n" } else { b"\n" };
-            open = Some((Message { line: number + 1, board, mail: Some(Vec::new()) }, ending));
-        } else if let Some((Message { mail, .. }, _)) = &mut open {
-            let unquoted =
-                line.strip_prefix(b">").filter(|rest| is_quoted_from(rest)).unwrap_or(line);
-            mail.iter_mut().for_each(|mail| mail.extend(unquoted));
-            mail.take_if(|mail| mail.len() as u64 > MAX_FILE_BYTES + 1);
-        } else {
-            is_whole &= line.trim_ascii().is_empty();
         }
     }
-    Ok(Ok(is_whole))
+    Ok(open.map_or(Ok(()), |mail| visit(mail.finish())).map(|()| is_whole))
 }
 
 #[cfg(test)]
@@ -113,7 +175,9 @@ mod tests {
 
     fn mails(file: &[u8]) -> Vec<Vec<u8>> {
         let mut mails = Vec::new();
-        let read = read(file, |message| message.mail.map(|mail| mails.push(mail)).ok_or(()));
+        let read = read(io::Cursor::new(file), |message| {
+            message.mail.map(|mail| mails.push(mail)).ok_or(())
+        });
         assert_eq!(read.unwrap(), Ok(true));
         mails
     }
@@ -143,6 +207,17 @@ mod tests {
             }
             assert_eq!(mails(&file), originals);
         }
+    }
+
+    #[test]
+    fn a_length_covers_a_separator_only_if_it_ends_where_a_mail_does() {
+        let separator = "From a Sat Jan  2 10:00:00 2027\n";
+        let body = format!("As in:\n{separator}Bye.\n");
+        let count = |length| {
+            let first = format!("{separator}Content-Length: {length}\n\n{body}\n");
+            mails(format!("{first}{separator}B: 2\n").as_bytes()).len()
+        };
+        assert_eq!([count(body.len()), count(body.len() - 3), count(9000)], [2, 3, 3]);
     }
 
     #[test]

@@ -65,7 +65,7 @@ pub use event::{Event, EventKind, Provenance, TestStatus};
 pub use filter::Filter;
 pub use goal::{Goal, InvalidGoal};
 pub use graph::Standstill;
-pub(crate) use import::Newcomer;
+pub(crate) use import::{Newcomer, Newcomers, Relation};
 pub use iteration::{Iteration, IterationRefusal};
 pub use join::{Joined, OtherJournal};
 pub use journal::{Damage, Repair};

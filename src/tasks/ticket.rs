@@ -4,6 +4,7 @@ use chrono::{DateTime, TimeDelta, Utc};
 use serde::{Deserialize, Serialize};
 
 use super::checkpoint::Failing;
+use super::import::Relation;
 use super::names::vocabulary;
 use super::{
     Actor, Batch, Checkpoint, Detail, Direction, Event, EventKind, Priority, Provenance, Refusal,
@@ -158,7 +159,26 @@ pub struct Origin {
     pub id: Option<String>,
     /// Its address there.
     pub url: Option<String>,
-    pub(super) fingerprint: Option<String>,
+    pub(crate) fingerprint: Option<String>,
+    /// How it stood to others there, as far as a later import must know it.
+    pub(super) relations: Vec<Relation>,
+}
+
+impl Origin {
+    fn of(detail: &Detail) -> Option<Self> {
+        let relations = detail.relations.iter().flatten();
+        Some(Self {
+            source: detail.source.clone()?,
+            id: detail.source_id.clone(),
+            url: detail.url.clone(),
+            fingerprint: detail.fingerprint.clone(),
+            relations: relations.filter_map(|text| Relation::read(text)).collect(),
+        })
+    }
+
+    pub(super) fn alias(&self) -> Option<TicketId> {
+        self.id.as_ref().filter(|id| uuid::Uuid::try_parse(id).is_ok())?.parse().ok()
+    }
 }
 
 /// A verdict that lets a ticket go on.
@@ -196,7 +216,6 @@ pub(super) struct LedgerEntry {
 
 impl Ticket {
     pub(super) fn new(created: &Event) -> Self {
-        let Detail { source, source_id: id, url, fingerprint, .. } = created.detail.clone();
         let mut ticket = Self {
             id: created.ticket.clone(),
             description: Description::default(),
@@ -220,7 +239,7 @@ impl Ticket {
             checkpoint: None,
             run: None,
             failing: None,
-            origin: source.map(|source| Origin { source, id, url, fingerprint }),
+            origin: Origin::of(&created.detail),
             created: created.ts,
             violations: Vec::new(),
             ledger: Vec::new(),
@@ -239,13 +258,7 @@ impl Ticket {
 
     /// The UUID that it had in its tracker, which still names it, and links articles to it.
     pub fn alias(&self) -> Option<TicketId> {
-        self.origin
-            .as_ref()?
-            .id
-            .as_ref()
-            .filter(|id| uuid::Uuid::try_parse(id).is_ok())?
-            .parse()
-            .ok()
+        self.origin.as_ref()?.alias()
     }
 
     /// Whether it got this far although its tests never ran.

@@ -7,7 +7,7 @@ use std::process::ExitCode;
 use serde_json::json;
 
 use crate::cli::secrets::Secrets;
-use crate::exchange::{self, Format, Imported, Mapping, Spot, Tally};
+use crate::exchange::{self, Format, Imported, Input, Mapping, Spot, Tally};
 use crate::front::environment::{self, Location};
 use crate::front::failure::{Failure, USAGE};
 use crate::front::render::{count, json};
@@ -57,19 +57,14 @@ impl Import {
             keeps_boards: location.board.is_none(),
             dry_run: self.dry_run,
         };
-        let spool = tempfile::tempdir().ok();
-        let paths = self
-            .paths
-            .iter()
-            .map(|path| rereadable(path, spool.as_ref().map(|spool| spool.path())));
+        let inputs: Vec<_> = self.paths.iter().map(|path| input(path)).collect::<Result<_, _>>()?;
         let report = activity();
         let progress = move |seen: usize| {
             if seen > 0 && seen.is_multiple_of(500) {
                 report(&format!("{seen} articles read"));
             }
         };
-        let imported =
-            import.run(&paths.collect::<Result<Vec<_>, _>>()?, &board, &tasks, progress)?;
+        let imported = import.run(inputs, &board, &tasks, progress)?;
         if imported.articles.added > 0 && !self.dry_run {
             location.sync_soon(&board);
         }
@@ -89,14 +84,23 @@ impl Import {
         );
         tell(
             "hint",
-            "mend them, or for secrets pass --redact or --allow-secrets; another run adds only \
+            "correct them, or for secrets pass --redact or --allow-secrets; another run adds only \
              what is missing",
         );
         Ok(USAGE.into())
     }
 
     fn as_text(&self, imported: &Imported, out: &mut Output) -> io::Result<()> {
-        let Imported { articles, tickets, left_out, remarks, unmapped, passed_over } = imported;
+        let Imported {
+            articles,
+            tickets,
+            left_out,
+            remarks,
+            unmapped,
+            taken,
+            ignored,
+            passed_over,
+        } = imported;
         let both = |pick: fn(&Tally) -> usize| {
             format!("{} and {}", count(pick(articles), "article"), count(pick(tickets), "ticket"))
         };
@@ -106,14 +110,20 @@ impl Import {
             if self.dry_run { "would add" } else { "added" },
             both(|tally| tally.added)
         )?;
+        for path in taken {
+            writeln!(out, "from: {}", Inert(path.display()))?;
+        }
         if articles.present + tickets.present > 0 {
             writeln!(out, "skipped {}, which are here already", both(|tally| tally.present))?;
+        }
+        if !ignored.is_empty() {
+            writeln!(out, "skipped {} that git ignores", count(ignored.len(), "path"))?;
         }
         if let Some(first) = passed_over.first() {
             writeln!(
                 out,
-                "skipped {} of other kinds, such as {}",
-                count(passed_over.len(), "file"),
+                "skipped {}, such as {}",
+                count(passed_over.len(), "other path"),
                 Inert(first.display())
             )?;
         }
@@ -147,6 +157,9 @@ impl Import {
                 })
                 .collect()
         };
+        let names = |paths: &[PathBuf]| -> Vec<_> {
+            paths.iter().map(|path| path.to_string_lossy().into_owned()).collect()
+        };
         let report = json!({
             "dry_run": self.dry_run,
             "articles": imported.articles,
@@ -154,36 +167,23 @@ impl Import {
             "unmapped": imported.unmapped,
             "changed": spots(&imported.remarks),
             "left_out": spots(&imported.left_out),
-            "other_files": Vec::from_iter(imported.passed_over.iter().map(|path| path.to_string_lossy())),
+            "taken": names(&imported.taken),
+            "ignored": names(&imported.ignored),
+            "other_files": names(&imported.passed_over),
         });
         json::write(out, &report)
     }
 }
 
-/// A pipe can be read only once, so it is copied into `spool`.
-fn rereadable(path: &Path, spool: Option<&Path>) -> Result<PathBuf, Failure> {
-    let is_input = path == Path::new("-");
-    if !is_input && path.metadata().map_or(true, |found| found.is_file() || found.is_dir()) {
-        return Ok(path.to_owned());
+fn input(path: &Path) -> Result<Input, Failure> {
+    if path != Path::new("-") {
+        return Ok(Input::Path(path.to_owned()));
     }
-    let copy = || {
-        if is_input && io::stdin().is_terminal() {
-            return Err(io::Error::other("it is a terminal"));
-        }
-        let name = path.file_name().filter(|_| !is_input).unwrap_or("standard input".as_ref());
-        let copy = spool.ok_or(io::Error::other("there is no temporary directory"))?.join(name);
-        let mut file = std::fs::File::create(&copy)?;
-        if is_input {
-            io::copy(&mut io::stdin(), &mut file)
-        } else {
-            io::copy(&mut std::fs::File::open(path)?, &mut file)
-        }?;
-        Ok(copy)
-    };
-    copy().map_err(|error| {
-        Failure::usage(
-            format!("cannot read {path:?}: {error}"),
-            "save the export to a file, and name that",
-        )
-    })
+    if io::stdin().is_terminal() {
+        return Err(Failure::usage(
+            "standard input is a terminal",
+            "pipe the export in, or save it to a file and name that",
+        ));
+    }
+    Ok(Input::Stream("standard input".into(), Box::new(io::stdin())))
 }

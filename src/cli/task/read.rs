@@ -1,5 +1,6 @@
 //! The commands that look at a board, and `next`.
 
+use std::io::{self, Write};
 use std::process::ExitCode;
 
 use chrono::Utc;
@@ -9,11 +10,11 @@ use super::args::{List, ListFormat, Next};
 use super::write::remark_on;
 use super::{Session, json, text};
 use crate::Hit;
-use crate::exchange::write_csv;
+use crate::exchange::{has_history, write_csv};
 use crate::front::failure::Failure;
 use crate::front::render::json::write;
-use crate::front::terminal::{Inert, Output, tell};
-use crate::tasks::{Detail, Filter, Request, TaskError, TicketId};
+use crate::front::terminal::{Inert, Output, exact_output, tell};
+use crate::tasks::{Detail, Filter, Request, TaskError, Ticket, TicketId};
 
 impl Session {
     pub(super) fn list(&self, list: &List, out: &mut Output) -> Result<(), Failure> {
@@ -39,7 +40,7 @@ impl Session {
             ListFormat::Json => {
                 write(out, &wanted.into_iter().map(json::ticket).collect::<Vec<_>>())
             }
-            ListFormat::Csv => write_csv(&wanted, out),
+            ListFormat::Csv => export(&wanted),
             ListFormat::Text => text::table(out, &wanted, &tickets),
         }?)
     }
@@ -154,4 +155,13 @@ impl Session {
                 Vec::new()
             })
     }
+}
+
+fn export(tickets: &[&Ticket]) -> io::Result<()> {
+    if tickets.iter().any(|ticket| has_history(ticket)) {
+        tell("note", "verdicts, reviews and batches are not in this table; db-task log has them");
+    }
+    let mut out = exact_output();
+    write_csv(tickets, &mut out)?;
+    out.flush()
 }

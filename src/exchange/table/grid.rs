@@ -1,10 +1,16 @@
 //! Finds the table in a file: its separator, its row of headings, and its rows.
 
 use std::cmp::Reverse;
+use std::io::Read;
+use std::path::Path;
 
 use csv::{ReaderBuilder, StringRecord};
 
-use super::columns::{Columns, Mapping};
+use super::Mapping;
+use super::columns::Columns;
+use super::field::Field;
+use crate::exchange::own::{has_our_headings, without_guard};
+use crate::exchange::{ImportError, Spot};
 use crate::text::without_colour;
 
 const SEPARATORS: [u8; 4] = *b",;\t|";
@@ -23,27 +29,23 @@ pub(super) struct Row {
     pub cells: Vec<String>,
 }
 
-fn records(text: &str, separator: u8) -> impl Iterator<Item = StringRecord> {
+fn records(text: impl Read, separator: u8) -> impl Iterator<Item = StringRecord> {
     let reader = ReaderBuilder::new()
         .has_headers(false)
         .flexible(true)
         .delimiter(separator)
-        .from_reader(text.as_bytes());
+        .from_reader(text);
     // Text in memory, with rows of any length, gives no error.
     reader.into_records().map_while(Result::ok)
 }
 
-/// An apostrophe keeps a spreadsheet from running a cell, and is no part of it.
 fn cells(record: &StringRecord) -> Vec<String> {
-    let plain = |cell: &str| {
-        let cell = without_colour(cell);
-        let cell = cell.trim();
-        cell.strip_prefix('\'')
-            .filter(|rest| rest.starts_with(['=', '+', '-', '@']))
-            .unwrap_or(cell)
-            .to_owned()
-    };
-    record.iter().map(plain).collect()
+    record.iter().map(|cell| without_guard(without_colour(cell).trim()).to_owned()).collect()
+}
+
+/// In our own export, white space and escape codes are part of the text.
+fn exact_cells(record: &StringRecord) -> Vec<String> {
+    record.iter().map(|cell| without_guard(cell).to_owned()).collect()
 }
 
 impl<'a> Grid<'a> {
@@ -53,7 +55,7 @@ impl<'a> Grid<'a> {
     pub fn find(text: &'a str, mappings: &[Mapping]) -> Option<Self> {
         let filled = |row: &[String]| row.iter().filter(|cell| !cell.is_empty()).count();
         let with = |separator| {
-            let rows: Vec<_> = records(text, separator)
+            let rows: Vec<_> = records(text.as_bytes(), separator)
                 .take(MAX_ROWS_ABOVE)
                 .map(|record| cells(&record))
                 .collect();
@@ -69,47 +71,54 @@ impl<'a> Grid<'a> {
         let merit =
             |grid: &Self| (Columns::of(&grid.headings, mappings).known(), filled(&grid.headings));
         let best = SEPARATORS.into_iter().filter_map(with).min_by_key(|grid| Reverse(merit(grid)));
-        best.filter(|grid| Columns::of(&grid.headings, mappings).has_title())
+        best.filter(|grid| Columns::of(&grid.headings, mappings).has(Field::Title))
     }
 
     /// To show what was found in place of headings.
     pub fn first_row(text: &str) -> Vec<String> {
         let first = |separator| {
-            records(text, separator).take(MAX_ROWS_ABOVE).find(|record| record.len() > 1)
+            records(text.as_bytes(), separator).take(MAX_ROWS_ABOVE).find(|record| record.len() > 1)
         };
         let widest = SEPARATORS.into_iter().filter_map(first).max_by_key(StringRecord::len);
-        let row = widest.or_else(|| records(text, b',').next()).unwrap_or_default();
+        let row = widest.or_else(|| records(text.as_bytes(), b',').next()).unwrap_or_default();
         row.iter().take(12).map(|cell| cell.chars().take(40).collect()).collect()
     }
 
-    /// Those that hold something; or the line of one that cannot be read, and why.
-    pub fn rows(&self) -> Result<Vec<Row>, (usize, &'static str)> {
-        // An unclosed quote swallows the rest of the file without any error, and so this too.
-        let text = format!("{}\n\0", self.text);
-        let (mut rows, mut line, mut counted) = (Vec::new(), 1, 0);
-        for record in records(&text, self.separator).skip(self.rows_above + 1) {
+    /// Visits those that hold something. Stops at one that cannot be read.
+    pub fn each_row(
+        &self,
+        path: &Path,
+        mut visit: impl FnMut(&Row) -> Result<(), ImportError>,
+    ) -> Result<(), ImportError> {
+        let text = self.text;
+        let cells = if has_our_headings(&self.headings) { exact_cells } else { cells };
+        let (mut line, mut counted) = (1, 0);
+        // An unclosed quote swallows the rest of the file without any error, and so this mark too.
+        let marked = text.as_bytes().chain(&b"\n\0"[..]);
+        for record in records(marked, self.separator).skip(self.rows_above + 1) {
             // A record's position is before any blank lines above it.
             let position = record.position().map_or(0, |position| position.byte() as usize);
-            let start = text.len() - text[position..].trim_start_matches('\n').len();
+            let rest = text.get(position..).unwrap_or_default().trim_start_matches('\n');
+            let start = text.len() - rest.len();
             line += text[std::mem::replace(&mut counted, start)..start].matches('\n').count();
             let cells = cells(&record);
             let is_rule = cells.iter().all(|cell| cell.chars().all(|c| "-:` ".contains(c)));
             match &cells[..] {
                 [only] if only == "\0" => break,
                 [.., last] if last.ends_with('\0') => {
-                    return Err((line, "a quotation mark in this row is never closed"));
+                    let cause = "a quotation mark in this row is never closed";
+                    return Err(Spot::at(path, line).bad(cause));
                 }
                 _ if is_rule || cells == self.headings => {}
                 _ if cells.iter().skip(self.headings.len()).any(|cell| !cell.is_empty()) => {
-                    return Err((
-                        line,
+                    return Err(Spot::at(path, line).bad(
                         "this row has more cells than there are headings; put a cell that holds \
                          the separator in quotation marks",
                     ));
                 }
-                _ => rows.push(Row { line, cells }),
+                _ => visit(&Row { line, cells })?,
             }
         }
-        Ok(rows)
+        Ok(())
     }
 }

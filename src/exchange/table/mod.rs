@@ -1,180 +1,195 @@
 //! Tickets from a table, as a tracker exports it or a person types it.
 
 mod columns;
+mod field;
 mod grid;
+mod mapping;
+mod status;
+mod survey;
 mod values;
 
-use std::collections::BTreeSet;
 use std::path::Path;
 
-use chrono::NaiveTime;
+use chrono::{DateTime, NaiveTime, Utc};
 use foldhash::HashMap;
 use uuid::Uuid;
+use xxhash_rust::xxh3::xxh3_128;
 
-pub use columns::Mapping;
+pub use mapping::Mapping;
 
-use super::detect::read_text;
-use super::item::{Haul, Item};
-use super::{ImportError, Spot};
+use super::item::{Item, ParsedTickets};
+use super::{ImportError, Spot, own};
 use crate::secrets::redact;
-use crate::tasks::{TicketId, TicketStatus};
-use columns::{Columns, Field};
+use crate::tasks::{Relation, TicketStatus};
+use columns::Columns;
+use field::Field;
 use grid::{Grid, Row};
-use values::DayOrder;
+use status::Statuses;
+use survey::Survey;
 
 /// Whether a file that begins so is a table of tickets.
 pub(super) fn has_headings(start: &str) -> bool {
     Grid::find(start, &[]).is_some_and(|grid| grid.headings.len() > 1)
 }
 
-pub(super) fn read(path: &Path, mappings: &[Mapping], haul: &mut Haul) -> Result<(), ImportError> {
-    let text = read_text(path)?;
+pub(super) fn read(
+    path: &Path,
+    text: &str,
+    mappings: &[Mapping],
+    parsed: &mut ParsedTickets,
+) -> Result<(), ImportError> {
     let no_title =
-        || ImportError::NoTitleColumn { path: path.to_owned(), first_row: Grid::first_row(&text) };
-    let grid = Grid::find(&text, mappings).ok_or_else(no_title)?;
-    let columns = Columns::of(&grid.headings, mappings);
+        || ImportError::NoTitleColumn { path: path.to_owned(), first_row: Grid::first_row(text) };
+    let grid = Grid::find(text, mappings).ok_or_else(no_title)?;
     if let Some(unused) = mappings.iter().find(|mapping| !mapping.applies_to(&grid.headings)) {
         return Err(ImportError::Mapping { path: path.to_owned(), mapping: unused.to_string() });
     }
-    let rows = grid.rows().map_err(|(line, cause)| Spot::at(path, line).bad(cause))?;
-    let order = DayOrder::of(rows.iter().filter_map(|row| columns.first(row, Field::Created)));
-    let mut table = Table { path, columns, mappings, order, seen: HashMap::default(), haul };
-    let unknown: Vec<_> =
-        rows.iter().filter_map(|row| Some((row.line, table.status(row).err()?))).collect();
-    if let Some((line, first)) = unknown.first() {
-        let words: BTreeSet<_> = unknown.iter().map(|(_, word)| format!("{word:?}")).collect();
-        return Err(Spot::at(path, *line).bad(format!(
-            "these statuses are not known: {}; say what each means, as in --map '{first}=todo', \
-             or in_progress, blocked, done or cancelled",
-            Vec::from_iter(words.into_iter().take(20)).join(", ")
-        )));
+    let columns = &Columns::of(&grid.headings, mappings);
+    let translations = columns.translations();
+    if !translations.is_empty() {
+        return Err(ImportError::Translated { path: path.to_owned(), mappings: translations });
     }
-    rows.iter().try_for_each(|row| table.add(row))
+    let statuses = Statuses { columns, mappings };
+    let survey = Survey::of(path, &grid, &statuses)?;
+    let mut table = Table { columns, statuses, survey, seen: HashMap::default(), parsed };
+    let is_ours = own::has_our_headings(&grid.headings);
+    grid.each_row(path, |row| {
+        let spot = Spot::at(path, row.line);
+        if is_ours { table.add_own(&spot, row, &grid.headings) } else { table.add(&spot, row) }
+    })
 }
 
 struct Table<'a> {
-    path: &'a Path,
-    columns: Columns,
-    mappings: &'a [Mapping],
-    order: Option<DayOrder>,
-    /// How often each identity has occurred, since two rows may have the same title.
-    seen: HashMap<String, usize>,
-    haul: &'a mut Haul,
+    columns: &'a Columns,
+    statuses: Statuses<'a>,
+    survey: Survey,
+    /// How often the hash of each identity has occurred, since two rows may have the same title.
+    seen: HashMap<u128, u32>,
+    parsed: &'a mut ParsedTickets,
 }
 
 impl Table<'_> {
-    fn add(&mut self, row: &Row) -> Result<(), ImportError> {
-        let spot = Spot::at(self.path, row.line);
-        // An id or an owner is a name, which the journal does not mask.
-        let cell = |field| self.columns.first(row, field).map(redact);
-        let (id, url, title) =
-            (cell(Field::Id).as_deref().map(values::name), cell(Field::Url), cell(Field::Title));
-        let created = cell(Field::Created).and_then(|text| values::date(&text, self.order));
-
-        let is_distinct = |id: &&String| {
-            id.starts_with(char::is_alphabetic)
-                && id.contains(|c: char| c.is_ascii_digit() || c == '-')
+    fn add_own(&mut self, spot: &Spot, row: &Row, headings: &[String]) -> Result<(), ImportError> {
+        let cell = |name: &str| {
+            let column = headings.iter().position(|heading| heading.eq_ignore_ascii_case(name));
+            column.and_then(|column| row.cells.get(column)).map_or("", String::as_str)
         };
-        let distinct = id.as_ref().filter(is_distinct);
-        // Anyone's table may have a ticket 1 or T-1. Only a tracker's, with the minute that it was
-        // made, is the same ticket under another title.
-        let born = created
-            .filter(|date| distinct.is_some() && date.time() != NaiveTime::MIN)
-            .map(|date| date.to_string());
-        let identity = [
-            id.as_deref().map(str::to_lowercase).or_else(|| cell(Field::Feature)),
-            born.or(title.clone()),
-        ]
-        .map(Option::unwrap_or_default)
-        .join("\n");
-        let occurrence =
-            *self.seen.entry(identity.clone()).and_modify(|count| *count += 1).or_default();
-        let mut item = Item::new(&spot, "csv", &[&identity, &occurrence.to_string()], title)?;
-        item.ticket.id = distinct
-            .filter(|id| Uuid::try_parse(id).is_err())
-            .and_then(|id| id.parse::<TicketId>().ok());
-        item.ticket.created = created;
-        let detail = &mut item.ticket.detail;
-        (detail.source_id, detail.url) = (id, url);
-        detail.owner = cell(Field::Owner)
-            .filter(|name| !name.eq_ignore_ascii_case("unassigned"))
-            .and_then(|names| names.parse().ok());
-        (detail.acceptance, detail.spec) = (cell(Field::Acceptance), cell(Field::Spec));
-        (detail.feature, detail.estimate) = (cell(Field::Feature), cell(Field::Estimate));
-
-        let all = |field| self.columns.all(row, field).map(str::to_owned);
-        all(Field::Notes).for_each(|text| item.note("", [text]));
-        item.set_priority(cell(Field::Priority));
-        for (label, field) in
-            [("Type", Field::Kind), ("Labels", Field::Labels), ("Due", Field::Due)]
-        {
-            item.note(label, all(field));
-        }
-        item.ticket.waits_for = all(Field::Depends).flat_map(|cell| values::names(&cell)).collect();
-        item.ticket.blocks = all(Field::Blocks).flat_map(|cell| values::names(&cell)).collect();
-        for comment in all(Field::Comment) {
-            // Jira writes `date;author;text`.
-            let signed = comment.splitn(3, ';').collect::<Vec<_>>();
-            match (&signed[..], values::date(signed[0], self.order)) {
-                (&[_, author, text], date @ Some(_)) => {
-                    item.post(&comment, Some(author), date, text.to_owned())
-                }
-                _ => item.post(&comment, None, None, comment.clone()),
-            }
-        }
-        if let Some(text) = cell(Field::Created).filter(|_| created.is_none()) {
-            self.haul.remarks.push((
-                spot.clone(),
-                format!(
-                    "the date {text:?} is ambiguous or unreadable, and is kept as a note; write \
-                     it as 2027-01-31"
-                ),
-            ));
-            item.note("Created", [text]);
-        }
-        item.ticket.status = self.status(row).unwrap_or(TicketStatus::Todo);
-        self.haul.unmapped.extend(self.columns.unmapped(row).map(str::to_owned));
-        self.haul.items.push(item);
-        Ok(())
+        let created = self.created(spot, row);
+        let item = own::read_row(spot, cell, created, self.parsed)?;
+        let extra = self.columns.unmapped(row).filter(|heading| !own::is_our_heading(heading));
+        self.parsed.unmapped.extend(extra.map(str::to_owned));
+        self.parsed.add(item)
     }
 
-    /// A wrong guess would hand out finished work or hide open work, so there is none.
-    fn status(&self, row: &Row) -> Result<TicketStatus, String> {
-        let cell = |field| self.columns.first(row, field);
-        let known = |word: &str| {
-            self.mappings
-                .iter()
-                .find_map(|mapping| mapping.status_of(word))
-                .or_else(|| values::status(word))
-        };
-        let is_set = |field| match cell(field) {
-            None => Ok(false),
-            Some(text)
-                if [DayOrder::DayFirst, DayOrder::MonthFirst]
-                    .into_iter()
-                    .any(|order| values::date(text, Some(order)).is_some()) =>
-            {
-                Ok(true)
+    fn add(&mut self, spot: &Spot, row: &Row) -> Result<(), ImportError> {
+        let Some(mut item) = self.identify(spot, row)? else { return Ok(()) };
+        self.describe(&mut item, row);
+        self.add_comments(&mut item, row);
+        let ticket = &mut item.ticket;
+        let names = |field| self.columns.all(row, field).flat_map(values::names);
+        ticket.relations.extend(names(Field::Depends).map(Relation::WaitsFor));
+        ticket.relations.extend(names(Field::Blocks).map(Relation::Blocks));
+        ticket.status = self.statuses.of(row).expect("the survey knew every status");
+        if ticket.status == TicketStatus::Blocked {
+            ticket.hold = self.statuses.hold(row);
+        }
+        if ticket.status == TicketStatus::Done
+            && let Some(word) = self.statuses.unknown_resolution(row)
+        {
+            self.parsed.remark(spot, format!("the resolution {word:?} is taken to mean done"));
+            item.note("Resolution", [word.to_owned()]);
+        }
+        self.parsed.unmapped.extend(self.columns.unmapped(row).map(str::to_owned));
+        self.parsed.add(item)
+    }
+
+    /// `None` for a row with neither a title nor an id, such as one of totals.
+    fn identify(&mut self, spot: &Spot, row: &Row) -> Result<Option<Item>, ImportError> {
+        let columns = self.columns;
+        // Masked, so that neither an id nor the fingerprint gives a secret away.
+        let cell = |field| columns.first(row, field).map(redact);
+        let id = cell(Field::Id).as_deref().map(values::name);
+        let title = match (cell(Field::Title), &id) {
+            (Some(title), _) => title,
+            (None, Some(id)) => {
+                self.parsed.remark(spot, "this row has no title, so its id stands for one");
+                id.clone()
             }
-            Some(word) => known(word).map(|status| status.is_finished()).ok_or(word),
+            (None, None) => {
+                self.parsed.remark(spot, "this row has no title and no id, and was left out");
+                return Ok(None);
+            }
         };
-        let stated = cell(Field::Status).and_then(known);
-        let ticks = is_set(Field::Cancelled)
-            .and_then(|is_cancelled| Ok((is_cancelled, is_set(Field::Done)?)));
-        let implied = match ticks.or_else(|word| stated.map(|_| (false, false)).ok_or(word))? {
-            (true, _) => Some(TicketStatus::Cancelled),
-            (_, true) => Some(TicketStatus::Done),
-            _ => cell(Field::Category).and_then(known),
-        };
-        let status = match cell(Field::Status) {
-            Some(word) => stated.or(implied).ok_or(word)?,
-            None => implied.unwrap_or(TicketStatus::Todo),
-        };
-        let is_dropped = cell(Field::Resolution).and_then(known) == Some(TicketStatus::Cancelled);
-        Ok(if status == TicketStatus::Done && is_dropped {
-            TicketStatus::Cancelled
-        } else {
-            status
-        })
+        let created = self.created(spot, row);
+        let distinct = id.as_ref().filter(|id| {
+            id.starts_with(char::is_alphabetic)
+                && id.contains(|c: char| c.is_ascii_digit() || c == '-')
+        });
+        // Anyone's table may have a ticket 1 or T-1. Only a tracker's, with the minute that it was
+        // made, is the same ticket under another title.
+        let born = created.filter(|date| distinct.is_some() && date.time() != NaiveTime::MIN);
+        let group = id.as_deref().map(str::to_lowercase).or_else(|| cell(Field::Feature));
+        let identity = format!(
+            "{}\n{}",
+            group.unwrap_or_default(),
+            born.map_or_else(|| title.clone(), |date| date.to_string())
+        );
+        let count = self.seen.entry(xxh3_128(identity.as_bytes())).or_default();
+        let mut item = Item::new(spot, "csv", &[&identity, &count.to_string()], Some(title))?;
+        *count += 1;
+        item.ticket.id =
+            distinct.filter(|id| Uuid::try_parse(id).is_err()).and_then(|id| id.parse().ok());
+        item.ticket.created = created;
+        item.ticket.origin.id = id;
+        item.ticket.origin.url = cell(Field::Url);
+        Ok(Some(item))
+    }
+
+    fn created(&mut self, spot: &Spot, row: &Row) -> Option<DateTime<Utc>> {
+        let text = self.columns.first(row, Field::Created)?;
+        let date = values::date(text, self.survey.order);
+        if date.is_none() {
+            let remark =
+                format!("the date {text:?} is ambiguous or unreadable; write it as 2027-01-31");
+            self.parsed.remark(spot, remark);
+        }
+        date
+    }
+
+    fn describe(&self, item: &mut Item, row: &Row) {
+        let cell = |field| self.columns.first(row, field);
+        let all = |field| self.columns.all(row, field).map(str::to_owned);
+        let owner = cell(Field::Owner).filter(|name| !name.eq_ignore_ascii_case("unassigned"));
+        // Masked first, since a name loses the punctuation by which a secret is known.
+        item.ticket.owner = owner.and_then(|name| redact(name).parse().ok());
+        let text = &mut item.ticket.description;
+        text.acceptance = cell(Field::Acceptance).unwrap_or_default().to_owned();
+        text.spec = cell(Field::Spec).unwrap_or_default().to_owned();
+        text.feature = cell(Field::Feature).map_or("", |it| self.survey.name_of(it)).to_owned();
+        text.estimate = cell(Field::Estimate).unwrap_or_default().to_owned();
+        for text in all(Field::Notes) {
+            item.note("", [text]);
+        }
+        item.set_priority(all(Field::Priority).next());
+        item.note("Estimate", all(Field::Estimate).skip(1));
+        item.note("Type", all(Field::Kind));
+        item.note("Labels", all(Field::Labels));
+        item.note("Due", all(Field::Due));
+        if item.ticket.created.is_none() {
+            item.note("Created", all(Field::Created));
+        }
+    }
+
+    fn add_comments(&self, item: &mut Item, row: &Row) {
+        for comment in self.columns.all(row, Field::Comment) {
+            // Jira writes `date;author;text`.
+            let signed: Vec<_> = comment.splitn(3, ';').collect();
+            match (&signed[..], values::date(signed[0], self.survey.order)) {
+                (&[_, author, text], date @ Some(_)) => {
+                    item.post(comment, Some(self.survey.name_of(author)), date, text.to_owned())
+                }
+                _ => item.post(comment, None, None, comment.to_owned()),
+            };
+        }
     }
 }

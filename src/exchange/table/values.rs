@@ -3,45 +3,7 @@
 use chrono::{DateTime, Datelike, NaiveDate, NaiveTime, TimeDelta, Utc};
 use unicode_normalization::UnicodeNormalization;
 
-use super::columns::reduce;
 use crate::article::parse_date_header;
-use crate::tasks::TicketStatus;
-
-const STATUSES: [(TicketStatus, &str); 5] = [
-    (
-        TicketStatus::Todo,
-        "todo open new backlog notstarted pending planned ready triage reopened unstarted \
-         selectedfordevelopment next upnext icebox deferred later no n notyet false 0 unchecked",
-    ),
-    (
-        TicketStatus::InProgress,
-        "inprogress doing started active wip ongoing working indevelopment review inreview \
-         codereview readyforreview qa inqa testing intest intesting",
-    ),
-    (TicketStatus::Blocked, "blocked onhold waiting paused stuck"),
-    (
-        TicketStatus::Done,
-        "done closed complete completed resolved finished fixed shipped released deployed merged \
-         yes y true 1 x checked",
-    ),
-    (
-        TicketStatus::Cancelled,
-        "cancelled canceled wontdo wontfix duplicate rejected declined dropped abandoned invalid \
-         obsolete archived deleted notplanned cannotreproduce",
-    ),
-];
-
-pub(super) fn status(text: &str) -> Option<TicketStatus> {
-    let word = match text {
-        "✓" | "✔" | "✅" | "☑" => "yes".to_owned(),
-        "☐" | "[ ]" => "no".to_owned(),
-        _ => reduce(text),
-    };
-    STATUSES
-        .iter()
-        .find(|(_, words)| words.split(' ').any(|known| known == word))
-        .map(|(status, _)| *status)
-}
 
 /// The tickets that a cell lists: by id, or as Notion does, by `Title (address)`.
 pub(super) fn names(cell: &str) -> Vec<String> {
@@ -77,23 +39,20 @@ pub(super) fn name(text: &str) -> String {
 }
 
 /// Whether `01/02/2027` is in January or February.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum DayOrder {
     DayFirst,
     MonthFirst,
 }
 
 impl DayOrder {
-    /// The only order in which all of a column's dates can be read, if there is just one.
-    pub fn of<'a>(column: impl Iterator<Item = &'a str>) -> Option<Self> {
-        let mut shown = column.filter_map(|text| {
-            match (numeric(text, Self::DayFirst), numeric(text, Self::MonthFirst)) {
-                (Some(_), None) => Some(Self::DayFirst),
-                (None, Some(_)) => Some(Self::MonthFirst),
-                _ => None,
-            }
-        });
-        shown.next().filter(|first| shown.all(|other| other == *first))
+    /// The only order in which a date can be read, if there is just one.
+    pub fn shown_by(text: &str) -> Option<Self> {
+        match (numeric(text, Self::DayFirst), numeric(text, Self::MonthFirst)) {
+            (Some(_), None) => Some(Self::DayFirst),
+            (None, Some(_)) => Some(Self::MonthFirst),
+            _ => None,
+        }
     }
 }
 
@@ -101,6 +60,9 @@ impl DayOrder {
 pub(super) fn date(text: &str, order: Option<DayOrder>) -> Option<DateTime<Utc>> {
     // Linear writes what JavaScript does, with the zone's name in brackets.
     let text = text.split(" (").next().unwrap_or(text).trim();
+    // British English has one month of four letters.
+    let text =
+        &if text.contains("September") { text.to_owned() } else { text.replace("Sept", "Sep") };
     let scripted = || Some(DateTime::parse_from_str(text, "%a %b %d %Y %T GMT%z").ok()?.to_utc());
     let named = || {
         [
@@ -174,13 +136,17 @@ mod tests {
     }
 
     #[test]
-    fn the_order_of_day_and_month_comes_from_the_column_or_stays_unknown() {
-        let read = |column: &[&str]| {
-            date(column[0], DayOrder::of(column.iter().copied())).map(|date| date.month())
-        };
-        assert_eq!(read(&["01/02/2027", "13/02/2027"]), Some(2));
-        assert_eq!(read(&["1/2/27", "2/13/27"]), Some(1));
-        assert_eq!(read(&["01/02/2027", "03/04/2027"]), None);
+    fn day_and_month_are_told_apart_only_by_a_day_past_the_twelfth() {
+        assert_eq!(DayOrder::shown_by("13/02/2027"), Some(DayOrder::DayFirst));
+        assert_eq!(DayOrder::shown_by("2/13/27"), Some(DayOrder::MonthFirst));
+        assert_eq!((DayOrder::shown_by("01/02/2027"), date("01/02/2027", None)), (None, None));
+    }
+
+    #[test]
+    fn september_has_three_spellings() {
+        for text in ["30/Sept/25", "30/Sep/25", "30 September 2025"] {
+            assert_eq!(date(text, None), parse_date_header("2025-09-30"), "{text}");
+        }
     }
 
     #[test]

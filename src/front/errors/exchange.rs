@@ -13,10 +13,18 @@ impl From<ImportError> for Failure {
                 "name it with --format; dev-board import --help lists the formats"
             }
             ImportError::NoTitleColumn { .. } => {
-                "add a row of headings, or name the column with --map title=COLUMN"
+                "add a row of headings in English, or name the column with --map title=COLUMN"
+            }
+            ImportError::Translated { ref mappings, .. } => {
+                let flags: Vec<_> = mappings.iter().map(|it| format!("--map '{it}'")).collect();
+                let hint = format!(
+                    "export it in English, or say what they mean, as in {}",
+                    flags.join(" ")
+                );
+                return Self::usage(error, hint);
             }
             ImportError::Mapping { .. } => {
-                "the fields are title, id, url, status, priority, owner, depends, blocks, \
+                "the fields are title, id, url, status, resolution, archived, priority, owner, depends, blocks, \
                  acceptance, spec, feature, estimate, notes, type, labels, due, created and comment"
             }
             ImportError::Bad { .. } => "correct that, then try again; nothing was imported",

@@ -39,6 +39,7 @@ fn an_export_and_a_maildir_import_back_to_the_same_bytes_on_the_same_boards() {
     added 0 articles and 0 tickets
     skipped 4 articles and 0 tickets, which are here already
     added 3 articles and 0 tickets
+    from: .local/state/dev-board/projects/demo/boards/general
     ");
     for (key, board) in [("copy", "general"), ("copy", "ops"), ("third", "general")] {
         assert!(contents(key, board) == contents("demo", board), "{key}/{board}");
@@ -58,7 +59,9 @@ fn other_exports_mark_what_is_stale() {
         [&records[0]["status"], &records[1]["supersedes"], &records[1]["body"]],
         [&json!("superseded"), &json!([first]), &json!("Better.\n")]
     );
-    assert_snapshot!(steady(&sandbox.dev_board(&["export", "--project-key", "demo", "--format", "markdown"])), @r"
+    let markdown =
+        sandbox.sh("dev-board export --project-key demo --format markdown | grep -v '^<!--'");
+    assert_snapshot!(steady(&markdown), @r"
     ## Old \<b>
 
     … · tester · … UTC · general
@@ -96,7 +99,10 @@ fn a_changed_note_supersedes_its_earlier_version_and_a_retired_decision_is_not_s
     );
     assert_snapshot!(run, @"
     added 2 articles and 0 tickets
-    skipped 1 file of other kinds, such as ./logo.png
+    from: ./adr/0001.md
+    from: ./queue.md
+    skipped 2 other paths, such as ./.drafts
+    changed: ./adr/0001.md: this is marked as retired, so searches leave it out
     added 0 articles and 0 tickets
     1
     added 1 article and 0 tickets
@@ -131,18 +137,17 @@ fn what_holds_a_secret_or_is_no_mail_is_left_out_and_named() {
     assert_snapshot!(sandbox.dev_board(&["import", "--project-key", "demo", "list", "note.md"]), @"
     exit: 20
     added 1 article and 0 tickets
-    left out: list, line 8: it holds a secret: GitHub token
-    left out: list, line 14: it holds a secret: GitHub token
+    left out: list, line 8: it holds a secret: GitHub token on line 1
+    left out: list, line 14: it holds a secret: GitHub token on line 1
     left out: list, line 21: it is not mail: it has no From, To or Subject header
     left out: note.md: the article holds a secret: GitHub token on line 3
     stderr:
-    error: 4 articles could not be imported; the first is list, line 8: it holds a secret: GitHub token
-    hint: mend them, or for secrets pass --redact or --allow-secrets; another run adds only what is missing
+    error: 4 articles could not be imported; the first is list, line 8: it holds a secret: GitHub token on line 1
+    hint: correct them, or for secrets pass --redact or --allow-secrets; another run adds only what is missing
     ");
     assert_snapshot!(sandbox.dev_board(&["import", "--project-key", "demo", "--redact", "list", "note.md"]).stdout, @"
-    added 2 articles and 0 tickets
+    added 3 articles and 0 tickets
     skipped 1 article and 0 tickets, which are here already
-    left out: list, line 14: it holds an encoded secret, which cannot be masked: GitHub token
     left out: list, line 21: it is not mail: it has no From, To or Subject header
     ");
     assert!(

@@ -31,12 +31,12 @@ fn jira() {
 
     Type: Story
 
-    Labels: api, security,2026-03-02T09:05:00Z,
+    Labels: api, security,2026-03-02T09:05:00Z,,,,,,,csv,SHOP-1
     SHOP-2,Retry webhooks, with back-off,todo,P0,,SHOP-1,It must retry four times,,,,A 429 is retried.
     So is a time-out.
 
-    Type: Story,2026-03-14T16:30:00Z,
-    SHOP-3,Poll for deliveries,cancelled,P3,,,,,,,Type: Task,2026-03-15T08:00:00Z,
+    Type: Story,2026-03-14T16:30:00Z,,,,,,,csv,SHOP-2
+    SHOP-3,Poll for deliveries,cancelled,P3,,,,,,,Type: Task,2026-03-15T08:00:00Z,,,,,,,csv,SHOP-3
     BOARD DOCTOR: CLEAN — 3 tickets, 0 anomalies, 0 warnings. Proceeding.
     thread:… 2 articles
 
@@ -58,13 +58,13 @@ fn linear_and_notion() {
     added 0 articles and 0 tickets
     ENG-7,Café menu → JSON,in_progress,P0,worker-1,,,,Menus,3,'- first point
 
-    Labels: api, i18n,2026-03-02T10:00:00Z,
-    ENG-8,Cache menus,done,P2,,ENG-7,,,Menus,,,2026-03-04T10:00:00Z,
+    Labels: api, i18n,2026-03-02T10:00:00Z,,,,,,,csv,ENG-7
+    ENG-8,Cache menus,done,P2,,ENG-7,,,Menus,,,2026-03-04T10:00:00Z,,,,,,,csv,ENG-8
     BOARD DOCTOR: CLEAN — 2 tickets, 0 anomalies, 0 warnings. Proceeding.
     added 0 articles and 2 tickets
     added 0 articles and 0 tickets
-    TASK-1,Plan, then price,done,P1,worker-1,,,,,,Due: March 9, 2026,2026-03-02T10:00:00Z,
-    TASK-2,Launch,todo,P3,,TASK-1,,,,,,2026-03-03T15:30:00Z,
+    TASK-1,Plan, then price,done,P1,worker-1,,,,,,Due: March 9, 2026,2026-03-02T10:00:00Z,,,,,,,csv,
+    TASK-2,Launch,todo,P3,,TASK-1,,,,,,2026-03-03T15:30:00Z,,,,,,,csv,
     BOARD DOCTOR: CLEAN — 2 tickets, 0 anomalies, 1 warnings. Proceeding.
     ");
 }
@@ -79,8 +79,8 @@ fn beads() {
 
     Type: bug
 
-    Closed: Fixed,2026-03-02T10:00:00Z,
-    BD-C3,Export receipts,blocked,P0,worker-2,BD-A1B2,A month must export in a second,,,,related: bd-zz,2026-03-03T10:00:00Z,
+    Closed: Fixed,2026-03-02T10:00:00Z,,,,,,,beads,bd-a1b2
+    BD-C3,Export receipts,blocked,P0,worker-2,BD-A1B2,A month must export in a second,,,,related: bd-zz,2026-03-03T10:00:00Z,,,,,,,beads,bd-c3
     BOARD DOCTOR: CLEAN — 2 tickets, 0 anomalies, 0 warnings. Proceeding.
     thread:… 1 article
 
@@ -104,8 +104,8 @@ fn github() {
     assert_snapshot!(imported("github.json"), @"
     added 2 articles and 2 tickets
     added 0 articles and 0 tickets
-    GH-12,Login loops on Safari,todo,P2,worker-2,,,,v2,,Labels: bug,2026-03-02T10:00:00Z,https://github.com/example/shop/issues/12
-    GH-9,Support café mode,cancelled,P2,,,,,,,,2026-02-01T10:00:00Z,https://github.com/example/shop/issues/9
+    GH-9,Support café mode,cancelled,P2,,,,,,,,2026-02-01T10:00:00Z,https://github.com/example/shop/issues/9,,,,,,github,9
+    GH-12,Login loops on Safari,todo,P2,worker-2,,,,v2,,Labels: bug,2026-03-02T10:00:00Z,https://github.com/example/shop/issues/12,,,,,,github,12
     BOARD DOCTOR: CLEAN — 2 tickets, 0 anomalies, 1 warnings. Proceeding.
     thread:… 2 articles
 
@@ -166,10 +166,10 @@ fn a_table_as_people_save_it_gives_the_same_tickets() {
     let wanted = import_table(clean.as_bytes(), "").1.to_string();
     assert_snapshot!(wanted.replace('"', ""), @"
     added 0 articles and 3 tickets
-    ID,Title,Status,Priority,Owner,Depends on,Acceptance,Spec,Feature,Estimate,Notes,Created,URL
-    TASK-1,Back up the café database,done,P2,worker-1,,,,,,,2026-03-02T00:00:00Z,
-    TASK-2,Move hosts, at night,todo,P2,,TASK-1,,,,,,2026-03-14T00:00:00Z,
-    TASK-3,Tell the team,in_progress,P2,worker-2,TASK-1, TASK-2,,,,,,2026-03-20T00:00:00Z,
+    ID,Title,Status,Priority,Owner,Depends on,Acceptance,Spec,Feature,Estimate,Notes,Created,URL,Invariants,Rollback,Files,Directions,Blocked because,Imported from,Imported ID
+    TASK-1,Back up the café database,done,P2,worker-1,,,,,,,2026-03-02T00:00:00Z,,,,,,,csv,1
+    TASK-2,Move hosts, at night,todo,P2,,TASK-1,,,,,,2026-03-14T00:00:00Z,,,,,,,csv,2
+    TASK-3,Tell the team,in_progress,P2,worker-2,TASK-1, TASK-2,,,,,,2026-03-20T00:00:00Z,,,,,,,csv,3
     ");
 
     let separated =
@@ -208,11 +208,10 @@ fn a_table_as_people_save_it_gives_the_same_tickets() {
 
 #[test]
 fn bad_input_names_its_line_and_leaves_no_ticket() {
-    let tables: [&[u8]; 9] = [
+    let tables: [&[u8]; 8] = [
         b"Title,Status\nA,done\n\nB,Parked\nC,Frozen\n",
         b"Title,Status\n\"Two\nlines\",done\nMove, at night,todo\n",
         b"Title,Status\nA,done\n\"B,todo\nC,todo\n",
-        b"Title,Status\nA,done\n,todo\n",
         b"Title,Status\nA,done\nCaf\xe9,todo\n",
         b"Key,Type,Status\nA-1,Task,done\nA-2,Bug,done\n",
         b"Aufgabe;Stand\nA;fertig\n",
@@ -228,7 +227,6 @@ fn bad_input_names_its_line_and_leaves_no_ticket() {
     error: plan.csv, line 4: these statuses are not known: "Frozen", "Parked"; say what each means, as in --map 'Parked=todo', or in_progress, blocked, done or cancelled
     error: plan.csv, line 4: this row has more cells than there are headings; put a cell that holds the separator in quotation marks
     error: plan.csv, line 3: a quotation mark in this row is never closed
-    error: plan.csv, line 3: this ticket has no title
     error: plan.csv, line 3: this is not UTF-8 text; save the file as UTF-8
     error: "plan.csv" has no row of headings with a title column; it begins with: Key, Type, Status
     error: "plan.csv" has no row of headings with a title column; it begins with: Aufgabe, Stand
@@ -247,9 +245,9 @@ fn clashes_cycles_and_long_text_are_settled_and_reported() {
     assert_snapshot!(steady(&run), @r#"
     A-1
     added 1 article and 4 tickets
-    changed: a.csv, line 2: its dependency on A-2 closes a cycle, and was dropped
+    changed: a.csv, line 2: the dependency of A-3 on A-2 closes a cycle, and was dropped
     changed: a.csv, line 2: the id A-1 is taken, so this is A-3; articles that name A-1 stay with that
-    changed: a.csv, line 3: the dependency "A-9" names no ticket, and was dropped
+    changed: a.csv, line 3: the dependency "A-9" names no ticket, and counts only once an import brings that one
     added 0 articles and 0 tickets
     A-1  P2  todo  -  Ours
     A-3  P2  todo  -  Theirs
@@ -274,7 +272,7 @@ fn a_spreadsheet_runs_no_cell_of_our_csv_and_it_imports_back() {
         dev-board import --project-key other ../all.csv; db-task list --project-key other"#,
     );
     assert_snapshot!(steady(&run), @r#"
-    "TASK-1","'=1+1","todo","P2","","","a;""b""","'-2","","","'@SUM(A1)","…",""
+    "TASK-1","'=1+1","todo","P2","","","a;""b""","'-2","","","' @SUM(A1)","…","","","","","","","",""
     added 0 articles and 0 tickets
     added 0 articles and 1 ticket
     TASK-1  P2  todo  -  =1+1

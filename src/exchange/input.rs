@@ -1,0 +1,122 @@
+//! What is to be imported: a file, or a stream, which can be read only once.
+
+use std::fs::{self, File};
+use std::io::{self, BufRead, BufReader, Cursor, Read, Seek};
+use std::path::{Path, PathBuf};
+
+use super::detect::{Content, SAMPLE_BYTES};
+use super::{Format, ImportError, Spot};
+use crate::archive::{ArchiveError, MAX_FILE_BYTES, Unreadable, read_mail};
+
+/// Of a stream, or a file that is read whole. Well above an export of 100,000 tickets.
+const MAX_BYTES: u64 = 256 << 20;
+
+/// Something to import.
+pub enum Input {
+    /// A file, a folder or a named pipe.
+    Path(PathBuf),
+    /// Such as standard input, with the name by which messages call it.
+    Stream(PathBuf, Box<dyn Read>),
+}
+
+impl<P: AsRef<Path>> From<&P> for Input {
+    fn from(path: &P) -> Self {
+        Self::Path(path.as_ref().to_owned())
+    }
+}
+
+/// One file or stream, whose kind is known.
+pub(super) struct Source {
+    pub name: PathBuf,
+    pub content: Content,
+    /// All that a stream held. It is kept in memory, so that no copy outlives the process.
+    streamed: Option<Vec<u8>>,
+}
+
+pub(super) trait Rereadable: BufRead + Seek {}
+impl<T: BufRead + Seek> Rereadable for T {}
+
+impl Source {
+    pub fn file(name: PathBuf, content: Content) -> Self {
+        Self { name, content, streamed: None }
+    }
+
+    pub fn open(path: PathBuf, format: Option<Format>) -> Result<Self, ImportError> {
+        let mut file = File::open(&path).map_err(ArchiveError::reading(&path))?;
+        if !file.metadata().map_err(ArchiveError::reading(&path))?.is_file() {
+            return Self::stream(path, file, format);
+        }
+        let content = Content::of(&path, &sample(&path, &mut file)?, format)?;
+        Ok(Self::file(path, content))
+    }
+
+    /// What is in no known format is refused by its beginning.
+    pub fn stream(
+        name: PathBuf,
+        mut stream: impl Read,
+        format: Option<Format>,
+    ) -> Result<Self, ImportError> {
+        let mut bytes = sample(&name, &mut stream)?;
+        let content = Content::of(&name, &bytes, format)?;
+        let mut rest = stream.take(MAX_BYTES - bytes.len() as u64);
+        rest.read_to_end(&mut bytes).map_err(ArchiveError::reading(&name))?;
+        if !sample(&name, &mut rest.into_inner())?.is_empty() {
+            return Err(too_large(&name, "import it in parts, or an mbox from a file"));
+        }
+        bytes.shrink_to_fit();
+        Ok(Self { name, content, streamed: Some(bytes) })
+    }
+
+    pub fn is_stream(&self) -> bool {
+        self.streamed.is_some()
+    }
+
+    pub fn into_mail(self) -> Result<Vec<u8>, Unreadable> {
+        match self.streamed {
+            Some(bytes) if bytes.len() as u64 > MAX_FILE_BYTES => Err(Unreadable::TooLarge),
+            Some(bytes) => Ok(bytes),
+            None => read_mail(&self.name),
+        }
+    }
+
+    pub fn into_reader(self) -> io::Result<Box<dyn Rereadable>> {
+        Ok(match self.streamed {
+            Some(bytes) => Box::new(Cursor::new(bytes)),
+            None => Box::new(BufReader::with_capacity(64 << 10, File::open(self.name)?)),
+        })
+    }
+
+    /// UTF-8, or what its byte order mark says, with LF endings.
+    pub fn into_text(self) -> Result<String, ImportError> {
+        let path = &self.name;
+        let bytes = match self.streamed {
+            Some(bytes) => bytes,
+            None if fs::metadata(path).map_err(ArchiveError::reading(path))?.len() > MAX_BYTES => {
+                return Err(too_large(path, "import it in parts"));
+            }
+            None => fs::read(path).map_err(ArchiveError::reading(path))?,
+        };
+        let (mut text, _, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
+        if text.contains('\r') {
+            text = text.replace("\r\n", "\n").into();
+            text = text.replace('\r', "\n").into();
+        }
+        let malformed = is_malformed.then(|| text.find(char::REPLACEMENT_CHARACTER)).flatten();
+        match malformed.or_else(|| text.find('\0')) {
+            Some(at) => Err(Spot::at(path, text[..at].matches('\n').count() + 1)
+                .bad("this is not UTF-8 text; save the file as UTF-8")),
+            None => Ok(text.into_owned()),
+        }
+    }
+}
+
+fn sample(name: &Path, reader: &mut impl Read) -> Result<Vec<u8>, ArchiveError> {
+    let mut bytes = Vec::new();
+    reader.take(SAMPLE_BYTES).read_to_end(&mut bytes).map_err(ArchiveError::reading(name))?;
+    Ok(bytes)
+}
+
+fn too_large(name: &Path, advice: &str) -> ImportError {
+    Spot::whole(name)
+        .bad(format!("it is larger than the limit of {} MiB; {advice}", MAX_BYTES >> 20))
+}

@@ -1,0 +1,199 @@
+//! Whether a decision record says of itself that it no longer holds.
+//!
+//! The same word means more in some places than in others: `rejected` is final as a status, and
+//! nothing in a list of options. So each place is read by its own rule of [`wording`].
+
+use super::markup::plain;
+use super::outline::{Outline, Section};
+use super::wording;
+
+/// The headings of sections that describe the record, as its top does.
+const ABOUT_THE_RECORD: [&str; 8] = [
+    "metadata",
+    "meta",
+    "header",
+    "links",
+    "references",
+    "related decisions",
+    "more information",
+    "status history",
+];
+/// The headings of sections whose statuses are those of other things.
+const ABOUT_OTHERS: [&str; 5] = ["option", "alternative", "considered", "example", "template"];
+
+/// Every wording has one of these, and most lines have none.
+const HINTS: [&str; 4] = ["this ", "seded", "ceded", "stat"];
+
+pub(super) fn is_retired(note: &Outline<'_>) -> bool {
+    let title = note.title_section();
+    let top = title.unwrap_or(0);
+    if front_matter_retires(note) || note.title().is_some_and(title_retires) {
+        return true;
+    }
+    let is_record = note.sections.iter().any(|section| {
+        let heading = section.heading.to_lowercase();
+        heading.contains("decision") || heading.contains("consequences")
+    });
+    // The level of the heading under which the present section is about other things.
+    let mut aside = None;
+    let mut has_status = note.front_matter.lines().any(|line| states_status(&plain(line)));
+    for (place, section) in note.sections.iter().enumerate() {
+        let heading = plain(section.heading);
+        aside = aside.filter(|&level| section.level > level);
+        if place > top && aside.is_none() && ABOUT_OTHERS.iter().any(|word| heading.contains(word))
+        {
+            aside = Some(section.level);
+        }
+        let is_main = section.level <= 2 || !has_status && (is_record || place <= top + 2);
+        let is_retiring = if aside.is_some() {
+            false
+        } else if wording::is_label(&heading) && is_main {
+            has_status = true;
+            status_section_retires(&paragraphs(section))
+        } else if place <= top || ABOUT_THE_RECORD.contains(&heading.as_str()) {
+            let lines = paragraphs(section);
+            has_status |= lines.iter().any(|line| states_status(line));
+            top_retires(&lines)
+        } else {
+            is_main && heading_retires(&heading, section, place == top + 1)
+                || body_retires(section, is_record && !has_status)
+        };
+        if is_retiring {
+            return true;
+        }
+    }
+    false
+}
+
+fn states_status(line: &str) -> bool {
+    wording::is_label(line) || wording::labelled_status(line).is_some()
+}
+
+fn front_matter_retires(note: &Outline<'_>) -> bool {
+    let is_flag = |line: &str| {
+        let flag = line.strip_suffix(": true").or(line.strip_suffix(": yes"));
+        flag.or(line.strip_suffix(" = true")).is_some_and(wording::status_retires)
+    };
+    let lines: Vec<_> = note.front_matter.lines().map(plain).collect();
+    let mut successors = ["superseded_by", "superseded-by", "supersededBy"].into_iter();
+    lines.iter().any(|line| is_flag(line) || wording::opens_with_successor(line))
+        || successors.any(|key| {
+            note.list(key)
+                .iter()
+                .any(|it| wording::status_retires(&plain(&format!("superseded by {it}"))))
+        })
+        || stated_status_retires(&lines)
+}
+
+fn title_retires(title: &str) -> bool {
+    let bracketed = title.replace('[', "(").replace(']', ")");
+    let is_struck = title.starts_with("~~") && title.ends_with("~~");
+    is_struck
+        || wording::title_retires(&plain(&bracketed))
+        || stated_status_retires(&[plain(title)])
+}
+
+/// The first line is the status. Tools add `Superseded by` below it, and people add prose.
+fn status_section_retires(lines: &[String]) -> bool {
+    let lines: Vec<_> = lines.iter().filter(|line| !wording::lists_choices(line)).collect();
+    lines.first().is_some_and(|first| wording::status_retires(first))
+        || lines.iter().any(|line| {
+            wording::remark_retires(line)
+                || wording::labelled_status(line).is_some_and(wording::status_retires)
+        })
+}
+
+fn top_retires(lines: &[String]) -> bool {
+    // In a list of records, only the first cell of a row can be about this one.
+    let is_banner = |line: &String| {
+        let cells: Vec<_> =
+            line.split('|').filter(|cell| !cell.trim().is_empty()).take(2).collect();
+        match cells[..] {
+            [label, value] if label.trim_end().ends_with(" by") => {
+                wording::banner_retires(&format!("{}{value}", label.trim_start()))
+            }
+            [first, ..] => wording::banner_retires(first.trim()),
+            [] => false,
+        }
+    };
+    stated_status_retires(lines)
+        || status_column_retires(lines)
+        || lines.iter().any(|line| is_banner(line) || wording::says_so_of_itself(line))
+}
+
+/// `## Status: Superseded`, `## Superseded by` over a name, or `## Deprecated` as a first heading.
+fn heading_retires(heading: &str, section: &Section<'_>, is_first: bool) -> bool {
+    let below = section.lines.iter().find(|line| !line.trim().is_empty());
+    let with_below = format!("{heading} {}", plain(below.unwrap_or(&"")));
+    heading.starts_with("status") && stated_status_retires(&[heading.to_owned()])
+        || heading.contains(" by") && wording::opens_with_successor(&with_below)
+        || is_first && wording::banner_retires(heading) && !below.is_some_and(|it| is_item(it))
+}
+
+fn body_retires(section: &Section<'_>, may_hold_status: bool) -> bool {
+    let has_hint = |line: &&str| {
+        let line = line.to_lowercase();
+        HINTS.iter().any(|hint| line.contains(hint))
+    };
+    section.lines.iter().any(has_hint)
+        && paragraphs(section).iter().any(|line| {
+            wording::says_so_of_itself(line)
+                || section.level <= 2
+                    && line.starts_with("super")
+                    && wording::opens_with_successor(line)
+                || may_hold_status
+                    && line.starts_with("status")
+                    && wording::labelled_status(line).is_some_and(wording::status_retires)
+        })
+}
+
+/// `Status: value`, or `Status` with the value on the next line.
+fn stated_status_retires(lines: &[String]) -> bool {
+    let next_lines = lines.iter().skip(1).map(String::as_str).chain([""]);
+    lines.iter().zip(next_lines).any(|(line, next)| {
+        let is_label = wording::is_label(line.trim_matches(['|', ' ']));
+        let status = if is_label { Some(next) } else { wording::labelled_status(line) };
+        !wording::lists_choices(line) && status.is_some_and(wording::status_retires)
+    })
+}
+
+/// A table with one row under its headings. One with more lists other records.
+fn status_column_retires(lines: &[String]) -> bool {
+    let is_row = |line: &String| line.contains('|');
+    lines.chunk_by(|a, b| is_row(a) && is_row(b)).any(|table| {
+        let rows: Vec<_> = table.iter().filter(|row| row.contains(char::is_alphanumeric)).collect();
+        let [headings, only] = rows[..] else { return false };
+        headings.split('|').zip(only.split('|')).any(|(heading, cell)| {
+            let (heading, cell) = (heading.trim(), cell.trim());
+            wording::is_label(heading) && wording::status_retires(cell)
+                || heading.ends_with(" by")
+                    && wording::opens_with_successor(&format!("{heading} {cell}"))
+        })
+    })
+}
+
+fn is_item(line: &str) -> bool {
+    ["- ", "* ", "+ "].iter().any(|mark| line.trim_start().starts_with(mark))
+}
+
+/// A section's lines as plain text. A sentence that was wrapped is put together again, so that its
+/// second line does not pass for a statement.
+fn paragraphs(section: &Section<'_>) -> Vec<String> {
+    let mut lines: Vec<String> = Vec::new();
+    let mut is_open = false;
+    for line in &section.lines {
+        let text = plain(line);
+        let start = line.trim_start_matches(['>', ' ']);
+        let continues = is_open && start.starts_with(char::is_lowercase) && !text.contains(':');
+        is_open = text.ends_with(|c: char| c.is_alphanumeric() || c == ',') && text.len() > 20;
+        match lines.last_mut() {
+            Some(last) if continues => last.extend([" ", &text]),
+            _ if text.is_empty() => {}
+            _ => lines.push(text),
+        }
+    }
+    lines
+}
+
+#[cfg(test)]
+mod tests;

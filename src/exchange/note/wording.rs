@@ -1,0 +1,124 @@
+//! The words in which a status is given. All text here is [plain](super::markup::plain).
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+/// Words for a record that another has taken the place of.
+const REPLACED: &str = "superseded|superceded|superseeded|replaced|obsoleted|overridden|overruled";
+const RETIRED: &str = "deprecated|rejected|obsolete|withdrawn|retired|retracted|abandoned|archived|\
+    revoked|rescinded|reverted|reversed|overturned|declined|cancell?ed|outdated|invalidated|\
+    dropped|discarded|inactive|expired|no longer (?:valid|applies|applicable|current|in effect)|\
+    not accepted|remplacée?|obsolète|rejetée?|dépréciée?|ersetzt|abgelöst|veraltet|abgelehnt|\
+    verworfen|überholt|reemplazad[oa]|obsolet[oa]|rechazad[oa]|substituíd[oa]";
+const LABEL: &str =
+    r"(?:(?:adr|rfc|decision|current|document|record) )?(?:status|state|statut|estado)";
+/// What may stand before the word without changing its sense.
+const LEAD: &str = r"(?:(?:[\d./-]+|accepted|approved|proposed|and|but|then|now|later|since|fully|on|note|warning|important|caution|update|attention):? )*";
+/// After these, the word is about the record, as it is not in `rejected uploads are retried`.
+const SEQUEL: &str = r"(?: ?$| ?[|.;(–—→]|, ?$| -|:? (?:(?:on|in|as of|since) (?:[a-z]+ )?)?\d|:? (?:in favou?r of|see|use|do not) |:$|: this )";
+/// What follows one of these is about another record, or about the past.
+const ASIDES: [&str; 6] = ["supersedes", "replaces", "amends", "see ", "previously", "formerly"];
+const RECORD: &str = r"(?:adr|decision|record|document|doc|page|note|rfc|proposal)";
+
+fn regex(pattern: &str) -> Regex {
+    Regex::new(pattern).expect("the pattern is valid")
+}
+
+static HEADING: LazyLock<Regex> = LazyLock::new(|| regex(&format!(r"^[\d. ]*{LABEL}:?$")));
+static LABELLED: LazyLock<Regex> =
+    LazyLock::new(|| regex(&format!(r"(?:^|[|,;.(] ?|\d )(?:{LABEL})(?: ?[:=|–—-]+ ?| )([^|]*)")));
+static OPENS_RETIRED: LazyLock<Regex> = LazyLock::new(|| {
+    regex(&format!(r"^{LEAD}(?:{REPLACED}|{RETIRED})\b( alternatives?| options?| ?/ ?accepted)?"))
+});
+static CLAUSE: LazyLock<Regex> = LazyLock::new(|| {
+    regex(&format!(r"(?:^|[|.,;(–—→/] ?| - ){LEAD}(?:{REPLACED}|{RETIRED})(?:\)|{SEQUEL})"))
+});
+static BANNER: LazyLock<Regex> = LazyLock::new(|| {
+    regex(&format!(
+        r"^[| ]*(?:(?:adr|decision): )?{LEAD}(?:{REPLACED}|{RETIRED})(?:$| ?[|.(–—]| -|:? (?:(?:on|as of|since) (?:[a-z]+ )?)?\d|[:,]? (?:in favou?r of|see|use|do not) |:$|: this )"
+    ))
+});
+static SUCCESSOR: LazyLock<Regex> = LazyLock::new(|| {
+    regex(&format!(
+        r"(^[| ]*|[|.,;:(–—→] ?| - ){LEAD}(?:{REPLACED}|deprecated)[ -]?(?:by|with)\b[ :=|]*([^|]*)"
+    ))
+});
+static NOBODY: LazyLock<Regex> = LazyLock::new(|| {
+    regex(
+        r"^(?:[-–—.()\s]*$|\(?(?:none|n/?a|null|nil|nothing|no|not|false|tbd|if|optional|link|(?:adr[- ]?)?(?:x+|n{3,}))\b)",
+    )
+});
+static ABOUT_ITSELF: LazyLock<Regex> = LazyLock::new(|| {
+    regex(&format!(
+        r"(?:^|[|.:–—-] ){LEAD}this (?:[a-z]+ )?{RECORD}(?: record)? (?:is|was|has been|has since been) (?:now |later |fully )?(?:{REPLACED}|{RETIRED})\b"
+    ))
+});
+static TITLE_MARK: LazyLock<Regex> = LazyLock::new(|| {
+    let word = format!("(?:{REPLACED}|{RETIRED})");
+    regex(&format!(
+        r"\({word}(?:\)|{SEQUEL}| by )|^(?:adr)?[-\d.: ]*{word}(?::| [-–—] )|(?: [-–—] |: ){word}(?:$| by )"
+    ))
+});
+static CHOICES: LazyLock<Regex> =
+    LazyLock::new(|| regex(r"\b(?:proposed|draft) ?[|/] ?(?:accepted|rejected|approved) ?[|/]"));
+
+/// `Status`, with nothing after it.
+pub(super) fn is_label(text: &str) -> bool {
+    HEADING.is_match(text)
+}
+
+/// What follows `Status:`, or stands in the cell after `Status`.
+pub(super) fn labelled_status(line: &str) -> Option<&str> {
+    Some(LABELLED.captures(line)?.get(1)?.as_str().trim())
+}
+
+/// Such as `proposed | accepted | rejected`, which a form offers and nobody has chosen from.
+pub(super) fn lists_choices(text: &str) -> bool {
+    CHOICES.is_match(text)
+}
+
+/// For a text that is known to be a status.
+pub(super) fn status_retires(status: &str) -> bool {
+    let opens_retired = OPENS_RETIRED.captures(status).is_some_and(|found| found.get(1).is_none());
+    opens_retired && !SUCCESSOR.is_match(status) || remark_retires(status)
+}
+
+/// For a line beside the status, which may be prose.
+pub(super) fn remark_retires(line: &str) -> bool {
+    let end = ASIDES.iter().filter_map(|word| line.find(word)).min().unwrap_or(line.len());
+    CLAUSE.is_match(&line[..end]) && !line.contains("reinstated")
+        || successor(line).is_some()
+        || says_so_of_itself(line)
+}
+
+/// For a line above the note's first section, which is usually prose.
+pub(super) fn banner_retires(line: &str) -> bool {
+    BANNER.is_match(line) || opens_with_successor(line)
+}
+
+/// `Superseded by ADR 7`, but not `the cache was replaced by Redis`.
+pub(super) fn opens_with_successor(line: &str) -> bool {
+    successor(line).is_some_and(|before| before.is_empty() || before.starts_with('|'))
+}
+
+/// If a clause names a successor, the mark that begins that clause.
+fn successor(line: &str) -> Option<&str> {
+    let found = SUCCESSOR.captures_iter(line).find(|found| !NOBODY.is_match(&found[2]))?;
+    Some(found.get(1)?.as_str().trim())
+}
+
+/// `This decision has been superseded.`
+pub(super) fn says_so_of_itself(line: &str) -> bool {
+    ABOUT_ITSELF.find(line).is_some_and(|found| {
+        let rest = &line[found.end()..];
+        ![" if ", " when ", " once ", " in part", " only "]
+            .iter()
+            .any(|word| rest.starts_with(word))
+    })
+}
+
+/// `Use MySQL (superseded)`, but not `Deprecated APIs`.
+pub(super) fn title_retires(title: &str) -> bool {
+    TITLE_MARK.is_match(title)
+}

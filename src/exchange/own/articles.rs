@@ -1,0 +1,156 @@
+//! An article as a JSON object.
+
+use std::io::{self, Write};
+use std::path::Path;
+
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use chrono::{DateTime, Datelike, Utc};
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use crate::article::{Article, Outgoing};
+use crate::board::Listed;
+use crate::exchange::inbox::Inbox;
+use crate::exchange::json::each_record;
+use crate::exchange::{ImportError, Spot};
+use crate::names::{Author, MessageId, flatten};
+
+/// The fields from which an article is made again.
+#[derive(Deserialize, PartialEq)]
+pub(super) struct Record {
+    id: String,
+    board: String,
+    subject: String,
+    author: String,
+    timestamp: i64,
+    #[serde(default)]
+    references: Vec<String>,
+    #[serde(default)]
+    supersedes: Vec<String>,
+    expires: Option<i64>,
+    task: Option<String>,
+    #[serde(rename = "loop")]
+    loop_id: Option<String>,
+    #[serde(default)]
+    tags: Vec<String>,
+    #[serde(default)]
+    pub body: String,
+    /// The whole mail in base64, where the fields do not give its bytes, as with an attachment.
+    mail: Option<String>,
+}
+
+fn fields(article: &Article, board: &str) -> Value {
+    json!({
+        "id": article.id,
+        "short_id": article.id.short(),
+        "project_key": null,
+        "board": board,
+        "subject": article.subject,
+        "author": article.author,
+        "timestamp": article.date.timestamp(),
+        "status": null,
+        "references": article.ancestry,
+        "supersedes": article.supersedes,
+        "expires": article.expires.map(|expiry| expiry.timestamp()),
+        "task": article.task,
+        "loop": article.loop_id,
+        "tags": article.tags,
+        "body": article.text(),
+    })
+}
+
+/// `body` is the article's text as the export shows it.
+pub(super) fn object(listed: &Listed, article: &Article, mail: &[u8], body: String) -> Value {
+    let mut object = fields(article, listed.board.as_str());
+    object["project_key"] = json!(listed.project);
+    object["status"] = json!(listed.status);
+    object["body"] = body.into();
+    let composed = Record::deserialize(&object).ok().and_then(|record| record.compose());
+    if composed.is_none_or(|composed| composed != mail) {
+        object["mail"] = BASE64_STANDARD.encode(mail).into();
+    }
+    object
+}
+
+pub fn write_jsonl(
+    out: &mut dyn Write,
+    listed: &Listed,
+    article: &Article,
+    mail: &[u8],
+) -> io::Result<()> {
+    writeln!(out, "{}", object(listed, article, mail, article.text()))
+}
+
+/// No tracker has these keys.
+pub fn begins_jsonl(start: &str) -> bool {
+    let first = start.split("\n{").next().unwrap_or(start);
+    first.contains("\"short_id\"") && first.contains("\"board\"")
+}
+
+pub fn read_jsonl(path: &Path, text: &str, inbox: &mut Inbox<'_>) -> Result<(), ImportError> {
+    // A fault further on may hide the correction of an article before it.
+    each_record(path, text, |spot, fields| fields.parse::<Record>(spot).map(drop))?;
+    each_record(path, text, |spot, fields| fields.parse::<Record>(spot)?.deliver(spot, inbox))
+}
+
+impl Record {
+    pub fn deliver(mut self, spot: &Spot, inbox: &mut Inbox<'_>) -> Result<(), ImportError> {
+        let original = self.mail.take().and_then(|mail| BASE64_STANDARD.decode(mail).ok());
+        match original.filter(|mail| self.describes(mail)).or_else(|| self.compose()) {
+            Some(mail) => return inbox.add_mail(spot, mail, self.board.parse().ok()),
+            None => inbox.leave_out(spot, "its id, board or date is not valid".to_owned()),
+        }
+        Ok(())
+    }
+
+    /// If someone has edited the fields, they count, and the mail that they came from does not.
+    fn describes(&self, mail: &[u8]) -> bool {
+        let Ok(article) = Article::parse(mail) else { return false };
+        Self::deserialize(fields(&article, &self.board)).is_ok_and(|original| {
+            plain_text(&original.body) == plain_text(&self.body)
+                && Self { body: self.body.clone(), ..original } == *self
+        })
+    }
+
+    fn compose(&self) -> Option<Vec<u8>> {
+        let ids = |ids: &[String]| -> Vec<_> {
+            ids.iter().filter_map(|id| MessageId::from_header(id)).collect()
+        };
+        let label = |text: &String| text.parse().ok();
+        let date = |seconds| DateTime::from_timestamp(seconds, 0).filter(is_writable);
+        let author: Author = self.author.parse().or_else(|_| "unknown".parse()).ok()?;
+        let expires = match self.expires {
+            Some(seconds) => Some(date(seconds)?),
+            None => None,
+        };
+        let task = self.task.as_ref().and_then(label);
+        let loop_id = self.loop_id.as_ref().and_then(label);
+        let mail = Outgoing {
+            id: &MessageId::from_header(&self.id)?,
+            author: &author,
+            subject: &flatten(&self.subject),
+            date: date(self.timestamp)?,
+            board: &self.board.parse().ok()?,
+            references: &ids(&self.references),
+            supersedes: &ids(&self.supersedes),
+            expires,
+            task: task.as_ref(),
+            loop_id: loop_id.as_ref(),
+            tags: &self.tags.iter().filter_map(label).collect::<Vec<_>>(),
+            body: &self.body,
+        };
+        Some(mail.compose().into_bytes())
+    }
+}
+
+/// RFC 5322 has four digits for the year.
+fn is_writable(date: &DateTime<Utc>) -> bool {
+    (0..=9999).contains(&date.year())
+}
+
+/// As a text file can hold it: with LF endings, one of them at its end, and no NUL.
+pub(super) fn plain_text(body: &str) -> String {
+    let text = body.replace("\r\n", "\n").replace('\r', "\n").replace('\0', "\u{fffd}");
+    format!("{}\n", text.trim_end())
+}

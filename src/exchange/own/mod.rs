@@ -1,0 +1,12 @@
+//! Our own exports, each written and read in one file so that the two stay in step.
+
+mod articles;
+mod markdown;
+mod tickets;
+
+pub(super) use articles::{begins_jsonl, read_jsonl, write_jsonl};
+pub(super) use markdown::{begins_markdown, read_markdown, write_markdown};
+pub use tickets::{has_history, write_csv};
+pub(super) use tickets::{
+    has_our_headings, is_our_heading, is_ticket, read_row, read_ticket, without_guard,
+};

@@ -1,0 +1,76 @@
+//! What must be known of a whole table before any row of it is read.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use foldhash::{HashMap, HashSet};
+
+use super::field::{Field, reduce};
+use super::grid::Grid;
+use super::status::Statuses;
+use super::values::DayOrder;
+use crate::exchange::{ImportError, Spot};
+
+const MAX_WORDS_LISTED: usize = 20;
+
+pub(super) struct Survey {
+    /// The only order in which all the dates of creation can be read, if there is just one.
+    pub order: Option<DayOrder>,
+    /// Jira names a comment's author and a parent by internal ids, which other columns explain.
+    names: HashMap<String, String>,
+}
+
+impl Survey {
+    /// Fails if a status is not known.
+    pub fn of(path: &Path, grid: &Grid<'_>, statuses: &Statuses<'_>) -> Result<Self, ImportError> {
+        let explained = explained_ids(&grid.headings);
+        let mut orders = HashSet::default();
+        let mut names = HashMap::default();
+        let mut first_unknown = None;
+        let mut unknown = BTreeSet::new();
+        grid.each_row(path, |row| {
+            orders.extend(statuses.columns.first(row, Field::Created).and_then(DayOrder::shown_by));
+            for &(id, name) in &explained {
+                if let Some((id, name)) = row.cells.get(id).zip(row.cells.get(name))
+                    && !name.is_empty()
+                {
+                    names.insert(id.clone(), name.clone());
+                }
+            }
+            if let Err(word) = statuses.of(row)
+                && unknown.len() < MAX_WORDS_LISTED
+            {
+                first_unknown.get_or_insert_with(|| (row.line, word.to_owned()));
+                unknown.insert(format!("{word:?}"));
+            }
+            Ok(())
+        })?;
+        if let Some((line, first)) = first_unknown {
+            return Err(Spot::at(path, line).bad(format!(
+                "these statuses are not known: {}; say what each means, as in --map '{first}=todo', \
+                 or in_progress, blocked, done or cancelled",
+                Vec::from_iter(unknown).join(", ")
+            )));
+        }
+        let order = if orders.len() == 1 { orders.into_iter().next() } else { None };
+        Ok(Self { order, names })
+    }
+
+    pub fn name_of<'a>(&'a self, id: &'a str) -> &'a str {
+        self.names.get(id).map_or(id, String::as_str)
+    }
+}
+
+/// Each column of internal ids, with the column of what they stand for.
+fn explained_ids(headings: &[String]) -> Vec<(usize, usize)> {
+    let reduced: Vec<_> = headings.iter().map(|heading| reduce(heading)).collect();
+    let column = |name: &str| reduced.iter().position(|heading| heading == name);
+    let pairs = [
+        ("issueid", "issuekey"),
+        ("assigneeid", "assignee"),
+        ("reporterid", "reporter"),
+        ("creatorid", "creator"),
+        ("watchersid", "watchers"),
+    ];
+    pairs.into_iter().filter_map(|(id, name)| column(id).zip(column(name))).collect()
+}

@@ -1,0 +1,93 @@
+//! `gh issue list --json`, and `gh api` on a repository's issues.
+
+use serde_json::Value;
+
+use super::comments;
+use crate::exchange::item::{Item, ParsedTickets};
+use crate::exchange::json::Fields;
+use crate::exchange::{ImportError, Spot};
+use crate::tasks::{Relation, TicketStatus};
+
+/// How many comments of an issue `gh issue list` asks for.
+const COMMENTS_LISTED: usize = 100;
+
+pub(super) fn read(
+    spot: &Spot,
+    fields: &mut Fields,
+    parsed: &mut ParsedTickets,
+) -> Result<Option<Item>, ImportError> {
+    let number = fields.required(spot, "number")?;
+    if fields.take("pullrequest").is_some_and(|request| request.is_object()) {
+        parsed.remark(spot, format!("#{number} is a pull request, and was left out"));
+        return Ok(None);
+    }
+    let url = fields.text("url");
+    let title = fields.text("title");
+    let created = fields.date("createdat");
+    // Every repository has an issue 1.
+    let which =
+        url.clone().or(created.map(|date| date.to_string())).or(title.clone()).unwrap_or_default();
+    let mut item = Item::new(spot, "github", &[&number, &which], title)?;
+    // In the REST API, `url` is the API's own.
+    let url = fields.text("htmlurl").or(url);
+
+    let ticket = &mut item.ticket;
+    ticket.status = status(spot, fields)?;
+    ticket.id = format!("GH-{number}").parse().ok();
+    ticket.created = created;
+    ticket.is_dated_exactly = url.is_none();
+    let mut named = |field| {
+        let others = fields.objects(field).into_iter();
+        others.filter_map(|other| name_of(other, url.as_deref())).collect::<Vec<_>>()
+    };
+    ticket.relations.extend(named("blockedby").into_iter().map(Relation::WaitsFor));
+    ticket.relations.extend(named("blocking").into_iter().map(Relation::Blocks));
+    ticket.origin.id = Some(number);
+    ticket.origin.url = url;
+    ticket.description.feature = fields.text("milestone").unwrap_or_default();
+    let assignees = fields.texts("assignees");
+    ticket.owner = assignees.first().and_then(|name| name.parse().ok());
+    item.note("Labels", fields.texts("labels"));
+    item.note("Also assigned", assignees.into_iter().skip(1));
+
+    let author = fields.text("author").or_else(|| fields.text("user"));
+    if let Some(body) = fields.prose("body") {
+        item.post("body", author.as_deref(), None, body);
+    }
+    let listed = match fields.take("comments") {
+        Some(Value::Number(count)) if count.as_u64() != Some(0) => {
+            parsed.remark(spot, format!("the export counts {count} comments, and holds none"));
+            Vec::new()
+        }
+        listed => Fields::all_in(listed),
+    };
+    if listed.len() == COMMENTS_LISTED {
+        let remark =
+            "gh issue list gives only the first 100 comments; import gh issue view --json too";
+        parsed.remark(spot, remark);
+    }
+    comments(&mut item, listed, "body");
+    Ok(Some(item))
+}
+
+fn status(spot: &Spot, fields: &mut Fields) -> Result<TicketStatus, ImportError> {
+    Ok(match (fields.lower("state").as_str(), fields.lower("statereason").as_str()) {
+        ("closed", "not_planned" | "duplicate") => TicketStatus::Cancelled,
+        ("closed" | "merged", _) => TicketStatus::Done,
+        ("open", _) => TicketStatus::Todo,
+        ("", _) => match (fields.flag("closed"), fields.text("closedat")) {
+            (Some(true), _) | (None, Some(_)) => TicketStatus::Done,
+            _ => TicketStatus::Todo,
+        },
+        (other, _) => return Err(spot.bad(format!("{other:?} is not a state of a GitHub issue"))),
+    })
+}
+
+/// By its address if that can be had, since a number does not say which repository is meant.
+fn name_of(mut other: Fields, beside: Option<&str>) -> Option<String> {
+    let Some((issues, _)) = beside.and_then(|url| url.rsplit_once('/')) else {
+        return other.text("number");
+    };
+    let url = other.text("htmlurl").or_else(|| other.text("url"));
+    url.or_else(|| Some(format!("{issues}/{}", other.text("number")?)))
+}

@@ -1,0 +1,74 @@
+//! What the records of Taskwarrior, beads and GitHub mean.
+
+mod beads;
+mod github;
+mod taskwarrior;
+
+use std::path::Path;
+
+use chrono::{DateTime, Utc};
+
+use super::item::{Item, ParsedTickets};
+use super::json::{Fields, each_record};
+use super::{Format, ImportError, own};
+
+/// Bookkeeping, which nobody would miss.
+const IGNORED: &[&str] = &[
+    "closed",
+    "closedat",
+    "commentcount",
+    "contenthash",
+    "dependencycount",
+    "dependentcount",
+    "end",
+    "id",
+    "imask",
+    "modified",
+    "startedat",
+    "type",
+    "updatedat",
+    "urgency",
+];
+
+pub(super) fn read(
+    path: &Path,
+    text: &str,
+    format: Option<Format>,
+    parsed: &mut ParsedTickets,
+) -> Result<(), ImportError> {
+    each_record(path, text, |spot, mut fields| {
+        let read = match format {
+            Some(Format::Taskwarrior) => taskwarrior::read,
+            Some(Format::Github) => github::read,
+            Some(_) => beads::read,
+            None if own::is_ticket(&fields) => own::read_ticket,
+            None if fields.has("uuid") && !fields.has("title") => taskwarrior::read,
+            None if fields.has("number") => github::read,
+            None if fields.has("id") || fields.has("type") => beads::read,
+            None => {
+                return Err(spot.bad(
+                    "this record has no uuid, id or number, so it is not from Taskwarrior, beads \
+                     or GitHub",
+                ));
+            }
+        };
+        let Some(item) = read(spot, &mut fields, parsed)? else { return Ok(()) };
+        parsed.unmapped.extend(fields.rest(IGNORED));
+        parsed.add(item)
+    })
+}
+
+fn comments(item: &mut Item, comments: Vec<Fields>, text_field: &str) {
+    for mut comment in comments {
+        let Some(body) = comment.prose(text_field) else { continue };
+        let author = comment.text("author").or_else(|| comment.text("user"));
+        let date = comment.date("createdat");
+        let key = comment.text("id").unwrap_or_else(|| format!("{author:?} {date:?} {body}"));
+        // GitHub hides a comment that is outdated, resolved, off the topic or spam.
+        item.post(&key, author.as_deref(), date, body).is_retired = comment.is_set("isminimized");
+    }
+}
+
+fn minute(date: DateTime<Utc>) -> String {
+    date.format("%F %R UTC").to_string()
+}

@@ -1,0 +1,61 @@
+//! `task export`. A task is ready here if `task ready` lists it.
+
+use chrono::Utc;
+
+use super::minute;
+use crate::exchange::item::{Item, ParsedTickets};
+use crate::exchange::json::Fields;
+use crate::exchange::{ImportError, Spot};
+use crate::tasks::{Relation, TicketStatus};
+
+pub(super) fn read(
+    spot: &Spot,
+    fields: &mut Fields,
+    parsed: &mut ParsedTickets,
+) -> Result<Option<Item>, ImportError> {
+    let uuid = fields.required(spot, "uuid")?.to_lowercase();
+    let mut item = Item::new(spot, "taskwarrior", &[&uuid], fields.text("description"))?;
+    let is_started = fields.text("start").is_some();
+    let status = fields.lower("status");
+    item.ticket.status = match status.as_str() {
+        "pending" | "waiting" | "" if is_started => TicketStatus::InProgress,
+        "pending" | "waiting" | "" => TicketStatus::Todo,
+        "completed" => TicketStatus::Done,
+        "deleted" => TicketStatus::Cancelled,
+        "recurring" => {
+            parsed.remark(spot, "the template of a recurring task is no ticket; its instances are");
+            return Ok(None);
+        }
+        other => return Err(spot.bad(format!("{other:?} is not a status of Taskwarrior's"))),
+    };
+    item.ticket.created = fields.date("entry");
+    item.ticket.relations = fields.texts("depends").into_iter().map(Relation::WaitsFor).collect();
+    item.ticket.origin.id = Some(uuid);
+    item.ticket.description.feature = fields.text("project").unwrap_or_default();
+    for mut annotation in fields.objects("annotations") {
+        let day = annotation.date("entry").map(|date| date.format("%F").to_string());
+        item.note(&day.unwrap_or_default(), annotation.prose("description"));
+    }
+    item.set_priority(fields.text("priority"));
+    item.note("Tags", fields.texts("tags"));
+
+    let wait = fields.strict_date(spot, "wait")?;
+    let scheduled = fields.strict_date(spot, "scheduled")?;
+    let until = fields.strict_date(spot, "until")?;
+    let due = fields.date("due");
+    for (label, date) in
+        [("Due", due), ("Wait until", wait), ("Scheduled", scheduled), ("Until", until)]
+    {
+        item.note(label, date.map(minute));
+    }
+    let now = Utc::now();
+    if until.is_some_and(|until| until < now) && !item.ticket.status.is_finished() {
+        // Taskwarrior deletes such a task the next time that it runs.
+        item.ticket.status = TicketStatus::Cancelled;
+    } else if let Some(start) = wait.max(scheduled).filter(|&start| start > now) {
+        item.ticket.withhold(format!("put off in Taskwarrior until {}", minute(start)));
+    } else if status == "waiting" && wait.is_none() {
+        item.ticket.withhold("waiting in Taskwarrior".to_owned());
+    }
+    Ok(Some(item))
+}

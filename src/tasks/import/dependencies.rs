@@ -1,0 +1,212 @@
+//! Turns relations into dependencies.
+//!
+//! A dependency is added only if a fresh ticket has a part in it. So an export gives the same
+//! board whole or in parts, and a dependency that someone has removed does not come back.
+
+use std::collections::BTreeMap;
+
+use foldhash::{HashMap, HashSet};
+use petgraph::algo::kosaraju_scc;
+use petgraph::graph::DiGraph;
+
+use super::lookup::{self, Link};
+use super::roll::{Node, Roll};
+use super::{Newcomers, Relation, Remarks};
+use crate::tasks::TicketStatus;
+
+/// A ticket that would get more than this through parents and children is blocked instead, since
+/// a large family would multiply them.
+const MAX_IMPLIED: usize = 32;
+
+#[derive(Default)]
+pub(super) struct Dependencies {
+    /// What each ticket now waits for, besides what it did.
+    pub added: BTreeMap<Node, Vec<Node>>,
+    /// The tickets that must be blocked, and why.
+    pub holds: BTreeMap<Node, String>,
+    /// The relations of fresh tickets that a later import may need.
+    pub kept: HashMap<Node, Vec<Relation>>,
+}
+
+struct Builder<'a> {
+    roll: &'a Roll<'a>,
+    found: Dependencies,
+    edges: HashSet<(Node, Node)>,
+    implied: HashMap<Node, usize>,
+    children: BTreeMap<Node, Vec<Node>>,
+    blocking_nothing: HashSet<Node>,
+}
+
+impl Dependencies {
+    pub fn of(roll: &Roll<'_>, newcomers: &Newcomers, remarks: &mut Remarks) -> Self {
+        if roll.fresh.is_empty() {
+            return Self::default();
+        }
+        let links = lookup::links(roll, newcomers, remarks);
+        let mut builder = Builder {
+            roll,
+            found: Self::default(),
+            edges: HashSet::default(),
+            implied: HashMap::default(),
+            children: BTreeMap::new(),
+            blocking_nothing: HashSet::default(),
+        };
+        for link in &links {
+            match (&link.relation, link.to) {
+                (Relation::ChildOf(_), Some(parent)) => {
+                    builder.children.entry(parent).or_default().push(link.from);
+                }
+                (Relation::BlocksNothing, _) => _ = builder.blocking_nothing.insert(link.from),
+                _ => {}
+            }
+        }
+        // Other trackers count a cancelled ticket as out of the way; we would wait for ever.
+        let is_dropped = |dependant: Node, dependency: Node| {
+            let is_native = |place| newcomers.get(place).is_native;
+            roll.status(dependency) == TicketStatus::Cancelled
+                && !is_native(roll.place_of_either(dependant, dependency))
+        };
+        for link in &links {
+            builder.follow(link, is_dropped);
+        }
+        builder.pass_down();
+        builder.break_cycles(remarks);
+
+        let mut found = builder.found;
+        for Link { from, relation, to } in links {
+            if roll.is_fresh(from) && (to.is_none() || !relation.is_dependency()) {
+                found.kept.entry(from).or_default().push(relation);
+            }
+        }
+        found
+    }
+}
+
+impl Builder<'_> {
+    fn follow(&mut self, link: &Link, is_dropped: impl Fn(Node, Node) -> bool) {
+        let (roll, from) = (self.roll, link.from);
+        let is_new = |other| roll.is_fresh(from) || roll.is_fresh(other);
+        match (&link.relation, link.to) {
+            (Relation::WaitsFor(_), Some(to)) if is_new(to) && !is_dropped(from, to) => {
+                self.add(from, to);
+            }
+            (Relation::Blocks(_), Some(to)) if is_new(to) && !is_dropped(to, from) => {
+                self.add(to, from);
+            }
+            (Relation::WaitsForAllChildren(_) | Relation::WaitsForAnyChild(_), Some(parent)) => {
+                let children = self.children_of(parent);
+                if matches!(link.relation, Relation::WaitsForAnyChild(_))
+                    && children.iter().any(|&child| roll.status(child).is_finished())
+                {
+                    return;
+                }
+                let awaited = children.iter().copied().filter(|&it| is_new(parent) || is_new(it));
+                for child in self.unmet(awaited) {
+                    self.add_implied(from, child);
+                }
+            }
+            (Relation::HoldsChildren, _) => {
+                let children = self.children.get(&from).into_iter().flatten();
+                for &child in children.filter(|&&child| is_new(child)) {
+                    let reason = format!("its parent {} is deferred", roll.id(from));
+                    self.found.holds.insert(child, reason);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn children_of(&self, parent: Node) -> &[Node] {
+        self.children.get(&parent).map_or(&[], Vec::as_slice)
+    }
+
+    /// Enough of them to tell that there are too many.
+    fn unmet(&self, nodes: impl Iterator<Item = Node>) -> Vec<Node> {
+        let is_unmet = |&node: &Node| {
+            let status = self.roll.status(node);
+            !status.is_merged() && !status.is_finished()
+        };
+        nodes.filter(is_unmet).take(MAX_IMPLIED + 1).collect()
+    }
+
+    /// Returns whether that is news.
+    fn add(&mut self, dependant: Node, dependency: Node) -> bool {
+        let is_settled = !self.roll.is_fresh(dependant) && self.roll.status(dependant).is_merged();
+        let is_added = !is_settled
+            && !self.blocking_nothing.contains(&dependency)
+            && self.edges.insert((dependant, dependency));
+        if is_added {
+            self.found.added.entry(dependant).or_default().push(dependency);
+        }
+        is_added
+    }
+
+    fn add_implied(&mut self, dependant: Node, dependency: Node) -> bool {
+        let count = self.implied.get(&dependant).copied().unwrap_or(0);
+        if count > MAX_IMPLIED
+            || dependant == dependency
+            || self.roll.status(dependant).is_finished()
+            || !self.add(dependant, dependency)
+        {
+            return false;
+        }
+        self.implied.insert(dependant, count + 1);
+        if count == MAX_IMPLIED {
+            let reason = format!("through its family it waits for over {MAX_IMPLIED} tickets");
+            self.found.holds.insert(dependant, reason);
+        }
+        true
+    }
+
+    /// Has each ticket wait for what its unfinished ancestors wait for.
+    fn pass_down(&mut self) {
+        let roll = self.roll;
+        let parents: Vec<_> = self.children.keys().copied().collect();
+        for parent in parents.into_iter().filter(|&parent| !roll.status(parent).is_finished()) {
+            let old = self.unmet(roll.old_dependencies(parent));
+            let new = self.unmet(self.found.added.get(&parent).into_iter().flatten().copied());
+            for child in self.children_of(parent).to_vec() {
+                let inherited = if roll.is_fresh(child) { &old[..] } else { &[] };
+                for &dependency in inherited.iter().chain(&new) {
+                    let mut pending = vec![child];
+                    while let Some(heir) = pending.pop() {
+                        if self.add_implied(heir, dependency) {
+                            pending.extend(self.children_of(heir));
+                        }
+                    }
+                }
+            }
+        }
+    }
+
+    /// Within a cycle, only a fresh ticket's dependencies on those before it are kept.
+    fn break_cycles(&mut self, remarks: &mut Remarks) {
+        let roll = self.roll;
+        if self.edges.is_empty() {
+            return;
+        }
+        let old = (0..roll.first_fresh())
+            .flat_map(|from| roll.old_dependencies(from).map(move |to| (from, to)));
+        let graph = DiGraph::<(), (), usize>::from_edges(old.chain(self.edges.drain()));
+        let mut component = vec![0; roll.len()];
+        for (number, members) in kosaraju_scc(&graph).into_iter().enumerate() {
+            for member in members {
+                component[member.index()] = number;
+            }
+        }
+        for (&from, added) in &mut self.found.added {
+            added.retain(|&to| {
+                let is_kept = component[from] != component[to] || roll.is_fresh(from) && to < from;
+                if !is_kept {
+                    let remark = format!(
+                        "the dependency of {} on {} closes a cycle, and was dropped",
+                        roll.id(from),
+                        roll.id(to)
+                    );
+                    remarks.push((roll.place_of_either(from, to), remark));
+                }
+                is_kept
+            });
+        }
+    }
+}

@@ -1,0 +1,84 @@
+//! Tickets as their own trackers describe them.
+
+use chrono::{DateTime, Utc};
+use serde::{Deserialize, Serialize};
+
+use super::Relation;
+use crate::tasks::{Actor, Description, Direction, Origin, Priority, TicketId, TicketStatus};
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Newcomer {
+    /// Used, if it is free.
+    pub id: Option<TicketId>,
+    pub description: Description,
+    pub priority: Option<Priority>,
+    pub owner: Option<Actor>,
+    pub origin: Origin,
+    pub status: TicketStatus,
+    /// Why its tracker keeps it back, whatever becomes of its dependencies. May be empty.
+    pub hold: Option<String>,
+    pub created: Option<DateTime<Utc>>,
+    /// Whether every export gives the same `created`, so that another time means another ticket.
+    pub is_dated_exactly: bool,
+    /// Whether it comes from a board like this one, where a cancelled dependency still holds.
+    pub is_native: bool,
+    pub relations: Vec<Relation>,
+    pub directions: Vec<Direction>,
+}
+
+impl Newcomer {
+    /// `fingerprint` tells it from every other ticket, and stays the same as it changes.
+    pub fn new(title: String, source: &str, fingerprint: String) -> Self {
+        Self {
+            id: None,
+            description: Description { title, ..Description::default() },
+            priority: None,
+            owner: None,
+            origin: Origin {
+                source: source.to_owned(),
+                id: None,
+                url: None,
+                fingerprint: Some(fingerprint),
+                relations: Vec::new(),
+            },
+            status: TicketStatus::Todo,
+            hold: None,
+            created: None,
+            is_dated_exactly: false,
+            is_native: false,
+            relations: Vec::new(),
+            directions: Vec::new(),
+        }
+    }
+
+    /// Blocks it, unless it is finished.
+    pub fn withhold(&mut self, reason: String) {
+        if !self.status.is_finished() {
+            self.status = TicketStatus::Blocked;
+            self.hold = Some(reason);
+        }
+    }
+}
+
+/// Kept encoded, since most fields of most tickets are empty, and there may be very many.
+#[derive(Default)]
+pub(crate) struct Newcomers(Vec<Box<[u8]>>);
+
+impl Newcomers {
+    pub fn push(&mut self, newcomer: &Newcomer) {
+        let bytes = postcard::to_stdvec(newcomer).expect("every list in it has a length");
+        self.0.push(bytes.as_slice().into());
+    }
+
+    pub fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    pub fn get(&self, place: usize) -> Newcomer {
+        postcard::from_bytes(&self.0[place]).expect("`push` encoded it")
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = Newcomer> {
+        (0..self.len()).map(|place| self.get(place))
+    }
+}

@@ -2,12 +2,11 @@
 
 use std::sync::LazyLock;
 
-use aho_corasick::{AhoCorasick, AhoCorasickKind, MatchKind};
-
 use super::fields::cookies;
 use super::look::Look;
+use super::marks::Marks;
 use super::urls::{is_for_this_machine, secret_in_login};
-use super::value::{Value, line_before};
+use super::value::{Value, opening};
 use super::{Found, SecretKind};
 
 #[derive(Clone, Copy)]
@@ -22,7 +21,7 @@ enum Argument {
 
 /// Programs, or the starts of their names; their flags; and what those take.
 const FLAGS: &[(&[&str], &[&str], Argument)] = &[
-    (&["curl"], &["-u", "-U", "-su", "-sSu", "--user", "--proxy-user"], Argument::Login(':')),
+    (&["curl"], &["-u", "-U", "--user", "--proxy-user"], Argument::Login(':')),
     (&["curl"], &["-b"], Argument::Cookies),
     (&["http ", "https ", "xh "], &["-a", "--auth"], Argument::Login(':')),
     (&["etcdctl"], &["--user"], Argument::Login(':')),
@@ -35,29 +34,23 @@ const FLAGS: &[(&[&str], &[&str], Argument)] = &[
     (&["ldap"], &["-w"], Argument::Password),
 ];
 
-static PROGRAMS: LazyLock<AhoCorasick> = LazyLock::new(|| {
-    AhoCorasick::builder()
-        .match_kind(MatchKind::LeftmostLongest)
-        .kind(Some(AhoCorasickKind::ContiguousNFA))
-        .build(FLAGS.iter().flat_map(|(programs, ..)| *programs))
-        .expect("the list is small")
+static PROGRAMS: LazyLock<Marks<&str>> = LazyLock::new(|| {
+    Marks::new(FLAGS.iter().flat_map(|(programs, ..)| *programs).map(|&name| (name, name)))
 });
 
 pub(super) fn find(text: &str) -> Vec<Found> {
     let mut found = Vec::new();
-    let mut programs = PROGRAMS.find_iter(text).peekable();
+    let mut programs = PROGRAMS.find_in(text).peekable();
     // Those of the command that is being read. One may run another, or be named in an argument.
     let mut running: Vec<&str> = Vec::new();
     let mut at = 0;
     loop {
         if running.is_empty() {
-            let Some(next) = programs.peek() else { break };
-            at = at.max(next.start());
+            let Some((next, _)) = programs.peek() else { break };
+            at = at.max(next.start);
         }
-        while let Some(program) = programs.next_if(|program| program.start() <= at) {
-            let name = &text[program.range()];
-            if !text[..program.start()].ends_with(char::is_alphanumeric) && !running.contains(&name)
-            {
+        while let Some((program, name)) = programs.next_if(|(program, _)| program.start <= at) {
+            if !text[..program.start].ends_with(char::is_alphanumeric) && !running.contains(&name) {
                 running.push(name);
             }
         }
@@ -75,13 +68,19 @@ pub(super) fn find(text: &str) -> Vec<Found> {
         }
         at += 1;
     }
-    found.extend(piped_passwords(text));
     found
 }
 
 fn secrets_after_flag(text: &str, at: usize, running: &[&str]) -> Vec<Found> {
+    let word = opening(&text[at..]).split(' ').next().unwrap_or("");
+    let is_cluster = word.len() <= 8 && word[1..].bytes().all(|byte| byte.is_ascii_alphabetic());
     for (programs, flags, argument) in FLAGS {
-        let Some(flag) = flags.iter().find(|flag| text[at..].starts_with(**flag)) else { continue };
+        // In `curl -fsSu`, the last letter takes the value.
+        let flag = match flags.iter().find(|flag| word.starts_with(**flag)) {
+            Some(flag) => *flag,
+            None if is_cluster && flags.iter().any(|flag| word.ends_with(&flag[1..])) => word,
+            None => continue,
+        };
         if !programs.iter().any(|program| running.contains(program)) {
             continue;
         }
@@ -124,13 +123,4 @@ impl Argument {
             if secret.end == word.len() { value.span().end } else { value.start + secret.end };
         vec![(value.start + secret.start..end, SecretKind::Password)]
     }
-}
-
-/// `echo PASSWORD | docker login --password-stdin`.
-fn piped_passwords(text: &str) -> impl Iterator<Item = Found> {
-    memchr::memmem::find_iter(text.as_bytes(), "--password-stdin").filter_map(|at| {
-        let (_, echoed) = line_before(text, at).rsplit_once("echo ")?;
-        let value = Value::at(&text[..at], at - echoed.trim_start_matches("-n ").len());
-        (Look::of(value.opening()) >= Look::Mixed).then(|| (value.span(), SecretKind::Password))
-    })
 }

@@ -5,18 +5,20 @@ use base64::prelude::BASE64_STANDARD_NO_PAD;
 
 use super::escapes::unescaped;
 use super::placeholder::{is_placeholder, is_stock_word};
-use super::value::opening;
+
+/// The start of a value tells what it is. Base64 can be cut here and still decode.
+const TELLING_BYTES: usize = 64;
 
 /// From the least telling to the most. The weaker the context, the more a value must show.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Look {
-    /// A placeholder, a default, a path, or too short to be anything.
+    /// A placeholder, a default, a path, a version, or too short to be anything.
     Harmless,
     /// Letters alone, or digits alone: `swordfish`.
     Plain,
     /// Letters with digits or signs: `hunter2`.
     Mixed,
-    /// Eight or more, in both cases and with a digit: `Summer2024`.
+    /// Eight or more, in both cases, and with a digit or unpronounceable: `Summer2024`.
     Complex,
     /// Twelve or more that spell nothing.
     Random,
@@ -24,9 +26,12 @@ pub(super) enum Look {
 
 impl Look {
     pub fn of(value: &str) -> Self {
-        let value = unescaped(opening(value));
+        if is_location(value) {
+            return Self::Harmless;
+        }
+        let value = unescaped(&value[..value.floor_char_boundary(TELLING_BYTES)]);
         let value = value.trim();
-        if value.len() < 4 || is_placeholder(value) || is_location(value) {
+        if value.len() < 4 || is_placeholder(value) || is_location(value) || is_version(value) {
             return Self::Harmless;
         }
         // Basic authentication, Docker and Kubernetes only encode what they are given.
@@ -43,15 +48,13 @@ impl Look {
         let has_letter = value.contains(char::is_alphabetic);
         let has_sign = value.trim_end_matches(['!', '?']).contains(|c| "!@#$%^&*+~?".contains(c));
         let is_phrase = value.contains(' ');
+        let has_both_cases = has(u8::is_ascii_uppercase) && has(u8::is_ascii_lowercase);
+        let is_erratic = || words(value).count() >= 3 && !is_phrase && !is_wordy(value);
         if has_letter && value.len() >= 12 && !is_phrase && value.is_ascii() && !is_wordy(value) {
             Self::Random
         } else if is_description(value) {
             Self::Harmless
-        } else if value.len() >= 8
-            && [u8::is_ascii_uppercase, u8::is_ascii_lowercase, u8::is_ascii_digit]
-                .into_iter()
-                .all(has)
-        {
+        } else if value.len() >= 8 && has_both_cases && (has(u8::is_ascii_digit) || is_erratic()) {
             Self::Complex
         } else if has_letter && (has(u8::is_ascii_digit) || has_sign) {
             Self::Mixed
@@ -64,13 +67,22 @@ impl Look {
 /// A path or a URL says where a secret is kept. A key in base64 may also start with a slash.
 fn is_location(value: &str) -> bool {
     let is_folder = |name: &str| name == "tmp" || name.len() > 2 && is_wordy(name);
+    let is_lower = |name: &str| !name.contains(char::is_uppercase);
     let is_path = ["./", "../", "~/"].iter().any(|start| value.starts_with(start))
+        || value.split('/').filter(|name| is_lower(name) && is_folder(name)).count() >= 2
         || value.get(1..3) == Some(":\\")
         || value.starts_with('/') && value.split('/').take(3).any(is_folder);
     let is_file = [".pem", ".key", ".json", ".txt", ".p12", ".yml", ".yaml", ".js", ".html"]
         .iter()
         .any(|extension| value.ends_with(extension));
     is_path || is_file || value.contains("://")
+}
+
+/// Packages have names such as `next-auth`, and a manifest gives each a version.
+fn is_version(value: &str) -> bool {
+    let mut parts = value.trim_start_matches(['^', '~', '>', '<', '=', 'v']).splitn(3, '.');
+    let is_number = |part: Option<&str>| part.is_some_and(|part| part.parse::<u16>().is_ok());
+    is_number(parts.next()) && is_number(parts.next())
 }
 
 /// Such as `Wrong password`, `db-password` or `required|min:8`, which speak of a secret.

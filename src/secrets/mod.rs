@@ -8,8 +8,10 @@ mod commands;
 mod escapes;
 mod fields;
 mod look;
+mod marks;
 mod names;
 mod placeholder;
+mod positional;
 mod private_keys;
 mod providers;
 mod report;
@@ -89,7 +91,14 @@ fn find(text: &str, escapings: usize) -> Vec<Found> {
 /// Text is read both before and after unescaping, since `%26` may be part of a password or end it.
 fn find_uncoloured(text: &str, escapings: usize) -> Vec<Found> {
     // Of two findings that start together the first names the kind, so the most exact come first.
-    let rules = [private_keys::find, providers::find, urls::find, commands::find, fields::find];
+    let rules = [
+        private_keys::find,
+        providers::find,
+        urls::find,
+        commands::find,
+        positional::find,
+        fields::find,
+    ];
     let mut found: Vec<_> = rules.iter().flat_map(|rule| rule(text)).collect();
     if escapings > 0
         && let Some(unescaped) = Layer::Escapes.remove(text)

@@ -3,7 +3,7 @@
 use super::look::words;
 
 /// Every name that [`Role::of`] knows holds one of these.
-pub(super) const STEMS: [&str; 15] = [
+pub(super) const STEMS: [&str; 17] = [
     "pass",
     "pw",
     "psk",
@@ -19,6 +19,8 @@ pub(super) const STEMS: [&str; 15] = [
     "sid",
     "sig",
     "identified",
+    "_pat",
+    "code",
 ];
 
 /// After a secret's name, these make it the name of something about the secret.
@@ -34,12 +36,12 @@ const ABOUT: &str = "age algorithm alias arn at attribute bits box callback chan
 /// Before `token` or `key`, these make it a handle that opens nothing.
 const HANDLES: &str = "cache cancel cancellation continuation csrf cursor device dedup fencing \
     foreign gpg hash host idempotency lease lock next object page pagination partition pub public \
-    publishable push request resume routing row site sort sync unexpected xsrf";
+    publishable push request resume routing row site socket sort sync unexpected xsrf";
 
 /// Before `key`, these make it a credential. Other keys mostly belong to maps.
 const KEYS: &str = "access account admin api app application auth client consumer deploy \
     encryption functions hmac jwt licence license master preshared priv private rest secret \
-    service session shared signing storage subscription tls write";
+    service session shared signing storage subscription tls unseal write";
 
 /// The names that run a word together with `pass`, which `bypass` and `compass` also do.
 const PASSES: &str = "pass passcode pw pwd psk dbpass keypass masterauth requirepass rootpw \
@@ -53,7 +55,7 @@ pub(super) enum Role {
     Secret,
     /// Generated.
     Key,
-    /// Generated, but secret only as `name=value`, in a URL or a cookie.
+    /// Generated, but often no secret: it depends on where it stands.
     Parameter,
     /// A scheme, and then a credential.
     Authorization,
@@ -62,7 +64,15 @@ pub(super) enum Role {
 }
 
 impl Role {
-    pub fn of(name: &str) -> Option<Self> {
+    /// `before` is what precedes the name on its line.
+    pub fn of(name: &str, before: &str) -> Option<Self> {
+        // People write `API key` where programs write `api_key`.
+        if name.eq_ignore_ascii_case("key")
+            && let Some(qualifier) = before.strip_suffix(' ').and_then(|line| words(line).last())
+            && is_among("access api license private secret unseal", &qualifier.to_ascii_lowercase())
+        {
+            return Some(Self::Key);
+        }
         let words: Vec<_> = words(name).map(str::to_ascii_lowercase).collect();
         for (at, word) in words.iter().enumerate().rev() {
             let before = &words[..at];
@@ -104,13 +114,18 @@ impl Role {
             return match qualifier {
                 "secret" => Some(Self::Secret),
                 "" => Some(Self::Parameter),
-                _ if is_handle => None,
+                // git's `signingkey` is the id of a public key.
+                _ if is_handle || word == "signingkey" => None,
+                _ if before.first().is_some_and(|first| first == "x") => Some(Self::Key),
                 _ if is_among(KEYS, qualifier) || is_variable && word == "key" => Some(Self::Key),
+                _ if word == "key" => Some(Self::Parameter),
                 _ => None,
             };
         }
         match word {
             _ if word.ends_with("secret") => Some(Self::Secret),
+            "pat" if is_variable => Some(Self::Key),
+            "code" if before.is_empty() => Some(Self::Parameter),
             "id" if previous == "secret" => Some(Self::Key),
             "auth" | "bearer" | "credential" | "credentials" | "creds" => Some(Self::Key),
             "authorization" | "basic" => Some(Self::Authorization),

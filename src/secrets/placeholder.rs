@@ -60,7 +60,11 @@ pub(super) fn is_masked(value: &str) -> bool {
 
 fn is_reference(value: &str) -> bool {
     // Brackets around noise are quotation marks, as in ODBC's `PWD={…}`.
-    let is_name = |name: &str| !name.contains(|c: char| c.is_ascii_digit()) || is_wordy(name);
+    let is_name = |name: &str| match name.matches(|c: char| c.is_ascii_digit()).count() {
+        0 => true,
+        1..=3 => is_wordy(name),
+        _ => false,
+    };
     let is_enclosed = [('<', '>'), ('{', '}'), ('[', ']'), ('(', ')'), ('%', '%'), ('@', '@')]
         .iter()
         .any(|&(open, close)| {
@@ -97,6 +101,7 @@ fn is_stock(value: &str) -> bool {
         digits.len() < 2 || "01234567890".contains(digits) || digits.bytes().all(|b| b == b'0')
     };
     !is_complex
+        && value.len() < 48
         && value.is_ascii()
         && value.split(|c: char| !c.is_ascii_digit()).all(is_counting)
         && words(value).all(is_stock_word)

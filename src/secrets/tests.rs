@@ -49,6 +49,13 @@ const PASSWORDS: &[&str] = &[
     "echo § | docker login --password-stdin",
     "sshpass -p '§' ssh box",
     "redis-cli -a § ping",
+    "curl -fsSLu ci:§ https://corp.test",
+    "htpasswd -b .htpasswd ci §",
+    "echo 'root:§' | chpasswd",
+    "requests.get(url, auth=('ci', '§'))",
+    "<key>Password</key>\n<string>§</string>",
+    "Password for admin: §",
+    "ENV ADMIN_PASSWORD §",
     "deploy --password § --verbose",
 ];
 
@@ -76,6 +83,8 @@ const KEYS: &[&str] = &[
     r#"{"auths": {"corp.test": {"auth": "§"}}}"#,
     "    client-key-data: §",
     "    token: §",
+    "Incorrect API key provided: §",
+    "GH_PAT=§",
     "vault login --token §",
 ];
 
@@ -122,6 +131,14 @@ const HARMLESS: &[&str] = &[
     "--- PASS: TestLogin2Factor (0.01s)",
     "SyntaxError: Unexpected token: punc",
     "secretName: tls-2024",
+    "$token = csrf_token();",
+    "SSH_AUTH_SOCK=/tmp/launch-WTnmk6/Listeners",
+    "Unable to add window -- token android.os.BinderProxy@40a5e5b0 is not valid",
+    "xhr.setRequestHeader('Authorization', 'Basic '+login2);",
+    "PASS src/auth/Login2FA.test.tsx",
+    r#""next-auth": "5.0.0-beta.25""#,
+    "image: ghcr.io/acme/auth:3f9a1c2b7d4e",
+    "echo $TOKEN | docker login --password-stdin 123456789012.dkr.ecr.us-east-1.amazonaws.com",
     "max_tokens=4096",
     "mysql -u root -p shop2024",
     "docker run --name mysql -p3306:3306 mysql",

@@ -1,6 +1,6 @@
 //! The HTTP headers whose values have parts.
 
-use super::Field;
+use super::field::{Field, is_code};
 use super::syntax::Syntax;
 use crate::secrets::look::{Look, base64_text, is_wordy};
 use crate::secrets::value::{Value, opening};
@@ -34,8 +34,7 @@ pub(super) fn authorization(field: &Field) -> Option<Found> {
     let is_list = word.split_once('=').is_some_and(|(name, _)| is_wordy(name));
     let needed = if has_scheme { Look::Mixed } else { Look::Random };
     let is_secret = word.len() >= 8 && Look::of(word) >= needed;
-    (is_secret && !is_list && !super::is_code(word))
-        .then(|| (credential.span(), SecretKind::Credential))
+    (is_secret && !is_list && !is_code(word)).then(|| (credential.span(), SecretKind::Credential))
 }
 
 /// Each generated value in a list of `name=value` that starts at `start`.

@@ -38,11 +38,18 @@ pub(super) fn value_of<'a>(
 }
 
 fn past_joint<'a>(before: &str, name: &str, near: &'a str) -> Option<(&'a str, Syntax)> {
-    if before.ends_with('<') || before.contains('<') && before.ends_with(':') {
+    let is_tag = before.ends_with('<') || before.contains('<') && before.ends_with(':');
+    if is_tag || before.ends_with("name=\"") && near.starts_with("\">") {
         let (_, content) = near.split_once('>')?;
         let content = content.trim_start().trim_start_matches("<![CDATA[");
         let is_element = content.contains("</") || !content.contains(char::is_whitespace);
         return (is_element && !content.starts_with('<')).then_some((content, Syntax::Literal));
+    }
+    // In a property list, or in Hadoop's and Maven's settings, the value is the next element.
+    if let Some(next) = ["</key>", "</name>"].iter().find_map(|tag| near.strip_prefix(tag)) {
+        let next = next.trim_start();
+        let content = next.strip_prefix("<string>").or(next.strip_prefix("<value>"))?;
+        return Some((content, Syntax::Literal));
     }
     let unquoted = near.strip_prefix(['"', '\'', '`']);
     let mut rest = unquoted.unwrap_or(near);
@@ -53,7 +60,9 @@ fn past_joint<'a>(before: &str, name: &str, near: &'a str) -> Option<(&'a str, S
         return Some((value, Syntax::Field));
     }
     let spaced = rest.trim_start_matches('*').trim_start_matches(BLANK);
-    if spaced.starts_with("==") || spaced.starts_with("::") {
+    // An image's tag, or a line of a file.
+    let is_place = before.ends_with('/') && near.starts_with(':') && !near.starts_with(": ");
+    if is_place || spaced.starts_with("==") || spaced.starts_with("::") {
         return None;
     }
     let signs = [":=", "=>", "?=", ":-", "=", ":", "："];
@@ -83,8 +92,20 @@ fn past_joint<'a>(before: &str, name: &str, near: &'a str) -> Option<(&'a str, S
         let is_apart = value.len() < rest.len() && !value.starts_with('-');
         return is_apart.then_some((value, Syntax::Field));
     }
-    let value = ["is ", "was ", "to ", "| "].iter().find_map(|word| spaced.strip_prefix(word));
-    (spaced.len() < rest.len()).then_some((value.unwrap_or(spaced).trim_start(), Syntax::Prose))
+    (spaced.len() < rest.len()).then(|| (past_filler(spaced), Syntax::Prose))
+}
+
+/// As in `password is x`, `Password for admin: x`, `Unseal Key 1: x` and a row of a table.
+fn past_filler(sentence: &str) -> &str {
+    let is_label = sentence.starts_with("for ")
+        || sentence.starts_with("provided:")
+        || sentence.starts_with("is:")
+        || sentence.starts_with(char::is_numeric) && sentence.get(1..2) == Some(":");
+    let value = match sentence.split_once(": ") {
+        Some((label, value)) if is_label && !label.contains('\n') => Some(value),
+        _ => ["is ", "was ", "to ", "| "].iter().find_map(|word| sentence.strip_prefix(word)),
+    };
+    value.unwrap_or(sentence).trim_start_matches(BLANK)
 }
 
 /// A name and a value in two fields, as in Kubernetes' `env`, ECS, and .NET's `<add key= value=>`.

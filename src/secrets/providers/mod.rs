@@ -5,9 +5,8 @@ mod table;
 use std::ops::{Range, RangeInclusive};
 use std::sync::LazyLock;
 
-use aho_corasick::{AhoCorasick, AhoCorasickKind, MatchKind};
-
 use super::look::{base64_text, is_wordy};
+use super::marks::Marks;
 use super::placeholder::is_masked;
 use super::value::{JUDGED_BYTES, opening};
 use super::{Found, SecretKind};
@@ -49,29 +48,20 @@ impl Tail {
     }
 }
 
-static MARKS: LazyLock<(AhoCorasick, Vec<&Format>)> = LazyLock::new(|| {
-    let marks =
-        || FORMATS.iter().flat_map(|format| format.1.iter().map(move |mark| (mark, format)));
-    let searcher = AhoCorasick::builder()
-        .match_kind(MatchKind::LeftmostLongest)
-        .kind(Some(AhoCorasickKind::ContiguousNFA))
-        .build(marks().map(|(mark, _)| mark))
-        .expect("the table is small");
-    (searcher, marks().map(|(_, format)| format).collect())
+static MARKS: LazyLock<Marks<&Format>> = LazyLock::new(|| {
+    Marks::new(FORMATS.iter().flat_map(|format| format.1.iter().map(move |&mark| (mark, format))))
 });
 
 pub(super) fn find(text: &str) -> Vec<Found> {
-    let (searcher, formats) = &*MARKS;
     let mut found = Vec::new();
     let mut judged = 0;
-    for mark in searcher.find_iter(text) {
-        let format = formats[mark.pattern()];
+    for (mark, format) in MARKS.find_in(text) {
         let Format(provider, _, tail, _) = *format;
-        if mark.start() < judged || tail != Tail::Around && !starts_word(&text[..mark.start()]) {
+        if mark.start < judged || tail != Tail::Around && !starts_word(&text[..mark.start]) {
             continue;
         }
-        let len = text[mark.end()..].bytes().take_while(|&byte| tail.allows(byte)).count();
-        if let Some(token) = format.token(text, mark.range(), len) {
+        let len = text[mark.end..].bytes().take_while(|&byte| tail.allows(byte)).count();
+        if let Some(token) = format.token(text, mark.clone(), len) {
             judged = token.end;
             let kind = match tail {
                 Tail::EncodedPem => SecretKind::PrivateKey,
@@ -80,7 +70,7 @@ pub(super) fn find(text: &str) -> Vec<Found> {
             found.push((token, kind));
         } else if len > JUDGED_BYTES {
             // Reading a long run again for each mark in it would take quadratic time.
-            judged = mark.end() + len - JUDGED_BYTES;
+            judged = mark.end + len - JUDGED_BYTES;
         }
     }
     found

@@ -1,0 +1,64 @@
+//! Finds any of a list of short strings.
+//!
+//! Building aho-corasick's automata for our lists added half a millisecond to every command. A
+//! table of the first two bytes of each string is ready in microseconds.
+
+use std::cmp::Reverse;
+use std::iter;
+use std::ops::Range;
+
+use fixedbitset::FixedBitSet;
+
+/// Strings of two or more ASCII characters, each with what it stands for.
+pub(super) struct Marks<T> {
+    /// By their [`pair`], and then the longest first.
+    sorted: Vec<(usize, &'static str, T)>,
+    pairs: FixedBitSet,
+    is_same: fn(&[u8], &[u8]) -> bool,
+}
+
+/// Blind to case, so that one table serves both kinds of search.
+fn pair(bytes: &[u8]) -> usize {
+    usize::from(bytes[0] | 0x20) << 8 | usize::from(bytes[1] | 0x20)
+}
+
+impl<T: Copy> Marks<T> {
+    pub fn new(marks: impl IntoIterator<Item = (&'static str, T)>) -> Self {
+        let keyed = marks.into_iter().map(|(mark, meaning)| (pair(mark.as_bytes()), mark, meaning));
+        let mut sorted: Vec<_> = keyed.collect();
+        sorted.sort_by_key(|&(pair, mark, _)| (pair, Reverse(mark.len())));
+        let pairs = sorted.iter().map(|&(pair, ..)| pair).collect();
+        Self { sorted, pairs, is_same: PartialEq::eq }
+    }
+
+    pub fn in_any_case(self) -> Self {
+        Self { is_same: <[u8]>::eq_ignore_ascii_case, ..self }
+    }
+
+    /// From left to right and without overlap, taking the longest of those that start together.
+    pub fn find_in(&self, text: &str) -> impl Iterator<Item = (Range<usize>, T)> {
+        let text = text.as_bytes();
+        let mut at = 0;
+        iter::from_fn(move || {
+            loop {
+                at += text[at..].windows(2).position(|two| self.pairs.contains(pair(two)))?;
+                let start = at;
+                let found = self.starting(&text[at..]);
+                at += found.map_or(1, |(len, _)| len);
+                if let Some((_, meaning)) = found {
+                    return Some((start..at, meaning));
+                }
+            }
+        })
+    }
+
+    fn starting(&self, text: &[u8]) -> Option<(usize, T)> {
+        let wanted = pair(text);
+        let first = self.sorted.partition_point(|&(pair, ..)| pair < wanted);
+        let mut alike = self.sorted[first..].iter().take_while(|&&(pair, ..)| pair == wanted);
+        let &(_, mark, meaning) = alike.find(|(_, mark, _)| {
+            text.get(..mark.len()).is_some_and(|start| (self.is_same)(start, mark.as_bytes()))
+        })?;
+        Some((mark.len(), meaning))
+    }
+}

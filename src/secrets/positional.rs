@@ -1,0 +1,78 @@
+//! Commands and calls that take a password by its position, with no name or flag.
+
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use super::look::Look;
+use super::marks::Marks;
+use super::value::{Value, line_after, line_before};
+use super::{Found, SecretKind};
+
+/// Where the password stands.
+#[derive(Clone, Copy, PartialEq)]
+enum Position {
+    /// In what `echo` pipes to the command.
+    Echoed,
+    /// In any later word of the command.
+    Argument,
+    /// In any string after the call's first argument.
+    LaterString,
+}
+
+const TAKERS: [(&str, Position); 14] = [
+    ("--password-stdin", Position::Echoed),
+    ("chpasswd", Position::Echoed),
+    ("sudo -S", Position::Echoed),
+    ("htpasswd -", Position::Argument),
+    ("rabbitmqctl add_user", Position::Argument),
+    ("rabbitmqctl change_password", Position::Argument),
+    ("ConvertTo-SecureString", Position::Argument),
+    ("gh secret set", Position::Argument),
+    ("auth=(", Position::LaterString),
+    ("Auth(", Position::LaterString),
+    ("Credential(", Position::LaterString),
+    ("Credentials(", Position::LaterString),
+    ("getConnection(", Position::LaterString),
+    (".login(", Position::LaterString),
+];
+
+static MARKS: LazyLock<Marks<Position>> = LazyLock::new(|| Marks::new(TAKERS));
+
+pub(super) fn find(text: &str) -> Vec<Found> {
+    let mut found = Vec::new();
+    for (mark, position) in MARKS.find_in(text) {
+        for value in candidates(text, mark.clone(), position) {
+            let word = value.opening();
+            // `chpasswd` reads `user:password`.
+            let user =
+                word.find(':').filter(|_| position == Position::Echoed).map_or(0, |at| at + 1);
+            let is_quoted_enough = value.is_quoted() || position != Position::LaterString;
+            let is_address = word.contains('.') && !word.contains(char::is_uppercase);
+            if is_quoted_enough && !is_address && Look::of(&word[user..]) >= Look::Complex {
+                found.push((value.start + user..value.span().end, SecretKind::Password));
+                break;
+            }
+        }
+    }
+    found
+}
+
+/// The words that may be the password, the likeliest first.
+fn candidates(text: &str, mark: Range<usize>, position: Position) -> Vec<Value<'_>> {
+    if position == Position::Echoed {
+        let echoed = line_before(text, mark.start).rsplit_once("echo ");
+        let start = echoed.map(|(_, rest)| mark.start - rest.trim_start_matches("-n ").len());
+        return Vec::from_iter(start.map(|start| Value::at(&text[..mark.start], start)));
+    }
+    let (gap, ends) = match position {
+        Position::LaterString => (',', [").", ") "]),
+        _ => (' ', [" |", " &"]),
+    };
+    let mut line = line_after(text, mark.end);
+    for end in ends {
+        line = line.split_once(end).map_or(line, |(before, _)| before);
+    }
+    let starts =
+        line.rmatch_indices(gap).map(|(at, _)| line.len() - line[at + 1..].trim_start().len());
+    starts.take(6).map(|at| Value::at(text, mark.end + at)).collect()
+}

@@ -84,6 +84,9 @@ pub fn main() -> ExitCode {
 }
 
 fn post(args: &Args, out: &mut Output) -> Result<ExitCode, Failure> {
+    if !args.dry_run {
+        args.location.claim_key();
+    }
     let board = args.location.open_board()?;
     let Args { json, dry_run, .. } = *args;
     let draft = args.draft()?;

@@ -28,9 +28,10 @@ const FLAGS: &[(&[&str], &[&str], Argument)] = &[
     (&["lftp"], &["-u"], Argument::Login(',')),
     (&["smbclient", "rpcclient"], &["-U", "--user"], Argument::Login('%')),
     (&["mysql", "mariadb", "7z ", "7za ", "unrar "], &["-p"], Argument::AttachedPassword),
-    (&["sshpass", "login ", "mongo", "cqlsh", "twine "], &["-p"], Argument::Password),
+    (&["sshpass", "login ", "mongo", "cqlsh", "keychain ", "twine "], &["-p"], Argument::Password),
     (&["redis-cli", "valkey-cli"], &["-a"], Argument::Password),
     (&["sqlcmd", "bcp ", "ipmitool", "mosquitto_", "zip ", "unzip "], &["-P"], Argument::Password),
+    (&["nuget "], &["-k"], Argument::Password),
     (&["ldap"], &["-w"], Argument::Password),
 ];
 

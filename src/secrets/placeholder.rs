@@ -3,6 +3,7 @@
 use std::sync::LazyLock;
 
 use super::look::{is_wordy, words};
+use super::names::is_variable;
 
 /// The words of examples, defaults and type names, in order. Alone they protect nothing.
 const STOCK: &str = "a abc abcd abcdef access account admin administrator an and api app asdf auth \
@@ -10,30 +11,20 @@ const STOCK: &str = "a abc abcd abcdef access account admin administrator an and
     database db def default demo dev development docker elastic empty encrypted env error fake \
     false foo foobar goes guest hash hashed here hidden id incorrect insecure invalid is it key \
     keycloak letmein local login long mariadb masked me minio missing mongo my mysql name neo new \
-    nil no none not null of old open optional or oracle pass passphrase passwd password plain \
+    nil no none not null of old open optional or oracle pa pass passphrase passwd password plain \
     postgres postgresql private prod proxy public pw pwd qwerty rabbitmq random real redis required \
     root sa safe sample secret secure server sesame set some str string strong super test testing \
     text the this tiger to token top true undefined unknown unset user username valid value very \
     word wrong xyz yes";
 
 /// One of these makes a whole value an instruction to the reader.
-const INSTRUCTIONS: [&str; 10] = [
-    "your",
-    "changeme",
-    "changeit",
-    "placeholder",
-    "dummy",
-    "replace",
-    "insert",
-    "todo",
-    "enter",
-    "paste",
-];
+const INSTRUCTIONS: [&str; 9] =
+    ["your", "change", "placeholder", "dummy", "replace", "insert", "todo", "enter", "paste"];
 
 /// How templates, shells and secret stores refer to a value that is kept elsewhere.
-const REFERENCES: [&str; 16] = [
-    "${", "$(", "{{", "{%", "#{", "%{", "%(", "@{", "<%", "<?", "$env:", "env:", "vault:", "op://",
-    "arn:", "ENC[",
+const REFERENCES: [&str; 17] = [
+    "${", "$(", "{{", "{%", "#{", "%{", "%(", "%env(", "@{", "<%", "<?", "$env:", "env:", "vault:",
+    "op://", "arn:", "ENC[",
 ];
 
 /// How stored hashes of passwords begin.
@@ -72,23 +63,35 @@ fn is_reference(value: &str) -> bool {
                 .strip_prefix(open)
                 .is_some_and(|rest| is_name(rest) && (open != close || rest.ends_with(close)))
         });
-    let is_variable = value.strip_prefix(['$', ':', '@', '%', '*', '&', '!']).is_some_and(|name| {
-        let is_identifier = name.chars().all(|c| c.is_ascii_alphanumeric() || "_.->".contains(c));
-        let is_one_case = !name.contains(|c: char| c.is_ascii_lowercase());
-        is_identifier && (name.len() <= 2 || is_name(name) || is_one_case && name.contains('_'))
-    });
+    let is_expansion =
+        value.strip_prefix(['$', ':', '@', '%', '*', '&', '!']).is_some_and(|name| {
+            let is_identifier =
+                name.chars().all(|c| c.is_ascii_alphanumeric() || "_.->".contains(c));
+            let is_one_case = !name.contains(|c: char| c.is_ascii_lowercase());
+            is_identifier && (name.len() <= 2 || is_name(name) || is_one_case && name.contains('_'))
+        });
     is_enclosed
-        || is_variable
+        || is_expansion
+        || is_constant(value)
         || REFERENCES.iter().any(|mark| value.starts_with(mark))
         || value.contains("${")
         || value.contains("{{")
+}
+
+/// Such as `APPLICATION_SECRET` or `DOMAIN`, as manuals write what is to be filled in.
+fn is_constant(value: &str) -> bool {
+    let digits = value.bytes().filter(u8::is_ascii_digit).count();
+    is_variable(value)
+        && if value.contains('_') { digits <= 2 } else { digits == 0 && is_wordy(value) }
 }
 
 /// Such as `postgres`, `my-secret-pw`, `test1234` or `YOUR_API_KEY`.
 fn is_stock(value: &str) -> bool {
     let is_instruction = |word: &str| {
         let word = word.to_ascii_lowercase();
-        INSTRUCTIONS.iter().any(|instruction| word.starts_with(instruction))
+        let mut rests =
+            INSTRUCTIONS.iter().filter_map(|instruction| word.strip_prefix(instruction));
+        rests.any(is_stock_word)
     };
     if is_wordy(value) && words(value).any(is_instruction) {
         return true;

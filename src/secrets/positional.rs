@@ -19,7 +19,7 @@ enum Position {
     LaterString,
 }
 
-const TAKERS: [(&str, Position); 14] = [
+const TAKERS: [(&str, Position); 15] = [
     ("--password-stdin", Position::Echoed),
     ("chpasswd", Position::Echoed),
     ("sudo -S", Position::Echoed),
@@ -27,6 +27,7 @@ const TAKERS: [(&str, Position); 14] = [
     ("rabbitmqctl add_user", Position::Argument),
     ("rabbitmqctl change_password", Position::Argument),
     ("ConvertTo-SecureString", Position::Argument),
+    ("net use ", Position::Argument),
     ("gh secret set", Position::Argument),
     ("auth=(", Position::LaterString),
     ("Auth(", Position::LaterString),
@@ -69,6 +70,9 @@ fn candidates(text: &str, mark: Range<usize>, position: Position) -> Vec<Value<'
         _ => (' ', [" |", " &"]),
     };
     let mut line = line_after(text, mark.end);
+    if let Some((next, _)) = MARKS.find_in(line).next() {
+        line = &line[..next.start];
+    }
     for end in ends {
         line = line.split_once(end).map_or(line, |(before, _)| before);
     }

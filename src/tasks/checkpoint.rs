@@ -162,7 +162,7 @@ impl TaskBoard {
         };
         // So as not to run a suite in vain.
         events(&self.tickets()?, request)?;
-        let git = Git(self.checkout()?);
+        let git = Git(self.git_work_tree()?);
         let commit =
             git.text(&["rev-parse", "--verify", "--quiet", "HEAD"])?.ok_or(TaskError::NoCommit)?;
         let changed = git.text(&[

@@ -1,16 +1,12 @@
 //! Notices that a new article repeats an old one.
 
-use std::fs::File;
-use std::io::Read;
-use std::path::Path;
-
 use chrono::Utc;
 
 use super::Posted;
 use crate::article::{Article, Body};
 use crate::board::Scope;
 use crate::board::family::Family;
-use crate::board::likeness::{Likeness, opening};
+use crate::board::likeness::{Likeness, opening, read_opening};
 use crate::board::matches::{best_by_score, without_stop_words};
 use crate::board::standing::Standing;
 use crate::index::{Freshness, IndexError, Snapshot};
@@ -18,9 +14,6 @@ use crate::names::MessageId;
 use crate::text::frequencies;
 
 const MAX_SIMILAR: usize = 3;
-
-/// Only the openings of articles are compared, and a post must not wait for the rest to be parsed.
-const MAX_READ_BYTES: u64 = 128 << 10;
 
 /// A live article that says what a new one does.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -85,14 +78,4 @@ fn similar(snapshot: &Snapshot, posted: &Posted, body: &str) -> Result<Vec<Simil
         }
     }
     Ok(found)
-}
-
-fn read_opening(path: &Path) -> Option<Article> {
-    // Opening a FIFO that has taken an article's name would never return.
-    if !path.is_file() {
-        return None;
-    }
-    let mut start = Vec::new();
-    File::open(path).ok()?.take(MAX_READ_BYTES).read_to_end(&mut start).ok()?;
-    Article::parse(&start).ok()
 }

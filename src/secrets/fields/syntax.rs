@@ -28,6 +28,14 @@ pub(super) fn value_of<'a>(
     let near = opening(&text[end..]);
     let (rest, syntax) = past_joint(before, name, near)?;
     let value = Value::at(text, end + near.len() - rest.len());
+    // In `"Password: " + password` the quote ends the string that the name is in.
+    if let Some(quote) = rest.chars().next().filter(|c| "\"'".contains(*c))
+        && before.matches(quote).count() % 2 == 1
+        && !near.starts_with(quote)
+        && rest[1..].starts_with([' ', '.', '+', ',', ')'])
+    {
+        return None;
+    }
     let syntax = match syntax {
         Syntax::Field if value.is_quoted() => Syntax::Literal,
         // SQL's `PASSWORD 'x'`.

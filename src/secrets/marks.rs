@@ -1,7 +1,7 @@
 //! Finds any of a list of short strings.
 //!
 //! Building aho-corasick's automata for our lists added half a millisecond to every command. A
-//! table of the first two bytes of each string is ready in microseconds.
+//! table of the first three bytes of each string is ready in microseconds.
 
 use std::cmp::Reverse;
 use std::iter;
@@ -13,13 +13,18 @@ use fixedbitset::FixedBitSet;
 pub(super) struct Marks<T> {
     /// By their [`pair`], and then the longest first.
     sorted: Vec<(usize, &'static str, T)>,
-    pairs: FixedBitSet,
+    /// Each [`triple`] that a mark can start with.
+    triples: FixedBitSet,
     is_same: fn(&[u8], &[u8]) -> bool,
 }
 
-/// Blind to case, so that one table serves both kinds of search.
+/// Five bits of each byte are blind to case, so that one table serves both kinds of search.
 fn pair(bytes: &[u8]) -> usize {
-    usize::from(bytes[0] | 0x20) << 8 | usize::from(bytes[1] | 0x20)
+    usize::from(bytes[0] % 32) << 10 | usize::from(bytes[1] % 32) << 5
+}
+
+fn triple(bytes: &[u8]) -> usize {
+    pair(bytes) | usize::from(bytes[2] % 32)
 }
 
 impl<T: Copy> Marks<T> {
@@ -27,8 +32,14 @@ impl<T: Copy> Marks<T> {
         let keyed = marks.into_iter().map(|(mark, meaning)| (pair(mark.as_bytes()), mark, meaning));
         let mut sorted: Vec<_> = keyed.collect();
         sorted.sort_by_key(|&(pair, mark, _)| (pair, Reverse(mark.len())));
-        let pairs = sorted.iter().map(|&(pair, ..)| pair).collect();
-        Self { sorted, pairs, is_same: PartialEq::eq }
+        let mut triples = FixedBitSet::with_capacity(1 << 15);
+        for &(pair, mark, _) in &sorted {
+            match mark.len() {
+                2 => triples.insert_range(pair..pair + 32),
+                _ => triples.insert(triple(mark.as_bytes())),
+            }
+        }
+        Self { sorted, triples, is_same: PartialEq::eq }
     }
 
     pub fn in_any_case(self) -> Self {
@@ -36,12 +47,14 @@ impl<T: Copy> Marks<T> {
     }
 
     /// From left to right and without overlap, taking the longest of those that start together.
+    /// One of two bytes is missed at the very end, where no value can follow it.
     pub fn find_in(&self, text: &str) -> impl Iterator<Item = (Range<usize>, T)> {
         let text = text.as_bytes();
         let mut at = 0;
         iter::from_fn(move || {
             loop {
-                at += text[at..].windows(2).position(|two| self.pairs.contains(pair(two)))?;
+                at +=
+                    text[at..].windows(3).position(|three| self.triples.contains(triple(three)))?;
                 let start = at;
                 let found = self.starting(&text[at..]);
                 at += found.map_or(1, |(len, _)| len);

@@ -128,7 +128,7 @@ pub(super) fn is_for_this_machine(text: &str, at: usize) -> bool {
     let marks = ["://", "host=", "server=", "source=", " -h ", " --host "];
     let hosts = marks.iter().filter_map(|mark| Some(line.split_once(mark)?.1));
     let mut hosts = hosts.filter(|host| host.starts_with(char::is_alphanumeric)).peekable();
-    hosts.peek().is_some() && hosts.all(is_local)
+    (hosts.peek().is_some() || line.contains(" localhost:")) && hosts.all(is_local)
 }
 
 fn is_local(address: &str) -> bool {

@@ -86,7 +86,7 @@ fn bare_len(rest: &str) -> usize {
         match c {
             '"' | '\'' | '`' => at == 0 || !after.starts_with(char::is_alphanumeric),
             ',' | ';' => starts_field(after),
-            '&' => starts_field(after) || after.starts_with("quot;") || after.starts_with("amp;"),
+            '&' => starts_field(after) || is_entity(after),
             '<' => after.starts_with('/') || after.starts_with("br"),
             '\\' => after.starts_with(['n', 'r', '"', '\'', '\\']) && !is_inside_word(after),
             _ => c.is_whitespace() || c.is_control(),
@@ -109,6 +109,11 @@ fn is_inside_word(after: &str) -> bool {
         && word.len() < 24
         && opening(after)[word.len()..].chars().next().is_none_or(|c| c == '\n')
         && !word.contains(['=', ':', '"', '\\'])
+}
+
+/// An escaped quote or ampersand. The unescaped text shows whether the value goes on past it.
+fn is_entity(after: &str) -> bool {
+    ["quot;", "apos;", "amp;", "#34;", "#39;", "#x27;"].iter().any(|name| after.starts_with(name))
 }
 
 /// Such as `user=` or `Initial Catalog=`.

@@ -5,7 +5,7 @@ use chrono::{DateTime, Utc};
 use super::PostError;
 use crate::article::Body;
 use crate::names::{ArticleName, Author, Label, flatten};
-use crate::secrets::{Secret, SecretPolicy, find_secrets, redact};
+use crate::secrets::{SecretPolicy, redact};
 
 /// What to post.
 #[derive(Clone, Debug)]
@@ -49,7 +49,8 @@ impl Draft {
         }
     }
 
-    /// The draft with its subject on one line and its secrets dealt with.
+    /// The draft with its subject on one line and, if it asks for that, its secrets masked.
+    /// What is left of them is refused once the mail is finished.
     pub(crate) fn screened(mut self) -> Result<Self, PostError> {
         self.subject = flatten(&self.subject);
         if self.subject.is_empty() && self.parent.is_none() {
@@ -64,25 +65,6 @@ impl Draft {
                 }
             }
         }
-        let secrets =
-            if self.secrets == SecretPolicy::Allow { Vec::new() } else { self.secrets_found() };
-        if secrets.is_empty() { Ok(self) } else { Err(PostError::Secrets(secrets)) }
-    }
-
-    fn secrets_found(&self) -> Vec<Secret> {
-        let labels = self.task.iter().chain(&self.loop_id).chain(&self.tags).map(Label::as_str);
-        let headers: Vec<_> =
-            [self.subject.as_str(), self.author.name()].into_iter().chain(labels).collect();
-        let mut secrets: Vec<_> = find_secrets(&headers.join("\n"))
-            .into_iter()
-            .map(|(_, kind)| Secret { kind, line: None })
-            .collect();
-        let (body, mut line, mut counted) = (self.body.as_str(), 1, 0);
-        for (span, kind) in find_secrets(body) {
-            line += body[counted..span.start].matches('\n').count();
-            counted = span.start;
-            secrets.push(Secret { kind, line: Some(line) });
-        }
-        secrets
+        Ok(self)
     }
 }

@@ -68,8 +68,8 @@ fn past_joint<'a>(before: &str, name: &str, near: &'a str) -> Option<(&'a str, S
         return Some((value, Syntax::Field));
     }
     let spaced = rest.trim_start_matches('*').trim_start_matches(BLANK);
-    // An image's tag, or a line of a file.
-    let is_place = before.ends_with('/') && near.starts_with(':') && !near.starts_with(": ");
+    // An image's tag, a line of a file, or a step in a path of names.
+    let is_place = before.ends_with(['/', ':']) && near.starts_with(':') && !near.starts_with(": ");
     if is_place || spaced.starts_with("==") || spaced.starts_with("::") {
         return None;
     }

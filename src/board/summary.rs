@@ -151,7 +151,11 @@ impl Summariser<'_> {
     ) -> Result<Hit, IndexError> {
         let maildir = self.snapshot.maildir(doc);
         let path = maildir.path_of(&card.file);
-        let article = with_excerpt.then(|| read_article(&path).ok()).flatten();
+        let text = if with_excerpt {
+            read_article(&path).ok().map(|article| article.text())
+        } else {
+            None
+        };
         Ok(Hit {
             id: card.id.clone(),
             subject: card.subject.clone(),
@@ -167,7 +171,7 @@ impl Summariser<'_> {
             replies,
             project: maildir.key.clone(),
             board: maildir.board.clone(),
-            excerpt: article.map(|article| self.matches.highlighter.excerpt(&article.text())),
+            excerpt: text.map(|text| self.matches.highlighter.excerpt(&text)),
             replaces: self
                 .matches
                 .replaces

@@ -164,7 +164,7 @@ impl Runner {
         let workshop = Workshop::open(self, target)?;
         let shift = Shift {
             runner: self,
-            views: Views::open(self.tasks.checkout()?, &workshop)?,
+            views: Views::open(self.tasks.git_work_tree()?, &workshop)?,
             workshop,
             tell,
         };

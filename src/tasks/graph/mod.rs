@@ -71,7 +71,7 @@ impl Tickets {
         let mut ready: Vec<usize> = (0..self.rows().len())
             .filter(|&place| self.row_is_ready(self.row(place), now))
             .collect();
-        ready.sort_by_key(|&place| self.row(place).priority);
+        ready.sort_by_key(|&place| (self.row(place).priority, self.row(place).created));
         let dependants = Dependants::new(self.rows().len(), &self.unfinished_edges());
         ready
             .chunk_by(|&a, &b| self.row(a).priority == self.row(b).priority)

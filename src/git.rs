@@ -1,8 +1,11 @@
 //! Runs the installed git.
 
-use std::io;
 use std::path::Path;
 use std::process::{Command, Stdio};
+use std::str::FromStr;
+use std::{fmt, io};
+
+use serde::{Deserialize, Serialize};
 
 /// Set inside git's hooks, where they would point our commands at the user's repository.
 pub(crate) const REPOSITORY_VARIABLES: [&str; 8] = [
@@ -15,6 +18,44 @@ pub(crate) const REPOSITORY_VARIABLES: [&str; 8] = [
     "GIT_QUARANTINE_PATH",
     "GIT_WORK_TREE",
 ];
+
+/// A name that git allows for a branch.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(try_from = "String")]
+pub struct BranchName(String);
+
+/// Text that git would not take for a branch's name.
+#[derive(Debug, thiserror::Error)]
+#[error("{0:?} is not a valid name for a branch")]
+pub struct InvalidBranchName(String);
+
+impl FromStr for BranchName {
+    type Err = InvalidBranchName;
+
+    fn from_str(name: &str) -> Result<Self, InvalidBranchName> {
+        let full = format!("refs/heads/{name}");
+        if name.starts_with('-')
+            || gix_validate::reference::branch_name(full.as_str().into()).is_err()
+        {
+            return Err(InvalidBranchName(name.to_owned()));
+        }
+        Ok(Self(name.to_owned()))
+    }
+}
+
+impl TryFrom<String> for BranchName {
+    type Error = InvalidBranchName;
+
+    fn try_from(name: String) -> Result<Self, InvalidBranchName> {
+        name.parse()
+    }
+}
+
+impl fmt::Display for BranchName {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&self.0)
+    }
+}
 
 /// git, in a directory.
 pub(crate) struct Git<'a>(pub &'a Path);

@@ -41,6 +41,7 @@ mod git;
 mod index;
 mod names;
 mod process;
+mod purge;
 mod query;
 mod remote;
 pub mod runner;
@@ -62,7 +63,7 @@ pub use board::{
     ThreadArticle, ThreadSummary,
 };
 pub use diagnosis::ErrorOutput;
-pub use git::NoGit;
+pub use git::{BranchName, InvalidBranchName, NoGit};
 pub use index::IndexError;
 pub use names::{
     ArticleName, Author, BoardName, InvalidName, Label, MessageId, ProjectKey, ShortId,

@@ -6,10 +6,12 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Entry, Log, Oid, Pushed, RemoteError};
-use crate::archive::ArchiveError;
+use super::{Draft, Entry, Log, Oid, Pushed, RemoteError};
+use crate::purge::Purges;
 
-const DIRECTORY: &str = "tasks";
+pub(crate) const JOURNAL_DIRECTORY: &str = "tasks";
+/// The size that GitHub advises for a file. A piece ends with the line that passes it.
+const PIECE_BYTES: usize = 1 << 20;
 /// Well above a board of 100,000 tickets.
 const MAX_PIECE_BYTES: u64 = 256 << 20;
 
@@ -27,13 +29,16 @@ pub(crate) struct SharedJournal<'a> {
     mark: Mark,
     /// Files under `tasks` that do not continue the journal. Every machine passes over the same.
     pub refused: Vec<String>,
+    /// What it has been masked of, as all that is added to it must be.
+    pub purges: Purges,
 }
 
 impl<'a> SharedJournal<'a> {
     /// As of the log's last fetch.
     pub fn read(log: &'a mut Log) -> Result<Self, RemoteError> {
         let (bytes, mark) = remembered(log.directory()).unwrap_or_default();
-        let mut journal = Self { log, bytes, mark, refused: Vec::new() };
+        let purges = log.purges()?;
+        let mut journal = Self { log, bytes, mark, refused: Vec::new(), purges };
         journal.catch_up()?;
         Ok(journal)
     }
@@ -47,21 +52,41 @@ impl<'a> SharedJournal<'a> {
         &self.bytes
     }
 
-    /// Adds lines, unless others were added first. Either way, [`Self::bytes`] is then current.
+    /// Adds lines, unless others were added first. [`Self::bytes`] then ends with the one or the
+    /// other.
     pub fn append(&mut self, lines: &[u8]) -> Result<Pushed, RemoteError> {
         let start = self.bytes.len();
         loop {
-            let pushed = self.log.push(|draft| draft.add(&piece_at(start), lines))?;
+            if self.log.push(|draft| Self::add_pieces(draft, start, lines))? == Pushed::Accepted {
+                // Nothing here can fail, since a write that has arrived must not be repeated.
+                self.bytes.extend(lines);
+                if self.log.is_own_tip() {
+                    self.remember(start);
+                }
+                return Ok(Pushed::Accepted);
+            }
             self.catch_up()?;
             // A race with a push of articles changes nothing that was decided.
-            if pushed == Pushed::Accepted || self.bytes.len() != start {
-                return Ok(pushed);
+            if self.bytes.len() != start {
+                return Ok(Pushed::Outrun);
             }
         }
     }
 
+    /// Adds `lines`, which begin at the journal's byte `start`.
+    pub fn add_pieces(draft: &mut Draft, mut start: usize, mut lines: &[u8]) {
+        while !lines.is_empty() {
+            let least = PIECE_BYTES.min(lines.len() - 1);
+            let len =
+                memchr::memchr(b'\n', &lines[least..]).map_or(lines.len(), |at| least + at + 1);
+            draft.add(&piece_at(start), &lines[..len]);
+            start += len;
+            lines = &lines[len..];
+        }
+    }
+
     fn catch_up(&mut self) -> Result<(), RemoteError> {
-        let news = self.log.since(self.mark.commit, DIRECTORY)?;
+        let news = self.log.since(self.mark.commit, &[JOURNAL_DIRECTORY])?;
         if news.is_everything {
             self.bytes.clear();
         }
@@ -83,18 +108,23 @@ impl<'a> SharedJournal<'a> {
             Ok::<_, RemoteError>(())
         })?;
         if self.mark.commit != self.log.tip() {
-            self.mark = Mark {
-                commit: self.log.tip(),
-                len: self.bytes.len(),
-                checksum: crc32fast::hash(&self.bytes),
-            };
-            self.remember(known).map_err(ArchiveError::writing(self.log.directory()))?;
+            self.remember(known);
         }
         Ok(())
     }
 
-    /// Whatever a crash leaves of this fails the checksum, and is read again from the log.
-    fn remember(&self, known: usize) -> io::Result<()> {
+    /// Whatever a crash or a full disk leaves of this fails the checksum, and is read again from
+    /// the log.
+    fn remember(&mut self, known: usize) {
+        self.mark = Mark {
+            commit: self.log.tip(),
+            len: self.bytes.len(),
+            checksum: crc32fast::hash(&self.bytes),
+        };
+        let _ = self.store(known);
+    }
+
+    fn store(&self, known: usize) -> io::Result<()> {
         let directory = self.log.directory();
         let mut file = File::options().append(true).create(true).open(directory.join("journal"))?;
         file.set_len(known as u64)?;
@@ -104,7 +134,7 @@ impl<'a> SharedJournal<'a> {
 }
 
 fn piece_at(start: usize) -> String {
-    format!("{DIRECTORY}/{start:012}.jsonl")
+    format!("{JOURNAL_DIRECTORY}/{start:012}.jsonl")
 }
 
 fn mark(directory: &Path) -> Option<Mark> {

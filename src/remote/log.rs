@@ -1,39 +1,43 @@
-//! The remote's log, through a local copy that one process uses at a time.
+//! Reads a project's log from its remote.
 
-use std::fmt::Display;
-use std::fs::{self, File};
+use std::cell::OnceCell;
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::time::{Duration, Instant};
-use std::{io, thread};
+use std::time::Duration;
 
-use fs2::FileExt;
-use uuid::Uuid;
+use chrono::Utc;
+use xxhash_rust::xxh3::xxh3_64;
 
-use super::git::{Failed, Manner, transfer};
-use super::objects::{Blobs, Draft};
-use super::{Oid, Remote, RemoteError, RemoteUrl};
+use super::commit::Label;
+use super::connection::ConnectionSettings;
+use super::objects::Blobs;
+use super::refs::{self, Refs};
+use super::transfer::{Transfer, TransferOptions, transfer};
+use super::{Mirror, Oid, Remote, RemoteError, RemoteUrl, Warning};
 use crate::archive::{ArchiveError, Places, Project};
-use crate::durable::create_private_dirs;
-use crate::git::{Git, NoGit};
-use crate::process::poll;
+use crate::names::ProjectKey;
+use crate::purge::{self, Purges};
 
-const REPOSITORY: &str = "log.git";
-/// Each lost race means that another machine has won, so only a crowd gets this far.
-const MAX_RACES: u32 = 40;
-/// A push can also fail just before the one that beat it becomes visible.
-const MAX_REJECTIONS: u32 = 3;
+/// A file whose presence says that this machine has fetched from the remote.
+const FETCHED: &str = "fetched";
+/// A file that holds the time of this machine's last push.
+pub(super) const PUSHED_AT: &str = "pushed-at";
+
+/// Clocks that are kept by hand differ by less than this.
+const CLOCK_TOLERANCE: Duration = Duration::from_secs(10 * 60);
 
 pub(crate) struct Log {
-    url: RemoteUrl,
-    /// Outside `refs/heads`, so that no clone fetches it and no CI is started.
-    namespace: String,
-    directory: PathBuf,
-    pub manner: Manner,
-    /// As of the last fetch or push. `None` while the remote has nothing.
-    tip: Option<Oid>,
-    races: u32,
-    _lock: File,
+    pub(super) url: RemoteUrl,
+    pub(super) mirror: Mirror,
+    pub(super) refs: Refs,
+    /// What our commits say of the project.
+    pub(super) label: Label,
+    pub(super) races: u32,
+    pub(super) last_pushed: Option<Oid>,
+    pub options: TransferOptions,
+    checkout: Option<PathBuf>,
+    connection: OnceCell<ConnectionSettings>,
 }
 
 /// A file that a commit added.
@@ -47,15 +51,9 @@ pub(crate) struct Entry {
 #[derive(Default)]
 pub(crate) struct News {
     pub entries: Vec<Entry>,
-    /// That commit is not in the log, as after a restore from backup, and this is all of it.
+    /// That commit is not in the log, as after a purge or a restore from backup, and this is all
+    /// of it.
     pub is_everything: bool,
-}
-
-#[derive(PartialEq, Eq)]
-pub(crate) enum Pushed {
-    Accepted,
-    /// Another push came first, and has been fetched.
-    Outrun,
 }
 
 impl Log {
@@ -66,155 +64,208 @@ impl Log {
         project: &Project,
         patience: Option<Duration>,
     ) -> Result<Self, RemoteError> {
-        let name = remote.name_for(project);
-        let directory =
-            Remote { name: Some(name.clone()), ..remote.clone() }.directory(places, project);
-        let lock = Self::lock_file(&directory, "lock")?;
-        let start = Instant::now();
-        let is_late = || patience.is_some_and(|patience| start.elapsed() > patience);
-        let locked = poll(|| Ok(FileExt::try_lock_exclusive(&lock).ok()), is_late)
-            .map_err(ArchiveError::writing(&directory))?;
-        locked.ok_or(RemoteError::Busy(patience.unwrap_or_default()))?;
-        // A dot is the one character of a key that git forbids in some places.
-        let name = name.as_str();
-        let is_plain = !(name.starts_with('.') || name.contains("..") || name.ends_with(".lock"));
-        let namespace = format!(
-            "refs/dev-board/{}",
-            if is_plain { name.to_owned() } else { name.replace('.', "+") }
-        );
+        let name = remote.name_for(project)?;
+        // A name that the user chose may be shared by any origins.
+        let is_own_name = project.origin_keys(places)?.contains(&name)
+            || project.suffixed_key().as_ref() == Some(&name);
+        let origin = if is_own_name { project.origin() } else { None };
         Ok(Self {
             url: remote.url.clone(),
-            namespace,
-            directory,
-            manner: Manner::default(),
-            tip: None,
+            mirror: Mirror::lock(remote.directory(&name, places, project), patience)?,
+            refs: Refs::new(&name, remote.branch.as_ref()),
+            label: Label {
+                origin: origin.map(|address| xxh3_64(address.as_bytes())),
+                project: Some(name),
+                purges: None,
+            },
             races: 0,
-            _lock: lock,
+            last_pushed: None,
+            options: TransferOptions::default(),
+            checkout: project.git_directory().map(Path::to_owned),
+            connection: OnceCell::new(),
         })
     }
 
-    pub fn lock_file(directory: &Path, name: &str) -> Result<File, ArchiveError> {
-        let file = create_private_dirs(directory).and_then(|()| File::create(directory.join(name)));
-        file.map_err(ArchiveError::writing(directory))
-    }
-
-    pub fn exists_in(directory: &Path) -> bool {
-        directory.join(REPOSITORY).exists()
+    pub fn was_fetched_in(directory: &Path) -> bool {
+        directory.join(FETCHED).exists()
     }
 
     /// For what its users remember of the log.
     pub fn directory(&self) -> &Path {
-        &self.directory
+        self.mirror.directory()
     }
 
+    /// As of the last fetch or push. `None` while the remote has nothing.
     pub fn tip(&self) -> Option<Oid> {
-        self.tip
+        self.refs.tip().map(|tip| tip.id)
     }
 
-    fn repository(&self) -> PathBuf {
-        self.directory.join(REPOSITORY)
+    /// Whether the log ends with our last push. It may not, if that push's answer was lost.
+    pub(super) fn is_own_tip(&self) -> bool {
+        self.tip() == self.last_pushed
     }
 
-    fn git(&self) -> Command {
-        let mut command = Git(&self.directory).command();
-        command.arg("--git-dir").arg(self.repository());
-        command
+    pub fn has_pushed(&self) -> bool {
+        self.last_pushed.is_some()
     }
 
-    /// The output of a command that needs no network.
-    fn ask(&self, args: &[&str]) -> Result<Option<Vec<u8>>, RemoteError> {
-        let done = self.git().args(args).output().map_err(NoGit::from)?;
-        Ok(done.status.success().then_some(done.stdout))
+    /// Whether the ref that we push to has yet to be made.
+    pub fn is_unborn(&self) -> bool {
+        self.refs.target().object.is_none()
     }
 
-    /// The next fetch starts afresh.
-    fn discard(&self, cause: impl Display) -> RemoteError {
-        let _ = fs::remove_dir_all(self.repository());
-        RemoteError::Damaged(cause.to_string())
-    }
-
-    fn prepare(&self) -> Result<(), RemoteError> {
-        let repository = self.repository();
-        if repository.exists() {
-            // Only a killed git can have left these.
-            for stale in ["packed-refs.lock", "refs/draft.lock", "refs/seen/log.lock"] {
-                let _ = fs::remove_file(repository.join(stale));
-            }
-            return Ok(());
+    /// git, set up to reach the remote as it would from the checkout.
+    pub(super) fn connect(&self) -> Result<Command, RemoteError> {
+        let mut command = self.mirror.git();
+        if let Some(checkout) = &self.checkout
+            && !self.url.is_path()
+        {
+            let settings = match self.connection.get() {
+                Some(settings) => settings,
+                None => {
+                    let settings = ConnectionSettings::of(checkout, self.mirror.git())?;
+                    self.connection.get_or_init(|| settings)
+                }
+            };
+            settings.apply(&mut command);
         }
-        let draft = tempfile::tempdir_in(&self.directory)
-            .map_err(ArchiveError::writing(&self.directory))?;
-        let made = Git(draft.path()).run(&[
-            "init",
-            "--bare",
-            "--quiet",
-            "--template=",
-            "--object-format=sha1",
-        ]);
-        made?.map_err(|cause| NoGit::from(io::Error::other(cause)))?;
-        Ok(fs::rename(draft.path(), &repository).map_err(ArchiveError::writing(&repository))?)
+        Ok(command)
     }
 
     pub fn fetch(&mut self) -> Result<(), RemoteError> {
-        let attempt = || {
-            self.prepare()?;
-            let mut fetch = self.git();
-            // With a pattern, a ref that does not exist yet is no error.
-            fetch.args([
-                "fetch",
-                "--progress",
-                "--prune",
-                "--no-tags",
-                "--no-auto-gc",
-                "--",
-                self.url.as_str(),
-            ]);
-            fetch.arg(format!("+{}/*:refs/seen/*", self.namespace));
-            Ok::<_, RemoteError>(transfer(fetch, &self.manner)?)
-        };
-        let mut outcome = attempt()?;
-        if outcome.is_err()
-            && self.ask(&["rev-list", "--objects", "--quiet", "--max-count=2", "--all"])?.is_none()
-        {
-            self.discard("");
-            outcome = attempt()?;
+        let is_new = self.mirror.prepare()?;
+        let mut fetch = self.connect()?;
+        fetch.args(["fetch", "--progress", "--prune", "--no-tags", "--no-auto-gc"]);
+        fetch.args(["--no-recurse-submodules", "--", self.url.as_str()]).args(self.refs.refspecs());
+        if let Err(error) = self.query(fetch) {
+            if is_new || self.mirror.is_sound()? {
+                return Err(error);
+            }
+            self.mirror.delete()?;
+            return self.fetch();
         }
-        outcome.map_err(|Failed { cause, .. }| RemoteError::Unreachable {
-            url: self.url.clone(),
-            cause: self.url.mask(&cause),
-        })?;
-        let tip = self.ask(&["for-each-ref", "--format=%(objectname)", "refs/seen/log"])?;
-        self.tip =
-            String::from_utf8_lossy(&tip.ok_or_else(|| self.discard("its refs cannot be read"))?)
-                .parse()
-                .ok();
+        let listing = self.mirror.ask(&["for-each-ref", refs::FORMAT])?;
+        let listing = listing.ok_or_else(|| self.mirror.discard("its refs cannot be read"))?;
+        self.refs.read(&String::from_utf8_lossy(&listing));
+        self.check_owner()?;
+
+        let purges = self.purges_blob();
+        if purges != self.mirror.purges_seen() {
+            // Our copy still holds the objects of the history that was replaced.
+            if !is_new {
+                self.mirror.delete()?;
+                return self.fetch();
+            }
+            self.mirror.note_purges(purges).map_err(ArchiveError::writing(self.directory()))?;
+        }
+        if !Self::was_fetched_in(self.directory()) {
+            // Without it, searches only warn needlessly.
+            let _ = fs::write(self.directory().join(FETCHED), "");
+        }
         Ok(())
     }
 
-    fn holds(&self, commit: Oid) -> Result<bool, RemoteError> {
-        let Some(tip) = self.tip else { return Ok(false) };
-        Ok(tip == commit
-            || self
-                .ask(&["merge-base", "--is-ancestor", &commit.to_string(), &tip.to_string()])?
-                .is_some())
+    /// Runs a command that only reads the remote.
+    fn query(&self, command: Command) -> Result<String, RemoteError> {
+        match transfer(command, &self.options)? {
+            Transfer::Done { output } => Ok(output),
+            Transfer::Failed { cause } | Transfer::Stalled { cause } => {
+                self.mirror.check_space(&cause)?;
+                Err(self.failure(&cause, |url, cause| RemoteError::Unreachable { url, cause }))
+            }
+        }
     }
 
-    /// What was added after `known` at the paths that `pathspec` matches, oldest first.
-    pub fn since(&self, known: Option<Oid>, pathspec: &str) -> Result<News, RemoteError> {
+    /// The error for what git said, which is `usual` unless the cause is one that we know.
+    pub(super) fn failure(
+        &self,
+        cause: &str,
+        usual: impl FnOnce(RemoteUrl, String) -> RemoteError,
+    ) -> RemoteError {
+        let url = self.url.clone();
+        if cause.contains("hash algorithm") || cause.contains("mismatched algorithms") {
+            return RemoteError::Sha256(url);
+        }
+        usual(url, self.url.mask(cause))
+    }
+
+    /// Adding to a branch of code, or to another project's log, would do lasting harm.
+    fn check_owner(&self) -> Result<(), RemoteError> {
+        let is_foreign = match self.refs.tip().map(|tip| &tip.label) {
+            Some(Some(label)) => label.contradicts(&self.label),
+            Some(None) => self.refs.branch.commit.is_some(),
+            None => false,
+        };
+        if is_foreign {
+            let name = self.refs.target().name.clone();
+            return Err(RemoteError::Occupied { url: self.url.clone(), name });
+        }
+        Ok(())
+    }
+
+    /// The names of all the projects that the remote carries.
+    pub fn projects(&self) -> Result<Vec<ProjectKey>, RemoteError> {
+        self.mirror.prepare()?;
+        let mut list = self.connect()?;
+        list.args(["ls-remote", "--", self.url.as_str()]).args(refs::EVERY_PROJECT);
+        Ok(refs::projects_in(&self.query(list)?))
+    }
+
+    /// Whether the last writer's clock and ours disagree. Which of them is wrong cannot be told.
+    pub fn check_clock(&self) -> Option<Warning> {
+        let written = self.refs.tip()?.time;
+        let gap = |later: i64, earlier: i64| {
+            let gap = Duration::from_secs(later.saturating_sub(earlier).try_into().ok()?);
+            (gap > CLOCK_TOLERANCE).then_some(gap)
+        };
+        let now = Utc::now().timestamp();
+        if let Some(gap) = gap(written, now) {
+            return Some(Warning::ClockBehind(gap));
+        }
+        let pushed: i64 =
+            fs::read_to_string(self.directory().join(PUSHED_AT)).ok()?.parse().ok()?;
+        gap(pushed.min(now), written).map(Warning::ClockAhead)
+    }
+
+    pub(super) fn purges_blob(&self) -> Option<Oid> {
+        self.refs.tip()?.label.as_ref()?.purges
+    }
+
+    /// The strings that the log has been purged of.
+    pub fn purges(&self) -> Result<Purges, RemoteError> {
+        let mut purges = Purges::default();
+        let wanted = Vec::from_iter(self.purges_blob().map(|blob| ((), blob)));
+        self.read(&wanted, purge::MAX_LIST_BYTES, |_, list| {
+            let list = list.and_then(|list| serde_json::from_slice(&list).ok());
+            purges = list.ok_or_else(|| RemoteError::UnknownPurges(self.url.clone()))?;
+            Ok::<_, RemoteError>(())
+        })?;
+        Ok(purges)
+    }
+
+    pub(super) fn holds(&self, commit: Oid) -> Result<bool, RemoteError> {
+        let Some(tip) = self.tip() else { return Ok(false) };
+        let is_ancestor = ["merge-base", "--is-ancestor", &commit.to_string(), &tip.to_string()];
+        Ok(tip == commit || self.mirror.ask(&is_ancestor)?.is_some())
+    }
+
+    /// What was added after `known` at the paths that match, oldest first.
+    pub fn since(&self, known: Option<Oid>, pathspecs: &[&str]) -> Result<News, RemoteError> {
         let is_everything = !known.map_or(Ok(false), |known| self.holds(known))?;
-        let range = match (known.filter(|_| !is_everything), self.tip) {
-            (known, Some(tip)) if known != Some(tip) => {
-                known.map_or(tip.to_string(), |known| format!("{known}..{tip}"))
-            }
+        let range = match (known, self.tip()) {
+            (_, Some(tip)) if is_everything => tip.to_string(),
+            (Some(known), Some(tip)) if known != tip => format!("{known}..{tip}"),
             _ => return Ok(News { entries: Vec::new(), is_everything }),
         };
         // Every option that the user's configuration could change is given.
         let options = "log --reverse --first-parent -m --root --raw --no-abbrev --no-renames --no-follow \
-            --no-show-signature --no-color --diff-filter=AMT --format= -z";
-        let args: Vec<_> = options.split(' ').chain([range.as_str(), "--", pathspec]).collect();
-        let listing = self.ask(&args)?.ok_or_else(|| self.discard("its history cannot be read"))?;
-        let (mut fields, mut entries) =
-            (listing.split(|&byte| byte == 0).map(String::from_utf8_lossy), Vec::new());
+            --no-show-signature --no-color --diff-filter=AMT -O/dev/null --format= -z";
+        let mut args: Vec<_> = options.split(' ').collect();
+        args.extend([range.as_str(), "--"].iter().chain(pathspecs));
+        let listing = self.mirror.ask(&args)?;
+        let listing = listing.ok_or_else(|| self.mirror.discard("its history cannot be read"))?;
+        let mut fields = listing.split(|&byte| byte == 0).map(String::from_utf8_lossy);
+        let mut entries = Vec::new();
         while let (Some(change), Some(path)) = (fields.next(), fields.next()) {
             let blob = match change.split(' ').collect::<Vec<_>>()[..] {
                 [_, "100644", _, blob, _] => blob.parse().ok(),
@@ -235,83 +286,19 @@ impl Log {
         if wanted.is_empty() {
             return Ok(());
         }
-        let mut blobs = Blobs::start(self.git(), wanted.iter().map(|(_, blob)| *blob), most_bytes)
+        let ids = wanted.iter().map(|(_, blob)| *blob);
+        let mut blobs = Blobs::start(self.mirror.git(), ids, most_bytes)
             .map_err(|error| RemoteError::Git(error.into()))?;
-        wanted
-            .iter()
-            .try_for_each(|item| visit(item, blobs.read().map_err(|error| self.discard(error))?))
-    }
-
-    /// Adds a commit if the remote has had no other since the last fetch. Nothing is ever forced.
-    pub fn push(
-        &mut self,
-        fill: impl FnOnce(&mut Draft) -> io::Result<()>,
-    ) -> Result<Pushed, RemoteError> {
-        let (parent, mut draft) =
-            (self.tip, Draft::start(self.git(), self.tip).map_err(NoGit::from)?);
-        let commit =
-            fill(&mut draft).and_then(|()| draft.finish()).map_err(|error| self.discard(error))?;
-        for attempt in 1.. {
-            let mut push = self.git();
-            // Looking for deltas would take most of the time of a large push.
-            push.args([
-                "-c",
-                "pack.window=0",
-                "push",
-                "--progress",
-                "--",
-                self.url.as_str(),
-                &format!("{commit}:{}/log", self.namespace),
-            ]);
-            let Err(Failed { cause, is_stalled }) = transfer(push, &self.manner)? else {
-                self.tip = Some(commit);
-                break;
-            };
-            self.back_off(attempt);
-            // It may have arrived, and only the answer been lost.
-            self.fetch().map_err(|error| RemoteError::Unconfirmed(error.into()))?;
-            if self.holds(commit)? {
-                break;
-            }
-            if self.tip != parent {
-                self.races += 1;
-                return if self.races < MAX_RACES {
-                    Ok(Pushed::Outrun)
-                } else {
-                    Err(RemoteError::Contended)
-                };
-            }
-            if is_stalled || attempt == MAX_REJECTIONS {
-                let rejected =
-                    RemoteError::Rejected { url: self.url.clone(), cause: self.url.mask(&cause) };
-                return Err(if is_stalled {
-                    RemoteError::Unconfirmed(rejected.into())
-                } else {
-                    rejected
-                });
-            }
+        for item in wanted {
+            visit(item, blobs.read().map_err(|error| self.mirror.discard(error))?)?;
         }
-        Ok(Pushed::Accepted)
-    }
-
-    /// For a random time, so that machines which met once do not meet again.
-    fn back_off(&self, attempt: u32) {
-        let most = 20 * u128::from(attempt * attempt + self.races.min(20));
-        thread::sleep(Duration::from_millis((Uuid::new_v4().as_u128() % most) as u64));
+        Ok(())
     }
 
     /// Lets git pack the copy. Even asking costs a process, so it is done for one commit in 256.
     pub fn tidy(&self) {
-        if self.tip.is_some_and(|tip| tip.to_string().starts_with("00")) {
-            let _ = self.ask(&[
-                "-c",
-                "gc.auto=500",
-                "-c",
-                "gc.autoDetach=false",
-                "gc",
-                "--auto",
-                "--quiet",
-            ]);
+        if self.tip().is_some_and(|tip| tip.to_string().starts_with("00")) {
+            self.mirror.pack();
         }
     }
 }

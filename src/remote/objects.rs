@@ -1,14 +1,13 @@
-//! Reads and writes the objects of our own bare repository.
+//! Names and reads the objects of our own bare repository.
 
 use std::fmt;
-use std::io::{self, BufRead, BufReader, BufWriter, Read, Seek, Write};
-use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
+use std::io::{self, BufRead, BufReader, Read, Seek, Write};
+use std::process::{Child, ChildStdout, Command, Stdio};
 use std::str::FromStr;
 
 use bytemuck::{Pod, Zeroable};
 use serde::{Deserialize, Serialize};
 use sha1::{Digest, Sha1};
-use uuid::Uuid;
 
 /// The name of a git object, in words, which compare quicker than bytes.
 #[derive(
@@ -42,48 +41,6 @@ impl FromStr for Oid {
 impl fmt::Display for Oid {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(&hex::encode(bytemuck::bytes_of(self)))
-    }
-}
-
-/// A commit that is being written.
-pub(crate) struct Draft {
-    importer: Child,
-    input: BufWriter<ChildStdin>,
-}
-
-impl Draft {
-    pub(super) fn start(mut git: Command, parent: Option<Oid>) -> io::Result<Self> {
-        // Articles are too unlike each other to gain from deltas.
-        git.args(["fast-import", "--quiet", "--force", "--done", "--depth=0"]);
-        let mut importer =
-            git.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
-        let mut input = BufWriter::new(importer.stdin.take().ok_or(io::ErrorKind::BrokenPipe)?);
-        // Two machines that make the same move in the same second must not make the same commit.
-        let (message, now) = (format!("Add {}\n", Uuid::new_v4()), chrono::Utc::now().timestamp());
-        let author = "dev-board <sync@dev-board.invalid>";
-        write!(
-            input,
-            "commit refs/draft\nmark :1\ncommitter {author} {now} +0000\ndata {}\n{message}",
-            message.len()
-        )?;
-        parent.iter().try_for_each(|parent| writeln!(input, "from {parent}\ndeleteall"))?;
-        Ok(Self { importer, input })
-    }
-
-    /// `path` must need no quoting.
-    pub fn add(&mut self, path: &str, bytes: &[u8]) -> io::Result<()> {
-        writeln!(self.input, "M 100644 inline {path}\ndata {}", bytes.len())?;
-        self.input.write_all(bytes)
-    }
-
-    pub(super) fn finish(mut self) -> io::Result<Oid> {
-        self.input.write_all(b"\nget-mark :1\ndone\n")?;
-        drop(self.input.into_inner()?);
-        let done = self.importer.wait_with_output()?;
-        if !done.status.success() {
-            return Err(io::Error::other("git fast-import failed"));
-        }
-        String::from_utf8_lossy(&done.stdout).parse()
     }
 }
 

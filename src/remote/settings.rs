@@ -8,10 +8,11 @@ use std::{fmt, fs};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::RemoteError;
+use super::refs::default_branch;
+use super::{Mirror, RemoteError};
 use crate::archive::{ArchiveError, Places, Project};
 use crate::durable::{Access, replace_durably};
-use crate::git::Git;
+use crate::git::{BranchName, Git};
 use crate::names::ProjectKey;
 use crate::secrets::redact;
 
@@ -30,6 +31,10 @@ pub struct InvalidUrl;
 impl RemoteUrl {
     pub(super) fn as_str(&self) -> &str {
         &self.0
+    }
+
+    pub(super) fn is_path(&self) -> bool {
+        self.0.starts_with('/')
     }
 
     /// Takes this URL's credentials out of something that git said.
@@ -77,6 +82,9 @@ pub struct Remote {
     pub url: RemoteUrl,
     /// What the project is called there. Once saved, it outlives a change of key.
     pub name: Option<ProjectKey>,
+    /// The branch that holds the log, on a host that takes no other refs.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub branch: Option<BranchName>,
 }
 
 impl Remote {
@@ -84,72 +92,101 @@ impl Remote {
     pub fn new(url: RemoteUrl, saved: Option<Self>) -> Self {
         match saved {
             Some(saved) => Self { url, ..saved },
-            None => Self { url, name: None },
+            None => Self { url, name: None, branch: None },
         }
     }
 
     /// The one that was saved for a project, if any.
+    ///
+    /// A renamed repository cannot be told from a new one that began as a clone. So a remote that
+    /// was saved under an earlier origin gives [`RemoteError::OriginChanged`], until one is
+    /// [saved](Self::save) or [forgotten](Self::forget) for the present origin.
     pub fn saved(places: &Places, project: &Project) -> Result<Option<Self>, RemoteError> {
-        for path in files(places, project)? {
-            match fs::read(&path) {
-                Err(error) if error.kind() == ErrorKind::NotFound => {}
-                read => {
-                    let bytes = read.map_err(ArchiveError::reading(&path))?;
-                    return serde_json::from_slice(&bytes).map_err(|_| RemoteError::Settings(path));
+        let own = project.origin_keys(places)?;
+        for key in project.keys(places)? {
+            let path = file(places, &key);
+            let bytes = match fs::read(&path) {
+                Err(error) if error.kind() == ErrorKind::NotFound => continue,
+                read => read.map_err(ArchiveError::reading(&path))?,
+            };
+            return match serde_json::from_slice(&bytes).map_err(|_| RemoteError::Settings(path))? {
+                Some(remote) if !own.contains(&key) => {
+                    Err(RemoteError::OriginChanged { former: key, remote: Box::new(remote) })
                 }
-            }
+                saved => Ok(saved),
+            };
         }
         Ok(None)
     }
 
     /// Makes this the project's remote, for every later command.
-    pub fn save(&self, places: &Places, project: &Project) -> Result<(), ArchiveError> {
-        let path = &files(places, project)?[0];
-        let save = || {
-            let access = Access::below(places.tasks());
-            project.remember(places)?;
-            access.create_dirs(&path.with_file_name(""))?;
-            let named = Self { name: Some(self.name_for(project)), ..self.clone() };
-            replace_durably(path, &serde_json::to_vec(&named)?, access)
-        };
-        save().map_err(ArchiveError::writing(path))
+    pub fn save(&self, places: &Places, project: &Project) -> Result<(), RemoteError> {
+        let named = Self { name: Some(self.name_for(project)?), ..self.clone() };
+        Ok(store(places, project, Some(&named))?)
     }
 
-    /// Leaves the project without a saved remote. Nothing else is changed, here or there.
+    /// Leaves the project without a saved remote. Nothing else is changed, here or there, and
+    /// other checkouts of an earlier origin keep theirs.
     pub fn forget(places: &Places, project: &Project) -> Result<(), ArchiveError> {
-        let present = files(places, project)?.into_iter().filter(|path| path.exists());
-        present
-            .into_iter()
-            .try_for_each(|path| fs::remove_file(&path).map_err(ArchiveError::writing(&path)))
+        store(places, project, None)
     }
 
     /// By default the key. One that comes from a path differs between machines, so there the
     /// repository's first commit stands in.
-    pub fn name_for(&self, project: &Project) -> ProjectKey {
-        let by_history = || {
-            let git = Git(project.work_tree().filter(|_| project.has_local_key())?);
-            let root =
-                git.text(&["rev-list", "--max-parents=0", "--first-parent", "HEAD"]).ok()??;
-            format!("root-{root:.16}").parse().ok()
+    pub fn name_for(&self, project: &Project) -> Result<ProjectKey, RemoteError> {
+        if let Some(name) = &self.name {
+            return Ok(name.clone());
+        }
+        let Some(checkout) = project.git_directory().filter(|_| project.has_local_key()) else {
+            return Ok(project.key().clone());
         };
-        self.name.clone().or_else(by_history).unwrap_or_else(|| project.key().clone())
+        let ask = |args: &[&str]| {
+            let output = Git(checkout).run(args)?.map_err(RemoteError::GitSettings)?;
+            Ok::<_, RemoteError>(String::from_utf8_lossy(&output).trim().to_owned())
+        };
+        if ask(&["rev-parse", "--is-shallow-repository"])? == "true" {
+            return Err(RemoteError::Shallow);
+        }
+        let root =
+            ask(&["rev-list", "--max-parents=0", "--first-parent", "--ignore-missing", "HEAD"])?;
+        if root.is_empty() {
+            return Ok(project.key().clone());
+        }
+        Ok(format!("root-{root:.16}").parse().map_err(ArchiveError::from)?)
+    }
+
+    /// The branch that other machines find without being told of it.
+    pub fn default_branch(&self, project: &Project) -> Result<BranchName, RemoteError> {
+        let name = default_branch(&self.name_for(project)?);
+        Ok(name.parse().expect("a key is made fit for a ref"))
     }
 
     /// Derived state: our copy of the repository, and what is known of it.
-    pub(crate) fn directory(&self, places: &Places, project: &Project) -> PathBuf {
-        let (root, name) = (places.physical_root(), self.name_for(project));
+    pub(crate) fn directory(
+        &self,
+        name: &ProjectKey,
+        places: &Places,
+        project: &Project,
+    ) -> PathBuf {
+        let root = places.physical_root();
         let identity = format!("{}\n{name}\n{root:?}\n{}", self.url.0, project.key());
-        places.index().join("sync").join(format!("{:016x}", xxh3_64(identity.as_bytes())))
+        Mirror::root(places).join(format!("{:016x}", xxh3_64(identity.as_bytes())))
     }
 }
 
-/// Under the present key first.
-fn files(places: &Places, project: &Project) -> Result<Vec<PathBuf>, ArchiveError> {
-    Ok(project
-        .keys(places)?
-        .iter()
-        .map(|key| places.tasks().join(key.as_str()).join(FILE_NAME))
-        .collect())
+fn file(places: &Places, key: &ProjectKey) -> PathBuf {
+    places.tasks().join(key.as_str()).join(FILE_NAME)
+}
+
+fn store(places: &Places, project: &Project, remote: Option<&Remote>) -> Result<(), ArchiveError> {
+    let path = file(places, project.key());
+    let store = || {
+        let access = Access::below(places.tasks());
+        project.remember(places)?;
+        access.create_dirs(&path.with_file_name(""))?;
+        replace_durably(&path, &serde_json::to_vec(&remote)?, access)
+    };
+    store().map_err(ArchiveError::writing(&path))
 }
 
 #[cfg(test)]

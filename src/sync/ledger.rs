@@ -2,7 +2,9 @@
 
 use std::collections::BTreeMap;
 use std::fs;
+use std::hash::Hash;
 use std::path::Path;
+use std::time::SystemTime;
 
 use bytemuck::{Pod, Zeroable};
 use serde::{Deserialize, Serialize};
@@ -12,7 +14,8 @@ use crate::durable::{map, replace};
 use crate::names::{BoardName, ProjectKey};
 use crate::remote::Oid;
 
-const FILE_NAME: &str = "articles";
+/// The number changes with the layout.
+pub(super) const FILE_NAME: &str = "ledger-2";
 
 #[derive(Default, Serialize, Deserialize)]
 pub(super) struct Ledger {
@@ -34,6 +37,8 @@ pub(super) struct BoardLedger {
 pub(super) struct Listing {
     /// While the directories have these, the files are the same.
     pub stamps: Option<[Stamp; 2]>,
+    /// When each file's own stamp was last looked at.
+    pub inspected: Option<SystemTime>,
     /// In order.
     #[serde(with = "flat")]
     pub files: Vec<Held>,
@@ -45,16 +50,28 @@ pub(super) struct Listing {
 pub(super) struct Held {
     pub blob: Oid,
     key: [u32; 2],
+    /// A hash of the file's stamp when it was read.
+    stamp: u32,
 }
 
 impl Held {
-    pub fn new(blob: Oid, file: &ArticleFile) -> Self {
-        Self { blob, key: bytemuck::cast(file.key()) }
+    pub fn new(blob: Oid, file: &ArticleFile, stamp: &Stamp) -> Self {
+        Self { blob, key: bytemuck::cast(file.key()), stamp: hash(stamp) }
+    }
+
+    pub fn has_stamp(&self, stamp: &Stamp) -> bool {
+        self.stamp == hash(stamp)
     }
 
     pub fn key(&self) -> u64 {
         bytemuck::cast(self.key)
     }
+}
+
+fn hash(stamp: &Stamp) -> u32 {
+    let mut hasher = crc32fast::Hasher::new();
+    stamp.hash(&mut hasher);
+    hasher.finalize()
 }
 
 /// Lists are copied as they lie in memory. Item by item, that would take longer than a round trip.

@@ -1,19 +1,31 @@
 //! Keeps a project's articles and tickets the same on many machines.
 
-mod articles;
+mod holdings;
+mod layout;
 mod ledger;
+mod pacing;
+mod purge;
+mod receive;
+mod send;
 
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::{fs, thread};
 
-use fs2::FileExt;
+pub use purge::{Occurrences, Purge};
 
-use crate::archive::{ArchiveError, Places, Project};
+use crate::archive::{ArchiveError, Places, Project, entries};
+use crate::durable::{remove_all, try_lock};
+use crate::names::ProjectKey;
+use crate::purge::PurgeRecord;
+pub use crate::purge::{InvalidLeak, Leak};
 pub use crate::remote::{InvalidUrl, Remote, RemoteError, RemoteUrl, Warning};
-use crate::remote::{Log, Manner, SharedJournal};
+use crate::remote::{Log, Mirror, Prompts, Pushed, SharedJournal, TransferOptions};
+use crate::secrets::SecretPolicy;
 use crate::tasks::{TaskBoard, TaskError};
-use articles::Holdings;
+use holdings::Holdings;
+use receive::{History, receive};
+use send::Sender;
 
 const LAST_FAILURE: &str = "last-failure";
 
@@ -22,8 +34,10 @@ pub struct Syncer {
     places: Places,
     project: Project,
     remote: Remote,
-    manner: Manner,
+    options: TransferOptions,
+    secrets: SecretPolicy,
     takes_remote_tasks: bool,
+    tries_a_push: bool,
 }
 
 /// Numbers of articles and of task events.
@@ -37,17 +51,38 @@ pub struct Amount {
 
 /// What a sync did.
 #[derive(Debug, Default)]
+#[non_exhaustive]
 pub struct Synced {
     /// What the remote lacked.
     pub sent: Amount,
     /// What this machine lacked.
     pub received: Amount,
-    /// Paths on the remote that are no article and no part of the journal. Each is named once.
+    /// Paths on the remote that are no article and no part of the journal, or that would change an
+    /// article here. Each is named once.
     pub refused: Vec<String>,
-    /// Where this machine's earlier journal is kept, if it was given up.
+    /// Articles that were not sent.
+    pub held_back: Vec<HeldBack>,
+    /// Files that were damaged, and whose articles have been fetched again.
+    pub restored: Vec<PathBuf>,
+    /// What was masked here for a purge that this machine had not finished or heard of.
+    pub purged: Option<Occurrences>,
+    /// What the remote carries, if at a first sync it had nothing under this project's name.
+    pub other_projects: Vec<ProjectKey>,
+    /// Whether this machine's clock and the last writer's disagree.
+    pub clock: Option<Warning>,
+    /// Where this machine's earlier journal is kept, if it was given up or was damaged.
     pub set_aside: Option<PathBuf>,
     /// Why the task boards still differ. The articles are in step all the same.
     pub tasks_failed: Option<TaskError>,
+}
+
+/// An article that holds a credential which its author did not allow.
+#[derive(Debug, serde::Serialize)]
+pub struct HeldBack {
+    /// Its file.
+    pub file: PathBuf,
+    /// What it holds, without the credential itself.
+    pub reason: String,
 }
 
 /// What this machine has yet to send.
@@ -59,22 +94,42 @@ pub struct Backlog {
     pub last_failure: Option<String>,
 }
 
+/// Has the next sync of each project read every article again, and so notice any damage.
+pub fn forget_listings(places: &Places) -> Result<(), ArchiveError> {
+    for entry in entries(&Mirror::root(places))? {
+        let path = entry?.path().join(ledger::FILE_NAME);
+        remove_all(&path).map_err(ArchiveError::writing(&path))?;
+    }
+    Ok(())
+}
+
+fn foreground_options() -> TransferOptions {
+    TransferOptions { prompts: Prompts::ByProgram, report: None }
+}
+
 impl Syncer {
     /// Nothing is contacted or saved yet.
-    pub fn new(places: Places, project: Project, mut remote: Remote) -> Self {
-        remote.name = Some(remote.name_for(&project));
-        Self { places, project, remote, manner: Manner::default(), takes_remote_tasks: false }
+    pub fn new(places: Places, project: Project, remote: Remote) -> Self {
+        Self {
+            places,
+            project,
+            remote,
+            options: foreground_options(),
+            secrets: SecretPolicy::Refuse,
+            takes_remote_tasks: false,
+            tries_a_push: false,
+        }
     }
 
     /// Lets git ask for a password on the terminal, and waits longer for it.
     pub fn with_prompts(mut self) -> Self {
-        self.manner.may_prompt = true;
+        self.options.prompts = Prompts::OnTerminal;
         self
     }
 
     /// Reports what a long transfer is doing.
     pub fn with_progress(mut self, report: impl Fn(&str) + Send + Sync + 'static) -> Self {
-        self.manner.report = Some(Arc::new(report));
+        self.options.report = Some(Arc::new(report));
         self
     }
 
@@ -83,30 +138,76 @@ impl Syncer {
         Self { takes_remote_tasks: true, ..self }
     }
 
-    /// Sends and receives all that either side lacks. It waits for a sync that is under way.
-    pub fn sync(&self) -> Result<Synced, RemoteError> {
-        self.sync_with(Log::lock(&self.remote, &self.places, &self.project, None)?)
+    /// Sends even what looks like a credential.
+    pub fn allowing_secrets(self) -> Self {
+        Self { secrets: SecretPolicy::Allow, ..self }
     }
 
-    /// The same, unless another caller of this is already waiting, and will do our work too.
+    /// Makes the project's ref even with nothing to send, which shows whether the host takes it.
+    pub fn trying_a_push(self) -> Self {
+        Self { tries_a_push: true, ..self }
+    }
+
+    /// The remote, with the name that this project should go by there, unless it has one. Another
+    /// machine may have used an older key for the same origin, or given our key to another origin.
+    pub fn named_remote(&self) -> Result<Remote, RemoteError> {
+        let named = |name| Remote { name: Some(name), ..self.remote.clone() };
+        let default = self.remote.name_for(&self.project)?;
+        let (None, Some(suffixed)) = (&self.remote.name, self.project.suffixed_key()) else {
+            return Ok(named(default));
+        };
+        let present = self.lock(&self.remote)?.projects()?;
+        let mut names = vec![suffixed.clone()];
+        names.extend(self.project.origin_keys(&self.places)?);
+        for name in names.into_iter().filter(|name| present.contains(name)) {
+            let remote = named(name);
+            match self.lock(&remote)?.fetch() {
+                Err(RemoteError::Occupied { .. }) => {}
+                fetched => return fetched.map(|()| remote),
+            }
+        }
+        Ok(named(if present.contains(&default) { suffixed } else { default }))
+    }
+
+    /// Sends and receives all that either side lacks. It waits for a sync that is under way.
+    pub fn sync(&self) -> Result<Synced, RemoteError> {
+        self.run(&mut self.lock(&self.remote)?)
+    }
+
+    /// The same for a caller that no one waits for. It asks for no password, pauses if it has
+    /// pushed often, and does nothing if another such caller is already waiting.
     pub fn sync_unless_queued(&self) -> Result<Option<Synced>, RemoteError> {
-        let queue = Log::lock_file(&self.directory(), "queue")?;
-        if FileExt::try_lock_exclusive(&queue).is_err() {
+        let directory = self.directory()?;
+        let queue = Mirror::lock_file(&directory, "queue")?;
+        if !try_lock(&queue).map_err(ArchiveError::writing(&directory))? {
             return Ok(None);
         }
-        let log = Log::lock(&self.remote, &self.places, &self.project, None)?;
+        // The pause is counted from the end of a sync that is under way.
+        drop(self.lock(&self.remote)?);
+        pacing::wait(&directory);
+        let mut log = self.lock(&self.remote)?;
         drop(queue);
-        self.sync_with(log).map(Some)
+        log.options.prompts = Prompts::Never;
+        let outcome = self.run(&mut log);
+        if log.has_pushed() {
+            pacing::note_push(&directory);
+        }
+        outcome.map(Some)
     }
 
     /// Whether this machine has ever fetched from the remote, as far as its derived state shows.
     pub fn has_fetched(&self) -> bool {
-        Log::exists_in(&self.directory())
+        self.directory().is_ok_and(|directory| Log::was_fetched_in(&directory))
+    }
+
+    /// Whether the remote held anything of this project when it was last fetched.
+    pub fn has_history(&self) -> bool {
+        self.directory().is_ok_and(|directory| ledger::Ledger::load(&directory).commit.is_some())
     }
 
     /// It asks no other machine, and waits for no sync.
     pub fn backlog(&self) -> Result<Backlog, TaskError> {
-        let directory = self.directory();
+        let directory = self.directory()?;
         let articles = Holdings::survey(&self.places, &self.project, &directory)?.unsent().len();
         let events = self.tasks()?.unsent(SharedJournal::last_known_len(&directory))?;
         Ok(Backlog {
@@ -115,30 +216,40 @@ impl Syncer {
         })
     }
 
-    fn directory(&self) -> PathBuf {
-        self.remote.directory(&self.places, &self.project)
+    fn directory(&self) -> Result<PathBuf, RemoteError> {
+        let name = self.remote.name_for(&self.project)?;
+        Ok(self.remote.directory(&name, &self.places, &self.project))
+    }
+
+    fn lock(&self, remote: &Remote) -> Result<Log, RemoteError> {
+        let mut log = Log::lock(remote, &self.places, &self.project, None)?;
+        log.options = self.options.clone();
+        Ok(log)
     }
 
     fn tasks(&self) -> Result<TaskBoard, TaskError> {
         TaskBoard::open(self.places.clone(), self.project.clone())
     }
 
-    fn sync_with(&self, mut log: Log) -> Result<Synced, RemoteError> {
-        log.manner = self.manner.clone();
-        let outcome = match self.attempt(&mut log) {
-            Err(RemoteError::Damaged(_)) => self.attempt(&mut log),
-            outcome => outcome,
-        };
-        let failure = match &outcome {
-            Ok(synced) => synced.tasks_failed.as_ref().map(ToString::to_string),
-            Err(error) => Some(error.to_string()),
+    fn run(&self, log: &mut Log) -> Result<Synced, RemoteError> {
+        let mut synced = Synced::default();
+        let mut outcome = self.attempt(log, &mut synced);
+        if matches!(outcome, Err(RemoteError::Damaged(_) | RemoteError::Purged)) {
+            synced.held_back.clear();
+            outcome = self.attempt(log, &mut synced);
+        }
+        let failure = match (&outcome, &synced.tasks_failed, synced.held_back.first()) {
+            (Err(error), ..) => Some(error.to_string()),
+            (_, Some(error), _) => Some(error.to_string()),
+            (.., Some(held)) => Some(format!("{:?} holds {}", held.file, held.reason)),
+            _ => None,
         };
         let note = log.directory().join(LAST_FAILURE);
         let _ = failure.map_or_else(|| fs::remove_file(&note), |failure| fs::write(&note, failure));
-        outcome
+        outcome.map(|()| synced)
     }
 
-    fn attempt(&self, log: &mut Log) -> Result<Synced, RemoteError> {
+    fn attempt(&self, log: &mut Log, synced: &mut Synced) -> Result<(), RemoteError> {
         let directory = log.directory().to_owned();
         // Listing a large board takes as long as a round trip.
         let (holdings, fetched) = thread::scope(|threads| {
@@ -147,34 +258,69 @@ impl Syncer {
             let fetched = log.fetch();
             (survey.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), fetched)
         });
-        let mut synced = Synced::default();
-        let refusal = match fetched.and_then(|()| holdings?.exchange(log, &mut synced)) {
-            Err(refusal @ RemoteError::Rejected { .. }) => Some(refusal),
-            other => other.map(|()| None)?,
-        };
-        if synced.received.articles > 0 {
-            self.project
-                .remember(&self.places)
-                .map_err(ArchiveError::writing(self.places.tasks()))?;
+        fetched?;
+        let mut holdings = holdings?;
+        synced.clock = log.check_clock();
+        if log.tip().is_none() {
+            synced.other_projects = log.projects()?;
         }
 
+        let ours = PurgeRecord::of_project(&self.places, &self.project)?;
+        let purges = purge::rewrite_until_covered(log, &ours)?;
+        if let Some(masked) = purge::apply_new(&self.places, &self.project, &purges)? {
+            synced.purged = Some(masked);
+            holdings.list()?;
+        }
+        let is_replaced = holdings.learn(log, &mut synced.refused)? || synced.purged.is_some();
+        // What has arrived is delivered first: a remote may only let us read.
+        receive(
+            &mut holdings,
+            log,
+            if is_replaced { History::Replaced } else { History::Continued },
+            synced,
+        )?;
+        let sender =
+            Sender { holdings: &mut holdings, log, purges: &purges, secrets: self.secrets, synced };
+        let refusal = match sender.send_all() {
+            Err(error @ (RemoteError::Rejected { .. } | RemoteError::ArticleRejected { .. })) => {
+                Err(error)
+            }
+            other => Ok(other?),
+        };
+        // Other machines may have pushed meanwhile.
+        receive(&mut holdings, log, History::Continued, synced)?;
+        holdings.store(&directory)?;
+
+        self.exchange_tasks(log, synced)?;
+        refusal?;
+        while self.tries_a_push && log.is_unborn() && log.push(|_| {})? == Pushed::Outrun {}
+        if [synced.sent, synced.received] != [Amount::default(); 2] {
+            log.tidy();
+        }
+        Ok(())
+    }
+
+    fn exchange_tasks(&self, log: &mut Log, synced: &mut Synced) -> Result<(), RemoteError> {
         let mut shared = SharedJournal::read(log)?;
         let exchanged = self.tasks().and_then(|tasks| {
-            synced.set_aside =
-                self.takes_remote_tasks.then(|| tasks.yield_to(&shared)).transpose()?.flatten();
-            tasks.exchange(&mut shared)
+            synced.set_aside = tasks.restore(&shared)?.map(|repair| repair.original);
+            if self.takes_remote_tasks && synced.set_aside.is_none() {
+                synced.set_aside = tasks.yield_to(&shared)?;
+            }
+            tasks.exchange(&mut shared, self.secrets)
         });
+        synced.refused.append(&mut shared.refused);
         match exchanged {
             Ok(events) => {
-                (synced.sent.events, synced.received.events) = (events.sent, events.received)
+                synced.sent.events = events.sent;
+                synced.received.events = events.received;
+            }
+            Err(error @ TaskError::Remote(RemoteError::SecretInJournal { .. })) => {
+                synced.tasks_failed = Some(error)
             }
             Err(TaskError::Remote(error)) => return Err(error),
             Err(error) => synced.tasks_failed = Some(error),
         }
-        synced.refused.append(&mut shared.refused);
-        if [synced.sent, synced.received] != [Amount::default(); 2] {
-            log.tidy();
-        }
-        refusal.map_or(Ok(synced), Err)
+        Ok(())
     }
 }

@@ -139,8 +139,8 @@ impl Ticket {
             excerpts: 0,
             ..Selector::Task(self.id.label()).into()
         })?;
-        let latest =
-            found.threads.iter().flat_map(|thread| &thread.hits).max_by_key(|hit| hit.date);
+        let hits = found.threads.iter().flat_map(|thread| &thread.hits);
+        let latest = hits.filter(|hit| !self.has_lost(hit)).max_by_key(|hit| hit.date);
         Ok(latest.map(|hit| hit.article()).transpose()?.map(|article| article.text()))
     }
 }

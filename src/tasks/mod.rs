@@ -151,7 +151,10 @@ impl TaskBoard {
 
     /// Makes a damaged journal usable again, and keeps the original. `None` if it was sound.
     pub fn repair(&self) -> Result<Option<Repair>, TaskError> {
-        self.journal.repair()
+        match self.restore_from_remote()? {
+            Some(restored) => Ok(Some(restored)),
+            None => self.journal.repair(),
+        }
     }
 
     fn journal_bytes(&self) -> Result<Vec<u8>, TaskError> {

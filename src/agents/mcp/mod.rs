@@ -159,13 +159,8 @@ fn answer(outcome: Result<String, Failure>, location: &Location) -> CallToolResu
     }
 }
 
-/// [`serve_in`] the host's own checkout.
-pub fn serve(location: Location) -> Result<(), Failure> {
-    serve_in(location, None)
-}
-
 /// Returns when the client closes our input.
-pub fn serve_in(location: Location, directory: Option<PathBuf>) -> Result<(), Failure> {
+pub fn serve(location: Location, directory: Option<PathBuf>) -> Result<(), Failure> {
     let entries = [
         Entry::of::<articles::Find>(),
         Entry::of::<articles::Read>(),

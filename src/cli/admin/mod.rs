@@ -2,12 +2,14 @@
 
 mod import;
 mod manuals;
+mod purge;
 mod setup;
 mod sync;
 
 use std::env;
 use std::io::Write;
 use std::os::unix::ffi::OsStrExt;
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use chrono::Local;
@@ -20,6 +22,7 @@ use crate::front::environment::{self, Location, environment_help, equip};
 use crate::front::failure::{Failure, USAGE};
 use crate::front::render::{count, findings, json, task_json, task_text, text};
 use crate::front::terminal::{Output, STRONG, exact_output, tell};
+use crate::front::tickets::journal_warnings;
 use crate::tasks::TaskBoard;
 use crate::{Places, Scope, Search, web};
 
@@ -28,7 +31,7 @@ const AFTER_HELP: &str = concat!(
     r#"
 
 Exit status:
-  0 done; 1 check has findings; 20 the command could not run. hook always exits 0
+  0 done; 1 check has findings, or purge could not mask a place; 20 the command could not run. hook always exits 0
 
 Examples:
   dev-board
@@ -50,7 +53,7 @@ pub(super) struct Args {
     command: Option<Command>,
     #[command(flatten)]
     location: Location,
-    /// Cover every project, as check and reindex do unless given --project-key
+    /// Cover every project, as check, purge and reindex do unless given --project-key
     #[arg(long, global = true, conflicts_with = "project_key")]
     all: bool,
     /// Print JSON
@@ -71,6 +74,8 @@ enum Command {
     },
     /// Exchange this project's articles and tickets with other machines, through a git repository
     Sync(sync::Sync),
+    /// Mask a leaked string, given on standard input, here and on every machine that syncs
+    Purge(purge::Purge),
     /// Add articles from mail and Markdown, and tickets from Taskwarrior, beads, GitHub or CSV
     Import(import::Import),
     /// Write this project's articles, stale ones too, to standard output
@@ -103,7 +108,11 @@ enum Command {
     Hook,
     /// Serve the archive and the task board as MCP tools, on standard input and output
     #[command(after_help = examples!("claude mcp add dev-board -- dev-board mcp"))]
-    Mcp,
+    Mcp {
+        /// The checkout to serve, for a host that starts servers elsewhere
+        #[arg(long, value_name = "DIR")]
+        directory: Option<PathBuf>,
+    },
     /// Print a manual page
     Manual(manuals::Manual),
     /// Print a shell's completions
@@ -122,7 +131,7 @@ pub fn main() -> ExitCode {
 
 fn administer(args: &Args, out: &mut Output) -> Result<ExitCode, Failure> {
     let places = environment::places()?;
-    if matches!(args.command, Some(Command::Mcp | Command::Serve { .. })) {
+    if matches!(args.command, Some(Command::Mcp { .. } | Command::Serve { .. })) {
         crate::durable::copy_instead_of_mapping();
     }
     match &args.command {
@@ -142,10 +151,11 @@ fn administer(args: &Args, out: &mut Output) -> Result<ExitCode, Failure> {
             out.flush()?;
         }
         Some(Command::Sync(sync)) => sync.run(&args.location, args.json, out)?,
+        Some(Command::Purge(purge)) => return purge.run(&args.location, args.json, out),
         Some(Command::Manual(manual)) => manual.run(out)?,
         Some(Command::Completions(completions)) => completions.run(out)?,
         Some(Command::Hook) => hook::answer(&args.location, out)?,
-        Some(Command::Mcp) => mcp::serve(args.location.clone())?,
+        Some(Command::Mcp { directory }) => mcp::serve(args.location.clone(), directory.clone())?,
         Some(Command::Serve { port }) => {
             let server = web::Server::bind(*port, web::Site::new(&args.location, args.all)?)?;
             if args.json {
@@ -165,12 +175,15 @@ fn administer(args: &Args, out: &mut Output) -> Result<ExitCode, Failure> {
             }?;
             return Ok(u8::from(!found.is_empty()).into());
         }
-        Some(Command::Reindex) => match args.scope(&places)?.reindex()? {
-            articles if args.json => {
-                json::write(out, &serde_json::json!({ "articles": articles }))?
+        Some(Command::Reindex) => {
+            let articles = args.scope(&places)?.reindex()?;
+            crate::sync::forget_listings(&places)?;
+            if args.json {
+                json::write(out, &serde_json::json!({ "articles": articles }))?;
+            } else {
+                writeln!(out, "indexed {}", count(articles, "article"))?;
             }
-            articles => writeln!(out, "indexed {}", count(articles, "article"))?,
-        },
+        }
         Some(Command::NotmuchConfig) => match places.notmuch_config()? {
             path if args.json => {
                 json::write(out, &serde_json::json!({ "path": path.to_string_lossy() }))?
@@ -194,7 +207,13 @@ fn overview(args: &Args, places: &Places, out: &mut Output) -> Result<(), Failur
             None
         });
     let tickets = project
-        .map(|project| TaskBoard::open(places.clone(), project)?.tickets())
+        .map(|project| {
+            let board = TaskBoard::open(places.clone(), project)?;
+            for warning in journal_warnings(&board) {
+                tell("warning", warning);
+            }
+            board.tickets()
+        })
         .transpose()
         .unwrap_or_else(|error| {
             tell("warning", format_args!("the tasks are left out: {error}"));

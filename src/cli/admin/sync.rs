@@ -2,14 +2,15 @@
 
 use std::io::{self, IsTerminal};
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::front::environment::{self, Location};
 use crate::front::failure::Failure;
 use crate::front::render::{count, json};
 use crate::front::terminal::{Inert, Output, activity, tell};
 use crate::sync::{Amount, Remote, RemoteError, RemoteUrl, Synced, Syncer};
-use crate::{Places, Project, ProjectKey, Scope};
+use crate::tasks::TaskError;
+use crate::{BranchName, Places, Project, ProjectKey, Scope, front};
 
 const AFTER_HELP: &str = "Environment:
   DEV_BOARD_REMOTE  The remote, in place of a saved one
@@ -17,6 +18,7 @@ const AFTER_HELP: &str = "Environment:
 Examples:
   dev-board sync --remote git@github.com:team/board.git
   dev-board sync
+  dev-board sync --branch
   DEV_BOARD_REMOTE=https://github.com/team/board.git dev-board sync";
 
 #[derive(clap::Args)]
@@ -28,12 +30,19 @@ pub(super) struct Sync {
     /// What the project is called on the remote [default: its key]
     #[arg(long, value_name = "KEY", requires = "remote")]
     name: Option<ProjectKey>,
+    /// Keep the project on a branch, for a host that takes no other refs [default:
+    /// dev-board/NAME/log, which other machines find by themselves]
+    #[arg(long, value_name = "BRANCH")]
+    branch: Option<Option<BranchName>>,
     /// Stop using the saved remote, and change nothing else
-    #[arg(long, conflicts_with_all = ["remote", "take_remote_tasks"])]
+    #[arg(long, conflicts_with_all = ["remote", "branch", "take_remote_tasks"])]
     forget: bool,
     /// If the task boards have separate histories, set this machine's aside and take the remote's
     #[arg(long)]
     take_remote_tasks: bool,
+    /// Also send articles and task events that look as if they hold a key, token or password
+    #[arg(long)]
+    allow_secrets: bool,
     /// For a post or a hook, which does not wait
     #[arg(long, hide = true)]
     background: bool,
@@ -50,55 +59,68 @@ impl Sync {
                 writeln!(out, "no remote is saved")
             }?);
         }
-        let remote = self.remote(&places, &project)?;
-        let mut syncer = Syncer::new(places.clone(), project.clone(), remote.clone());
+        let mut remote = self.remote(&places, &project)?;
         if self.background {
-            syncer.sync_unless_queued()?;
+            Syncer::new(places.clone(), project.clone(), remote).sync_unless_queued()?;
             // So that no search has to wait for what arrived.
             return Ok(Scope::project(&places, &project, None)?.census().map(drop)?);
         }
+        if self.remote.is_some() {
+            remote = self.syncer(&places, &project, &remote).named_remote()?;
+        }
+        if let Some(branch) = &self.branch {
+            remote.branch =
+                Some(branch.clone().map_or_else(|| remote.default_branch(&project), Ok)?);
+        }
+        let syncer = self.syncer(&places, &project, &remote);
+        let outcome = syncer.sync();
+        // A mistyped URL would stop every task write, and so would separate histories, or a host
+        // that has never taken a push of this project.
+        let is_usable = match &outcome {
+            Ok(synced) => !matches!(
+                synced.tasks_failed,
+                Some(TaskError::SeparateHistories(_) | TaskError::RemoteDamaged(_))
+            ),
+            Err(RemoteError::Rejected { .. }) => self.branch.is_none() && syncer.has_history(),
+            Err(error) => matches!(error, RemoteError::ArticleRejected { .. }),
+        };
+        drop(syncer);
+        let is_chosen = self.remote.is_some()
+            || self.branch.is_some()
+                && Remote::saved(&places, &project)?.is_some_and(|saved| saved.url == remote.url);
+        if is_chosen && is_usable {
+            remote.save(&places, &project)?;
+        }
+
+        let synced = outcome?;
+        let name = remote.name_for(&project)?;
+        if as_json {
+            json::write(out, &report(&remote, &name, &synced))?;
+        } else {
+            writeln!(out, "sent {}; received {}", amount(synced.sent), amount(synced.received))?;
+        }
+        out.flush()?;
+        if is_chosen && is_usable {
+            tell("note", format_args!("{} now carries this project, as {name}", remote.url));
+        }
+        remarks(synced, &name)
+    }
+
+    fn syncer(&self, places: &Places, project: &Project, remote: &Remote) -> Syncer {
+        let mut syncer = Syncer::new(places.clone(), project.clone(), remote.clone());
         if io::stdin().is_terminal() {
             syncer = syncer.with_prompts();
         }
         if self.take_remote_tasks {
             syncer = syncer.taking_remote_tasks();
         }
-        let outcome = { syncer }.with_progress(activity()).sync();
-        // A mistyped URL would stop every task write, and so would separate histories.
-        let is_usable = match &outcome {
-            Ok(synced) => synced.tasks_failed.is_none(),
-            Err(error) => matches!(error, RemoteError::Rejected { .. }),
-        };
-        if self.remote.is_some() && is_usable {
-            remote.save(&places, &project)?;
+        if self.allow_secrets {
+            syncer = syncer.allowing_secrets();
         }
-        let Synced { sent, received, refused, set_aside, tasks_failed } = outcome?;
-
-        let name = remote.name_for(&project);
-        if as_json {
-            let kept = set_aside.as_ref().map(|path| path.to_string_lossy());
-            let url = remote.url.to_string();
-            json::write(
-                out,
-                &json!({ "remote": url, "name": name, "sent": sent, "received": received, "refused": refused, "set_aside": kept }),
-            )?;
-        } else {
-            writeln!(out, "sent {}; received {}", amount(sent), amount(received))?;
+        if self.remote.is_some() || self.branch.is_some() {
+            syncer = syncer.trying_a_push();
         }
-        out.flush()?;
-        for path in refused.iter().take(10) {
-            tell(
-                "warning",
-                format_args!("the remote's {path:?} is no article or task event, and was refused"),
-            );
-        }
-        set_aside.iter().for_each(|path| {
-            tell("note", format_args!("this machine's earlier task journal is {path:?}"))
-        });
-        if self.remote.is_some() && is_usable {
-            tell("note", format_args!("{} now carries this project, as {name}", remote.url));
-        }
-        tasks_failed.map_or(Ok(()), |error| Err(Failure::from(error).into_usage()))
+        syncer.with_progress(activity())
     }
 
     fn remote(&self, places: &Places, project: &Project) -> Result<Remote, Failure> {
@@ -118,9 +140,101 @@ impl Sync {
                 "give --remote a URL, or the path of a repository made with git init --bare",
             )
         })?;
-        let saved = Remote::saved(places, project).ok().flatten();
-        Ok(Remote { url, name: self.name.clone().or(saved.and_then(|saved| saved.name)) })
+        let mut remote = match Remote::saved(places, project) {
+            // Naming it again confirms that the project was only renamed. Messages show a URL
+            // without its credentials.
+            Err(RemoteError::OriginChanged { remote, .. })
+                if remote.url.to_string() == url.to_string() =>
+            {
+                Remote::new(url, Some(*remote))
+            }
+            Err(RemoteError::OriginChanged { .. } | RemoteError::Settings(_)) => {
+                Remote::new(url, None)
+            }
+            saved => Remote::new(url, saved?),
+        };
+        remote.name = self.name.clone().or(remote.name);
+        Ok(remote)
     }
+}
+
+fn report(remote: &Remote, name: &ProjectKey, synced: &Synced) -> Value {
+    let held_back = synced.held_back.iter();
+    json!({
+        "remote": remote.url.to_string(),
+        "name": name,
+        "sent": synced.sent,
+        "received": synced.received,
+        "refused": synced.refused,
+        "set_aside": synced.set_aside.as_ref().map(|path| path.to_string_lossy()),
+        "restored": synced.restored.iter().map(|path| path.to_string_lossy()).collect::<Vec<_>>(),
+        "held_back": held_back.map(|held| json!({ "file": held.file.to_string_lossy(), "reason": held.reason })).collect::<Vec<_>>(),
+        "purged": synced.purged.as_ref().map(super::purge::occurrences_json),
+        "other_projects": synced.other_projects,
+    })
+}
+
+/// Says what else a sync met, and fails if something is still unsent.
+fn remarks(synced: Synced, name: &ProjectKey) -> Result<(), Failure> {
+    const MOST_NAMED: usize = 10;
+    if !synced.other_projects.is_empty() {
+        let others: Vec<_> =
+            synced.other_projects.iter().take(5 * MOST_NAMED).map(ProjectKey::as_str).collect();
+        tell(
+            "warning",
+            format_args!(
+                "the remote had no project {name}, only {}; if this is one of those, run dev-board sync --remote URL --name KEY",
+                others.join(", ")
+            ),
+        );
+    }
+    for path in synced.refused.iter().take(MOST_NAMED) {
+        tell(
+            "warning",
+            format_args!(
+                "the remote's {path:?} is no article or task event, or alters one, and was refused"
+            ),
+        );
+    }
+    for path in synced.restored.iter().take(MOST_NAMED) {
+        tell("note", format_args!("{path:?} was damaged, and its article has been fetched again"));
+    }
+    if let Some(masked) = synced.purged.as_ref().filter(|masked| !masked.is_empty()) {
+        tell(
+            "note",
+            format_args!(
+                "a leaked string was purged; it is now masked here in {}",
+                super::purge::summary(masked)
+            ),
+        );
+    }
+    if let Some(warning) = synced.clock {
+        front::warn(warning);
+    }
+    if let Some(path) = &synced.set_aside {
+        tell(
+            "note",
+            format_args!(
+                "this machine's earlier task journal is kept; db-task join {path:?} adds what the remote's lacks"
+            ),
+        );
+    }
+    for held in synced.held_back.iter().take(MOST_NAMED) {
+        tell(
+            "warning",
+            format_args!("{:?} was not sent, since it holds {}", held.file, held.reason),
+        );
+    }
+    if let Some(error) = synced.tasks_failed {
+        return Err(Failure::from(error).into_usage());
+    }
+    if !synced.held_back.is_empty() {
+        return Err(Failure::usage(
+            format!("{} stayed on this machine", count(synced.held_back.len(), "article")),
+            "mask each secret with dev-board purge, or send them as they are with dev-board sync --allow-secrets",
+        ));
+    }
+    Ok(())
 }
 
 fn amount(Amount { articles, events }: Amount) -> String {
@@ -133,10 +247,7 @@ fn amount(Amount { articles, events }: Amount) -> String {
 }
 
 /// The overview's part: what is unsent, as JSON and as text.
-pub fn status(
-    places: &Places,
-    project: &Project,
-) -> Result<Option<(serde_json::Value, String)>, Failure> {
+pub fn status(places: &Places, project: &Project) -> Result<Option<(Value, String)>, Failure> {
     let Some(remote) = environment::remote(places, project)? else { return Ok(None) };
     let url = remote.url.to_string();
     let backlog = Syncer::new(places.clone(), project.clone(), remote).backlog()?;

@@ -16,19 +16,53 @@ impl From<RemoteError> for Failure {
         let hint = match error {
             RemoteError::Archive(error) => return error.into(),
             RemoteError::Git(error) => return error.into(),
+            RemoteError::OriginChanged { ref remote, .. } => {
+                let hint = format!(
+                    "if it is the same project, go on with dev-board sync --remote {}; if it is \
+                     another, name its own remote there, or run dev-board sync --forget",
+                    remote.url
+                );
+                return Self::usage(error, hint);
+            }
             RemoteError::Unreachable { .. } => {
                 "check the network and your git credentials, then try again; posting and reading \
                  work meanwhile"
             }
             RemoteError::Rejected { .. } => {
-                "get the right to push to refs/dev-board/* there, or if it objects to one article, \
-                 move that file out of the archive"
+                "get the right to push there; if the host takes only branches, run dev-board sync \
+                 --branch"
+            }
+            RemoteError::ArticleRejected { .. } => {
+                "the others were sent; mask what it objects to with dev-board purge, or move that \
+                 file out of the archive"
+            }
+            RemoteError::PurgeRejected(_) => {
+                "once the remote can be reached and allows a forced push, run dev-board sync; \
+                 until then this machine sends nothing"
+            }
+            RemoteError::PurgeUnsent => "run dev-board sync",
+            RemoteError::Sha256(_) => "name one made with git init --bare --object-format=sha1",
+            RemoteError::Occupied { .. } => {
+                "choose another place with dev-board sync --remote URL and --name KEY or --branch NAME"
+            }
+            RemoteError::Shallow => {
+                "run git fetch --unshallow, or give the name with dev-board sync --remote URL --name KEY"
+            }
+            RemoteError::GitSettings(_) => "fix what git reports, then try again",
+            RemoteError::UnknownPurges(_) | RemoteError::UnmaskableJournal(_) => {
+                "update dev-board here"
+            }
+            RemoteError::SecretInJournal { .. } => {
+                "mask it with dev-board purge, or send it as it is with dev-board sync --allow-secrets"
             }
             RemoteError::Unconfirmed(_) => {
                 "once the remote answers, run dev-board sync, and look at db-task log before \
                  repeating a move"
             }
-            RemoteError::Contended | RemoteError::Busy(_) | RemoteError::Damaged(_) => "try again",
+            RemoteError::Contended
+            | RemoteError::Purged
+            | RemoteError::Busy(_)
+            | RemoteError::Damaged(_) => "try again",
             RemoteError::Settings(_) => "set it again with dev-board sync --remote URL",
         };
         Self::usage(error, hint)

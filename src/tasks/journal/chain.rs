@@ -76,6 +76,39 @@ impl Chain {
         line
     }
 
+    /// A sound journal with `edit` applied to each line, and the chain at its end. `edit` says
+    /// whether it changed anything. Lines above the first change keep their bytes, so the result for
+    /// a journal's beginning is the beginning of the result for all of it.
+    pub fn rewrite(
+        journal: &[u8],
+        mut edit: impl FnMut(&mut Value) -> bool,
+    ) -> Result<(Vec<u8>, Self), Damage> {
+        // New hashes would hide an edit by hand.
+        Self::default().read(journal, drop)?;
+        let mut chain = Self::default();
+        let mut rewritten = Vec::with_capacity(journal.len());
+        let mut has_changed = false;
+        for line in journal.split_inclusive(|&byte| byte == b'\n') {
+            let mut fields = serde_json::from_slice(without_mark(line)).unwrap_or(Value::Null);
+            let is_edited = edit(&mut fields);
+            has_changed |= is_edited;
+            let hash = fields["hash"].as_str().map(str::to_owned);
+            if has_changed && hash.is_some() {
+                let text = chain.append(fields, &rewritten);
+                rewritten.extend(text.bytes());
+                continue;
+            }
+            if is_edited {
+                rewritten.extend(format!("{fields}\n").bytes());
+            } else {
+                rewritten.extend(line);
+            }
+            chain =
+                Self { last: hash.or(chain.last), len: rewritten.len(), lines: chain.lines + 1 };
+        }
+        Ok((rewritten, chain))
+    }
+
     /// The hash is of compact JSON with the top-level keys sorted, and the others as they are.
     fn link(&self, fields: &mut Value, journal: &[u8]) -> String {
         if let Some(fields) = fields.as_object_mut() {

@@ -230,16 +230,6 @@ impl Open {
         Ok(self.tickets)
     }
 
-    /// The whole journal as [`Self::append`] would leave it. Nothing is written.
-    pub fn extended(
-        mut self,
-        adopted: &[u8],
-        records: impl IntoIterator<Item = impl Borrow<Record>>,
-    ) -> Result<Vec<u8>, TaskError> {
-        let (start, text) = self.advance(adopted, records)?;
-        Ok([&self.bytes[..start], &text].concat())
-    }
-
     /// The whole journal and the tickets as [`Self::append`] would leave them. Nothing is written.
     pub fn preview(
         mut self,

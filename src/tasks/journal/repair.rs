@@ -1,14 +1,16 @@
-//! Makes a damaged journal usable again, and keeps the original.
+//! The few ways in which a journal is replaced, and not added to.
 
+use std::io;
 use std::path::PathBuf;
 
 use chrono::Utc;
+use serde_json::Value;
 
 use super::Journal;
 use super::chain::{Chain, Damage, parse};
 use super::head::{Head, HeadFile};
 use crate::archive::ArchiveError;
-use crate::durable::replace_durably;
+use crate::durable::{remove_all, replace_durably};
 use crate::tasks::TaskError;
 
 /// What a repair did.
@@ -57,6 +59,27 @@ impl Journal {
         Ok(self.replace(&head, &self.map()?.0, "set-aside", other, chain)?)
     }
 
+    /// Applies `edit` to each line, as [`Chain::rewrite`] does, and keeps no original.
+    pub fn rewrite(&self, edit: impl FnMut(&mut Value) -> bool) -> Result<(), TaskError> {
+        let open = self.lock()?;
+        let (text, chain) =
+            Chain::rewrite(open.bytes(), edit).map_err(|damage| self.foreign(damage))?;
+        // A torn last line goes too.
+        if let Some(head) = &open.head
+            && text != *open.bytes
+        {
+            self.install(head, &text, chain).map_err(ArchiveError::writing(&self.path))?;
+        }
+        Ok(remove_all(&self.cache).map_err(ArchiveError::writing(&self.cache))?)
+    }
+
+    /// A kill at any point leaves the old journal or the new, and a head that agrees with it.
+    fn install(&self, head: &HeadFile, text: &[u8], chain: Chain) -> io::Result<()> {
+        head.write(&Head::default())?;
+        replace_durably(&self.path, text, self.access)?;
+        head.write(&Head { chain, stamp: None })
+    }
+
     fn replace(
         &self,
         head: &HeadFile,
@@ -68,8 +91,7 @@ impl Journal {
         let original =
             self.beside(&format!("events.{why}-{}.jsonl", Utc::now().format("%Y%m%dT%H%M%S%.3f")));
         replace_durably(&original, old, self.access)
-            .and_then(|()| replace_durably(&self.path, new, self.access))
-            .and_then(|()| head.write(&Head { chain, stamp: None }))
+            .and_then(|()| self.install(head, new, chain))
             .map_err(ArchiveError::writing(&self.path))?;
         Ok(original)
     }

@@ -141,7 +141,7 @@ fn a_remote_that_is_away_or_refuses_stops_task_writes_and_nothing_else() {
         has_failed() { on a dev-board | grep -q failed; }; eventually has_failed; on a dev-board | tail -2
         mv away $remote; on b db-post --subject Theirs --body-text Sent. >/dev/null; sync b
         hook pre-receive 'echo "read-only today" >&2; exit 1'
-        try on a db-task move TASK-1 claim; try sync a | sed 's/it held .*/it held FILE/'; on a db-search --threads sent | wc -l
+        try on a db-task move TASK-1 claim; try sync a; on a db-search --threads sent | wc -l
         rm $remote/hooks/pre-receive; sync a; on a db-task list"#,
     );
     assert_snapshot!(steady(&run), @"
@@ -159,10 +159,10 @@ fn a_remote_that_is_away_or_refuses_stops_task_writes_and_nothing_else() {
       the last sync failed: cannot reach ~/remote.git: '~/remote.git' does not appear to be a git repository; Could not read from remote repository.
     sent 1 article; received 1 task event
     error: ~/remote.git did not take the push: remote: read-only today; ! [remote rejected] … -> refs/dev-board/demo/log (pre-receive hook declined)
-    hint: get the right to push to refs/dev-board/* there, or if it objects to one article, move that file out of the archive
+    hint: get the right to push there; if the host takes only branches, run dev-board sync --branch
     exit 2
-    error: ~/remote.git did not take the push: remote: read-only today; ! [remote rejected] … -> refs/dev-board/demo/log (pre-receive hook declined); it held FILE
-    hint: get the right to push to refs/dev-board/* there, or if it objects to one article, move that file out of the archive
+    error: ~/remote.git did not take the push: remote: read-only today; ! [remote rejected] … -> refs/dev-board/demo/log (pre-receive hook declined)
+    hint: get the right to push there; if the host takes only branches, run dev-board sync --branch
     exit 20
     1
     sent 1 article; received nothing
@@ -176,7 +176,7 @@ fn an_article_that_the_remote_refuses_is_named_and_holds_up_no_other() {
         r#"git -C $remote config receive.maxInputSize 20000; export GIT_LITERAL_PATHSPECS=1
         for n in 1 2 3 4 5; do on a db-post --subject $n --body-text $n >/dev/null; done; on a db-task add --title One
         head -c 60000 /dev/urandom | base64 | on a db-post --subject Large >/dev/null
-        try sync a | grep -c 'it held ".*/new/\|^exit 20'; DEV_BOARD_REMOTE=$remote on b db-task list; sync b"#,
+        try sync a | grep -c 'the article ".*/new/\|^exit 20'; DEV_BOARD_REMOTE=$remote on b db-task list; sync b"#,
     );
     assert_snapshot!(run, @"
     TASK-1
@@ -225,8 +225,8 @@ fn separate_histories_are_reported_and_neither_is_overwritten() {
         r#"on a db-task add --title Ours; on b db-task add --title Theirs; on c db-task init --prefix C
         on a db-post --subject Shared --body-text Still. >/dev/null; sync a; sync c
         try sync b; DEV_BOARD_REMOTE=$remote try on b db-task add --title More | tail -1; on b db-task list
-        on b db-task list --format csv > mine.csv; sync b --take-remote-tasks
-        on b dev-board import mine.csv; sync b; sync a; on a db-task list"#,
+        sync b --take-remote-tasks
+        on b db-task join b/.local/state/dev-board-tasks/demo/events.set-aside-*; sync b; sync a; on a db-task list"#,
     );
     assert_snapshot!(steady(&run), @r#"
     TASK-1
@@ -236,19 +236,19 @@ fn separate_histories_are_reported_and_neither_is_overwritten() {
     sent nothing; received 1 article and 1 task event
     sent nothing; received 1 article
     error: "~/b/.local/state/dev-board-tasks/demo/events.jsonl" and the remote's task board have separate histories; neither was changed
-    hint: save this machine's tickets with db-task list --format csv; take the remote's board with dev-board sync --take-remote-tasks; then add yours with dev-board import
+    hint: take the remote's board with dev-board sync --take-remote-tasks, which sets this machine's journal aside; then add that with db-task join FILE
     exit 20
     exit 2
     TASK-1  P2  todo  -  Theirs
     sent nothing; received nothing
-    added 0 articles and 1 ticket
-    changed: mine.csv, line 2: the id TASK-1 is taken, so this is TASK-2; articles that name TASK-1 stay with that
+    joined 1 ticket and 1 event from b/.local/state/dev-board-tasks/demo/events.set-aside-….jsonl, which is kept
+    TASK-1 is now TASK-2
     sent 1 task event; received nothing
     sent nothing; received 1 task event
     TASK-1  P2  todo  -  Ours
     TASK-2  P2  todo  -  Theirs
     stderr:
-    note: this machine's earlier task journal is "~/b/.local/state/dev-board-tasks/demo/events.set-aside-….jsonl"
+    note: this machine's earlier task journal is kept; db-task join "~/b/.local/state/dev-board-tasks/demo/events.set-aside-….jsonl" adds what the remote's lacks
     "#);
 }
 
@@ -291,13 +291,13 @@ fn links_strange_names_and_what_is_no_mail_are_refused() {
     sent nothing; received nothing
     0 findings
     stderr:
-    warning: the remote's "articles/+./…" is no article or task event, and was refused
-    warning: the remote's "articles/../…" is no article or task event, and was refused
-    warning: the remote's "articles/a b/…" is no article or task event, and was refused
-    warning: the remote's "articles/general/…" is no article or task event, and was refused
-    warning: the remote's "articles/general/other" is no article or task event, and was refused
-    warning: the remote's "articles/general/…" is no article or task event, and was refused
-    warning: the remote's "tasks/….jsonl" is no article or task event, and was refused
+    warning: the remote's "articles/+./…" is no article or task event, or alters one, and was refused
+    warning: the remote's "articles/../…" is no article or task event, or alters one, and was refused
+    warning: the remote's "articles/a b/…" is no article or task event, or alters one, and was refused
+    warning: the remote's "articles/general/…" is no article or task event, or alters one, and was refused
+    warning: the remote's "articles/general/other" is no article or task event, or alters one, and was refused
+    warning: the remote's "articles/general/…" is no article or task event, or alters one, and was refused
+    warning: the remote's "tasks/….jsonl" is no article or task event, or alters one, and was refused
     "#);
     assert_eq!(
         sandbox.articles_of("a"),
@@ -345,7 +345,7 @@ fn clones_without_a_hosted_origin_share_and_a_correction_reaches_an_earlier_key(
         id=$(at one db-post --subject 'Wrong advice' --body-text Wrong.)
         at one dev-board sync --remote $remote 2>/dev/null; DEV_BOARD_REMOTE=$remote at two dev-board sync
         at two db-post --supersedes $id --subject Right --body-text Right. >/dev/null; DEV_BOARD_REMOTE=$remote at two dev-board sync
-        git -C one remote add origin git@example.org:app; at one dev-board sync; at one db-search wrong 2>/dev/null | tail -1"#,
+        git -C one remote add origin git@example.org:app; at one dev-board sync --remote $remote 2>/dev/null; at one db-search wrong 2>/dev/null | tail -1"#,
     );
     assert_snapshot!(run, @"
     sent 1 article; received nothing

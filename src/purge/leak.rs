@@ -1,0 +1,68 @@
+//! The string that is to be purged.
+
+use std::fmt;
+use std::str::FromStr;
+
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+
+pub(super) const MIN_CHARACTERS: usize = 8;
+/// Room for a private key.
+pub(super) const MAX_BYTES: usize = 8 << 10;
+
+/// All but RFC 3986's unreserved characters.
+const ESCAPED_IN_URLS: &AsciiSet =
+    &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
+
+/// A leaked string, without the white space around it. It is never printed or stored.
+#[derive(Clone)]
+pub struct Leak(String);
+
+/// Why a string cannot be purged.
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+pub enum InvalidLeak {
+    /// It would mask ordinary words too.
+    #[error("the string has fewer than {MIN_CHARACTERS} characters")]
+    TooShort,
+    /// It is a whole file, and no one string.
+    #[error("the string is longer than the limit of {} KiB", MAX_BYTES >> 10)]
+    TooLong,
+}
+
+impl FromStr for Leak {
+    type Err = InvalidLeak;
+
+    fn from_str(text: &str) -> Result<Self, InvalidLeak> {
+        let text = text.trim().replace("\r\n", "\n");
+        if text.len() > MAX_BYTES {
+            return Err(InvalidLeak::TooLong);
+        }
+        if text.chars().count() < MIN_CHARACTERS {
+            return Err(InvalidLeak::TooShort);
+        }
+        Ok(Self(text))
+    }
+}
+
+impl Leak {
+    /// As it is, and as it stands in JSON, a URL, HTML and a file with CRLF endings.
+    pub(super) fn spellings(&self) -> [String; 5] {
+        let text = &self.0;
+        let quoted = serde_json::json!(text).to_string();
+        let html = [('&', "&amp;"), ('<', "&lt;"), ('>', "&gt;"), ('"', "&quot;")]
+            .into_iter()
+            .fold(text.clone(), |text, (plain, entity)| text.replace(plain, entity));
+        [
+            text.clone(),
+            quoted[1..quoted.len() - 1].to_owned(),
+            utf8_percent_encode(text, ESCAPED_IN_URLS).to_string(),
+            html,
+            text.replace('\n', "\r\n"),
+        ]
+    }
+}
+
+impl fmt::Debug for Leak {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("Leak(..)")
+    }
+}

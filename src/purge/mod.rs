@@ -1,0 +1,128 @@
+//! Which strings have been purged, and how is a text masked of them?
+//!
+//! A machine keeps and sends only fingerprints. Each one masks its own files with them, and the
+//! same text always gives the same bytes, so no machine has to take another's word for a text.
+
+mod fingerprint;
+mod leak;
+mod record;
+
+use serde::{Deserialize, Serialize};
+
+pub use leak::{InvalidLeak, Leak};
+pub(crate) use record::PurgeRecord;
+
+use crate::article;
+use fingerprint::Fingerprint;
+
+/// Each fingerprint costs a pass over all that is sent. This is room for some hundreds.
+pub(crate) const MAX_LIST_BYTES: u64 = 128 << 10;
+
+/// In the order that they are applied, which matters where two strings overlap.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Purges(Vec<Fingerprint>);
+
+impl Purges {
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// Adds each spelling of a string that is not yet masked whole.
+    pub fn add(&mut self, leak: &Leak) {
+        for spelling in leak.spellings() {
+            // An earlier purge may have masked a part of it.
+            let stored = self.mask(spelling.as_bytes());
+            if stored != fingerprint::mask(stored.len()) {
+                self.0.push(Fingerprint::of(&stored));
+            }
+        }
+    }
+
+    /// Appends those of `other` that it lacks.
+    pub fn merge(&mut self, other: &Self) {
+        for fingerprint in &other.0 {
+            if !self.0.contains(fingerprint) {
+                self.0.push(fingerprint.clone());
+            }
+        }
+    }
+
+    pub fn includes(&self, other: &Self) -> bool {
+        other.0.iter().all(|fingerprint| self.0.contains(fingerprint))
+    }
+
+    /// The result has the same length, so that binary data around a string stays in place.
+    pub fn mask(&self, bytes: &[u8]) -> Vec<u8> {
+        let mut masked = bytes.to_vec();
+        for fingerprint in &self.0 {
+            fingerprint.mask_in(&mut masked);
+        }
+        masked
+    }
+
+    pub fn occur_in(&self, bytes: &[u8]) -> bool {
+        self.0.iter().any(|fingerprint| fingerprint.find(bytes).is_some())
+    }
+
+    /// Masks a file of mail through its encodings, and keeps its id and its place in its thread.
+    /// `None` if nothing changes.
+    pub fn mask_mail(&self, mail: &[u8]) -> Option<Vec<u8>> {
+        if self.is_empty() {
+            return None;
+        }
+        let masked = article::masked_with(mail, &|bytes| self.mask(bytes));
+        (masked != mail).then_some(masked)
+    }
+
+    /// Whether a reader or `grep` would find one of the strings in a file of mail.
+    pub fn occur_in_mail(&self, mail: &[u8]) -> bool {
+        let mut is_found = self.occur_in(mail);
+        article::read_all(mail, |text, _| is_found = is_found || self.occur_in(text.as_bytes()));
+        is_found
+    }
+
+    pub fn to_json(&self) -> Vec<u8> {
+        serde_json::json!(self).to_string().into_bytes()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn purges(leaks: &[&str]) -> Purges {
+        let mut purges = Purges::default();
+        for leak in leaks {
+            purges.add(&leak.parse().unwrap());
+        }
+        purges
+    }
+
+    fn mask(purges: &Purges, text: &str) -> String {
+        String::from_utf8(purges.mask(text.as_bytes())).unwrap()
+    }
+
+    #[test]
+    fn a_string_is_masked_wherever_it_stands_and_however_it_is_escaped() {
+        let purges = purges(&["p&ss\"wörd"]);
+        assert_eq!(
+            mask(&purges, r#"p&ss"wördp&ss"wörd p&ss\"wörd p%26ss%22w%C3%B6rd p&ss"wör"#),
+            r#"[purged**][purged**] [purged***] [purged**********] p&ss"wör"#
+        );
+    }
+
+    #[test]
+    fn a_string_is_added_once_and_may_hold_one_that_was_purged_before() {
+        assert_eq!(purges(&["overlapping", "overlapping"]).0.len(), 1);
+        let purges = purges(&["overlapping", "anoverlappingone"]);
+        assert_eq!(mask(&purges, "an[purged***]one"), "[purged********]");
+    }
+
+    #[test]
+    fn the_list_does_not_hold_the_string_and_cannot_mask_a_short_one() {
+        let list = String::from_utf8(purges(&["eightchr"]).to_json()).unwrap();
+        assert!(!list.contains("eightchr") && !list.contains(&hex::encode("eightchr")), "{list}");
+        assert_eq!(mask(&serde_json::from_str(&list).unwrap(), "<eightchr>"), "<[purged]>");
+        assert!(serde_json::from_str::<Purges>(&list.replace(r#""len":8"#, r#""len":7"#)).is_err());
+    }
+}

@@ -1,0 +1,189 @@
+//! Adds to the remote's log, or replaces it by a masked one. Either succeeds only if the remote is
+//! as it was last fetched.
+
+use std::time::Duration;
+use std::{fs, thread};
+
+use uuid::Uuid;
+
+use super::commit::{Commit, Draft, Label};
+use super::log::PUSHED_AT;
+use super::refs::Ref;
+use super::transfer::{Transfer, transfer};
+use super::{Log, Oid, RemoteError};
+use crate::git::NoGit;
+use crate::purge::Purges;
+
+/// Each lost race means that another machine has won, so only a crowd gets this far.
+const MAX_RACES: u32 = 40;
+/// A push can also fail just before the one that beat it becomes visible.
+const MAX_REJECTIONS: u32 = 3;
+
+/// The files of a purge, in the first commit of the masked log.
+pub(crate) const PURGE_DIRECTORY: &str = "purge";
+const NOTICE: &[u8] =
+    b"A leaked string was purged from this project. Update dev-board to go on syncing.\n";
+
+#[derive(Debug, PartialEq, Eq)]
+pub(crate) enum Pushed {
+    Accepted,
+    /// Another push came first, and has been fetched.
+    Outrun,
+}
+
+/// What a ref is to become.
+enum Update {
+    Extend(Commit),
+    Replace(Commit),
+    /// To [`NOTICE`].
+    Close,
+    Delete,
+}
+
+impl Update {
+    fn object(&self) -> Option<Oid> {
+        match self {
+            Self::Extend(commit) | Self::Replace(commit) => Some(commit.id),
+            Self::Close => Some(Oid::of_blob(NOTICE)),
+            Self::Delete => None,
+        }
+    }
+}
+
+impl Log {
+    /// Adds files. Fails with [`RemoteError::Purged`] if a purge came first, since whatever the
+    /// caller means to send must then be masked.
+    pub fn push(&mut self, fill: impl FnOnce(&mut Draft)) -> Result<Pushed, RemoteError> {
+        let purges = self.purges_blob();
+        let mut draft = self.draft(self.tip(), purges)?;
+        fill(&mut draft);
+        let commit = draft.finish().map_err(|error| self.mirror.discard(error))?;
+        self.last_pushed = Some(commit.id);
+        let pushed = self.update(self.refs.target().clone(), &Update::Extend(commit))?;
+        if pushed == Pushed::Outrun && self.purges_blob() != purges {
+            return Err(RemoteError::Purged);
+        }
+        Ok(pushed)
+    }
+
+    /// The start of a new history, to be filled with the masked files.
+    pub fn masked_draft(&self, purges: &Purges) -> Result<Draft, RemoteError> {
+        let list = purges.to_json();
+        let mut draft = self.draft(None, Some(Oid::of_blob(&list)))?;
+        draft.add(&format!("{PURGE_DIRECTORY}/fingerprints.json"), &list);
+        draft.add(&format!("{PURGE_DIRECTORY}/notice"), NOTICE);
+        Ok(draft)
+    }
+
+    /// Tries to put a masked history in place of the log, and fetches to see what came of it.
+    pub fn replace(&mut self, masked: Draft) -> Result<(), RemoteError> {
+        let commit = masked.finish().map_err(|error| self.mirror.discard(error))?;
+        let first = self.refs.first.clone();
+        let target = self.refs.target_of_purge().clone();
+        // `purged-log` counts only once `log` is closed, so that step is the one that decides.
+        if self.update(target, &Update::Replace(commit))? == Pushed::Accepted
+            && !self.refs.is_on_branch()
+            && first.object != Update::Close.object()
+        {
+            self.update(first, &Update::Close)?;
+        }
+        self.fetch()
+    }
+
+    /// Takes away the history that a purged log left behind when it moved to a branch.
+    pub fn remove_earlier_logs(&mut self) -> Result<(), RemoteError> {
+        while self.refs.branch.object.is_some() && self.purges_blob().is_some() {
+            let purged = self.refs.purged.commit.as_ref().and_then(|commit| commit.label.as_ref());
+            if self.refs.first.commit.is_some() {
+                self.update(self.refs.first.clone(), &Update::Close)?;
+            } else if purged.is_some_and(|label| label.purges != self.purges_blob()) {
+                self.update(self.refs.purged.clone(), &Update::Delete)?;
+            } else {
+                break;
+            }
+            // Our copy of those refs holds the string too.
+            self.mirror.delete()?;
+            self.fetch()?;
+        }
+        Ok(())
+    }
+
+    fn draft(&self, parent: Option<Oid>, purges: Option<Oid>) -> Result<Draft, RemoteError> {
+        let label = Label { purges, ..self.label.clone() };
+        Ok(Draft::start(self.mirror.git(), parent, label).map_err(NoGit::from)?)
+    }
+
+    fn update(&mut self, target: Ref, update: &Update) -> Result<Pushed, RemoteError> {
+        let tip = self.tip();
+        for attempt in 1.. {
+            let (cause, is_stalled) = match self.send(&target, update)? {
+                Transfer::Done { .. } => break,
+                Transfer::Failed { cause } => (cause, false),
+                Transfer::Stalled { cause } => (cause, true),
+            };
+            self.back_off(attempt);
+            // It may have arrived, and only the answer been lost.
+            self.fetch().map_err(|error| RemoteError::Unconfirmed(error.into()))?;
+            let found = self.refs.named(&target.name).and_then(|found| found.object);
+            if found == update.object()
+                || matches!(update, Update::Extend(commit) if self.holds(commit.id)?)
+            {
+                return Ok(Pushed::Accepted);
+            }
+            if found != target.object || self.tip() != tip {
+                self.races += 1;
+                return if self.races < MAX_RACES {
+                    Ok(Pushed::Outrun)
+                } else {
+                    Err(RemoteError::Contended)
+                };
+            }
+            if is_stalled || attempt == MAX_REJECTIONS {
+                let error = self.failure(&cause, |url, cause| RemoteError::Rejected { url, cause });
+                return Err(if is_stalled {
+                    RemoteError::Unconfirmed(error.into())
+                } else {
+                    error
+                });
+            }
+        }
+        self.note_pushed(&target.name, update);
+        Ok(Pushed::Accepted)
+    }
+
+    fn send(&self, target: &Ref, update: &Update) -> Result<Transfer, RemoteError> {
+        let text = |object: Option<Oid>| object.map(|id| id.to_string()).unwrap_or_default();
+        let mut push = self.connect()?;
+        // Looking for deltas would take most of the time of a large push.
+        push.args(["-c", "pack.window=0"]);
+        // These settings are meant for pushes of code.
+        push.args(["-c", "push.pushOption=", "-c", "push.negotiate=false", "push", "--progress"]);
+        push.args(["--no-signed", "--no-follow-tags", "--recurse-submodules=no"]);
+        if !matches!(update, Update::Extend(_)) {
+            push.arg(format!("--force-with-lease={}:{}", target.name, text(target.object)));
+        }
+        push.args(["--", self.url.as_str(), &format!("{}:{}", text(update.object()), target.name)]);
+        transfer(push, &self.options)
+    }
+
+    fn note_pushed(&mut self, name: &str, update: &Update) {
+        let commit = match update {
+            Update::Extend(commit) | Update::Replace(commit) => Some(commit.clone()),
+            Update::Close | Update::Delete => None,
+        };
+        if let Some(commit) = &commit {
+            // Without it, only a fast clock goes unnoticed.
+            let _ = fs::write(self.directory().join(PUSHED_AT), commit.time.to_string());
+        }
+        if let Some(known) = self.refs.named(name) {
+            known.object = update.object();
+            known.commit = commit;
+        }
+    }
+
+    /// For a random time, so that machines which met once do not meet again.
+    fn back_off(&self, attempt: u32) {
+        let most = 20 * u128::from(attempt * attempt + self.races.min(20));
+        thread::sleep(Duration::from_millis((Uuid::new_v4().as_u128() % most) as u64));
+    }
+}

@@ -1,0 +1,150 @@
+//! Delivers the articles that this machine lacks, and restores those that it holds damaged.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use foldhash::HashMap;
+
+use super::Synced;
+use super::holdings::Holdings;
+use super::layout::path_of;
+use crate::archive::{ArchiveError, Courier, MAX_FILE_BYTES, Places, read_mail};
+use crate::article::{Article, Screened};
+use crate::durable::{Access, replace_durably};
+use crate::names::{BoardName, MessageId, ProjectKey};
+use crate::remote::{Log, Oid, RemoteError};
+
+/// Whether the remote's log goes on from what this machine knew of it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum History {
+    /// Where a file here and one there disagree, ours has been damaged.
+    Continued,
+    /// Someone forced a push. Our files are masked by now, so one of theirs that still differs is
+    /// no masking of it, and is refused.
+    Replaced,
+}
+
+/// Files here that the remote lacks. Any of them may be a damaged copy of one that it has.
+#[derive(Default)]
+struct Suspects {
+    by_id: HashMap<(BoardName, MessageId), PathBuf>,
+    /// Those that end before their headers do, and so may lack an id.
+    stumps: Vec<(BoardName, PathBuf, Vec<u8>)>,
+}
+
+impl Suspects {
+    fn of(holdings: &mut Holdings<'_>) -> Result<Self, ArchiveError> {
+        let mut suspects = Self::default();
+        for article in holdings.find_unsent()? {
+            if let Some((path, mail)) = holdings.read(&article) {
+                suspects.add(&article.0, path, mail);
+            }
+        }
+        for (path, board) in holdings.not_mail() {
+            if let Ok(bytes) = read_mail(path) {
+                suspects.add(board, path, bytes);
+            }
+        }
+        Ok(suspects)
+    }
+
+    fn add(&mut self, board: &BoardName, path: &Path, bytes: Vec<u8>) {
+        let has_body = bytes
+            .split_inclusive(|&byte| byte == b'\n')
+            .any(|line| matches!(line, b"\n" | b"\r\n"));
+        if !has_body {
+            self.stumps.push((board.clone(), path.to_owned(), bytes));
+        } else if let Ok(article) = Article::parse(&bytes) {
+            self.by_id.insert((board.clone(), article.id), path.to_owned());
+        }
+    }
+
+    /// The file that stands in for one of the remote's articles, and whether it is that article's
+    /// beginning.
+    fn take(&mut self, board: &BoardName, id: &MessageId, mail: &[u8]) -> Option<(PathBuf, bool)> {
+        if let Some(path) = self.by_id.remove(&(board.clone(), id.clone())) {
+            let is_cut = read_mail(&path).is_ok_and(|ours| mail.starts_with(&ours));
+            return Some((path, is_cut));
+        }
+        let at = self
+            .stumps
+            .iter()
+            .position(|(own, _, bytes)| own == board && mail.starts_with(bytes))?;
+        Some((self.stumps.swap_remove(at).1, true))
+    }
+}
+
+pub(super) fn receive(
+    holdings: &mut Holdings<'_>,
+    log: &Log,
+    history: History,
+    synced: &mut Synced,
+) -> Result<(), RemoteError> {
+    let missing = holdings.missing();
+    if missing.is_empty() {
+        return Ok(());
+    }
+    let (places, key) = (holdings.places, holdings.project.key());
+    holdings.project.remember(places).map_err(ArchiveError::writing(places.tasks()))?;
+    let mut suspects = Suspects::of(holdings)?;
+    let mut courier = Courier::new(places.root());
+    let mut received = 0;
+    log.read(&missing, MAX_FILE_BYTES, |located @ (board, _), mail| {
+        let parsed = mail.and_then(|mail| Some((Article::parse(&mail).ok()?, mail)));
+        let ours =
+            parsed.as_ref().and_then(|(article, mail)| suspects.take(board, &article.id, mail));
+        let is_substitute = ours.is_some() && history == History::Replaced;
+        let Some((article, mail)) = parsed.filter(|_| !is_substitute) else {
+            holdings.refuse(located);
+            synced.refused.push(path_of(located));
+            return Ok::<_, RemoteError>(());
+        };
+        // Mail from elsewhere can reach two machines with one id and different headers. A post's id
+        // is given once.
+        if let Some((path, is_cut)) = ours
+            && (is_cut || article.id.generated_at().is_some())
+        {
+            if !is_cut {
+                keep_damaged(places, key, &path)?;
+            }
+            fs::remove_file(&path).map_err(ArchiveError::writing(&path))?;
+            synced.restored.push(path);
+        }
+        // A correction must lie beside what it retracts, which may be under an earlier key.
+        if !article.supersedes.is_empty() {
+            for earlier in holdings.keys_of(board).filter(|&other| other != key) {
+                courier.add(places.maildir(earlier, board), Screened::published(mail.clone()))?;
+            }
+        }
+        received += 1;
+        if received % 500 == 0 {
+            log.options.tell(&format!("{received} of {} articles received", missing.len()));
+        }
+        Ok(courier.add(places.maildir(key, board), Screened::published(mail))?)
+    })?;
+    courier.flush()?;
+    holdings.note_delivered(missing);
+    synced.received.articles += received;
+    // A large delivery is still in memory now, so that the next sync need not read it from disk.
+    if received > 1000 || !synced.restored.is_empty() {
+        holdings.list()?;
+    }
+    Ok(())
+}
+
+/// Where files that were edited or overwritten are kept once they have been restored.
+pub(super) fn damaged_directory(places: &Places, key: &ProjectKey) -> PathBuf {
+    places.tasks().join(key.as_str()).join("damaged")
+}
+
+fn keep_damaged(places: &Places, key: &ProjectKey, path: &Path) -> Result<(), ArchiveError> {
+    let bytes = fs::read(path).map_err(ArchiveError::reading(path))?;
+    let directory = damaged_directory(places, key);
+    let access = Access::below(places.tasks());
+    access
+        .create_dirs(&directory)
+        .and_then(|()| {
+            replace_durably(&directory.join(Oid::of_blob(&bytes).to_string()), &bytes, access)
+        })
+        .map_err(ArchiveError::writing(&directory))
+}

@@ -1,0 +1,139 @@
+//! Sends the articles that the remote lacks.
+
+use std::path::PathBuf;
+
+use foldhash::HashSet;
+
+use super::holdings::Holdings;
+use super::layout::{Located, path_of};
+use super::purge::replace_article;
+use super::{HeldBack, Synced};
+use crate::article::unallowed_secrets;
+use crate::purge::Purges;
+use crate::remote::{Log, Pushed, RemoteError};
+use crate::secrets::{SecretPolicy, describe, find_secrets};
+
+/// An interrupted transfer keeps the pushes that arrived, and hosts limit the size of one.
+const PUSH_ARTICLES: usize = 20_000;
+const PUSH_BYTES: usize = 64 << 20;
+
+/// The rest wait for the next sync, since each refusal costs several pushes.
+const MAX_REFUSALS: usize = 8;
+
+pub(super) struct Sender<'a, 'h> {
+    pub holdings: &'a mut Holdings<'h>,
+    pub log: &'a mut Log,
+    pub purges: &'a Purges,
+    pub secrets: SecretPolicy,
+    pub synced: &'a mut Synced,
+}
+
+/// An article that is fit to be sent.
+struct Outgoing {
+    article: Located,
+    file: PathBuf,
+    mail: Vec<u8>,
+}
+
+impl Sender<'_, '_> {
+    /// A host may refuse one article, for its size or a secret. After a refusal the pushes start
+    /// small and grow again, which singles it out and lets the others through.
+    pub fn send_all(mut self) -> Result<(), RemoteError> {
+        let mut size = PUSH_ARTICLES;
+        let mut passed_over = HashSet::default();
+        let mut takes_pushes = false;
+        let mut refusals = Vec::new();
+        while refusals.len() < MAX_REFUSALS {
+            self.holdings.learn(self.log, &mut self.synced.refused)?;
+            let mut unsent = self.holdings.find_unsent()?;
+            unsent.retain(|article| !passed_over.contains(article));
+            if unsent.is_empty() {
+                break;
+            }
+            if unsent.len() > 100 {
+                self.log.options.tell(&format!("{} articles to send", unsent.len()));
+            }
+            unsent.truncate(size);
+            let batch = self.gather(unsent, &mut passed_over)?;
+            if batch.is_empty() {
+                continue;
+            }
+            let pushed = self.log.push(|draft| {
+                for outgoing in &batch {
+                    draft.add(&path_of(&outgoing.article), &outgoing.mail);
+                }
+            });
+            match (pushed, &batch[..]) {
+                (Ok(Pushed::Outrun), _) => {}
+                (Ok(Pushed::Accepted), _) => {
+                    self.synced.sent.articles += batch.len();
+                    size = PUSH_ARTICLES.min(size * 4);
+                    takes_pushes = true;
+                }
+                (Err(RemoteError::Rejected { url, cause }), batch) => {
+                    // No article is to blame if a commit that holds nothing is refused too.
+                    while !takes_pushes {
+                        takes_pushes = self.log.push(|_| {})? == Pushed::Accepted;
+                    }
+                    size = 1;
+                    if let [Outgoing { article, file, .. }] = batch {
+                        passed_over.insert(article.clone());
+                        refusals.push(RemoteError::ArticleRejected {
+                            url,
+                            file: file.clone(),
+                            cause,
+                        });
+                    }
+                }
+                (Err(error), _) => return Err(error),
+            }
+        }
+        refusals.into_iter().next().map_or(Ok(()), Err)
+    }
+
+    /// Reads enough for one push. Every article that leaves this machine passes here.
+    fn gather(
+        &mut self,
+        unsent: Vec<Located>,
+        passed_over: &mut HashSet<Located>,
+    ) -> Result<Vec<Outgoing>, RemoteError> {
+        let mut batch = Vec::new();
+        let mut changed = Vec::new();
+        let mut bytes = 0;
+        for article in unsent {
+            let Some((file, mail)) = self.holdings.read(&article) else {
+                changed.push(article);
+                continue;
+            };
+            if let Some(masked) = self.purges.mask_mail(&mail) {
+                replace_article(self.holdings.places, file, &masked)?;
+                changed.push(article);
+            } else if let Some(reason) = self.reason_to_hold(&article, &mail) {
+                self.synced.held_back.push(HeldBack { file: file.to_owned(), reason });
+                passed_over.insert(article);
+            } else {
+                bytes += mail.len();
+                batch.push(Outgoing { file: file.to_owned(), article, mail });
+                if bytes > PUSH_BYTES {
+                    break;
+                }
+            }
+        }
+        if !changed.is_empty() {
+            self.holdings.reread(&changed)?;
+        }
+        Ok(batch)
+    }
+
+    /// Another program, or an earlier version, may have delivered what a post would refuse.
+    fn reason_to_hold(&self, (board, _): &Located, mail: &[u8]) -> Option<String> {
+        if self.secrets == SecretPolicy::Allow {
+            return None;
+        }
+        if !find_secrets(board.as_str()).is_empty() {
+            return Some("a secret in its board's name".to_owned());
+        }
+        let found = unallowed_secrets(mail);
+        (!found.is_empty()).then(|| describe(&found))
+    }
+}

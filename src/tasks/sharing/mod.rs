@@ -1,0 +1,236 @@
+//! With a remote, a write is fetch, decide, push, and only then append.
+//!
+//! The push succeeds only on top of what was fetched, so of two machines that claim one ticket,
+//! the second decides again, and is refused.
+
+mod masking;
+
+use std::error::Error;
+use std::iter::successors;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use super::journal::Open;
+use super::record::Record;
+use super::{Repair, TaskBoard, TaskError, Tickets};
+use crate::archive::ArchiveError;
+use crate::purge::PurgeRecord;
+use crate::remote::{Log, Pushed, Remote, RemoteError, SharedJournal, Warning};
+use crate::secrets::SecretPolicy;
+
+/// How long a write waits for a sync on this machine.
+const PATIENCE: Duration = Duration::from_secs(20);
+
+const NO_RECORDS: &[Record] = &[];
+
+/// How a sync changed the two journals.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Exchanged {
+    pub sent: usize,
+    pub received: usize,
+}
+
+/// What to append, and what to answer once that is done.
+pub(super) struct Decision<T, R = Vec<Record>> {
+    /// The lines of another journal, to begin again with.
+    pub adopted: Vec<u8>,
+    /// An import has too many to hold at once.
+    pub records: R,
+    pub answer: T,
+}
+
+impl<T> Decision<T> {
+    pub fn new(records: Vec<Record>, answer: T) -> Self {
+        Self { adopted: Vec::new(), records, answer }
+    }
+}
+
+impl TaskBoard {
+    /// Writes through this remote, and not the saved one.
+    pub fn with_remote(self, remote: Remote) -> Self {
+        Self { remote: Some(remote), ..self }
+    }
+
+    /// The only way in which a journal grows. `decide` is asked again whenever another machine
+    /// was first. Returns its answer, and the board as it then stands.
+    pub(super) fn write<T>(
+        &self,
+        decide: impl FnMut(&Tickets) -> Result<Decision<T>, TaskError>,
+    ) -> Result<(T, Tickets), TaskError> {
+        self.write_streamed(decide)
+    }
+
+    /// [`Self::write`], for records that are made one at a time.
+    pub(super) fn write_streamed<T, R: IntoIterator<Item = Record>>(
+        &self,
+        mut decide: impl FnMut(&Tickets) -> Result<Decision<T, R>, TaskError>,
+    ) -> Result<(T, Tickets), TaskError> {
+        self.project.remember(&self.places).map_err(ArchiveError::writing(self.places.tasks()))?;
+        let Some(remote) = self.remote()? else {
+            let open = self.journal.lock()?;
+            let Decision { adopted, records, answer } = decide(&open.tickets)?;
+            return Ok((answer, open.append(&adopted, records)?));
+        };
+
+        // The log's lock keeps out other writers here, so readers need not wait for the network.
+        let mut log = self.fetch(&remote)?;
+        loop {
+            match self.write_through(&remote, &mut SharedJournal::read(&mut log)?, &mut decide) {
+                Err(TaskError::Remote(RemoteError::Purged)) => {}
+                outcome => return outcome,
+            }
+        }
+    }
+
+    fn remote(&self) -> Result<Option<Remote>, RemoteError> {
+        match &self.remote {
+            Some(remote) => Ok(Some(remote.clone())),
+            None => Remote::saved(&self.places, &self.project),
+        }
+    }
+
+    fn fetch(&self, remote: &Remote) -> Result<Log, RemoteError> {
+        let mut log = Log::lock(remote, &self.places, &self.project, Some(PATIENCE))?;
+        log.fetch()?;
+        if let Some(warning) = log.check_clock() {
+            self.warnings.warn(warning);
+        }
+        Ok(log)
+    }
+
+    fn write_through<T, R: IntoIterator<Item = Record>>(
+        &self,
+        remote: &Remote,
+        shared: &mut SharedJournal<'_>,
+        mut decide: impl FnMut(&Tickets) -> Result<Decision<T, R>, TaskError>,
+    ) -> Result<(T, Tickets), TaskError> {
+        let purged_here = PurgeRecord::of_project(&self.places, &self.project)?;
+        if !shared.purges.includes(&purged_here) {
+            return Err(RemoteError::PurgeUnsent.into());
+        }
+        if !purged_here.includes(&shared.purges) {
+            self.warnings.warn(Warning::PurgePending);
+        }
+        loop {
+            let open = self.follow(shared)?;
+            let Decision { adopted, records, answer } = decide(&open.tickets)?;
+            let (whole, tickets) = open.preview(&adopted, records)?;
+            let unsent = masking::unsent_lines(whole, shared, SecretPolicy::Refuse)?;
+            if unsent.is_empty() {
+                return Ok((answer, tickets));
+            }
+            if shared.append(&unsent)? == Pushed::Accepted {
+                // The write has happened. An error now would have its caller repeat it.
+                let stored = self.follow(shared).map(|open| open.tickets).inspect_err(|error| {
+                    let causes = successors(Some(error as &dyn Error), |error| (*error).source());
+                    let cause =
+                        causes.map(|cause| cause.to_string()).collect::<Vec<_>>().join(": ");
+                    self.warnings.warn(Warning::OnlyOnRemote { url: remote.url.clone(), cause });
+                });
+                return Ok((answer, stored.unwrap_or(tickets)));
+            }
+        }
+    }
+
+    /// Takes in what the remote has gained. The journal that is returned holds no lock.
+    fn follow(&self, shared: &SharedJournal<'_>) -> Result<Open, TaskError> {
+        let theirs = shared.bytes();
+        let mut open = self.journal.lock()?;
+        if !shared.purges.is_empty() && !are_one_history(open.bytes(), theirs) {
+            drop(open);
+            self.journal.rewrite(|line| masking::mask_line(line, &shared.purges))?;
+            open = self.journal.lock()?;
+        }
+        if open.bytes().starts_with(theirs) {
+            return Ok(open.unlocked());
+        }
+        if theirs.starts_with(open.bytes()) {
+            open.continue_as(theirs)
+        } else if open.tickets.rows().len() == 0 {
+            // Each machine ran `init`, and only one has tickets to lose.
+            open.append(theirs, NO_RECORDS).map(drop)
+        } else {
+            return Err(TaskError::SeparateHistories(self.journal.path.clone()));
+        }
+        .map_err(TaskError::of_remote)?;
+        Ok(self.journal.read()?.unlocked())
+    }
+
+    /// Brings both journals up to the longer.
+    pub(crate) fn exchange(
+        &self,
+        shared: &mut SharedJournal<'_>,
+        secrets: SecretPolicy,
+    ) -> Result<Exchanged, TaskError> {
+        if shared.bytes().is_empty() && !self.journal.exists() {
+            return Ok(Exchanged::default());
+        }
+        let before = self.journal.read()?.unlocked();
+        let common =
+            if are_one_history(before.bytes(), shared.bytes()) { lines(before.bytes()) } else { 0 };
+        drop(before);
+        loop {
+            let (whole, _) = self.follow(shared)?.preview(b"", NO_RECORDS)?;
+            let received = lines(&whole).saturating_sub(common);
+            let unsent = masking::unsent_lines(whole, shared, secrets)?;
+            if unsent.is_empty() {
+                return Ok(Exchanged { sent: 0, received });
+            }
+            if shared.append(&unsent)? == Pushed::Accepted {
+                // What was sent may have been masked.
+                self.follow(shared)?;
+                return Ok(Exchanged { sent: lines(&unsent), received });
+            }
+        }
+    }
+
+    /// Replaces a damaged journal by the remote's. Chaining its lines anew would part it from the
+    /// remote's for good. `None` if it is sound, or the remote has no copy of it.
+    pub(super) fn restore_from_remote(&self) -> Result<Option<Repair>, TaskError> {
+        match (self.journal.read().map(drop), self.remote()?) {
+            (Err(TaskError::Damaged { .. }), Some(remote)) => {
+                self.restore(&SharedJournal::read(&mut self.fetch(&remote)?)?)
+            }
+            _ => Ok(None),
+        }
+    }
+
+    /// The same, from a remote that has been fetched.
+    pub(crate) fn restore(&self, shared: &SharedJournal<'_>) -> Result<Option<Repair>, TaskError> {
+        let Err(TaskError::Damaged { damage, .. }) = self.journal.read().map(drop) else {
+            return Ok(None);
+        };
+        if shared.bytes().is_empty() {
+            return Ok(None);
+        }
+        let original = self.journal.start_again_as(shared.bytes()).map_err(TaskError::of_remote)?;
+        Ok(Some(Repair { damage, original, kept: lines(shared.bytes()), dropped: Vec::new() }))
+    }
+
+    /// How many events the remote lacked when it was last asked.
+    pub(crate) fn unsent(&self, shared_len: usize) -> Result<usize, TaskError> {
+        Ok(self.journal.read()?.bytes().get(shared_len..).map_or(0, lines))
+    }
+
+    /// Gives up this machine's journal for the remote's, unless they agree. Returns where it is
+    /// kept.
+    pub(crate) fn yield_to(
+        &self,
+        shared: &SharedJournal<'_>,
+    ) -> Result<Option<PathBuf>, TaskError> {
+        match self.follow(shared) {
+            Err(TaskError::SeparateHistories(_)) => {
+                self.journal.start_again_as(shared.bytes()).map(Some).map_err(TaskError::of_remote)
+            }
+            other => other.map(|_| None),
+        }
+    }
+}
+
+fn lines(journal: &[u8]) -> usize {
+    memchr::memchr_iter(b'\n', journal).count()
+}
+
+fn are_one_history(ours: &[u8], theirs: &[u8]) -> bool {
+    ours.starts_with(theirs) || theirs.starts_with(ours)
+}

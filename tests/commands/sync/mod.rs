@@ -1,5 +1,9 @@
 //! `dev-board sync`, with real git, and a home for each machine.
 
+mod hosts;
+mod purge;
+mod safety;
+
 use std::collections::BTreeSet;
 use std::fs;
 use std::process::Stdio;

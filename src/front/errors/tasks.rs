@@ -173,7 +173,7 @@ impl From<TaskError> for Failure {
                 )
             }
             TaskError::Post(PostError::Secrets(_)) => {
-                (true, "take it out, since the article could not be taken back".to_owned())
+                (true, "take it out, then try again".to_owned())
             }
             TaskError::Post(error) => return error.into(),
             TaskError::Iteration(ref refusal) => (true, iteration_advice(refusal).to_owned()),

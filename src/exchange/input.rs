@@ -5,11 +5,9 @@ use std::io::{self, BufRead, BufReader, Cursor, Read, Seek};
 use std::path::{Path, PathBuf};
 
 use super::detect::{Content, SAMPLE_BYTES};
+use super::limits::MAX_TEXT_BYTES;
 use super::{Format, ImportError, Spot};
 use crate::archive::{ArchiveError, MAX_FILE_BYTES, Unreadable, read_mail};
-
-/// Of a stream, or a file that is read whole. Well above an export of 100,000 tickets.
-const MAX_BYTES: u64 = 256 << 20;
 
 /// Something to import.
 pub enum Input {
@@ -58,7 +56,7 @@ impl Source {
     ) -> Result<Self, ImportError> {
         let mut bytes = sample(&name, &mut stream)?;
         let content = Content::of(&name, &bytes, format)?;
-        let mut rest = stream.take(MAX_BYTES - bytes.len() as u64);
+        let mut rest = stream.take(MAX_TEXT_BYTES - bytes.len() as u64);
         rest.read_to_end(&mut bytes).map_err(ArchiveError::reading(&name))?;
         if !sample(&name, &mut rest.into_inner())?.is_empty() {
             return Err(too_large(&name, "import it in parts, or an mbox from a file"));
@@ -91,21 +89,31 @@ impl Source {
         let path = &self.name;
         let bytes = match self.streamed {
             Some(bytes) => bytes,
-            None if fs::metadata(path).map_err(ArchiveError::reading(path))?.len() > MAX_BYTES => {
+            None if fs::metadata(path).map_err(ArchiveError::reading(path))?.len()
+                > MAX_TEXT_BYTES =>
+            {
                 return Err(too_large(path, "import it in parts"));
             }
             None => fs::read(path).map_err(ArchiveError::reading(path))?,
         };
-        let (mut text, _, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
+        // What is UTF-8 already need not be copied.
+        let (mut text, is_malformed) = match String::from_utf8(bytes) {
+            Ok(text) if !text.starts_with('\u{feff}') => (text, false),
+            other => {
+                let bytes = other.map_or_else(|error| error.into_bytes(), String::into_bytes);
+                let (text, _, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
+                (text.into_owned(), is_malformed)
+            }
+        };
         if text.contains('\r') {
-            text = text.replace("\r\n", "\n").into();
-            text = text.replace('\r', "\n").into();
+            text = text.replace("\r\n", "\n");
+            text = text.replace('\r', "\n");
         }
         let malformed = is_malformed.then(|| text.find(char::REPLACEMENT_CHARACTER)).flatten();
         match malformed.or_else(|| text.find('\0')) {
             Some(at) => Err(Spot::at(path, text[..at].matches('\n').count() + 1)
                 .bad("this is not UTF-8 text; save the file as UTF-8")),
-            None => Ok(text.into_owned()),
+            None => Ok(text),
         }
     }
 }
@@ -118,5 +126,5 @@ fn sample(name: &Path, reader: &mut impl Read) -> Result<Vec<u8>, ArchiveError> 
 
 fn too_large(name: &Path, advice: &str) -> ImportError {
     Spot::whole(name)
-        .bad(format!("it is larger than the limit of {} MiB; {advice}", MAX_BYTES >> 20))
+        .bad(format!("it is larger than the limit of {} MiB; {advice}", MAX_TEXT_BYTES >> 20))
 }

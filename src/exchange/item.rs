@@ -7,15 +7,13 @@ use chrono::{DateTime, Utc};
 use foldhash::HashMap;
 
 use super::document::{Document, digest};
+use super::limits::check_counts;
 use super::{ImportError, Spot};
 use crate::names::flatten;
 use crate::tasks::{Description, Newcomer, Newcomers, Priority};
 
 /// More than this of one field would crowd a briefing out, and goes into an article.
 const MAX_FIELD_BYTES: usize = 8 << 10;
-
-/// So that an import fits in 1 GiB of memory.
-const MAX_TICKETS: usize = 500_000;
 
 pub(super) struct Item {
     pub spot: Spot,
@@ -34,7 +32,9 @@ pub(super) struct ParsedTickets {
     /// Each discussion, with the place of its newcomer.
     pub threads: Vec<(usize, Vec<Document>)>,
     /// Records that are not work, each with what it is. One is taken only if a ticket names it.
-    pub scaffolding: Vec<(Item, &'static str)>,
+    scaffolding: Vec<(Item, &'static str)>,
+    /// How many dependencies and comments there are.
+    parts: usize,
     /// Beside tickets, some trackers keep loose notes.
     pub documents: Vec<Document>,
     /// The name of each field that held something and has no place here.
@@ -45,11 +45,7 @@ pub(super) struct ParsedTickets {
 impl ParsedTickets {
     pub fn add(&mut self, mut item: Item) -> Result<(), ImportError> {
         let place = self.newcomers.len();
-        if place + self.scaffolding.len() >= MAX_TICKETS {
-            let cause =
-                format!("one import takes at most {MAX_TICKETS} tickets; import it in parts");
-            return Err(item.spot.bad(cause));
-        }
+        self.count(&item)?;
         if !item.ticket.is_native {
             item.fit();
         }
@@ -63,6 +59,18 @@ impl ParsedTickets {
             self.threads.push((place, item.thread));
         }
         Ok(())
+    }
+
+    pub fn add_scaffolding(&mut self, item: Item, kind: &'static str) -> Result<(), ImportError> {
+        self.count(&item)?;
+        self.scaffolding.push((item, kind));
+        Ok(())
+    }
+
+    fn count(&mut self, item: &Item) -> Result<(), ImportError> {
+        self.parts += item.ticket.relations.len() + item.thread.len();
+        let tickets = self.newcomers.len() + self.scaffolding.len() + 1;
+        check_counts(&item.spot, tickets, self.parts + self.documents.len())
     }
 
     pub fn spot(&self, place: usize) -> Spot {

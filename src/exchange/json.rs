@@ -5,8 +5,9 @@ use std::path::Path;
 use chrono::{DateTime, Utc};
 use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;
-use serde_json::{Map, Value};
+use serde_json::{Deserializer, Map, Value};
 
+use super::limits::MAX_RECORD_BYTES;
 use super::{ImportError, Spot};
 use crate::article::parse_date_header;
 use crate::text::without_colour;
@@ -20,32 +21,50 @@ pub(super) fn begins(text: &str) -> bool {
     )
 }
 
+/// Visits the text of each record.
 pub(super) fn each_record(
     path: &Path,
     text: &str,
-    mut visit: impl FnMut(&Spot, Fields) -> Result<(), ImportError>,
+    mut visit: impl FnMut(&Spot, &str) -> Result<(), ImportError>,
 ) -> Result<(), ImportError> {
-    let invalid = |first_line: usize, error: serde_json::Error| {
-        let message = error.to_string();
-        let cause = message.rsplit_once(" at line").map_or(&*message, |(cause, _)| cause);
-        Spot::at(path, first_line + error.line().saturating_sub(1))
-            .bad(format!("this is not valid JSON: {cause}"))
+    let invalid = |error: serde_json::Error| {
+        Spot::at(path, error.line().max(1))
+            .bad(format!("this is not valid JSON: {}", cause(&error)))
     };
     let (mut line, mut counted) = (1, 0);
+    let mut visit = |record: &str| {
+        let start = record.as_ptr().addr() - text.as_ptr().addr();
+        line += text[std::mem::replace(&mut counted, start)..start].matches('\n').count();
+        visit(&Spot::at(path, line), record)
+    };
     // `gh api --paginate` writes one array after another.
-    for value in serde_json::Deserializer::from_str(text).into_iter::<&RawValue>() {
-        let value = value.map_err(|error| invalid(1, error))?;
-        for record in serde_json::from_str(value.get()).unwrap_or_else(|_| vec![value]) {
-            let start = record.get().as_ptr().addr() - text.as_ptr().addr();
-            line += text[std::mem::replace(&mut counted, start)..start].matches('\n').count();
-            let spot = Spot::at(path, line);
-            match serde_json::from_str(record.get()).map_err(|error| invalid(line, error))? {
-                Value::Object(fields) => visit(&spot, Fields(fields))?,
-                _ => return Err(spot.bad("a ticket should be an object")),
-            }
+    for value in Deserializer::from_str(text).into_iter::<&RawValue>() {
+        let value = value.map_err(invalid)?.get();
+        let Some(mut rest) = value.strip_prefix('[') else {
+            visit(value)?;
+            continue;
+        };
+        // One element at a time, since a list of them all could be larger than the text.
+        while let Some(Ok(element)) = Deserializer::from_str(rest).into_iter::<&RawValue>().next() {
+            visit(element.get())?;
+            rest = &rest.trim_start()[element.get().len()..].trim_start()[1..];
         }
     }
     Ok(())
+}
+
+pub(super) fn parse<T: DeserializeOwned>(spot: &Spot, record: &str) -> Result<T, ImportError> {
+    serde_json::from_str(record).map_err(|error| unreadable(spot, &error))
+}
+
+fn unreadable(spot: &Spot, error: &serde_json::Error) -> ImportError {
+    spot.bad(format!("this record cannot be read: {}", cause(error)))
+}
+
+/// Without its position, which is seldom that in the file.
+fn cause(error: &serde_json::Error) -> String {
+    let message = error.to_string();
+    message.rsplit_once(" at line").map_or(&*message, |(cause, _)| cause).to_owned()
 }
 
 /// An object. Names are given in lower case without separators, and match in any spelling.
@@ -76,6 +95,17 @@ fn text_of(value: Value) -> Option<String> {
 }
 
 impl Fields {
+    pub fn of(spot: &Spot, record: &str) -> Result<Self, ImportError> {
+        if !record.starts_with('{') {
+            return Err(spot.bad("a ticket should be an object"));
+        }
+        if record.len() as u64 > MAX_RECORD_BYTES {
+            let limit = MAX_RECORD_BYTES >> 20;
+            return Err(spot.bad(format!("this ticket is larger than the limit of {limit} MiB")));
+        }
+        parse(spot, record).map(Self)
+    }
+
     pub fn has(&self, name: &str) -> bool {
         self.0.keys().any(|key| spells(key, name))
     }
@@ -132,8 +162,7 @@ impl Fields {
 
     /// Whatever is in the named fields of `T`, exactly as it is written.
     pub fn parse<T: DeserializeOwned>(&self, spot: &Spot) -> Result<T, ImportError> {
-        T::deserialize(&self.0)
-            .map_err(|error| spot.bad(format!("this record is damaged: {error}")))
+        T::deserialize(&self.0).map_err(|error| unreadable(spot, &error))
     }
 
     pub fn date(&mut self, name: &str) -> Option<DateTime<Utc>> {

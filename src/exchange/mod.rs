@@ -11,6 +11,7 @@ mod inbox;
 mod input;
 mod item;
 mod json;
+mod limits;
 mod mbox;
 mod note;
 mod own;

@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 use crate::article::{Article, Outgoing};
 use crate::board::Listed;
 use crate::exchange::inbox::Inbox;
-use crate::exchange::json::each_record;
+use crate::exchange::json::{each_record, parse};
 use crate::exchange::{ImportError, Spot};
 use crate::names::{Author, MessageId, flatten};
 
@@ -90,8 +90,8 @@ pub fn begins_jsonl(start: &str) -> bool {
 
 pub fn read_jsonl(path: &Path, text: &str, inbox: &mut Inbox<'_>) -> Result<(), ImportError> {
     // A fault further on may hide the correction of an article before it.
-    each_record(path, text, |spot, fields| fields.parse::<Record>(spot).map(drop))?;
-    each_record(path, text, |spot, fields| fields.parse::<Record>(spot)?.deliver(spot, inbox))
+    each_record(path, text, |spot, record| parse::<Record>(spot, record).map(drop))?;
+    each_record(path, text, |spot, record| parse::<Record>(spot, record)?.deliver(spot, inbox))
 }
 
 impl Record {

@@ -1,5 +1,7 @@
 //! Which column holds what.
 
+use foldhash::HashMap;
+
 use super::Mapping;
 use super::field::{Field, reduce, translated};
 use super::grid::Row;
@@ -49,9 +51,11 @@ impl Columns {
             }
             _ => {}
         }
-        let chosen = |column: usize| {
+        let mut best = HashMap::default();
+        let mut chosen = |column: usize| {
             let (field, _) = ranking.0[column]?;
-            (field.takes_many_columns() || ranking.best(field) == Some(column)).then_some(field)
+            let best = *best.entry(field).or_insert_with(|| ranking.best(field));
+            (field.takes_many_columns() || best == Some(column)).then_some(field)
         };
         let columns = headings.iter().enumerate();
         Self(columns.map(|(column, heading)| (heading.clone(), chosen(column))).collect())

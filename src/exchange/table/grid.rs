@@ -9,6 +9,7 @@ use csv::{ReaderBuilder, StringRecord};
 use super::Mapping;
 use super::columns::Columns;
 use super::field::Field;
+use crate::exchange::limits::{MAX_COLUMNS, MAX_RECORD_BYTES};
 use crate::exchange::own::{has_our_headings, without_guard};
 use crate::exchange::{ImportError, Spot};
 use crate::text::without_colour;
@@ -29,14 +30,21 @@ pub(super) struct Row {
     pub cells: Vec<String>,
 }
 
+/// Ends early at a row that is past the limits.
 fn records(text: impl Read, separator: u8) -> impl Iterator<Item = StringRecord> {
-    let reader = ReaderBuilder::new()
+    let mut reader = ReaderBuilder::new()
         .has_headers(false)
         .flexible(true)
         .delimiter(separator)
-        .from_reader(text);
-    // Text in memory, with rows of any length, gives no error.
-    reader.into_records().map_while(Result::ok)
+        .from_reader(text.take(0));
+    let mut record = StringRecord::new();
+    std::iter::from_fn(move || {
+        reader.get_mut().set_limit(MAX_RECORD_BYTES);
+        // Text in memory, with rows of any length, gives no error.
+        let is_read = reader.read_record(&mut record).ok()?;
+        let is_whole = is_read && reader.get_ref().limit() > 0 && record.len() <= MAX_COLUMNS;
+        is_whole.then(|| std::mem::take(&mut record))
+    })
 }
 
 fn cells(record: &StringRecord) -> Vec<String> {
@@ -104,7 +112,7 @@ impl<'a> Grid<'a> {
             let cells = cells(&record);
             let is_rule = cells.iter().all(|cell| cell.chars().all(|c| "-:` ".contains(c)));
             match &cells[..] {
-                [only] if only == "\0" => break,
+                [only] if only == "\0" => return Ok(()),
                 [.., last] if last.ends_with('\0') => {
                     let cause = "a quotation mark in this row is never closed";
                     return Err(Spot::at(path, line).bad(cause));
@@ -119,6 +127,10 @@ impl<'a> Grid<'a> {
                 _ => visit(&Row { line, cells })?,
             }
         }
-        Ok(())
+        Err(Spot::at(path, line).bad(format!(
+            "the row after this has over {} MiB or {MAX_COLUMNS} cells, or a quotation mark in it \
+             is never closed",
+            MAX_RECORD_BYTES >> 20
+        )))
     }
 }

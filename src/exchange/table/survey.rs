@@ -9,6 +9,7 @@ use super::field::{Field, reduce};
 use super::grid::Grid;
 use super::status::Statuses;
 use super::values::DayOrder;
+use crate::exchange::limits::check_counts;
 use crate::exchange::{ImportError, Spot};
 
 const MAX_WORDS_LISTED: usize = 20;
@@ -28,7 +29,10 @@ impl Survey {
         let mut names = HashMap::default();
         let mut first_unknown = None;
         let mut unknown = BTreeSet::new();
+        let mut rows = 0;
         grid.each_row(path, |row| {
+            rows += 1;
+            check_counts(&Spot::at(path, row.line), rows, 0)?;
             orders.extend(statuses.columns.first(row, Field::Created).and_then(DayOrder::shown_by));
             for &(id, name) in &explained {
                 if let Some((id, name)) = row.cells.get(id).zip(row.cells.get(name))

@@ -49,7 +49,7 @@ pub(super) fn read(
         return Ok(Some(item));
     };
     item.ticket.withhold(format!("{scaffolding} in beads"));
-    parsed.scaffolding.push((item, scaffolding));
+    parsed.add_scaffolding(item, scaffolding)?;
     Ok(None)
 }
 

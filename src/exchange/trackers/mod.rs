@@ -36,7 +36,8 @@ pub(super) fn read(
     format: Option<Format>,
     parsed: &mut ParsedTickets,
 ) -> Result<(), ImportError> {
-    each_record(path, text, |spot, mut fields| {
+    each_record(path, text, |spot, record| {
+        let mut fields = Fields::of(spot, record)?;
         let read = match format {
             Some(Format::Taskwarrior) => taskwarrior::read,
             Some(Format::Github) => github::read,

@@ -80,7 +80,7 @@ fn front_matter_retires(note: &Outline<'_>) -> bool {
         || successors.any(|key| {
             note.list(key)
                 .iter()
-                .any(|it| wording::status_retires(&plain(&format!("superseded by {it}"))))
+                .any(|it| wording::opens_with_successor(&plain(&format!("superseded by {it}"))))
         })
         || stated_status_retires(&lines)
 }
@@ -95,7 +95,6 @@ fn title_retires(title: &str) -> bool {
 
 /// The first line is the status. Tools add `Superseded by` below it, and people add prose.
 fn status_section_retires(lines: &[String]) -> bool {
-    let lines: Vec<_> = lines.iter().filter(|line| !wording::lists_choices(line)).collect();
     lines.first().is_some_and(|first| wording::status_retires(first))
         || lines.iter().any(|line| {
             wording::remark_retires(line)
@@ -142,7 +141,7 @@ fn body_retires(section: &Section<'_>, may_hold_status: bool) -> bool {
                     && line.starts_with("super")
                     && wording::opens_with_successor(line)
                 || may_hold_status
-                    && line.starts_with("status")
+                    && line.trim_start_matches(['|', ' ']).starts_with("status")
                     && wording::labelled_status(line).is_some_and(wording::status_retires)
         })
 }
@@ -153,7 +152,9 @@ fn stated_status_retires(lines: &[String]) -> bool {
     lines.iter().zip(next_lines).any(|(line, next)| {
         let is_label = wording::is_label(line.trim_matches(['|', ' ']));
         let status = if is_label { Some(next) } else { wording::labelled_status(line) };
-        !wording::lists_choices(line) && status.is_some_and(wording::status_retires)
+        let retires =
+            if line.contains('|') { wording::cell_retires } else { wording::status_retires };
+        status.is_some_and(retires)
     })
 }
 
@@ -165,7 +166,7 @@ fn status_column_retires(lines: &[String]) -> bool {
         let [headings, only] = rows[..] else { return false };
         headings.split('|').zip(only.split('|')).any(|(heading, cell)| {
             let (heading, cell) = (heading.trim(), cell.trim());
-            wording::is_label(heading) && wording::status_retires(cell)
+            wording::is_label(heading) && wording::cell_retires(cell)
                 || heading.ends_with(" by")
                     && wording::opens_with_successor(&format!("{heading} {cell}"))
         })
@@ -185,9 +186,12 @@ fn paragraphs(section: &Section<'_>) -> Vec<String> {
         let text = plain(line);
         let start = line.trim_start_matches(['>', ' ']);
         let continues = is_open && start.starts_with(char::is_lowercase) && !text.contains(':');
+        let names_successor = lines.last().is_some_and(|last| last.ends_with(" by:"))
+            && text.contains(|c: char| c.is_ascii_digit())
+            && !text.contains(':');
         is_open = text.ends_with(|c: char| c.is_alphanumeric() || c == ',') && text.len() > 20;
         match lines.last_mut() {
-            Some(last) if continues => last.extend([" ", &text]),
+            Some(last) if continues || names_successor => last.extend([" ", &text]),
             _ if text.is_empty() => {}
             _ => lines.push(text),
         }

@@ -60,8 +60,9 @@ static TITLE_MARK: LazyLock<Regex> = LazyLock::new(|| {
         r"\({word}(?:\)|{SEQUEL}| by )|^(?:adr)?[-\d.: ]*{word}(?::| [-–—] )|(?: [-–—] |: ){word}(?:$| by )"
     ))
 });
+/// Such as `proposed | accepted | rejected`, which a form offers.
 static CHOICES: LazyLock<Regex> =
-    LazyLock::new(|| regex(r"\b(?:proposed|draft) ?[|/] ?(?:accepted|rejected|approved) ?[|/]"));
+    LazyLock::new(|| regex(r"\b(?:proposed|draft) ?[|/,] ?[a-z]+(?: review)? ?[|/,]"));
 
 /// `Status`, with nothing after it.
 pub(super) fn is_label(text: &str) -> bool {
@@ -73,20 +74,21 @@ pub(super) fn labelled_status(line: &str) -> Option<&str> {
     Some(LABELLED.captures(line)?.get(1)?.as_str().trim())
 }
 
-/// Such as `proposed | accepted | rejected`, which a form offers and nobody has chosen from.
-pub(super) fn lists_choices(text: &str) -> bool {
-    CHOICES.is_match(text)
-}
-
 /// For a text that is known to be a status.
 pub(super) fn status_retires(status: &str) -> bool {
     let opens_retired = OPENS_RETIRED.captures(status).is_some_and(|found| found.get(1).is_none());
-    opens_retired && !SUCCESSOR.is_match(status) || remark_retires(status)
+    opens_retired && !status.contains(" by:") || remark_retires(status)
+}
+
+/// The same for a cell beside or under `Status`, where a bare `Superseded by` is another heading.
+pub(super) fn cell_retires(cell: &str) -> bool {
+    !cell.ends_with(" by") && status_retires(cell)
 }
 
 /// For a line beside the status, which may be prose.
 pub(super) fn remark_retires(line: &str) -> bool {
-    let end = ASIDES.iter().filter_map(|word| line.find(word)).min().unwrap_or(line.len());
+    let asides = ASIDES.iter().filter_map(|word| line.find(word));
+    let end = asides.chain(CHOICES.find(line).map(|it| it.start())).min().unwrap_or(line.len());
     CLAUSE.is_match(&line[..end]) && !line.contains("reinstated")
         || successor(line).is_some()
         || says_so_of_itself(line)

@@ -36,8 +36,12 @@ impl Columns {
         let headed = |names: &[&str]| {
             headings.iter().position(|heading| names.contains(&reduce(heading).as_str()))
         };
-        let known = ranking.0.iter().flatten().count();
-        let is_mostly_known = known * 2 > headings.iter().filter(|it| !it.is_empty()).count();
+        let unknown: Vec<_> = (0..headings.len())
+            .filter(|&column| ranking.0[column].is_none() && !headings[column].is_empty())
+            .collect();
+        // A title usually comes first, and a heading that is not ASCII is not English.
+        let may_hide_title = unknown.len() * 2 >= headings.len()
+            || unknown.iter().any(|&column| column == 0 || !headings[column].is_ascii());
         match (ranking.best(Field::Title), headed(&["ticket", "issue"]), headed(&["description"])) {
             // `Ticket` or `Issue` beside a better title is the id.
             (Some(title), Some(rival), _)
@@ -46,7 +50,7 @@ impl Columns {
                 ranking.0[rival] = Some((Field::Id, 1));
             }
             // A lone `Description` is the title, unless that may be under a heading we cannot read.
-            (None, _, Some(column)) if is_mostly_known => {
+            (None, _, Some(column)) if !may_hide_title => {
                 ranking.0[column] = Some((Field::Title, 1))
             }
             _ => {}

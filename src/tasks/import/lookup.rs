@@ -87,6 +87,7 @@ pub(super) fn links(roll: &Roll<'_>, newcomers: &Newcomers, remarks: &mut Remark
             None => "names no ticket, and counts only once an import brings that one",
         };
         if let Some(fresh) = roll.as_fresh(link.from)
+            && !fresh.status.is_finished()
             && link.relation.is_dependency()
         {
             remarks.push((fresh.place, format!("the dependency {name:?} {problem}")));

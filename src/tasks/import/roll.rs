@@ -58,6 +58,11 @@ impl<'a> Roll<'a> {
                 roll.nodes.push(node);
                 continue;
             }
+            if let Some(reason) = &newcomer.hold
+                && !newcomer.is_native
+            {
+                remark(format!("this is blocked: {reason}"));
+            }
             let Newcomer { id: wish, origin, status, created, .. } = newcomer;
             let id = match wish {
                 Some(wish) if tickets.place(&wish).is_none() && taken.insert(wish.clone()) => wish,

@@ -140,7 +140,7 @@ fn what_holds_a_secret_or_is_no_mail_is_left_out_and_named() {
     left out: list, line 8: it holds a secret: GitHub token on line 1
     left out: list, line 14: it holds a secret: GitHub token on line 1
     left out: list, line 21: it is not mail: it has no From, To or Subject header
-    left out: note.md: the article holds a secret: GitHub token on line 3
+    left out: note.md: it holds a secret: GitHub token on line 3
     stderr:
     error: 4 articles could not be imported; the first is list, line 8: it holds a secret: GitHub token on line 1
     hint: correct them, or for secrets pass --redact or --allow-secrets; another run adds only what is missing

@@ -18,6 +18,7 @@ fn a_translated_table_is_refused_until_its_columns_are_named() {
     let runs = [
         imported(table, "", ":"),
         imported("ID,Samenvatting,Status,Description\n1,A,Open,B\n", "", ":"),
+        imported("Yhteenveto,Status,Description\nA,Open,B\n", "", ":"),
         imported(table, title, ":"),
         imported(table, all, "db-task list"),
     ];
@@ -27,6 +28,9 @@ fn a_translated_table_is_refused_until_its_columns_are_named() {
     exit 20
     error: "../t.csv" has translated headings
     hint: export it in English, or say what they mean, as in --map 'title=Samenvatting'
+    exit 20
+    error: "../t.csv" has no row of headings with a title column; it begins with: Yhteenveto, Status, Description
+    hint: add a row of headings in English, or name the column with --map title=COLUMN
     exit 20
     error: "../t.csv" has translated headings
     hint: export it in English, or say what they mean, as in --map 'id=Clé de ticket' --map 'status=État'
@@ -52,6 +56,7 @@ Put off,A-4,104,Deferred,To Do,,,,,,,
     assert_snapshot!(imported(table, "", then), @"
     added 1 article and 5 tickets
     could not map: Assignee Id, Issue id
+    changed: ../t.csv, line 5: this is blocked: its status was Deferred
     changed: ../t.csv, line 6: this row has no title, so its id stands for one
     changed: ../t.csv, line 7: this row has no title and no id, and was left out
     A-1  P2  done       ada  Shelved
@@ -86,6 +91,20 @@ fn many_rows_take_little_memory() {
     assert_snapshot!(run, @"
     added 0 articles and 30000 tickets
     added 0 articles and 0 tickets
+    ");
+}
+
+#[test]
+fn a_row_or_record_past_the_limits_is_refused() {
+    let wide = format!("Title,Notes\nA,\nB{}\n", ",".repeat(30_000));
+    let long = format!("[{{\"id\":\"a-1\",\"title\":\"{}\"}}]", "x".repeat(17 << 20));
+    assert_snapshot!(imported(&wide, "", ":") + &imported(&long, "", ":"), @"
+    error: ../t.csv, line 2: the row after this has over 16 MiB or 20000 cells, or a quotation mark in it is never closed
+    hint: correct that, then try again; nothing was imported
+    exit 20
+    error: ../t.csv, line 1: this ticket is larger than the limit of 16 MiB
+    hint: correct that, then try again; nothing was imported
+    exit 20
     ");
 }
 

@@ -30,8 +30,7 @@ impl<'a> Courier<'a> {
         Self { root, waiting: Vec::new(), bytes: 0 }
     }
 
-    pub fn add(&mut self, maildir: Maildir, mail: impl Into<Screened>) -> Result<(), ArchiveError> {
-        let mail = mail.into();
+    pub fn add(&mut self, maildir: Maildir, mail: Screened) -> Result<(), ArchiveError> {
         self.bytes += mail.bytes().len();
         self.waiting.push((maildir, mail));
         if self.waiting.len() >= BATCH_FILES || self.bytes >= BATCH_BYTES {

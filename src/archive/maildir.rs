@@ -74,11 +74,9 @@ impl ArticleFile {
 
 /// rsync, Syncthing and Unison copy straight into `new`, under these names until a file is whole.
 fn is_being_copied(name: &[u8]) -> bool {
-    match name {
-        [b'.' | b'~', .., b'.', b't', b'm', b'p'] => true,
-        [b'.', _, .., b'.', _, _, _, _, _, _] => true,
-        _ => false,
-    }
+    // rsync writes `.NAME.XXXXXX`.
+    matches!(name, [b'.', _, .., b'.', _, _, _, _, _, _])
+        || matches!(name, [b'.' | b'~', ..]) && name.ends_with(b".tmp")
 }
 
 fn key(name: &[u8], folder: Folder, inode: u64) -> u64 {

@@ -56,12 +56,6 @@ impl Screened {
     }
 }
 
-impl From<Vec<u8>> for Screened {
-    fn from(mail: Vec<u8>) -> Self {
-        Self(mail)
-    }
-}
-
 /// The credentials in a file, unless its author allowed them.
 pub(crate) fn unallowed_secrets(mail: &[u8]) -> Vec<Secret> {
     if is_allowed(mail) { Vec::new() } else { secrets_in(mail) }

@@ -1,0 +1,24 @@
+//! How much one import takes. Within these limits, it fits in 1 GiB of memory besides its text.
+
+use super::{ImportError, Spot};
+
+/// Of a stream, or a file that is read whole.
+pub(super) const MAX_TEXT_BYTES: u64 = 256 << 20;
+/// Of one ticket's row or JSON object.
+pub(super) const MAX_RECORD_BYTES: u64 = 16 << 20;
+/// Jira gives each comment and label a column of its own.
+pub(super) const MAX_COLUMNS: usize = 20_000;
+const MAX_TICKETS: usize = 500_000;
+/// Dependencies and comments, of all tickets together.
+const MAX_PARTS: usize = 2_000_000;
+
+pub(super) fn check_counts(spot: &Spot, tickets: usize, parts: usize) -> Result<(), ImportError> {
+    let limit = if tickets > MAX_TICKETS {
+        format!("{MAX_TICKETS} tickets")
+    } else if parts > MAX_PARTS {
+        format!("{MAX_PARTS} dependencies and comments")
+    } else {
+        return Ok(());
+    };
+    Err(spot.bad(format!("one import takes at most {limit}; import it in parts")))
+}

@@ -2,12 +2,13 @@
 
 use std::collections::BTreeSet;
 use std::ops::Range;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use chrono::{DateTime, Utc};
 use foldhash::HashSet;
 
 use super::family::Family;
+use super::likeness::read_opening;
 use super::matches::Matches;
 use super::standing::Standing;
 use super::{Order, Status};
@@ -151,11 +152,7 @@ impl Summariser<'_> {
     ) -> Result<Hit, IndexError> {
         let maildir = self.snapshot.maildir(doc);
         let path = maildir.path_of(&card.file);
-        let text = if with_excerpt {
-            read_article(&path).ok().map(|article| article.text())
-        } else {
-            None
-        };
+        let text = if with_excerpt { self.text_for_excerpt(&path) } else { None };
         Ok(Hit {
             id: card.id.clone(),
             subject: card.subject.clone(),
@@ -182,6 +179,12 @@ impl Summariser<'_> {
             rivals: self.standing.rivals(doc)?,
             path,
         })
+    }
+
+    /// Once time is short, a very long article shows lines from its opening.
+    fn text_for_excerpt(&self, path: &Path) -> Option<String> {
+        let read = if self.snapshot.check_budget().is_ok() { read_article } else { read_opening };
+        Some(read(path).ok()?.text())
     }
 }
 

@@ -16,7 +16,8 @@ use crate::text::{MAX_TERM_BYTES, Word, aliases, is_unspaced, without_colour, wo
 /// An article with no more text than this is affordable, whatever the text is.
 pub(super) const ALWAYS_WHOLE_BYTES: usize = 256 << 10;
 const END_BYTES: usize = 64 << 10;
-/// A longer line is priced in pieces.
+/// Shorter lines are priced together, and a longer one in pieces.
+const MIN_PASSAGE_BYTES: usize = 32;
 const MAX_PASSAGE_BYTES: usize = 1 << 10;
 const MAX_PLAIN_WORD_BYTES: usize = 40;
 
@@ -25,14 +26,16 @@ const MAX_HEADER_BYTES: usize = 16 << 10;
 const MAX_LIST_ITEMS: usize = 2000;
 
 /// Prices are roughly nanoseconds, raised where memory would run out before time does.
-const ALLOWANCE: usize = 1_700_000_000;
-const ALLOWANCE_FOR_NEW_WORDS: usize = 300_000_000;
-const PER_BYTE: usize = 30;
-const PER_TERM: usize = 120;
+const ALLOWANCE: usize = 1_900_000_000;
+const ALLOWANCE_FOR_NEW_WORDS: usize = 400_000_000;
+const PER_BYTE: usize = 20;
+const PER_LINE: usize = 120;
+const PER_TERM: usize = 170;
 const PER_NEW_WORD: usize = 600;
 const PER_TERM_OF_NEW_WORD: usize = 300;
-const PER_NEW_TERM: usize = 3000;
-const PER_BYTE_OF_NEW_TERM: usize = 600;
+const PER_NEW_TERM: usize = 2500;
+const PER_BYTE_OF_NEW_TERM: usize = 330;
+const PER_WORD_PASSED_OVER: usize = 25;
 
 /// Leaves only the text to index, without its colour. Returns whether any was left out.
 pub(super) fn abridge(article: &mut Article) -> bool {
@@ -112,15 +115,24 @@ impl Ledger {
         is_shortened
     }
 
-    fn wants(&self, passage: &str) -> bool {
-        let is_news = |word: Word<'_>| is_plain(word) && !self.words.contains_key(&hash(word.text));
+    fn wants(&mut self, passage: &str) -> bool {
         self.spent < ALLOWANCE
             || self.bytes_ahead < END_BYTES
-            || self.spent < ALLOWANCE + ALLOWANCE_FOR_NEW_WORDS && words(passage).any(is_news)
+            || self.spent < ALLOWANCE + ALLOWANCE_FOR_NEW_WORDS && self.has_new_plain_word(passage)
+    }
+
+    fn has_new_plain_word(&mut self, passage: &str) -> bool {
+        for word in words(passage) {
+            if is_plain(word) && !self.words.contains_key(&hash(word.text)) {
+                return true;
+            }
+            self.spent += PER_WORD_PASSED_OVER;
+        }
+        false
     }
 
     fn charge(&mut self, passage: &str) {
-        self.spent += PER_BYTE * passage.len();
+        self.spent += PER_BYTE * passage.len() + PER_LINE * passage.lines().count();
         for word in words(passage) {
             let terms = match self.words.get(&hash(word.text)) {
                 Some(&terms) => terms,
@@ -166,16 +178,14 @@ fn is_plain(word: Word<'_>) -> bool {
     word.text.len() <= MAX_PLAIN_WORD_BYTES && !word.text.bytes().any(|byte| byte.is_ascii_digit())
 }
 
-/// Lines, or pieces of long ones, cut between words where there are any. Blank lines go with the
-/// line after them.
+/// Whole lines, or pieces of a long one, cut between words where there are any.
 fn passages(mut rest: &str) -> impl Iterator<Item = &str> {
     std::iter::from_fn(move || {
         let window = &rest[..rest.floor_char_boundary(MAX_PASSAGE_BYTES)];
-        let start = window.len() - window.trim_ascii_start().len();
-        let end = memchr::memchr(b'\n', &window.as_bytes()[start..])
-            .map(|at| start + at)
-            .or_else(|| window.rfind(|c: char| c.is_ascii() && !c.is_ascii_alphanumeric()));
-        let (passage, after) = rest.split_at(end.map_or(window.len(), |end| end + 1));
+        let least = window.floor_char_boundary(MIN_PASSAGE_BYTES);
+        let is_punctuation = |c: char| c.is_ascii() && !c.is_ascii_alphanumeric();
+        let last = window[least..].find('\n').or_else(|| window[least..].rfind(is_punctuation));
+        let (passage, after) = rest.split_at(last.map_or(window.len(), |last| least + last + 1));
         rest = after;
         (!passage.is_empty()).then_some(passage)
     })

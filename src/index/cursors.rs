@@ -8,6 +8,9 @@ use tantivy::{DocSet, TERMINATED};
 use super::segment::Segment;
 use super::{Budget, Result};
 
+/// Looking at the clock costs as much as a few steps.
+const STEPS_PER_CHECK: usize = 1024;
+
 /// One term's documents, and its positions in the present one.
 pub(super) struct Cursor {
     postings: SegmentPostings,
@@ -47,6 +50,7 @@ pub(super) struct Phrase(Vec<(u32, usize)>);
 pub(super) struct Cursors<'a> {
     segment: &'a Segment,
     budget: Budget,
+    unchecked_steps: usize,
     cursors: Vec<Cursor>,
     numbers: HashMap<String, usize>,
     rarest_first: Vec<usize>,
@@ -58,6 +62,7 @@ impl<'a> Cursors<'a> {
         Self {
             segment,
             budget,
+            unchecked_steps: 0,
             cursors: Vec::new(),
             numbers: HashMap::default(),
             rarest_first: Vec::new(),
@@ -91,7 +96,7 @@ impl<'a> Cursors<'a> {
             match sought.find(|&found| found > doc) {
                 Some(later) => doc = later,
                 None => {
-                    self.budget.check()?;
+                    self.spend(self.cursors.len())?;
                     self.doc = Some(doc);
                     return Ok(self.doc);
                 }
@@ -109,10 +114,20 @@ impl<'a> Cursors<'a> {
         starts.extend(positions.iter().filter_map(|position| position.checked_sub(offset)));
         for &(offset, cursor) in &phrase.0[1..] {
             let positions = self.cursors[cursor].positions_in(doc);
+            let steps = starts.len() + positions.len();
             starts.retain(|start| positions.binary_search(&(start + offset)).is_ok());
+            self.spend(steps)?;
             if starts.is_empty() {
                 break;
             }
+        }
+        Ok(())
+    }
+
+    fn spend(&mut self, steps: usize) -> Result<()> {
+        self.unchecked_steps += steps;
+        if self.unchecked_steps >= STEPS_PER_CHECK {
+            self.unchecked_steps = 0;
             self.budget.check()?;
         }
         Ok(())

@@ -1,7 +1,6 @@
 //! The runner's own directory: its lock, its worktrees and what its agents write.
 
 use std::fs::{self, File};
-use std::io;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
@@ -9,14 +8,13 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
 
-use fs2::FileExt;
 use rustix::process::{Pid, Signal, kill_process_group};
 use uuid::Uuid;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::{RunError, Runner};
 use crate::archive::ArchiveError;
-use crate::durable::{Access, create_private_dirs, replace_durably};
+use crate::durable::{Access, create_private_dirs, replace_durably, try_lock};
 use crate::git::{Git, NoGit};
 use crate::process::{GRACE, deadline_in, poll};
 use crate::secrets::redact;
@@ -46,14 +44,6 @@ fn home(tasks: &TaskBoard) -> PathBuf {
     tasks.journal_path().with_file_name("runner")
 }
 
-/// `None` if someone else holds it.
-fn try_lock(file: &File) -> io::Result<Option<()>> {
-    match FileExt::try_lock_exclusive(file) {
-        Err(error) if error.kind() == io::ErrorKind::WouldBlock => Ok(None),
-        locked => locked.map(Some),
-    }
-}
-
 impl Workshop {
     /// `None` before the first run.
     pub fn known_id(tasks: &TaskBoard) -> Result<Option<String>, RunError> {
@@ -74,10 +64,12 @@ impl Workshop {
                 .map_err(ArchiveError::writing(&home))
         };
         let (lock, git_lock) = (create("lock")?, create("git-lock")?);
-        try_lock(&lock).map_err(ArchiveError::writing(&home))?.ok_or(RunError::Locked)?;
+        if !try_lock(&lock).map_err(ArchiveError::writing(&home))? {
+            return Err(RunError::Locked);
+        }
         Check::sweep(&runner.temp_dir);
         let start = Instant::now();
-        poll(|| try_lock(&git_lock), || start.elapsed() > ORPHANS_LIMIT || runner.is_interrupted())
+        poll(|| Ok(try_lock(&git_lock)?.then_some(())), || start.elapsed() > ORPHANS_LIMIT || runner.is_interrupted())
             .map_err(ArchiveError::writing(&home))?
             .ok_or(RunError::Locked)?;
         if Self::known_id(tasks)?.is_none() {

@@ -69,9 +69,12 @@ impl Workshop {
         }
         Check::sweep(&runner.temp_dir);
         let start = Instant::now();
-        poll(|| Ok(try_lock(&git_lock)?.then_some(())), || start.elapsed() > ORPHANS_LIMIT || runner.is_interrupted())
-            .map_err(ArchiveError::writing(&home))?
-            .ok_or(RunError::Locked)?;
+        poll(
+            || Ok(try_lock(&git_lock)?.then_some(())),
+            || start.elapsed() > ORPHANS_LIMIT || runner.is_interrupted(),
+        )
+        .map_err(ArchiveError::writing(&home))?
+        .ok_or(RunError::Locked)?;
         if Self::known_id(tasks)?.is_none() {
             replace_durably(
                 &home.join("machine"),

@@ -11,6 +11,9 @@ use crate::tasks::{
     Actor, Detail, Event, EventKind, Provenance, Request, TaskError, TicketId, TicketStatus,
 };
 
+/// Far below the limit on an event's text, so that most tickets need no check.
+const SMALL_BYTES: usize = 16 << 10;
+
 /// What the plan adds to a newcomer's own description.
 struct Arrival {
     place: usize,
@@ -35,9 +38,11 @@ pub(super) fn of<'a>(
     for (node, fresh) in order {
         let awaited = dependencies.added.remove(&node).unwrap_or_default();
         let kept = dependencies.kept.remove(&node).unwrap_or_default();
-        // Whatever can be refused is refused now, before anything is written.
-        Request::new(by, described(newcomers.get(fresh.place)))
-            .into_event(&fresh.id, EventKind::Created)?;
+        // Too much text is refused now, before anything is written.
+        if newcomers.size(fresh.place) > SMALL_BYTES {
+            Request::new(by, described(newcomers.get(fresh.place)))
+                .into_event(&fresh.id, EventKind::Created)?;
+        }
         arrivals.push(Arrival {
             place: fresh.place,
             id: fresh.id.clone(),

@@ -74,6 +74,11 @@ impl Newcomers {
         self.0.len()
     }
 
+    /// At least that of its text, in bytes.
+    pub fn size(&self, place: usize) -> usize {
+        self.0[place].len()
+    }
+
     pub fn get(&self, place: usize) -> Newcomer {
         postcard::from_bytes(&self.0[place]).expect("`push` encoded it")
     }

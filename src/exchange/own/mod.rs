@@ -2,11 +2,11 @@
 
 mod articles;
 mod markdown;
+mod table;
 mod tickets;
 
 pub(super) use articles::{begins_jsonl, read_jsonl, write_jsonl};
 pub(super) use markdown::{begins_markdown, read_markdown, write_markdown};
-pub use tickets::{has_history, write_csv};
-pub(super) use tickets::{
-    has_our_headings, is_our_heading, is_ticket, read_row, read_ticket, without_guard,
-};
+pub use table::{has_history, write_csv};
+pub(super) use table::{has_our_headings, is_our_heading, read_row, without_guard};
+pub(super) use tickets::{is_ticket, read_ticket};

@@ -1,41 +1,12 @@
-//! Tickets as `db-task list` writes them, in CSV or JSON.
+//! A ticket as `db-task list --json` writes it. A row of our CSV is read into the same fields.
 
-use std::io::{self, Write};
-
-use chrono::{DateTime, SecondsFormat, Utc};
+use chrono::{DateTime, Utc};
 use serde::Deserialize;
-use serde::de::DeserializeOwned;
 
 use crate::exchange::item::{Item, ParsedTickets};
 use crate::exchange::json::Fields;
 use crate::exchange::{ImportError, Spot};
-use crate::tasks::{Description, Direction, Relation, Ticket, TicketId, TicketStatus};
-
-const HEADINGS: [&str; 20] = [
-    "ID",
-    "Title",
-    "Status",
-    "Priority",
-    "Owner",
-    "Depends on",
-    "Acceptance",
-    "Spec",
-    "Feature",
-    "Estimate",
-    "Notes",
-    "Created",
-    "URL",
-    "Invariants",
-    "Rollback",
-    "Files",
-    "Directions",
-    "Blocked because",
-    "Imported from",
-    "Imported ID",
-];
-
-/// What a spreadsheet takes for the start of a formula.
-const FORMULA_MARKS: [char; 8] = ['=', '+', '-', '@', '＝', '＋', '－', '＠'];
+use crate::tasks::{Description, Direction, Relation, TicketStatus};
 
 /// The fields of the JSON that are taken, or that follow from the others.
 const KNOWN_KEYS: &str = "title status priority owner dependson blockedreason created imported \
@@ -43,153 +14,32 @@ const KNOWN_KEYS: &str = "title status priority owner dependson blockedreason cr
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-struct Exported {
-    id: String,
-    title: String,
-    status: String,
-    priority: Option<serde_json::Value>,
-    owner: Option<String>,
-    depends_on: Vec<String>,
-    acceptance: String,
-    spec: String,
-    feature: String,
-    estimate: String,
-    notes: String,
-    created: Option<DateTime<Utc>>,
-    invariants: Vec<String>,
-    rollback: String,
-    files: Vec<String>,
-    directions: Vec<Direction>,
-    blocked_reason: Option<String>,
-    imported: Option<ImportedFrom>,
+pub(super) struct Exported {
+    pub id: String,
+    pub title: String,
+    pub status: String,
+    pub priority: Option<serde_json::Value>,
+    pub owner: Option<String>,
+    pub depends_on: Vec<String>,
+    pub acceptance: String,
+    pub spec: String,
+    pub feature: String,
+    pub estimate: String,
+    pub notes: String,
+    pub created: Option<DateTime<Utc>>,
+    pub invariants: Vec<String>,
+    pub rollback: String,
+    pub files: Vec<String>,
+    pub directions: Vec<Direction>,
+    pub blocked_reason: Option<String>,
+    pub imported: Option<ImportedFrom>,
 }
 
 #[derive(Deserialize)]
-struct ImportedFrom {
-    source: String,
-    id: Option<String>,
-    url: Option<String>,
-}
-
-/// Writes a table that a spreadsheet opens, and that can be imported again.
-pub fn write_csv(tickets: &[&Ticket], out: &mut dyn Write) -> io::Result<()> {
-    let mut table =
-        csv::WriterBuilder::new().quote_style(csv::QuoteStyle::Always).from_writer(Vec::new());
-    table.write_record(HEADINGS)?;
-    for ticket in tickets {
-        let text = &ticket.description;
-        let origin = ticket.origin.as_ref();
-        let depends_on: Vec<_> = ticket.depends_on.iter().map(TicketId::as_str).collect();
-        let created = ticket.created.map(|it| it.to_rfc3339_opts(SecondsFormat::AutoSi, true));
-        let cells = [
-            ticket.id.as_str(),
-            &text.title,
-            ticket.status.as_str(),
-            &ticket.priority.to_string(),
-            ticket.owner.as_ref().map_or("", |owner| owner.as_str()),
-            &depends_on.join(", "),
-            &text.acceptance,
-            &text.spec,
-            &text.feature,
-            &text.estimate,
-            &text.notes,
-            &created.unwrap_or_default(),
-            origin.and_then(|origin| origin.url.as_deref()).unwrap_or_default(),
-            &list_cell(&text.invariants)?,
-            &text.rollback,
-            &list_cell(&text.files)?,
-            &list_cell(&ticket.directions)?,
-            ticket.blocked_reason.as_deref().unwrap_or_default(),
-            origin.map_or("", |origin| &origin.source),
-            origin.and_then(|origin| origin.id.as_deref()).unwrap_or_default(),
-        ];
-        table.write_record(cells.map(guarded))?;
-    }
-    out.write_all(&table.into_inner().map_err(|error| error.into_error())?)
-}
-
-/// Whether a ticket has a review, a verdict or a batch, which a table of tickets does not carry.
-pub fn has_history(ticket: &Ticket) -> bool {
-    ticket.verification.is_some()
-        || ticket.reviewer.is_some()
-        || ticket.checkpoint.is_some()
-        || !ticket.setbacks.is_empty()
-        || ticket.batch.is_some()
-        || ticket.as_batch.is_some()
-}
-
-fn list_cell(items: &[impl serde::Serialize]) -> serde_json::Result<String> {
-    if items.is_empty() { Ok(String::new()) } else { serde_json::to_string(items) }
-}
-
-/// Apostrophes are looked through, so that a text that begins with one keeps it.
-fn needs_guard(text: &str) -> bool {
-    let is_padding = |c: char| c == '\'' || c.is_whitespace() || c.is_control();
-    text.trim_start_matches(is_padding).starts_with(FORMULA_MARKS)
-}
-
-/// An apostrophe keeps a spreadsheet from running a cell.
-fn guarded(text: &str) -> String {
-    let guard = if needs_guard(text) { "'" } else { "" };
-    format!("{guard}{}", text.replace('\0', "\u{fffd}"))
-}
-
-pub fn without_guard(cell: &str) -> &str {
-    cell.strip_prefix('\'').filter(|rest| needs_guard(rest)).unwrap_or(cell)
-}
-
-pub fn is_our_heading(heading: &str) -> bool {
-    HEADINGS.iter().any(|ours| heading.eq_ignore_ascii_case(ours))
-}
-
-pub fn has_our_headings(headings: &[String]) -> bool {
-    HEADINGS.iter().all(|ours| headings.iter().any(|heading| heading.eq_ignore_ascii_case(ours)))
-}
-
-/// `created` is read by the caller, since a spreadsheet may have written it in its own way.
-pub fn read_row<'a>(
-    spot: &Spot,
-    cell: impl Fn(&str) -> &'a str,
-    created: Option<DateTime<Utc>>,
-    parsed: &mut ParsedTickets,
-) -> Result<Item, ImportError> {
-    let text = |heading| cell(heading).to_owned();
-    let filled = |heading| Some(text(heading)).filter(|text| !text.is_empty());
-    let names = cell("Depends on").split([',', ' ']).filter(|name| !name.is_empty());
-    let source = filled("Imported from").or_else(|| filled("URL").map(|_| "csv".to_owned()));
-    let exported = Exported {
-        id: text("ID"),
-        title: text("Title"),
-        status: text("Status"),
-        priority: filled("Priority").map(Into::into),
-        owner: filled("Owner"),
-        depends_on: names.map(str::to_owned).collect(),
-        acceptance: text("Acceptance"),
-        spec: text("Spec"),
-        feature: text("Feature"),
-        estimate: text("Estimate"),
-        notes: text("Notes"),
-        created,
-        invariants: list_in(spot, cell("Invariants"))?,
-        rollback: text("Rollback"),
-        files: list_in(spot, cell("Files"))?,
-        directions: list_in(spot, cell("Directions"))?,
-        blocked_reason: filled("Blocked because"),
-        imported: source.map(|source| ImportedFrom {
-            source,
-            id: filled("Imported ID"),
-            url: filled("URL"),
-        }),
-    };
-    exported.into_item(spot, parsed)
-}
-
-fn list_in<T: DeserializeOwned>(spot: &Spot, cell: &str) -> Result<Vec<T>, ImportError> {
-    if cell.trim().is_empty() {
-        return Ok(Vec::new());
-    }
-    serde_json::from_str(cell)
-        .map_err(|_| spot.bad(format!("{cell:.40} should be a JSON list, as db-task writes it")))
+pub(super) struct ImportedFrom {
+    pub source: String,
+    pub id: Option<String>,
+    pub url: Option<String>,
 }
 
 pub fn is_ticket(fields: &Fields) -> bool {
@@ -209,7 +59,7 @@ pub fn read_ticket(
 }
 
 impl Exported {
-    fn into_item(self, spot: &Spot, parsed: &mut ParsedTickets) -> Result<Item, ImportError> {
+    pub fn into_item(self, spot: &Spot, parsed: &mut ParsedTickets) -> Result<Item, ImportError> {
         let Self { id, title, feature, estimate, spec, acceptance, notes, .. } = self;
         let id = id.trim();
         let born = self.created.map(|date| date.to_string()).unwrap_or_default();

@@ -29,7 +29,11 @@ impl Cursor {
 
     /// The first document from `doc` on.
     fn seek(&mut self, doc: u32) -> u32 {
-        if self.postings.doc() < doc { self.postings.seek(doc) } else { self.postings.doc() }
+        // It is often the very next, which is quicker to reach than to search for.
+        if self.postings.doc() < doc && self.postings.advance() < doc {
+            self.postings.seek(doc);
+        }
+        self.postings.doc()
     }
 
     pub fn positions_in(&mut self, doc: u32) -> &[u32] {

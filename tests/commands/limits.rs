@@ -67,8 +67,13 @@ fn endless_words_are_found_by_their_start() {
 #[test]
 fn a_query_that_would_run_on_is_refused() {
     let sandbox = Sandbox::new();
-    deliver_many(&sandbox, 500, |_| format!("Subject: {}", "e".repeat(900)), "text");
-    let slow = [r#"subject:"/(.?){201}(.*e){20}#/""#; 8].join(" or ");
+    let headers = |number| {
+        let mut random = fastrand::Rng::with_seed(number as u64);
+        format!("Subject: {}", (0..900).map(|_| random.lowercase()).collect::<String>())
+    };
+    deliver_many(&sandbox, 500, headers, "text");
+    // On random letters no two states of its automaton are alike, so caching them does not help.
+    let slow = [r#"subject:"/[a-m].{200}[^a-z]/""#; 32].join(" or ");
     assert_snapshot!(sandbox.db_search(&[&slow]), @"
     exit: 20
     stderr:

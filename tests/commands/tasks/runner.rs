@@ -221,7 +221,7 @@ fn only_a_merge_that_is_clean_and_passes_reaches_the_target() {
         r#"add Same; add Same; add Left; add Right; add Overlaps; add Hooked
         printf '#!/bin/sh\n! grep -q Hooked "$1" || { echo "The hook says no."; exit 1; }\n' > .git/hooks/commit-msg; chmod +x .git/hooks/commit-msg
         script 'TASK-[12]:implement) work same;; TASK-3:implement) work left;; TASK-4:implement) work right $round;; TASK-5:implement) work README;;
-            TASK-2:qa) merged 1;; TASK-4:qa) merged 3;;' 'merged() { until db-task show TASK-$1 | grep -q "Status: done"; do sleep 0.1; done; }'
+            TASK-[23]:qa) merged 1;; TASK-4:qa) merged 3;;' 'merged() { until db-task show TASK-$1 | grep -q "Status: done"; do sleep 0.1; done; }'
         echo mine >> README; run --jobs 6 --attempts 1 | sort; cat README; git ls-files | xargs; git branch --format='%(refname:short)' | xargs"#,
     );
     assert_snapshot!(steady(&run), @"

@@ -43,6 +43,9 @@ _db__task() {
             db__task,iteration)
                 cmd="db__task__subcmd__iteration"
                 ;;
+            db__task,join)
+                cmd="db__task__subcmd__join"
+                ;;
             db__task,list)
                 cmd="db__task__subcmd__list"
                 ;;
@@ -128,7 +131,7 @@ _db__task() {
 
     case "${cmd}" in
         db__task)
-            opts="-h -V --author --by --project-key --json --help --version init add move assign edit list show log next verify steer checkpoint run iteration batch check doctor ship render migrate repair"
+            opts="-h -V --author --by --project-key --json --help --version init add move assign edit list show log next verify steer checkpoint run iteration batch check doctor ship render migrate join repair"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1081,6 +1084,40 @@ _db__task() {
             fi
             case "${prev}" in
                 --lease-seconds)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --by)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --author)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --project-key)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        db__subcmd__task__subcmd__join)
+            opts="-h --from --separate --author --by --project-key --json --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --from)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --separate)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;

@@ -49,6 +49,7 @@ complete -c db-task -n "__fish_db_task_needs_command" -f -a "doctor" -d 'Find st
 complete -c db-task -n "__fish_db_task_needs_command" -f -a "ship" -d 'Say whether a release may go out: CLEAR, BLOCKED or CANNOT EVALUATE'
 complete -c db-task -n "__fish_db_task_needs_command" -f -a "render" -d 'Write BOARD.md, a copy of the journal and any ROADMAP.md into the checkout'
 complete -c db-task -n "__fish_db_task_needs_command" -f -a "migrate" -d 'Adopt a hand-written board or another journal as this project\'s board'
+complete -c db-task -n "__fish_db_task_needs_command" -f -a "join" -d 'Add to the board all that a second journal has, renumbering ids that collide'
 complete -c db-task -n "__fish_db_task_needs_command" -f -a "repair" -d 'Make a damaged journal usable again, keeping the original'
 complete -c db-task -n "__fish_db_task_using_subcommand init" -l preset -d 'Which gates apply: default (all), solo (claim, then close), app-team (all, with roles) or batches' -r
 complete -c db-task -n "__fish_db_task_using_subcommand init" -l prefix -d 'The start of new ids [default: TASK]' -r
@@ -311,6 +312,12 @@ complete -c db-task -n "__fish_db_task_using_subcommand migrate" -l by -l author
 complete -c db-task -n "__fish_db_task_using_subcommand migrate" -l project-key -d 'The project [default: from this git repository\'s origin]' -r
 complete -c db-task -n "__fish_db_task_using_subcommand migrate" -l json -d 'Print JSON'
 complete -c db-task -n "__fish_db_task_using_subcommand migrate" -s h -l help -d 'Print help'
+complete -c db-task -n "__fish_db_task_using_subcommand join" -l from -d 'Join the journal under this key, and find its articles from now on' -r
+complete -c db-task -n "__fish_db_task_using_subcommand join" -l separate -d 'Join nothing: this earlier key of the checkout is another project\'s' -r
+complete -c db-task -n "__fish_db_task_using_subcommand join" -l by -l author -d 'Who is acting [default: the article author; in a linked worktree, with its name]' -r
+complete -c db-task -n "__fish_db_task_using_subcommand join" -l project-key -d 'The project [default: from this git repository\'s origin]' -r
+complete -c db-task -n "__fish_db_task_using_subcommand join" -l json -d 'Print JSON'
+complete -c db-task -n "__fish_db_task_using_subcommand join" -s h -l help -d 'Print help'
 complete -c db-task -n "__fish_db_task_using_subcommand repair" -l by -l author -d 'Who is acting [default: the article author; in a linked worktree, with its name]' -r
 complete -c db-task -n "__fish_db_task_using_subcommand repair" -l project-key -d 'The project [default: from this git repository\'s origin]' -r
 complete -c db-task -n "__fish_db_task_using_subcommand repair" -l json -d 'Print JSON'

@@ -40,6 +40,9 @@ _dev__board() {
             dev__board,notmuch-config)
                 cmd="dev__board__subcmd__notmuch__subcmd__config"
                 ;;
+            dev__board,purge)
+                cmd="dev__board__subcmd__purge"
+                ;;
             dev__board,reindex)
                 cmd="dev__board__subcmd__reindex"
                 ;;
@@ -59,7 +62,7 @@ _dev__board() {
 
     case "${cmd}" in
         dev__board)
-            opts="-h -V --board --project-key --all --json --help --version setup serve sync import export check reindex notmuch-config hook mcp manual completions"
+            opts="-h -V --board --project-key --all --json --help --version setup serve sync purge import export check reindex notmuch-config hook mcp manual completions"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -184,7 +187,7 @@ _dev__board() {
             fi
             case "${prev}" in
                 --format)
-                    COMPREPLY=($(compgen -W "mbox eml markdown taskwarrior beads github csv" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "mbox eml markdown taskwarrior beads github json csv" -- "${cur}"))
                     return 0
                     ;;
                 --map)
@@ -233,6 +236,32 @@ _dev__board() {
             return 0
             ;;
         dev__subcmd__board__subcmd__mcp)
+            opts="-h --directory --board --project-key --all --json --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --directory)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --board)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --project-key)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        dev__subcmd__board__subcmd__notmuch__subcmd__config)
             opts="-h --board --project-key --all --json --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
@@ -254,8 +283,8 @@ _dev__board() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
-        dev__subcmd__board__subcmd__notmuch__subcmd__config)
-            opts="-h --board --project-key --all --json --help"
+        dev__subcmd__board__subcmd__purge)
+            opts="-y -h --yes --dry-run --board --project-key --all --json --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -351,7 +380,7 @@ _dev__board() {
             return 0
             ;;
         dev__subcmd__board__subcmd__sync)
-            opts="-h --remote --name --forget --take-remote-tasks --background --board --project-key --all --json --help"
+            opts="-h --remote --name --branch --forget --take-remote-tasks --allow-secrets --background --board --project-key --all --json --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -362,6 +391,10 @@ _dev__board() {
                     return 0
                     ;;
                 --name)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --branch)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;

@@ -26,13 +26,14 @@ end
 
 complete -c dev-board -n "__fish_dev_board_needs_command" -l board -d 'The board within the project' -r
 complete -c dev-board -n "__fish_dev_board_needs_command" -l project-key -d 'The project [default: from this git repository\'s origin]' -r
-complete -c dev-board -n "__fish_dev_board_needs_command" -l all -d 'Cover every project, as check and reindex do unless given --project-key'
+complete -c dev-board -n "__fish_dev_board_needs_command" -l all -d 'Cover every project, as check, purge and reindex do unless given --project-key'
 complete -c dev-board -n "__fish_dev_board_needs_command" -l json -d 'Print JSON'
 complete -c dev-board -n "__fish_dev_board_needs_command" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c dev-board -n "__fish_dev_board_needs_command" -s V -l version -d 'Print version'
 complete -c dev-board -n "__fish_dev_board_needs_command" -f -a "setup" -d 'Install the hook, the MCP server and the skill for coding agents'
 complete -c dev-board -n "__fish_dev_board_needs_command" -f -a "serve" -d 'Show the articles and the task board in a browser, read-only'
 complete -c dev-board -n "__fish_dev_board_needs_command" -f -a "sync" -d 'Exchange this project\'s articles and tickets with other machines, through a git repository'
+complete -c dev-board -n "__fish_dev_board_needs_command" -f -a "purge" -d 'Mask a leaked string, given on standard input, here and on every machine that syncs'
 complete -c dev-board -n "__fish_dev_board_needs_command" -f -a "import" -d 'Add articles from mail and Markdown, and tickets from Taskwarrior, beads, GitHub or CSV'
 complete -c dev-board -n "__fish_dev_board_needs_command" -f -a "export" -d 'Write this project\'s articles, stale ones too, to standard output'
 complete -c dev-board -n "__fish_dev_board_needs_command" -f -a "check" -d 'Report files that are not mail, duplicate ids, absent parents, abandoned drafts, rival corrections and strays'
@@ -48,31 +49,41 @@ complete -c dev-board -n "__fish_dev_board_using_subcommand setup" -l project-ke
 complete -c dev-board -n "__fish_dev_board_using_subcommand setup" -l user -d 'Install for all of your projects, and not just this one'
 complete -c dev-board -n "__fish_dev_board_using_subcommand setup" -l remove -d 'Take out what setup put in'
 complete -c dev-board -n "__fish_dev_board_using_subcommand setup" -l dry-run -d 'Say what would change, and change nothing'
-complete -c dev-board -n "__fish_dev_board_using_subcommand setup" -l all -d 'Cover every project, as check and reindex do unless given --project-key'
+complete -c dev-board -n "__fish_dev_board_using_subcommand setup" -l all -d 'Cover every project, as check, purge and reindex do unless given --project-key'
 complete -c dev-board -n "__fish_dev_board_using_subcommand setup" -l json -d 'Print JSON'
 complete -c dev-board -n "__fish_dev_board_using_subcommand setup" -s h -l help -d 'Print help'
 complete -c dev-board -n "__fish_dev_board_using_subcommand serve" -l port -d 'The port on 127.0.0.1; 0 takes any [default: 7411 if it is free]' -r
 complete -c dev-board -n "__fish_dev_board_using_subcommand serve" -l board -d 'The board within the project' -r
 complete -c dev-board -n "__fish_dev_board_using_subcommand serve" -l project-key -d 'The project [default: from this git repository\'s origin]' -r
-complete -c dev-board -n "__fish_dev_board_using_subcommand serve" -l all -d 'Cover every project, as check and reindex do unless given --project-key'
+complete -c dev-board -n "__fish_dev_board_using_subcommand serve" -l all -d 'Cover every project, as check, purge and reindex do unless given --project-key'
 complete -c dev-board -n "__fish_dev_board_using_subcommand serve" -l json -d 'Print JSON'
 complete -c dev-board -n "__fish_dev_board_using_subcommand serve" -s h -l help -d 'Print help'
 complete -c dev-board -n "__fish_dev_board_using_subcommand sync" -l remote -d 'Use this git repository from now on; whoever can read it can read every article and ticket' -r
 complete -c dev-board -n "__fish_dev_board_using_subcommand sync" -l name -d 'What the project is called on the remote [default: its key]' -r
+complete -c dev-board -n "__fish_dev_board_using_subcommand sync" -l branch -d 'Keep the project on a branch, for a host that takes no other refs [default: dev-board/NAME/log, which other machines find by themselves]' -r
 complete -c dev-board -n "__fish_dev_board_using_subcommand sync" -l board -d 'The board within the project' -r
 complete -c dev-board -n "__fish_dev_board_using_subcommand sync" -l project-key -d 'The project [default: from this git repository\'s origin]' -r
 complete -c dev-board -n "__fish_dev_board_using_subcommand sync" -l forget -d 'Stop using the saved remote, and change nothing else'
 complete -c dev-board -n "__fish_dev_board_using_subcommand sync" -l take-remote-tasks -d 'If the task boards have separate histories, set this machine\'s aside and take the remote\'s'
+complete -c dev-board -n "__fish_dev_board_using_subcommand sync" -l allow-secrets -d 'Also send articles and task events that look as if they hold a key, token or password'
 complete -c dev-board -n "__fish_dev_board_using_subcommand sync" -l background -d 'For a post or a hook, which does not wait'
-complete -c dev-board -n "__fish_dev_board_using_subcommand sync" -l all -d 'Cover every project, as check and reindex do unless given --project-key'
+complete -c dev-board -n "__fish_dev_board_using_subcommand sync" -l all -d 'Cover every project, as check, purge and reindex do unless given --project-key'
 complete -c dev-board -n "__fish_dev_board_using_subcommand sync" -l json -d 'Print JSON'
 complete -c dev-board -n "__fish_dev_board_using_subcommand sync" -s h -l help -d 'Print help'
+complete -c dev-board -n "__fish_dev_board_using_subcommand purge" -l board -d 'The board within the project' -r
+complete -c dev-board -n "__fish_dev_board_using_subcommand purge" -l project-key -d 'The project [default: from this git repository\'s origin]' -r
+complete -c dev-board -n "__fish_dev_board_using_subcommand purge" -s y -l yes -d 'Do not ask first'
+complete -c dev-board -n "__fish_dev_board_using_subcommand purge" -l dry-run -d 'Show what would be masked, and change nothing'
+complete -c dev-board -n "__fish_dev_board_using_subcommand purge" -l all -d 'Cover every project, as check, purge and reindex do unless given --project-key'
+complete -c dev-board -n "__fish_dev_board_using_subcommand purge" -l json -d 'Print JSON'
+complete -c dev-board -n "__fish_dev_board_using_subcommand purge" -s h -l help -d 'Print help'
 complete -c dev-board -n "__fish_dev_board_using_subcommand import" -l format -d 'What they hold [default: what each looks like]' -r -f -a "mbox\t'Many mails in one file'
 eml\t'One mail in each file, as in a Maildir'
-markdown\t'Notes or decision records'
+markdown\t'Notes, decision records, or the output of `dev-board export --format markdown`'
 taskwarrior\t'The output of `task export`'
 beads\t'The output of `bd export`'
 github\t'The output of `gh issue list --json`'
+json\t'The output of `dev-board export --format jsonl` or `db-task list --json`'
 csv\t'A table from Jira, Linear, Notion or a spreadsheet'"
 complete -c dev-board -n "__fish_dev_board_using_subcommand import" -l map -d 'For a CSV: FIELD=COLUMN says what a column holds, and VALUE=STATUS what a status means; may be repeated' -r
 complete -c dev-board -n "__fish_dev_board_using_subcommand import" -l board -d 'The board within the project' -r
@@ -80,51 +91,52 @@ complete -c dev-board -n "__fish_dev_board_using_subcommand import" -l project-k
 complete -c dev-board -n "__fish_dev_board_using_subcommand import" -l redact -d 'Mask keys, tokens and passwords instead of refusing the article'
 complete -c dev-board -n "__fish_dev_board_using_subcommand import" -l allow-secrets -d 'Deliver text that looks like a key, token or password'
 complete -c dev-board -n "__fish_dev_board_using_subcommand import" -l dry-run -d 'Say what would be added, and write nothing'
-complete -c dev-board -n "__fish_dev_board_using_subcommand import" -l all -d 'Cover every project, as check and reindex do unless given --project-key'
+complete -c dev-board -n "__fish_dev_board_using_subcommand import" -l all -d 'Cover every project, as check, purge and reindex do unless given --project-key'
 complete -c dev-board -n "__fish_dev_board_using_subcommand import" -l json -d 'Print JSON'
 complete -c dev-board -n "__fish_dev_board_using_subcommand import" -s h -l help -d 'Print help (see more with \'--help\')'
-complete -c dev-board -n "__fish_dev_board_using_subcommand export" -l format -d 'How to write them' -r -f -a "mbox\t'Their exact bytes, which can be imported again'
+complete -c dev-board -n "__fish_dev_board_using_subcommand export" -l format -d 'How to write them' -r -f -a "mbox\t'Their exact bytes'
 jsonl\t'One JSON object a line'
 markdown\t'One document, to read'"
 complete -c dev-board -n "__fish_dev_board_using_subcommand export" -l board -d 'The board within the project' -r
 complete -c dev-board -n "__fish_dev_board_using_subcommand export" -l project-key -d 'The project [default: from this git repository\'s origin]' -r
-complete -c dev-board -n "__fish_dev_board_using_subcommand export" -l all -d 'Cover every project, as check and reindex do unless given --project-key'
+complete -c dev-board -n "__fish_dev_board_using_subcommand export" -l all -d 'Cover every project, as check, purge and reindex do unless given --project-key'
 complete -c dev-board -n "__fish_dev_board_using_subcommand export" -l json -d 'Print JSON'
 complete -c dev-board -n "__fish_dev_board_using_subcommand export" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c dev-board -n "__fish_dev_board_using_subcommand check" -l board -d 'The board within the project' -r
 complete -c dev-board -n "__fish_dev_board_using_subcommand check" -l project-key -d 'The project [default: from this git repository\'s origin]' -r
-complete -c dev-board -n "__fish_dev_board_using_subcommand check" -l all -d 'Cover every project, as check and reindex do unless given --project-key'
+complete -c dev-board -n "__fish_dev_board_using_subcommand check" -l all -d 'Cover every project, as check, purge and reindex do unless given --project-key'
 complete -c dev-board -n "__fish_dev_board_using_subcommand check" -l json -d 'Print JSON'
 complete -c dev-board -n "__fish_dev_board_using_subcommand check" -s h -l help -d 'Print help'
 complete -c dev-board -n "__fish_dev_board_using_subcommand reindex" -l board -d 'The board within the project' -r
 complete -c dev-board -n "__fish_dev_board_using_subcommand reindex" -l project-key -d 'The project [default: from this git repository\'s origin]' -r
-complete -c dev-board -n "__fish_dev_board_using_subcommand reindex" -l all -d 'Cover every project, as check and reindex do unless given --project-key'
+complete -c dev-board -n "__fish_dev_board_using_subcommand reindex" -l all -d 'Cover every project, as check, purge and reindex do unless given --project-key'
 complete -c dev-board -n "__fish_dev_board_using_subcommand reindex" -l json -d 'Print JSON'
 complete -c dev-board -n "__fish_dev_board_using_subcommand reindex" -s h -l help -d 'Print help'
 complete -c dev-board -n "__fish_dev_board_using_subcommand notmuch-config" -l board -d 'The board within the project' -r
 complete -c dev-board -n "__fish_dev_board_using_subcommand notmuch-config" -l project-key -d 'The project [default: from this git repository\'s origin]' -r
-complete -c dev-board -n "__fish_dev_board_using_subcommand notmuch-config" -l all -d 'Cover every project, as check and reindex do unless given --project-key'
+complete -c dev-board -n "__fish_dev_board_using_subcommand notmuch-config" -l all -d 'Cover every project, as check, purge and reindex do unless given --project-key'
 complete -c dev-board -n "__fish_dev_board_using_subcommand notmuch-config" -l json -d 'Print JSON'
 complete -c dev-board -n "__fish_dev_board_using_subcommand notmuch-config" -s h -l help -d 'Print help'
 complete -c dev-board -n "__fish_dev_board_using_subcommand hook" -l board -d 'The board within the project' -r
 complete -c dev-board -n "__fish_dev_board_using_subcommand hook" -l project-key -d 'The project [default: from this git repository\'s origin]' -r
-complete -c dev-board -n "__fish_dev_board_using_subcommand hook" -l all -d 'Cover every project, as check and reindex do unless given --project-key'
+complete -c dev-board -n "__fish_dev_board_using_subcommand hook" -l all -d 'Cover every project, as check, purge and reindex do unless given --project-key'
 complete -c dev-board -n "__fish_dev_board_using_subcommand hook" -l json -d 'Print JSON'
 complete -c dev-board -n "__fish_dev_board_using_subcommand hook" -s h -l help -d 'Print help'
+complete -c dev-board -n "__fish_dev_board_using_subcommand mcp" -l directory -d 'The checkout to serve, for a host that starts servers elsewhere' -r -F
 complete -c dev-board -n "__fish_dev_board_using_subcommand mcp" -l board -d 'The board within the project' -r
 complete -c dev-board -n "__fish_dev_board_using_subcommand mcp" -l project-key -d 'The project [default: from this git repository\'s origin]' -r
-complete -c dev-board -n "__fish_dev_board_using_subcommand mcp" -l all -d 'Cover every project, as check and reindex do unless given --project-key'
+complete -c dev-board -n "__fish_dev_board_using_subcommand mcp" -l all -d 'Cover every project, as check, purge and reindex do unless given --project-key'
 complete -c dev-board -n "__fish_dev_board_using_subcommand mcp" -l json -d 'Print JSON'
 complete -c dev-board -n "__fish_dev_board_using_subcommand mcp" -s h -l help -d 'Print help'
 complete -c dev-board -n "__fish_dev_board_using_subcommand manual" -l dir -d 'Instead, write the files of all four commands into this directory' -r -F
 complete -c dev-board -n "__fish_dev_board_using_subcommand manual" -l board -d 'The board within the project' -r
 complete -c dev-board -n "__fish_dev_board_using_subcommand manual" -l project-key -d 'The project [default: from this git repository\'s origin]' -r
-complete -c dev-board -n "__fish_dev_board_using_subcommand manual" -l all -d 'Cover every project, as check and reindex do unless given --project-key'
+complete -c dev-board -n "__fish_dev_board_using_subcommand manual" -l all -d 'Cover every project, as check, purge and reindex do unless given --project-key'
 complete -c dev-board -n "__fish_dev_board_using_subcommand manual" -l json -d 'Print JSON'
 complete -c dev-board -n "__fish_dev_board_using_subcommand manual" -s h -l help -d 'Print help'
 complete -c dev-board -n "__fish_dev_board_using_subcommand completions" -l dir -d 'Instead, write the files of all four commands into this directory' -r -F
 complete -c dev-board -n "__fish_dev_board_using_subcommand completions" -l board -d 'The board within the project' -r
 complete -c dev-board -n "__fish_dev_board_using_subcommand completions" -l project-key -d 'The project [default: from this git repository\'s origin]' -r
-complete -c dev-board -n "__fish_dev_board_using_subcommand completions" -l all -d 'Cover every project, as check and reindex do unless given --project-key'
+complete -c dev-board -n "__fish_dev_board_using_subcommand completions" -l all -d 'Cover every project, as check, purge and reindex do unless given --project-key'
 complete -c dev-board -n "__fish_dev_board_using_subcommand completions" -l json -d 'Print JSON'
 complete -c dev-board -n "__fish_dev_board_using_subcommand completions" -s h -l help -d 'Print help'

@@ -71,7 +71,7 @@ impl<'a> Inbox<'a> {
         let size = mail.len();
         let checksum = crc32fast::hash(&mail);
         let Some(screened) = self.screen(spot, mail, &board) else { return Ok(()) };
-        // Masking changes the id of a mail that has none of its own.
+        // Mail without an id is known by its bytes, which the header that allows a secret changes.
         let is_unchanged =
             screened.bytes().len() == size && crc32fast::hash(screened.bytes()) == checksum;
         let id =

@@ -60,10 +60,11 @@ impl Label {
 
     /// Whether two logs are known to be of different projects.
     pub fn contradicts(&self, other: &Self) -> bool {
-        fn differ<T: PartialEq>(a: Option<T>, b: Option<T>) -> bool {
+        fn differ<T: PartialEq>(a: Option<&T>, b: Option<&T>) -> bool {
             a.is_some() && b.is_some() && a != b
         }
-        differ(self.project.as_ref(), other.project.as_ref()) || differ(self.origin, other.origin)
+        differ(self.project.as_ref(), other.project.as_ref())
+            || differ(self.origin.as_ref(), other.origin.as_ref())
     }
 }
 

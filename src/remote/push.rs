@@ -59,7 +59,7 @@ impl Log {
         fill(&mut draft);
         let commit = draft.finish().map_err(|error| self.mirror.discard(error))?;
         self.last_pushed = Some(commit.id);
-        let pushed = self.update(self.refs.target().clone(), &Update::Extend(commit))?;
+        let pushed = self.update(&self.refs.target().clone(), &Update::Extend(commit))?;
         if pushed == Pushed::Outrun && self.purges_blob() != purges {
             return Err(RemoteError::Purged);
         }
@@ -81,11 +81,11 @@ impl Log {
         let first = self.refs.first.clone();
         let target = self.refs.target_of_purge().clone();
         // `purged-log` counts only once `log` is closed, so that step is the one that decides.
-        if self.update(target, &Update::Replace(commit))? == Pushed::Accepted
+        if self.update(&target, &Update::Replace(commit))? == Pushed::Accepted
             && !self.refs.is_on_branch()
             && first.object != Update::Close.object()
         {
-            self.update(first, &Update::Close)?;
+            self.update(&first, &Update::Close)?;
         }
         self.fetch()
     }
@@ -95,9 +95,9 @@ impl Log {
         while self.refs.branch.object.is_some() && self.purges_blob().is_some() {
             let purged = self.refs.purged.commit.as_ref().and_then(|commit| commit.label.as_ref());
             if self.refs.first.commit.is_some() {
-                self.update(self.refs.first.clone(), &Update::Close)?;
+                self.update(&self.refs.first.clone(), &Update::Close)?;
             } else if purged.is_some_and(|label| label.purges != self.purges_blob()) {
-                self.update(self.refs.purged.clone(), &Update::Delete)?;
+                self.update(&self.refs.purged.clone(), &Update::Delete)?;
             } else {
                 break;
             }
@@ -113,10 +113,10 @@ impl Log {
         Ok(Draft::start(self.mirror.git(), parent, label).map_err(NoGit::from)?)
     }
 
-    fn update(&mut self, target: Ref, update: &Update) -> Result<Pushed, RemoteError> {
+    fn update(&mut self, target: &Ref, update: &Update) -> Result<Pushed, RemoteError> {
         let tip = self.tip();
         for attempt in 1.. {
-            let (cause, is_stalled) = match self.send(&target, update)? {
+            let (cause, is_stalled) = match self.send(target, update)? {
                 Transfer::Done { .. } => break,
                 Transfer::Failed { cause } => (cause, false),
                 Transfer::Stalled { cause } => (cause, true),

@@ -207,10 +207,10 @@ fn refresh(
 ) -> Result<bool, ArchiveError> {
     let now = SystemTime::now();
     let stamps = maildir.stamps()?;
-    let is_due = !listing
+    let is_due = listing
         .inspected
         .and_then(|time| now.duration_since(time).ok())
-        .is_some_and(|age| age < INSPECTION_INTERVAL);
+        .is_none_or(|age| age >= INSPECTION_INTERVAL);
     let inspects = is_due || listing.files.len() <= ALWAYS_INSPECTED;
     let is_same_directory = listing.stamps == Some(stamps);
     if is_same_directory && !inspects {

@@ -273,12 +273,8 @@ impl Syncer {
         }
         let is_replaced = holdings.learn(log, &mut synced.refused)? || synced.purged.is_some();
         // What has arrived is delivered first: a remote may only let us read.
-        receive(
-            &mut holdings,
-            log,
-            if is_replaced { History::Replaced } else { History::Continued },
-            synced,
-        )?;
+        let history = if is_replaced { History::Replaced } else { History::Continued };
+        receive(&mut holdings, log, history, &purges, synced)?;
         let sender =
             Sender { holdings: &mut holdings, log, purges: &purges, secrets: self.secrets, synced };
         let refusal = match sender.send_all() {
@@ -288,7 +284,7 @@ impl Syncer {
             other => Ok(other?),
         };
         // Other machines may have pushed meanwhile.
-        receive(&mut holdings, log, History::Continued, synced)?;
+        receive(&mut holdings, log, History::Continued, &purges, synced)?;
         holdings.store(&directory)?;
 
         self.exchange_tasks(log, synced)?;

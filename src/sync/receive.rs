@@ -12,6 +12,7 @@ use crate::archive::{ArchiveError, Courier, MAX_FILE_BYTES, Places, read_mail};
 use crate::article::{Article, Screened};
 use crate::durable::{Access, replace_durably};
 use crate::names::{BoardName, MessageId, ProjectKey};
+use crate::purge::Purges;
 use crate::remote::{Log, Oid, RemoteError};
 
 /// Whether the remote's log goes on from what this machine knew of it.
@@ -78,6 +79,7 @@ pub(super) fn receive(
     holdings: &mut Holdings<'_>,
     log: &Log,
     history: History,
+    purges: &Purges,
     synced: &mut Synced,
 ) -> Result<(), RemoteError> {
     let missing = holdings.missing();
@@ -105,7 +107,7 @@ pub(super) fn receive(
             && (is_cut || article.id.generated_at().is_some())
         {
             if !is_cut {
-                keep_damaged(places, key, &path)?;
+                keep_damaged(places, key, &path, purges)?;
             }
             fs::remove_file(&path).map_err(ArchiveError::writing(&path))?;
             synced.restored.push(path);
@@ -137,8 +139,15 @@ pub(super) fn damaged_directory(places: &Places, key: &ProjectKey) -> PathBuf {
     places.tasks().join(key.as_str()).join("damaged")
 }
 
-fn keep_damaged(places: &Places, key: &ProjectKey, path: &Path) -> Result<(), ArchiveError> {
+fn keep_damaged(
+    places: &Places,
+    key: &ProjectKey,
+    path: &Path,
+    purges: &Purges,
+) -> Result<(), ArchiveError> {
     let bytes = fs::read(path).map_err(ArchiveError::reading(path))?;
+    // It may be a copy from before a purge, which a backup has put back.
+    let bytes = purges.mask_mail(&bytes).unwrap_or(bytes);
     let directory = damaged_directory(places, key);
     let access = Access::below(places.tasks());
     access

@@ -60,6 +60,8 @@ impl Purge {
                 confirm()?;
             }
             outcome = mask(&targets);
+        } else if !self.dry_run {
+            sync::Purge::delete_derived(&environment::places()?)?;
         }
         if as_json {
             let projects: Vec<_> = targets.iter().map(Target::json).collect();

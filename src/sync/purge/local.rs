@@ -85,13 +85,15 @@ fn lock(places: &Places) -> Result<File, ArchiveError> {
     Ok(file)
 }
 
-fn delete_derived(places: &Places) -> Result<(), RemoteError> {
+pub(super) fn delete_derived(places: &Places) -> Result<(), RemoteError> {
     crate::index::erase(places, &tempfile::env::temp_dir())?;
     Mirror::delete_all(places)?;
-    // This is notmuch's index, which `notmuch new` makes again.
-    for entry in entries(&places.index().join("database"))? {
-        let path = entry?.path();
-        remove_all(&path).map_err(ArchiveError::writing(&path))?;
+    // These are the journals' caches, and notmuch's index, which `notmuch new` makes again.
+    for directory in ["tasks", "database"] {
+        for entry in entries(&places.index().join(directory))? {
+            let path = entry?.path();
+            remove_all(&path).map_err(ArchiveError::writing(&path))?;
+        }
     }
     Ok(())
 }

@@ -62,6 +62,12 @@ impl Purge {
         Ok(keys)
     }
 
+    /// Empties the index and the caches, which may hold a string after its file has been deleted.
+    /// [`Self::mask_here`] does this too.
+    pub fn delete_derived(places: &Places) -> Result<(), RemoteError> {
+        local::delete_derived(places)
+    }
+
     /// Nothing is changed yet.
     pub fn new(
         places: Places,
@@ -109,8 +115,9 @@ impl Purge {
         let rejected = |error| RemoteError::PurgeRejected(Box::new(error));
         if let Some(mut log) = self.fetch().map_err(rejected)? {
             let all = rewrite_until_covered(&mut log, &self.purges)?;
-            // Another machine may have purged something else.
-            apply_new(&self.places, &self.project, &all)?;
+            // Another machine may have purged something else, and a sync that was under way may
+            // have delivered the string since this machine was masked.
+            local::apply(&self.places, &self.project, &all)?;
         }
         Ok(())
     }

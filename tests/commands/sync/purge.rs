@@ -270,3 +270,40 @@ fn a_purge_that_is_killed_at_any_moment_loses_nothing_and_can_be_finished() {
     assert_eq!(sandbox.articles_of("a"), sandbox.articles_of("b"));
     sandbox.assert_no_file_holds_the_leak();
 }
+
+#[test]
+fn the_index_keeps_nothing_of_an_article_that_was_deleted_first() {
+    let sandbox = Sandbox::new();
+    let run = sandbox.leaking(
+        r#"on a db-post --subject "$leak" --body-text Text.; on a db-search text
+        rm a/.local/state/dev-board/projects/demo/boards/general/new/*; purge a --yes"#,
+    );
+    run.ok();
+    sandbox.assert_no_file_holds_the_leak();
+}
+
+#[test]
+fn the_cache_of_a_damaged_journal_keeps_nothing() {
+    let sandbox = Sandbox::new();
+    let run = sandbox.leaking(
+        r#"(echo Title,Status; echo "$leak,todo"; seq -f Task%g,todo 100) > t.csv; on a dev-board import t.csv; rm t.csv
+        on a db-task list; grep -rq custard a/.local/state/dev-board-index/tasks
+        sed -i s/Task5/Edit5/ a/.local/state/dev-board-tasks/demo/events.jsonl; purge a --yes"#,
+    );
+    run.ok();
+    sandbox.assert_no_file_holds_the_leak();
+}
+
+#[test]
+fn a_copy_that_arrives_during_a_purge_or_from_a_backup_is_masked_too() {
+    let sandbox = Sandbox::new();
+    let new = "new=$top/a/.local/state/dev-board/projects/demo/boards/general/new";
+    let run = sandbox.leaking(&format!(
+        r#"{new}; on a db-post --subject One --body-text "$leak"; on a dev-board sync --remote $remote
+        cp -r $new backup; hook pre-receive "cp $top/backup/* $new"; purge a --yes; hook pre-receive true
+        if grep -rq custard $new; then exit 1; fi
+        cp backup/* $new; rm -r backup; sync a; stored"#
+    ));
+    run.ok();
+    sandbox.assert_no_file_holds_the_leak();
+}

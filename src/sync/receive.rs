@@ -25,6 +25,28 @@ pub(super) enum History {
     Replaced,
 }
 
+/// How a file here differs from the remote's article with the same id.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Difference {
+    OursIsCut,
+    /// Another machine sent it while it was still being copied there.
+    TheirsIsCut,
+    Other,
+}
+
+impl Difference {
+    fn between(ours: &[u8], theirs: &[u8]) -> Self {
+        if theirs.starts_with(ours) {
+            Self::OursIsCut
+        } else if ours.starts_with(theirs) && !theirs.ends_with(b"\n") {
+            // If theirs ended with its line, it would be whole, and ours appended to.
+            Self::TheirsIsCut
+        } else {
+            Self::Other
+        }
+    }
+}
+
 /// Files here that the remote lacks. Any of them may be a damaged copy of one that it has.
 #[derive(Default)]
 struct Suspects {
@@ -60,18 +82,23 @@ impl Suspects {
         }
     }
 
-    /// The file that stands in for one of the remote's articles, and whether it is that article's
-    /// beginning.
-    fn take(&mut self, board: &BoardName, id: &MessageId, mail: &[u8]) -> Option<(PathBuf, bool)> {
+    /// The file that stands in for one of the remote's articles.
+    fn take(
+        &mut self,
+        board: &BoardName,
+        id: &MessageId,
+        mail: &[u8],
+    ) -> Option<(PathBuf, Difference)> {
         if let Some(path) = self.by_id.remove(&(board.clone(), id.clone())) {
-            let is_cut = read_mail(&path).is_ok_and(|ours| mail.starts_with(&ours));
-            return Some((path, is_cut));
+            let difference =
+                read_mail(&path).map_or(Difference::Other, |ours| Difference::between(&ours, mail));
+            return Some((path, difference));
         }
         let at = self
             .stumps
             .iter()
             .position(|(own, _, bytes)| own == board && mail.starts_with(bytes))?;
-        Some((self.stumps.swap_remove(at).1, true))
+        Some((self.stumps.swap_remove(at).1, Difference::OursIsCut))
     }
 }
 
@@ -95,7 +122,9 @@ pub(super) fn receive(
         let parsed = mail.and_then(|mail| Some((Article::parse(&mail).ok()?, mail)));
         let ours =
             parsed.as_ref().and_then(|(article, mail)| suspects.take(board, &article.id, mail));
-        let is_substitute = ours.is_some() && history == History::Replaced;
+        let is_substitute = ours.as_ref().is_some_and(|(_, difference)| {
+            history == History::Replaced || *difference == Difference::TheirsIsCut
+        });
         let Some((article, mail)) = parsed.filter(|_| !is_substitute) else {
             holdings.refuse(located);
             synced.refused.push(path_of(located));
@@ -103,10 +132,10 @@ pub(super) fn receive(
         };
         // Mail from elsewhere can reach two machines with one id and different headers. A post's id
         // is given once.
-        if let Some((path, is_cut)) = ours
-            && (is_cut || article.id.generated_at().is_some())
+        if let Some((path, difference)) = ours
+            && (difference == Difference::OursIsCut || article.id.generated_at().is_some())
         {
-            if !is_cut {
+            if difference != Difference::OursIsCut {
                 keep_damaged(places, key, &path, purges)?;
             }
             fs::remove_file(&path).map_err(ArchiveError::writing(&path))?;

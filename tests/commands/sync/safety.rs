@@ -177,3 +177,20 @@ fn a_clock_that_is_far_out_is_reported() {
     warning: this machine's clock is at least 5h ahead of that of the last one to write to the remote; set whichever is wrong, since claims lapse by the clock
     ");
 }
+
+#[test]
+fn a_whole_article_is_not_replaced_by_the_half_that_another_machine_sent() {
+    let run = Sandbox::new().machines(
+        r#"on a db-post --subject Whole --body-text 'First half, second half.' >/dev/null
+        new=.local/state/dev-board/projects/demo/boards/general/new; mkdir -p b/$new
+        head -c -10 a/$new/* > b/$new/copy; sync b; sync a 2>/dev/null; sync b 2>/dev/null
+        tail -qn1 a/$new/* b/$new/*"#,
+    );
+    assert_snapshot!(run, @"
+    sent 1 article; received nothing
+    sent 1 article; received nothing
+    sent nothing; received 1 article
+    First half, second half.
+    First half, second half.
+    ");
+}

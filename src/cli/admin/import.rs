@@ -48,6 +48,9 @@ impl Import {
         as_json: bool,
         out: &mut Output,
     ) -> Result<ExitCode, Failure> {
+        if !self.dry_run {
+            location.claim_key();
+        }
         let (board, tasks) = (location.open_board()?, location.open_tasks()?);
         let import = exchange::Import {
             author: environment::author()?,

@@ -31,8 +31,9 @@ struct Directory {
 }
 
 pub(super) fn list(folder: &Path, format: Option<Format>) -> Result<Listing, ImportError> {
-    let unignored =
-        if is_maildir(folder) { None } else { Some(Rc::new(Unignored::below(folder)?)) };
+    // A checkout may well have folders called `new` and `tmp`, and what it ignores must stay out.
+    let is_all_mail = is_maildir(folder) && folder.join("cur").is_dir();
+    let unignored = if is_all_mail { None } else { Some(Rc::new(Unignored::below(folder)?)) };
     let mut listing = Listing::default();
     let mut pending =
         vec![Directory { path: folder.to_owned(), unignored, holds_mail: false, is_hidden: false }];

@@ -87,3 +87,12 @@ fn a_corrected_note_stays_corrected_until_it_is_rewritten() {
     "subject":"Never "subject":"Backups
     "#);
 }
+
+#[test]
+fn a_checkout_that_resembles_a_maildir_still_keeps_out_what_git_ignores() {
+    let run = Sandbox::new().in_repository(
+        "mkdir new tmp; echo '# Public' > a.md; echo '# Private' > b.md; echo b.md > .gitignore
+        dev-board import --dry-run . | grep from",
+    );
+    assert_snapshot!(run, @"from: ./a.md");
+}

@@ -37,6 +37,7 @@ const PASSWORDS: &[&str] = &[
     "sqlplus app/§@prod",
     "app:§@tcp(db.corp.test:3306)/shop",
     "redis://:§@cache.corp.test:6379",
+    "postgresql://app:§@/shop?host=/cloudsql/corp:europe-west1:main",
     "db.corp.test:5432:shop:app:§",
     "machine git.corp.test login ci password §",
     "requirepass §",

@@ -18,7 +18,7 @@ pub(super) fn find(text: &str) -> Vec<Found> {
         let rest = &text[start..starts.peek().map_or(text.len(), |next| next - 3)];
         let url = rest.split(|c: char| c.is_whitespace() || "\"`".contains(c)).next();
         if let Some((login, host)) = split_login(url.unwrap_or(rest))
-            && !is_local(host)
+            && (!is_local(host) || is_proxy_socket(host))
             && let Some(secret) = secret_in_login(login, ':')
         {
             found.push((start + secret.start..start + secret.end, SecretKind::UrlPassword));
@@ -28,6 +28,11 @@ pub(super) fn find(text: &str) -> Vec<Found> {
         memchr_iter(b'@', text.as_bytes()).filter_map(|at| password_without_scheme(text, at));
     found.extend(bare.chain(pgpass(text)).map(|span| (span, SecretKind::Password)));
     found
+}
+
+/// Cloud SQL and AlloyDB are reached through a socket here, and lie on another machine.
+fn is_proxy_socket(address: &str) -> bool {
+    ["cloudsql", "alloydb"].iter().any(|service| opening(address).contains(service))
 }
 
 /// People paste passwords unescaped, so one may hold `@` or `/`.

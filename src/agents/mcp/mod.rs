@@ -169,12 +169,12 @@ pub fn serve(location: Location, directory: Option<PathBuf>) -> Result<(), Failu
         Entry::of::<tickets::Add>(),
         Entry::of::<tickets::Move>(),
     ];
+    let server = Server { location, workspace: Workspace::enter(directory)?, entries };
     let hint = "this command is for an MCP client to run: see dev-board setup";
     let mut builder = tokio::runtime::Builder::new_current_thread();
     let runtime = builder.enable_all().max_blocking_threads(MAX_CALLS).build();
     let runtime = runtime.map_err(|error| Failure::usage(error, hint))?;
     let (stdio, threads) = transport::open().map_err(|error| Failure::usage(error, hint))?;
-    let server = Server { location, workspace: Workspace::enter(directory), entries };
     runtime.block_on(async {
         match server.serve(stdio).await {
             Ok(service) => {

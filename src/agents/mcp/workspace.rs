@@ -10,8 +10,8 @@ use percent_encoding::percent_decode_str;
 use rmcp::{Peer, RoleServer};
 use tokio::sync::Mutex;
 
-use crate::Project;
 use crate::front::environment;
+use crate::{ArchiveError, Project};
 
 /// How long a host may take to list its roots.
 const PATIENCE: Duration = Duration::from_secs(3);
@@ -25,15 +25,22 @@ pub struct Workspace {
 }
 
 impl Workspace {
-    /// A `directory` that does not exist is a variable that the host had no value for.
-    pub fn enter(directory: Option<PathBuf>) -> Self {
-        let is_fixed = directory.is_some_and(|directory| env::set_current_dir(directory).is_ok());
+    /// A `directory` that cannot be entered is an error, since another project would be served in
+    /// its place. But one that the host left unexpanded counts as not given.
+    pub fn enter(directory: Option<PathBuf>) -> Result<Self, ArchiveError> {
+        let is_fixed = match &directory {
+            Some(directory) if !directory.to_string_lossy().starts_with(['$', '~']) => {
+                env::set_current_dir(directory).map_err(ArchiveError::reading(directory))?;
+                true
+            }
+            _ => false,
+        };
         let workspace =
             Self { started_in: env::current_dir().ok(), is_fixed, has_roots: Mutex::new(false) };
         if !is_fixed {
             workspace.choose(Vec::new());
         }
-        workspace
+        Ok(workspace)
     }
 
     /// Asks the host for its roots, unless they are known.

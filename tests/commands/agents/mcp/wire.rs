@@ -143,3 +143,11 @@ fn the_hosts_roots_name_the_project_and_may_change() {
     drop(input);
     assert!(server.wait().unwrap().success());
 }
+
+#[test]
+fn a_mistyped_directory_is_an_error_and_an_unexpanded_one_is_not() {
+    let run = Sandbox::new().sh("for directory in mistyped '${workspaceFolder}'; do
+            dev-board mcp --directory $directory </dev/null 2>/dev/null && echo served || echo $?
+        done");
+    assert_eq!(run.ok(), "20\nserved\n");
+}

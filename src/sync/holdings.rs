@@ -158,19 +158,32 @@ impl<'a> Holdings<'a> {
                 None => refused.push(entry.path),
             }
         }
-        for known in self.ledger.boards.values_mut() {
-            // This sort is quick on what is already nearly in order.
-            known.shared.sort();
-            known.shared.dedup();
-        }
+        self.sort_shared();
         let is_replaced = news.is_everything && self.ledger.commit.is_some();
         self.ledger.commit = log.tip();
-        self.is_changed = true;
         Ok(is_replaced)
     }
 
     pub fn note_delivered(&mut self, articles: Vec<Located>) {
         self.delivered.extend(articles);
+    }
+
+    /// The log does not show a file as new if the commit before holds it too, so one that was
+    /// [refused](Self::refuse) and then sent would be sent for ever.
+    pub fn note_sent<'b>(&mut self, articles: impl Iterator<Item = &'b Located>) {
+        for (board, blob) in articles {
+            self.ledger.boards.entry(board.clone()).or_default().shared.push(*blob);
+        }
+        self.sort_shared();
+    }
+
+    fn sort_shared(&mut self) {
+        for known in self.ledger.boards.values_mut() {
+            // This sort is quick on what is already nearly in order.
+            known.shared.sort();
+            known.shared.dedup();
+        }
+        self.is_changed = true;
     }
 
     /// Stops asking for a file of the remote's.

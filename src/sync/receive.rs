@@ -28,6 +28,8 @@ pub(super) enum History {
 /// How a file here differs from the remote's article with the same id.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Difference {
+    /// It is from before a purge, as when a backup has put it back.
+    OursIsUnmasked,
     OursIsCut,
     /// Another machine sent it while it was still being copied there.
     TheirsIsCut,
@@ -35,8 +37,10 @@ enum Difference {
 }
 
 impl Difference {
-    fn between(ours: &[u8], theirs: &[u8]) -> Self {
-        if theirs.starts_with(ours) {
+    fn between(ours: &[u8], theirs: &[u8], purges: &Purges) -> Self {
+        if purges.mask_mail(ours).is_some_and(|masked| masked == theirs) {
+            Self::OursIsUnmasked
+        } else if theirs.starts_with(ours) {
             Self::OursIsCut
         } else if ours.starts_with(theirs) && !theirs.ends_with(b"\n") {
             // If theirs ended with its line, it would be whole, and ours appended to.
@@ -88,10 +92,11 @@ impl Suspects {
         board: &BoardName,
         id: &MessageId,
         mail: &[u8],
+        purges: &Purges,
     ) -> Option<(PathBuf, Difference)> {
         if let Some(path) = self.by_id.remove(&(board.clone(), id.clone())) {
-            let difference =
-                read_mail(&path).map_or(Difference::Other, |ours| Difference::between(&ours, mail));
+            let difference = read_mail(&path)
+                .map_or(Difference::Other, |ours| Difference::between(&ours, mail, purges));
             return Some((path, difference));
         }
         let at = self
@@ -120,10 +125,13 @@ pub(super) fn receive(
     let mut received = 0;
     log.read(&missing, MAX_FILE_BYTES, |located @ (board, _), mail| {
         let parsed = mail.and_then(|mail| Some((Article::parse(&mail).ok()?, mail)));
-        let ours =
-            parsed.as_ref().and_then(|(article, mail)| suspects.take(board, &article.id, mail));
-        let is_substitute = ours.as_ref().is_some_and(|(_, difference)| {
-            history == History::Replaced || *difference == Difference::TheirsIsCut
+        let ours = parsed
+            .as_ref()
+            .and_then(|(article, mail)| suspects.take(board, &article.id, mail, purges));
+        let is_substitute = ours.as_ref().is_some_and(|(_, difference)| match difference {
+            Difference::OursIsUnmasked => false,
+            Difference::TheirsIsCut => true,
+            Difference::OursIsCut | Difference::Other => history == History::Replaced,
         });
         let Some((article, mail)) = parsed.filter(|_| !is_substitute) else {
             holdings.refuse(located);
@@ -133,9 +141,9 @@ pub(super) fn receive(
         // Mail from elsewhere can reach two machines with one id and different headers. A post's id
         // is given once.
         if let Some((path, difference)) = ours
-            && (difference == Difference::OursIsCut || article.id.generated_at().is_some())
+            && (difference != Difference::Other || article.id.generated_at().is_some())
         {
-            if difference != Difference::OursIsCut {
+            if difference == Difference::Other {
                 keep_damaged(places, key, &path, purges)?;
             }
             fs::remove_file(&path).map_err(ArchiveError::writing(&path))?;

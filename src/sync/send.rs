@@ -66,6 +66,7 @@ impl Sender<'_, '_> {
             match (pushed, &batch[..]) {
                 (Ok(Pushed::Outrun), _) => {}
                 (Ok(Pushed::Accepted), _) => {
+                    self.holdings.note_sent(batch.iter().map(|outgoing| &outgoing.article));
                     self.synced.sent.articles += batch.len();
                     size = PUSH_ARTICLES.min(size * 4);
                     takes_pushes = true;

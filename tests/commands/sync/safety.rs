@@ -183,14 +183,27 @@ fn a_whole_article_is_not_replaced_by_the_half_that_another_machine_sent() {
     let run = Sandbox::new().machines(
         r#"on a db-post --subject Whole --body-text 'First half, second half.' >/dev/null
         new=.local/state/dev-board/projects/demo/boards/general/new; mkdir -p b/$new
-        head -c -10 a/$new/* > b/$new/copy; sync b; sync a 2>/dev/null; sync b 2>/dev/null
-        tail -qn1 a/$new/* b/$new/*"#,
+        head -c -10 a/$new/* > b/$new/copy; sync b; sync a 2>/dev/null; sync a; tail -qn1 a/$new/*"#,
     );
     assert_snapshot!(run, @"
     sent 1 article; received nothing
     sent 1 article; received nothing
-    sent nothing; received 1 article
+    sent nothing; received nothing
     First half, second half.
-    First half, second half.
+    ");
+}
+
+#[test]
+fn an_article_that_was_refused_and_is_then_written_here_is_sent_once() {
+    let run = Sandbox::new().machines(
+        r#"new=.local/state/dev-board/projects/demo/boards/general/new; mkdir -p b/$new
+        on a db-post --subject Whole --body-text 'First half, second half.' >/dev/null; head -c -10 a/$new/* > b/$new/copy
+        sync b; hook pre-receive 'exit 1'; try sync a >/dev/null; hook pre-receive true; cp b/$new/copy a/$new/*
+        HOME=$top/a DEV_BOARD_REMOTE=$remote timeout 60 dev-board --project-key demo sync; sync a"#,
+    );
+    assert_snapshot!(run, @"
+    sent 1 article; received nothing
+    sent 1 article; received nothing
+    sent nothing; received nothing
     ");
 }

@@ -28,9 +28,9 @@ impl Workspace {
     /// A `directory` that cannot be entered is an error, since another project would be served in
     /// its place. But one that the host left unexpanded counts as not given.
     pub fn enter(directory: Option<PathBuf>) -> Result<Self, ArchiveError> {
-        let is_fixed = match &directory {
+        let is_fixed = match directory {
             Some(directory) if !directory.to_string_lossy().starts_with(['$', '~']) => {
-                env::set_current_dir(directory).map_err(ArchiveError::reading(directory))?;
+                env::set_current_dir(&directory).map_err(ArchiveError::reading(&directory))?;
                 true
             }
             _ => false,

@@ -1,12 +1,16 @@
 //! Undoes colour codes and escaping, and leads what is found there back to the original bytes.
 //!
 //! Decoding crates give no offsets, and refuse text that is only partly encoded.
+//!
+//! A purge masks what these layers hide, and every machine must get the same bytes from it. So
+//! teaching them another sequence changes the format of a purged remote.
 
 use std::borrow::Cow;
 use std::iter;
 use std::ops::Range;
 
-use super::Found;
+/// A URL in JSON in a JSON log is escaped three times.
+pub(crate) const MAX_ESCAPINGS: usize = 3;
 
 /// The escape character, and the ways in which programs print it.
 const ESCAPE: [&str; 7] = ["\x1b", r"\u001b", r"\u001B", r"\x1b", r"\033", r"\e", "^["];
@@ -28,7 +32,7 @@ const ENTITIES: [(&str, char); 9] = [
 
 /// Something that stands between the bytes and what they say.
 #[derive(Clone, Copy)]
-pub(super) enum Layer {
+pub(crate) enum Layer {
     Colour,
     /// Backslash escapes, percent-encoding and HTML entities.
     Escapes,
@@ -36,6 +40,9 @@ pub(super) enum Layer {
 
 /// The length of a sequence, and the character that it stands for, if any.
 type Sequence = (usize, Option<char>);
+
+/// Some bytes of a text, and what is known of them.
+pub(crate) type Span<T> = (Range<usize>, T);
 
 impl Layer {
     /// `None` if there is nothing to remove.
@@ -50,9 +57,19 @@ impl Layer {
         (copied > 0).then(|| plain + &text[copied..])
     }
 
+    /// Where each sequence was, in the text without this layer.
+    pub fn seams(self, text: &str) -> impl Iterator<Item = usize> {
+        let mut removed = 0;
+        self.sequences(text).map(move |(span, meaning)| {
+            let seam = span.start - removed;
+            removed += span.len() - meaning.map_or(0, char::len_utf8);
+            seam
+        })
+    }
+
     /// Turns ordered spans of the text without this layer into spans of `text`. Decoding again
     /// takes no memory, where a table of offsets could take several times the text's.
-    pub fn restore(self, text: &str, mut found: Vec<Found>) -> Vec<Found> {
+    pub fn restore<T>(self, text: &str, mut found: Vec<Span<T>>) -> Vec<Span<T>> {
         let mut sequences = self.sequences(text).peekable();
         let mut removed = 0;
         let mut original = |at: usize, is_start: bool| {
@@ -93,10 +110,23 @@ impl Layer {
     }
 }
 
+/// In order, with those that overlap joined under the first one's label.
+pub(crate) fn merged<T>(mut found: Vec<Span<T>>) -> Vec<Span<T>> {
+    found.sort_by_key(|(span, _)| span.start);
+    found.dedup_by(|(later, _), (earlier, _)| {
+        let overlaps = later.start < earlier.end;
+        if overlaps {
+            earlier.end = earlier.end.max(later.end);
+        }
+        overlaps
+    });
+    found
+}
+
 /// A short value as its reader would see it.
-pub(super) fn unescaped(value: &str) -> Cow<'_, str> {
+pub(crate) fn unescaped(value: &str) -> Cow<'_, str> {
     let mut value = Cow::from(value);
-    for _ in 0..super::MAX_ESCAPINGS {
+    for _ in 0..MAX_ESCAPINGS {
         let Some(plain) = Layer::Escapes.remove(&value) else { break };
         value = plain.into();
     }
@@ -117,18 +147,16 @@ fn colour_code(text: &str) -> Option<Sequence> {
 }
 
 fn escape(text: &str) -> Option<Sequence> {
-    let number = |digits: Range<usize>, radix| {
-        let code = u32::from_str_radix(text.get(digits)?, radix).ok()?;
-        char::from_u32(code).filter(char::is_ascii)
-    };
+    let number =
+        |digits, radix| char::from_u32(u32::from_str_radix(text.get(digits)?, radix).ok()?);
     let (len, meaning) = match text.as_bytes() {
         [b'\\', b'n', ..] => (2, '\n'),
         [b'\\', b'r', ..] => (2, '\r'),
         [b'\\', b't', ..] => (2, '\t'),
-        [b'\\', b'u', ..] => (6, number(2..6, 16)?),
-        [b'\\', b'x', ..] => (4, number(2..4, 16)?),
+        [b'\\', b'u', ..] => utf16(text)?,
+        [b'\\', b'x', ..] => utf8(text, r"\x")?,
         [b'\\', quoted, ..] if quoted.is_ascii_punctuation() => (2, char::from(*quoted)),
-        [b'%', ..] => (3, number(1..3, 16)?),
+        [b'%', ..] => utf8(text, "%")?,
         [b'&', b'#', rest @ ..] => {
             let end = 2 + rest.iter().take(8).position(|&byte| byte == b';')?;
             let is_hex = matches!(rest[0], b'x' | b'X');
@@ -140,4 +168,30 @@ fn escape(text: &str) -> Option<Sequence> {
         }
     };
     Some((len, Some(meaning)))
+}
+
+/// The `nth` of a run of numbers, each of which is a prefix and so many hexadecimal digits.
+fn code_unit(text: &str, prefix: &str, digits: usize, nth: usize) -> Option<u16> {
+    let width = prefix.len() + digits;
+    let number = text.get(nth * width..(nth + 1) * width)?.strip_prefix(prefix)?;
+    u16::from_str_radix(number, 16).ok()
+}
+
+/// One character whose bytes are escaped one by one, as in `%C3%B6`.
+fn utf8(text: &str, prefix: &str) -> Option<(usize, char)> {
+    let mut bytes = [0; 4];
+    for nth in 0..bytes.len() {
+        bytes[nth] = u8::try_from(code_unit(text, prefix, 2, nth)?).ok()?;
+        if let Ok(decoded) = str::from_utf8(&bytes[..=nth]) {
+            return Some((decoded.len() * (prefix.len() + 2), decoded.chars().next()?));
+        }
+    }
+    None
+}
+
+/// One character as JSON escapes it, which may take a pair of surrogates.
+fn utf16(text: &str) -> Option<(usize, char)> {
+    let units = (0..2).map_while(|nth| code_unit(text, r"\u", 4, nth));
+    let decoded = char::decode_utf16(units).next()?.ok()?;
+    Some((decoded.len_utf16() * r"\u0000".len(), decoded))
 }

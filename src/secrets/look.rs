@@ -96,33 +96,50 @@ fn is_description(value: &str) -> bool {
         })
 }
 
+/// Such as `--level=3` or `username=bob`, and not base64 with its padding.
+pub(super) fn is_option(word: &str) -> bool {
+    word.trim_end_matches('=').split_once('=').is_some_and(|(name, _)| {
+        name.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'-' | b'_'))
+            && (name.starts_with("--") || is_wordy(name))
+    })
+}
+
 /// The runs of letters, parted at `camelCase` too.
 pub(super) fn words(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|c: char| !c.is_ascii_alphabetic()).flat_map(|mut run| {
-        std::iter::from_fn(move || {
-            let bytes = run.as_bytes();
-            let starts_word = |&at: &usize| {
-                bytes[at].is_ascii_uppercase()
-                    && (bytes[at - 1].is_ascii_lowercase()
-                        || bytes.get(at + 1).is_some_and(u8::is_ascii_lowercase))
-            };
-            let word;
-            (word, run) = run.split_at((1..bytes.len()).find(starts_word).unwrap_or(bytes.len()));
-            (!word.is_empty()).then_some(word)
-        })
+    let bytes = text.as_bytes();
+    let goes_on = move |at: usize| match bytes.get(at) {
+        Some(b'a'..=b'z') => true,
+        Some(b'A'..=b'Z') => {
+            bytes[at - 1].is_ascii_uppercase()
+                && !bytes.get(at + 1).is_some_and(u8::is_ascii_lowercase)
+        }
+        _ => false,
+    };
+    let mut end = 0;
+    std::iter::from_fn(move || {
+        let start = end + bytes[end..].iter().position(u8::is_ascii_alphabetic)?;
+        end = start + 1;
+        while goes_on(end) {
+            end += 1;
+        }
+        Some(&text[start..end])
     })
+}
+
+fn is_pronounceable(word: &str) -> bool {
+    let is_vowel =
+        |byte: &u8| matches!(byte.to_ascii_lowercase(), b'a' | b'e' | b'i' | b'o' | b'u' | b'y');
+    let is_rare = |byte: &&u8| matches!(byte.to_ascii_lowercase(), b'q' | b'x' | b'z' | b'j');
+    let word = word.as_bytes();
+    word.len() >= 3
+        && word.iter().any(is_vowel)
+        && word.split(is_vowel).all(|consonants| consonants.len() < 5)
+        && word.iter().filter(is_rare).count() < 2
 }
 
 /// Whether most of the text can be pronounced, as a name can and a generated key cannot.
 pub(super) fn is_wordy(text: &str) -> bool {
-    let is_vowel = |c: char| "aeiouyAEIOUY".contains(c);
-    let is_word = |word: &&str| {
-        word.len() >= 3
-            && word.contains(is_vowel)
-            && word.split(is_vowel).all(|consonants| consonants.len() < 5)
-            && word.matches(['q', 'x', 'z', 'j', 'Q', 'X', 'Z', 'J']).count() < 2
-    };
-    let spelt: usize = words(text).filter(is_word).map(str::len).sum();
+    let spelt: usize = words(text).filter(|word| is_pronounceable(word)).map(str::len).sum();
     let all = text.bytes().filter(u8::is_ascii_alphanumeric).count();
     let digits_in_words = text.as_bytes().windows(2);
     let digits_in_words =

@@ -5,7 +5,8 @@
 //! cost more than the rest of a post.
 
 mod commands;
-mod escapes;
+mod encoded;
+pub(crate) mod escapes;
 mod fields;
 mod look;
 mod marks;
@@ -21,15 +22,12 @@ mod value;
 use std::borrow::Cow;
 use std::ops::Range;
 
-use escapes::Layer;
+use escapes::{Layer, MAX_ESCAPINGS, merged};
 pub(crate) use report::describe;
 pub use report::{Secret, SecretKind, SecretPolicy};
 
 /// The bytes of a credential, and its sort.
 type Found = (Range<usize>, SecretKind);
-
-/// A URL in JSON in a JSON log is escaped three times.
-const MAX_ESCAPINGS: usize = 3;
 
 /// No rule matches less than `pw=1234`.
 const MIN_BYTES: usize = 7;
@@ -100,24 +98,14 @@ fn find_uncoloured(text: &str, escapings: usize) -> Vec<Found> {
         fields::find,
     ];
     let mut found: Vec<_> = rules.iter().flat_map(|rule| rule(text)).collect();
-    if escapings > 0
-        && let Some(unescaped) = Layer::Escapes.remove(text)
-    {
-        found.extend(Layer::Escapes.restore(text, find(&unescaped, escapings - 1)));
+    if escapings > 0 {
+        let find_within = |decoded: &str| find(decoded, escapings - 1);
+        found.extend(encoded::find(text, find_within));
+        if let Some(unescaped) = Layer::Escapes.remove(text) {
+            found.extend(Layer::Escapes.restore(text, find_within(&unescaped)));
+        }
     }
     merged(found)
-}
-
-fn merged(mut found: Vec<Found>) -> Vec<Found> {
-    found.sort_by_key(|(span, _)| span.start);
-    found.dedup_by(|(later, _), (earlier, _)| {
-        let overlaps = later.start < earlier.end;
-        if overlaps {
-            earlier.end = earlier.end.max(later.end);
-        }
-        overlaps
-    });
-    found
 }
 
 #[cfg(test)]

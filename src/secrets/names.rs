@@ -1,9 +1,10 @@
 //! What a name says of the value that stands under it.
 
+use super::SecretKind;
 use super::look::words;
 
 /// Every name that [`Role::of`] knows holds one of these.
-pub(super) const STEMS: [&str; 17] = [
+pub(super) const STEMS: [&str; 19] = [
     "pass",
     "pw",
     "psk",
@@ -21,6 +22,8 @@ pub(super) const STEMS: [&str; 17] = [
     "identified",
     "_pat",
     "code",
+    "appid",
+    "sonar",
 ];
 
 /// After a secret's name, these make it the name of something about the secret.
@@ -92,6 +95,10 @@ impl Role {
         None
     }
 
+    pub fn kind(self) -> SecretKind {
+        if self == Self::Password { SecretKind::Password } else { SecretKind::Credential }
+    }
+
     fn of_word(word: &str, before: &[String], is_variable: bool) -> Option<Self> {
         let previous = before.last().map_or("", String::as_str);
         let is_handle = before.iter().rev().take(2).any(|word| is_among(HANDLES, word));
@@ -106,7 +113,7 @@ impl Role {
                 word == "pass" && !is_variable && is_among("proxy fastcgi uwsgi grpc", previous);
             return (!is_upstream && previous != "hashed").then_some(Self::Password);
         }
-        if let Some(qualifier) = qualifier("token") {
+        if let Some(qualifier) = qualifier("token").or(qualifier("tokens")) {
             let is_csrf = qualifier.starts_with("csrf");
             return (!is_handle && !is_csrf && !is_among(HANDLES, qualifier)).then_some(Self::Key);
         }
@@ -124,6 +131,10 @@ impl Role {
         }
         match word {
             _ if word.ends_with("secret") => Some(Self::Secret),
+            "passwords" => Some(Self::Secret),
+            "secrets" => Some(Self::Key),
+            "login" if previous.ends_with("sonar") => Some(Self::Key),
+            "appid" => Some(Self::Parameter),
             "pat" if is_variable => Some(Self::Key),
             "code" if before.is_empty() => Some(Self::Parameter),
             "id" if previous == "secret" => Some(Self::Key),

@@ -88,12 +88,10 @@ fn is_constant(value: &str) -> bool {
 /// Such as `postgres`, `my-secret-pw`, `test1234` or `YOUR_API_KEY`.
 fn is_stock(value: &str) -> bool {
     let is_instruction = |word: &str| {
-        let word = word.to_ascii_lowercase();
-        let mut rests =
-            INSTRUCTIONS.iter().filter_map(|instruction| word.strip_prefix(instruction));
+        let mut rests = INSTRUCTIONS.iter().filter_map(|instruction| past_word(word, instruction));
         rests.any(is_stock_word)
     };
-    if is_wordy(value) && words(value).any(is_instruction) {
+    if words(value).any(is_instruction) && is_wordy(value) {
         return true;
     }
     // Someone who met a rule for strong passwords meant to use the result.
@@ -112,18 +110,37 @@ fn is_stock(value: &str) -> bool {
 
 /// Also words that are run together, such as `mysecretpassword`.
 pub(super) fn is_stock_word(word: &str) -> bool {
-    static LIST: LazyLock<Vec<&str>> = LazyLock::new(|| STOCK.split(' ').collect());
-    let word = word.to_ascii_lowercase();
-    let mut ends_word = vec![false; word.len() + 1];
-    ends_word[0] = true;
-    for at in 0..word.len() {
-        if ends_word[at] {
-            let first = LIST.partition_point(|stock| *stock < &word[at..=at]);
-            let alike = LIST[first..].iter().take_while(|stock| stock[..1] == word[at..=at]);
-            for stock in alike.filter(|stock| word[at..].starts_with(**stock)) {
-                ends_word[at + stock.len()] = true;
+    static BY_INITIAL: LazyLock<[Vec<&str>; 32]> = LazyLock::new(|| {
+        let mut lists: [Vec<&str>; 32] = Default::default();
+        for stock in STOCK.split(' ') {
+            lists[initial(stock.as_bytes()[0])].push(stock);
+        }
+        lists
+    });
+    if word.len() >= u128::BITS as usize {
+        return false;
+    }
+    // A bit for each place up to which the word is made of stock words.
+    let mut ends = 1_u128;
+    for (at, byte) in word.bytes().enumerate() {
+        if ends >> at & 1 == 1 {
+            for stock in &BY_INITIAL[initial(byte)] {
+                if past_word(&word[at..], stock).is_some() {
+                    ends |= 1 << (at + stock.len());
+                }
             }
         }
     }
-    ends_word[word.len()]
+    ends >> word.len() == 1
+}
+
+/// The same number for a letter in either case.
+fn initial(letter: u8) -> usize {
+    usize::from(letter % 32)
+}
+
+/// What follows `word`, in any case, at the start of `text`.
+fn past_word<'a>(text: &'a str, word: &str) -> Option<&'a str> {
+    let (start, rest) = text.split_at_checked(word.len())?;
+    start.eq_ignore_ascii_case(word).then_some(rest)
 }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use super::look::Look;
+use super::look::{Look, is_option};
 use super::marks::Marks;
 use super::value::{Value, line_after, line_before};
 use super::{Found, SecretKind};
@@ -19,7 +19,7 @@ enum Position {
     LaterString,
 }
 
-const TAKERS: [(&str, Position); 15] = [
+const TAKERS: [(&str, Position); 17] = [
     ("--password-stdin", Position::Echoed),
     ("chpasswd", Position::Echoed),
     ("sudo -S", Position::Echoed),
@@ -29,6 +29,8 @@ const TAKERS: [(&str, Position); 15] = [
     ("ConvertTo-SecureString", Position::Argument),
     ("net use ", Position::Argument),
     ("gh secret set", Position::Argument),
+    ("vault login", Position::Argument),
+    ("vault operator unseal", Position::Argument),
     ("auth=(", Position::LaterString),
     ("Auth(", Position::LaterString),
     ("Credential(", Position::LaterString),
@@ -49,7 +51,9 @@ pub(super) fn find(text: &str) -> Vec<Found> {
                 word.find(':').filter(|_| position == Position::Echoed).map_or(0, |at| at + 1);
             let is_quoted_enough = value.is_quoted() || position != Position::LaterString;
             let is_address = word.contains('.') && !word.contains(char::is_uppercase);
-            if is_quoted_enough && !is_address && Look::of(&word[user..]) >= Look::Complex {
+            // An option is judged by its own name.
+            let is_other = is_address || !value.is_quoted() && is_option(word);
+            if is_quoted_enough && !is_other && Look::of(&word[user..]) >= Look::Complex {
                 found.push((value.start + user..value.span().end, SecretKind::Password));
                 break;
             }

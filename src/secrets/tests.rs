@@ -58,6 +58,19 @@ const PASSWORDS: &[&str] = &[
     "Password for admin: §",
     "ENV ADMIN_PASSWORD §",
     "deploy --password § --verbose",
+    "password:\n  §\nuser: app",
+    "const pw = process.env.DB_PASSWORD || '§';",
+    "os.getenv('DB_PASSWORD') or '§'",
+    "config('DB_PASSWORD', default='§')",
+    "variable \"db_password\" { default = \"§\" }",
+    "variable \"db_password\" {\n  type = string\n  default = \"§\"\n}",
+    "  ~ password = \"old\" -> \"§\"",
+    r#"{"ParameterKey":"DBPassword","ParameterValue":"§"}"#,
+    "[\"password\"]=>\n  string(14) \"§\"",
+    "Name,Password,URL\nann,,a.test\n\"Lee, Bo\",§,b.test",
+    "user\tpassword\r\nbob\t§\r\n",
+    "| User | Password |\n|---|---|\n| bob | `§` |",
+    "Password (again): §",
 ];
 
 const KEYS: &[&str] = &[
@@ -87,6 +100,20 @@ const KEYS: &[&str] = &[
     "Incorrect API key provided: §",
     "GH_PAT=§",
     "vault login --token §",
+    "vault login §",
+    "setx API_TOKEN §",
+    "127.0.0.1:6379> AUTH §",
+    "AWS Secret Access Key [None]: §",
+    "Access key ID,Secret access key\nid,§",
+    r#"{"api_keys": ["§", "§"]}"#,
+    r#"{"tokens": ["", "§"]}"#,
+    "SECRET_KEYS = [\n    '§',  # old\n    '§',\n]",
+    "api_keys:\n  - §\n  - \"§\"\n  - §",
+    "SECRET_KEY = (\n    \"§\"\n    \"§\"\n)",
+    "secret: process.env.JWT_SECRET || \"§\",",
+    "os.getenv(\"X_SECRET\", \"§\")",
+    "https://corp.test/weather?q=Oslo&appid=§",
+    "mvn -Dsonar.login=§ verify",
 ];
 
 const HARMLESS: &[&str] = &[
@@ -148,6 +175,22 @@ const HARMLESS: &[&str] = &[
     "docker run --name mysql -p3306:3306 mysql",
     "curl -u user:pass https://example.org",
     "docker run -u 1000:1000 alpine",
+    "postgres://app:local_dev_pw2@localhost/db",
+    "$tokens = ['foo', '--qux=value1'];",
+    "    'SetPassword',\n    'TF2_IgnitePlayer',",
+    "| Branch is clean | PASS | `git cherry-pick 5e6d84b4` |",
+    "signing_key = 4AEE18F83AFDEB23",
+    "Hash the password Argon2id-style",
+    "Keep the password Base64-encoded",
+    "'password' => ['required', 'confirmed', 'min:8']",
+    "password:\n  type: string\n  minLength: 12",
+    "Password:\nLinux6Box login failed",
+    "secrets:\n  - db_password_v2",
+    "connect(user, password,\n        host2, options2, port)",
+    "user,password_hash\nbob,e0996a37c13d44c3b06074939d43fa3759bd32c1",
+    "variable \"db_password\" {}\nvariable \"size\" { default = \"db.t3.Micro\" }",
+    "vault login -method=userpass username=Robert1987",
+    "https://corp.test/keys?appid=7c1e52aa-90d4-4b6f-8a31-5fe2c09b7d44",
 ];
 
 fn noise(len: usize) -> String {
@@ -217,11 +260,31 @@ fn a_mask_takes_the_value_and_leaves_its_neighbours() {
         ("postgres://app:§@db.corp.test:5432/x", "p@ss?wo9rd", "password in a URL"),
         ("postgres://app:§@db.corp.test/x", "s3/cr3t", "password in a URL"),
         ("key\x1b[1m§\x1b[0m", &format!("ghp_{}", noise(36)), "GitHub token"),
+        ("postgres://app:§@db.corp.test/x", "p@ss/k3Vx7qLm", "password in a URL"),
+        ("https://ci:§@corp.test/x/lib@v2.beta", "k3Vx7qLm", "password in a URL"),
+        ("postgres://app:§@127.0.0.1:5433/x", &noise(20), "password in a URL"),
+        ("user,password,host\nbob,§,db1", "k3Vx7qLm", "password"),
+        ("password: §", "83920174", "password"),
+        (r#"{"api_keys": ["§", "§"], "id": "k3Vx7qLm"}"#, &noise(20), "credential"),
+        (
+            "kind: Secret\ndata:\n  DATABASE_URL: §\n",
+            &BASE64_STANDARD.encode("postgres://app:k3Vx7qLm@db/x"),
+            "password in a URL",
+        ),
         ("Basic §, sent twice", &BASE64_STANDARD.encode("ci:k3Vx7qLm"), "credential"),
     ] {
         let masked = form.replace('§', &format!("[redacted {kind}]"));
         assert_eq!(redact(&form.replace('§', secret)), masked);
     }
+}
+
+#[test]
+fn an_aws_secret_key_is_known_by_the_id_near_it() {
+    let commit = hex::encode(noise(20));
+    assert_eq!(
+        redact(&format!("AKIA{} {} at {commit}", noise(16).to_uppercase(), noise(40))),
+        format!("[redacted AWS token] [redacted credential] at {commit}")
+    );
 }
 
 #[test]

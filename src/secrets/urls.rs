@@ -18,8 +18,8 @@ pub(super) fn find(text: &str) -> Vec<Found> {
         let rest = &text[start..starts.peek().map_or(text.len(), |next| next - 3)];
         let url = rest.split(|c: char| c.is_whitespace() || "\"`".contains(c)).next();
         if let Some((login, host)) = split_login(url.unwrap_or(rest))
-            && (!is_local(host) || is_proxy_socket(host))
             && let Some(secret) = secret_in_login(login, ':')
+            && (!is_local(host) || is_proxy_socket(host) || is_generated(&login[secret.clone()]))
         {
             found.push((start + secret.start..start + secret.end, SecretKind::UrlPassword));
         }
@@ -39,6 +39,7 @@ fn is_proxy_socket(address: &str) -> bool {
 fn split_login(url: &str) -> Option<(&str, &str)> {
     let first_at = url.find('@')?;
     let last_at = first_at + url[first_at..].split('/').next()?.rfind('@')?;
+    let last_at = later_host(url, last_at).unwrap_or(last_at);
     let (login, host) = (&url[..last_at], &url[last_at + 1..]);
     let (user, password) = login.split_once(':').unwrap_or((login, ""));
     let is_port = password
@@ -48,6 +49,28 @@ fn split_login(url: &str) -> Option<(&str, &str)> {
     // `image:tag@sha256:…` is a digest, and the key in Sentry's address is public.
     let is_open = host.starts_with("sha256:") || password.is_empty() && host.contains("sentry");
     (!user.contains(['/', '[', '?']) && !is_port && !is_open).then_some((login, host))
+}
+
+/// Where `@` and then `/` are both in a password, what follows the first `@` is no host. This is
+/// the `@` before the true one.
+fn later_host(url: &str, at: usize) -> Option<usize> {
+    let (supposed, _) = url[at + 1..].split_once('/')?;
+    let later = at + 1 + url[at + 1..].split(['?', '=', ',']).next()?.rfind('@')?;
+    let host = url[later + 1..].split(['/', '?', '\'']).next()?;
+    let is_host = |host: &str| match host.rsplit_once([':', '.']) {
+        Some((name, port)) if host[name.len()..].starts_with(':') => port.parse::<u16>().is_ok(),
+        Some((_, domain)) => {
+            domain.bytes().all(|byte| byte.is_ascii_lowercase()) || host.parse::<IpAddr>().is_ok()
+        }
+        None => host == "localhost",
+    };
+    (!supposed.is_empty() && !is_host(supposed) && is_host(host)).then_some(later)
+}
+
+/// A password for this machine is mostly made up on the spot. A generated one is more likely that
+/// of another machine, which is reached through a tunnel.
+fn is_generated(password: &str) -> bool {
+    Look::of(password) == Look::Random
 }
 
 /// The password of `user:password`, or a token that stands in the user's place.
@@ -94,7 +117,7 @@ fn password_without_scheme(text: &str, at: usize) -> Option<Range<usize>> {
     };
     let password = &login[secret_in_login(login, separator)?];
     let host = host.trim_start_matches("tcp(").trim_start_matches('/');
-    let is_remote = host.starts_with('(') || !is_local(host);
+    let is_remote = host.starts_with('(') || !is_local(host) || is_generated(password);
     (login.ends_with(password) && is_remote && Look::of(password) >= needed)
         .then(|| at - password.len()..at)
 }
@@ -119,7 +142,7 @@ fn pgpass(text: &str) -> impl Iterator<Item = Range<usize>> {
             return None;
         };
         let is_entry = [host, database, user].into_iter().all(is_name)
-            && (host == "*" || !is_local(host))
+            && (host == "*" || !is_local(host) || is_generated(password))
             && !password.replace("\\:", "").contains(':');
         let end = colon + rest.len();
         (is_entry && password != user && Look::of(password) >= Look::Mixed)

@@ -13,7 +13,7 @@ pub(super) fn opening(text: &str) -> &str {
 /// What stands before `at` on its line, as far back as is judged.
 pub(super) fn line_before(text: &str, at: usize) -> &str {
     let near = &text[text.ceil_char_boundary(at.saturating_sub(JUDGED_BYTES))..at];
-    near.rsplit('\n').next().unwrap_or(near)
+    memchr::memrchr(b'\n', near.as_bytes()).map_or(near, |at| &near[at + 1..])
 }
 
 /// What stands from `at` to the end of its line, as far as is judged.
@@ -24,6 +24,8 @@ pub(super) fn line_after(text: &str, at: usize) -> &str {
 /// A quoted string or a bare word. Its end is sought only once it is known to be a secret.
 pub(super) struct Value<'a> {
     text: &'a str,
+    /// Where its quote is, or else its start.
+    pub opener: usize,
     pub start: usize,
     quote: Option<&'static str>,
 }
@@ -35,9 +37,10 @@ impl<'a> Value<'a> {
         let quotes = [("\"\"\"", "\"\"\""), ("\"", "\""), ("'", "'"), ("`", "`"), ("“", "”")];
         match quotes.into_iter().find(|(open, _)| rest.starts_with(open)) {
             Some((open, close)) => {
-                Self { text, start: text.len() - rest.len() + open.len(), quote: Some(close) }
+                let start = text.len() - rest.len() + open.len();
+                Self { text, opener: at, start, quote: Some(close) }
             }
-            None => Self { text, start: at, quote: None },
+            None => Self { text, opener: at, start: at, quote: None },
         }
     }
 
@@ -82,6 +85,9 @@ fn quoted_len(rest: &[u8], quote: &[u8]) -> usize {
 /// A password may hold any sign, so one ends the value only where what follows is not more of it.
 fn bare_len(rest: &str) -> usize {
     let ends = |&(at, c): &(usize, char)| {
+        if c.is_ascii_alphanumeric() {
+            return false;
+        }
         let after = &rest[at + c.len_utf8()..];
         match c {
             '"' | '\'' | '`' => at == 0 || !after.starts_with(char::is_alphanumeric),

@@ -3,10 +3,9 @@
 use std::ops::Range;
 
 use super::syntax::Syntax;
-use crate::secrets::SecretKind;
 use crate::secrets::escapes::unescaped;
-use crate::secrets::look::{Look, is_wordy};
-use crate::secrets::names::Role;
+use crate::secrets::look::{Look, is_option, is_wordy};
+use crate::secrets::names::{Role, is_variable};
 use crate::secrets::urls::is_for_this_machine;
 use crate::secrets::value::{Value, line_after};
 
@@ -28,12 +27,19 @@ impl Field<'_> {
         if self.syntax <= Syntax::Literal {
             value = &self.text[self.value.start..end + more];
         }
+        if self.role == Role::Parameter && !self.is_secret_parameter(value) {
+            return false;
+        }
         let look = Look::of(value);
         let is_literal = self.value.is_quoted() || self.syntax <= Syntax::Literal;
         if self.is_common_word() && !(look == Look::Random && is_base64(value)) {
             return false;
         }
         if look < self.needed() || !is_literal && is_code(&unescaped(value)) {
+            return false;
+        }
+        let is_wording = self.syntax == Syntax::Prose && (is_term(value) || is_option(value));
+        if is_wording || value.starts_with("--") && is_option(value) || self.is_gpg_key_id(value) {
             return false;
         }
         match (self.role, look) {
@@ -43,14 +49,18 @@ impl Field<'_> {
             (Role::Password, Look::Random) => true,
             (Role::Password, _) if is_for_this_machine(self.text, self.value.start) => false,
             (Role::Password, Look::Plain) => self.is_plain_password(value),
-            (Role::Password, _) => true,
-            (Role::Parameter, _) => self.is_secret_parameter(value),
+            (Role::Password | Role::Parameter, _) => true,
             // A sentence may well put a commit id after the word `token`.
-            _ if self.syntax == Syntax::Prose => {
+            _ if self.syntax == Syntax::Prose && !self.is_identifier() => {
                 value.len() >= 16 && !(matches!(self.name, "token" | "secret") && is_hex(value))
             }
             _ => true,
         }
+    }
+
+    /// Whether the name is written as a program's setting is, and no word of a sentence.
+    fn is_identifier(&self) -> bool {
+        is_variable(self.name) || self.name.contains('_')
     }
 
     /// `PASS` is also a test's result, `pass` a verb, and `auth` the name of many a module.
@@ -59,9 +69,17 @@ impl Field<'_> {
             Syntax::Setting | Syntax::Literal => false,
             Syntax::Field => matches!(self.name, "PASS" | "auth"),
             Syntax::Prose => {
-                ["pass", "auth"].iter().any(|word| self.name.eq_ignore_ascii_case(word))
+                self.name.eq_ignore_ascii_case("pass") || matches!(self.name, "auth" | "Auth")
             }
         }
+    }
+
+    /// A signing key is mostly named by the id or fingerprint of its public half, as GPG prints it.
+    fn is_gpg_key_id(&self, value: &str) -> bool {
+        let id = value.trim_start_matches("0x").trim_end_matches('!');
+        matches!(id.len(), 8 | 16 | 40)
+            && id.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'A'..=b'F'))
+            && self.name.to_ascii_lowercase().contains("sign")
     }
 
     fn needed(&self) -> Look {
@@ -86,6 +104,7 @@ impl Field<'_> {
         let is_lower =
             value.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-' | b' '));
         match self.syntax {
+            _ if value.bytes().all(|byte| byte.is_ascii_digit()) => true,
             Syntax::Setting => value.len() >= 8,
             Syntax::Literal => value.len() >= 8 && is_lower,
             Syntax::Field | Syntax::Prose => value.len() >= 12 && is_lower && self.ends_line(),
@@ -96,9 +115,11 @@ impl Field<'_> {
     fn is_secret_parameter(&self, value: &str) -> bool {
         let name = self.name.to_ascii_lowercase();
         let is_pair = self.text[..self.value.start].ends_with('=');
-        let is_secret = if is_pair && self.before.ends_with(['?', '&']) {
-            true
-        } else if name.ends_with("key") {
+        if is_pair && self.before.ends_with(['?', '&']) {
+            // Some services call their key `appid`, and others a public UUID.
+            return if name == "appid" { !value.contains(['-', '.']) } else { value.len() >= 20 };
+        }
+        let is_secret = if name.ends_with("key") {
             name != "key" && self.syntax != Syntax::Prose && is_base64(value)
         } else if name.ends_with("session") {
             is_pair && !(is_hex(value) && value.contains('-'))
@@ -138,10 +159,6 @@ impl Field<'_> {
             _ => 0,
         }
     }
-
-    pub fn kind(&self) -> SecretKind {
-        if self.role == Role::Password { SecretKind::Password } else { SecretKind::Credential }
-    }
 }
 
 /// Such as `config.db.password`, `read_pin(2)` or `Option<Sha256>`.
@@ -160,6 +177,18 @@ pub(super) fn is_code(value: &str) -> bool {
     rest.starts_with("()")
         || is_spelt && (is_member || rest.starts_with(['(', '[', '<']))
         || is_constant
+}
+
+/// Such as `Argon2id` or `Base64-encoded`, which in a sentence say how a secret is treated.
+fn is_term(value: &str) -> bool {
+    let algorithms = ["aes", "argon2", "base64", "bcrypt", "md5", "pbkdf2", "scrypt", "sha", "utf"];
+    let endings = ["-based", "-encoded", "-encrypted", "-hashed", "-like", "-protected", "-style"];
+    let value = value.to_ascii_lowercase();
+    let is_variant = |rest: &str| {
+        matches!(rest.trim_start_matches('-'), "" | "i" | "d" | "id" | "1" | "8" | "256" | "512")
+    };
+    endings.iter().any(|ending| value.ends_with(ending))
+        || algorithms.iter().filter_map(|name| value.strip_prefix(name)).any(is_variant)
 }
 
 fn is_hex(value: &str) -> bool {

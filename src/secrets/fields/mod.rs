@@ -1,7 +1,9 @@
 //! Values that stand under a telling name: settings, fields, headers, flags and parameters.
 
+mod columns;
 mod field;
 mod headers;
+mod lists;
 mod syntax;
 
 use std::ops::Range;
@@ -30,7 +32,13 @@ pub(super) fn find(text: &str) -> Vec<Found> {
     let is_name = |byte: &u8| byte.is_ascii_alphanumeric() || b"_-.".contains(byte);
     let mut found = Vec::new();
     let mut judged = 0;
+    let mut in_tables = Vec::new();
+    let mut tabled = 0;
     for (stem, ()) in MARKS.find_in(text) {
+        if stem.start >= tabled {
+            let line = text[tabled..stem.start].rfind('\n').map_or(tabled, |at| tabled + at + 1);
+            tabled = columns::read(text, line, &mut in_tables);
+        }
         if stem.start < judged {
             continue;
         }
@@ -43,6 +51,7 @@ pub(super) fn find(text: &str) -> Vec<Found> {
             judged = judged.max(found.last().map_or(0, |(span, _)| span.end));
         }
     }
+    found.extend(in_tables);
     found
 }
 
@@ -62,8 +71,7 @@ fn secrets_under(text: &str, name: Range<usize>) -> Vec<Found> {
         Role::Cookies if field.value.opening().trim_end_matches('=').contains('=') => {
             cookies(text, field.value.start)
         }
-        _ if field.holds_secret() => vec![(field.span(), field.kind())],
-        _ => Vec::new(),
+        _ => lists::secrets(field),
     }
 }
 

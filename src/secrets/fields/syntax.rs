@@ -18,6 +18,9 @@ pub(super) enum Syntax {
 
 const BLANK: [char; 3] = [' ', '\t', '\u{a0}'];
 
+/// Room for a Terraform variable's type and description before its default.
+const MAX_BLOCK_BYTES: usize = 512;
+
 /// The value of the name that ends at `end`. `before` is what precedes that name on its line.
 pub(super) fn value_of<'a>(
     text: &'a str,
@@ -25,6 +28,9 @@ pub(super) fn value_of<'a>(
     name: &str,
     end: usize,
 ) -> Option<(Value<'a>, Syntax)> {
+    if before.ends_with("variable \"") {
+        return Some((terraform_default(text, end)?, Syntax::Literal));
+    }
     let near = opening(&text[end..]);
     let (rest, syntax) = past_joint(before, name, near)?;
     let value = Value::at(text, end + near.len() - rest.len());
@@ -38,11 +44,23 @@ pub(super) fn value_of<'a>(
     }
     let syntax = match syntax {
         Syntax::Field if value.is_quoted() => Syntax::Literal,
-        // SQL's `PASSWORD 'x'`.
-        Syntax::Prose if value.is_quoted() && is_variable(name) => Syntax::Literal,
+        // SQL's `PASSWORD 'x'`, but not a test's result and then its name.
+        Syntax::Prose if value.is_quoted() && is_variable(name) && name != "PASS" => {
+            Syntax::Literal
+        }
         other => other,
     };
     Some((value, syntax))
+}
+
+fn terraform_default(text: &str, end: usize) -> Option<Value<'_>> {
+    let block = &text[end..text.floor_char_boundary(end + MAX_BLOCK_BYTES)];
+    let block = block.split("variable \"").next()?.split("\n}").next()?;
+    block.match_indices("default").find_map(|(at, word)| {
+        let value = block[at + word.len()..].trim_start().strip_prefix('=')?;
+        let value = Value::at(text, end + block.len() - past_preamble(value).len());
+        value.is_quoted().then_some(value)
+    })
 }
 
 fn past_joint<'a>(before: &str, name: &str, near: &'a str) -> Option<(&'a str, Syntax)> {
@@ -64,10 +82,10 @@ fn past_joint<'a>(before: &str, name: &str, near: &'a str) -> Option<(&'a str, S
     if unquoted.is_some() || before.ends_with('[') {
         rest = rest.strip_prefix(']').unwrap_or(rest);
     }
-    if let Some(value) = past_value_field(rest) {
+    if let Some(value) = past_value_field(rest).or_else(|| past_fallback(rest)) {
         return Some((value, Syntax::Field));
     }
-    let spaced = rest.trim_start_matches('*').trim_start_matches(BLANK);
+    let spaced = past_hint(rest).trim_start_matches('*').trim_start_matches(BLANK);
     // An image's tag, a line of a file, or a step in a path of names.
     let is_place = before.ends_with(['/', ':']) && near.starts_with(':') && !near.starts_with(": ");
     if is_place || spaced.starts_with("==") || spaced.starts_with("::") {
@@ -111,21 +129,46 @@ fn past_filler(sentence: &str) -> &str {
         || sentence.starts_with(char::is_numeric) && sentence.get(1..2) == Some(":");
     let value = match sentence.split_once(": ") {
         Some((label, value)) if is_label && !label.contains('\n') => Some(value),
-        _ => ["is ", "was ", "to ", "| "].iter().find_map(|word| sentence.strip_prefix(word)),
+        _ => ["is ", "was ", "to ", "| ", "default "]
+            .iter()
+            .find_map(|word| sentence.strip_prefix(word)),
     };
     value.unwrap_or(sentence).trim_start_matches(BLANK)
 }
 
-/// A name and a value in two fields, as in Kubernetes' `env`, ECS, and .NET's `<add key= value=>`.
+/// A prompt's hint, as in `Secret Access Key [None]:` or `Token (will be hidden):`.
+fn past_hint(rest: &str) -> &str {
+    let hinted = [(" [", ']'), (" (", ')')].iter().find_map(|&(open, close)| {
+        let (hint, after) = rest.strip_prefix(open)?.split_once(close)?;
+        (after.starts_with(": ") && !hint.contains('\n')).then_some(after)
+    });
+    hinted.unwrap_or(rest)
+}
+
+/// The string that code falls back on where a variable is unset, as in `env.SECRET || "x"`.
+fn past_fallback(rest: &str) -> Option<&str> {
+    let rest = rest.trim_start_matches(')').trim_start();
+    let operators = ["||", "??", "?:", "or ", ".unwrap_or(", ".orElse("];
+    let value = operators.iter().find_map(|operator| rest.strip_prefix(operator))?.trim_start();
+    value.starts_with(['"', '\'']).then_some(value)
+}
+
+/// A name and a value in two fields, as in Kubernetes' `env`, CloudFormation's `ParameterValue`,
+/// .NET's `<add key= value=>` and an option's `default=`.
 fn past_value_field(rest: &str) -> Option<&str> {
-    let field = rest.trim_start_matches(|c: char| c.is_whitespace() || ",\"".contains(c));
+    let nested = [":\n", ":\r\n", ": {", ":{"].iter().find_map(|opener| rest.strip_prefix(opener));
+    let field = nested.unwrap_or(rest);
+    let field = field.trim_start_matches(|c: char| c.is_whitespace() || ",\"'".contains(c));
     let field = field.strip_prefix("android:").unwrap_or(field);
-    let after = field.strip_prefix("value").or_else(|| field.strip_prefix("Value"))?;
-    let value = after.trim_start_matches('"').trim_start().strip_prefix([':', '='])?;
+    let (label, after) = field.split_at(field.bytes().take_while(u8::is_ascii_alphabetic).count());
+    if !matches!(label, "value" | "default" | "Default") && !label.ends_with("Value") {
+        return None;
+    }
+    let value = after.trim_start_matches(['"', '\'']).trim_start().strip_prefix([':', '='])?;
     Some(value.trim_start_matches(BLANK))
 }
 
-/// Skips Markdown's emphasis, a type before `=`, a list's bracket, or the start of a YAML block.
+/// Skips Markdown's emphasis, a type, a list's bracket, or the line break before a value.
 fn past_preamble(after: &str) -> &str {
     let after = after.strip_prefix("** ").unwrap_or(after).trim_start_matches(BLANK);
     if let Some((kind, value)) = after.split_once(" = ")
@@ -133,12 +176,27 @@ fn past_preamble(after: &str) -> &str {
     {
         return value;
     }
-    if let Some((first, next)) = after.split_once('\n') {
-        let is_block = matches!(first.trim_end(), "|" | "|-" | ">" | ">-");
-        let is_wrapped = first.trim().is_empty() && next.trim_start().starts_with(['"', '\'']);
-        if is_block || is_wrapped {
-            return next.trim_start();
-        }
+    // PHP's `var_dump` gives the type and the length first.
+    if let Some(dumped) = after.trim_start().strip_prefix("string(") {
+        return dumped.split_once(") ").map_or(after, |(_, value)| value);
     }
-    after.strip_prefix('[').filter(|list| list.starts_with(['"', '\''])).unwrap_or(after)
+    let inner = after.strip_prefix(['[', '(']).unwrap_or(after).trim_start();
+    if Value::at(inner, 0).is_quoted() && !inner.starts_with('`') {
+        return inner;
+    }
+    match after.split_once('\n').map(|(first, next)| (first.trim_end(), next)) {
+        Some(("|" | "|-" | ">" | ">-", next)) => next.trim_start(),
+        Some(("", next)) => lone_value(next).unwrap_or(after),
+        _ => after,
+    }
+}
+
+/// A word that has an indented line, or an item of a list, to itself. A nested field is none.
+fn lone_value(next: &str) -> Option<&str> {
+    let indented = next.trim_start_matches(BLANK);
+    let value = indented.strip_prefix("- ").unwrap_or(indented);
+    let word = value.lines().next()?.split(" #").next()?.trim_end();
+    let is_setting = word.trim_end_matches('=').contains('=');
+    let is_lone = !word.contains(BLANK) && !word.ends_with(':') && !is_setting;
+    (is_lone && value.len() < next.len()).then_some(value)
 }

@@ -5,6 +5,7 @@ mod table;
 use std::ops::{Range, RangeInclusive};
 use std::sync::LazyLock;
 
+use super::encoded::base64_runs;
 use super::look::{base64_text, is_wordy};
 use super::marks::Marks;
 use super::placeholder::is_masked;
@@ -67,6 +68,9 @@ pub(super) fn find(text: &str) -> Vec<Found> {
                 Tail::EncodedPem => SecretKind::PrivateKey,
                 _ => SecretKind::Token(provider),
             };
+            if provider == "AWS" && tail == Tail::Upper {
+                found.extend(aws_secret_keys(text, &token));
+            }
             found.push((token, kind));
         } else if len > JUDGED_BYTES {
             // Reading a long run again for each mark in it would take quadratic time.
@@ -74,6 +78,20 @@ pub(super) fn find(text: &str) -> Vec<Found> {
         }
     }
     found
+}
+
+/// AWS's secret keys bear no mark, but are 40 characters of base64 and stand near their ids.
+fn aws_secret_keys(text: &str, id: &Range<usize>) -> impl Iterator<Item = Found> {
+    let start = text.floor_char_boundary(id.start.saturating_sub(2 * JUDGED_BYTES));
+    let near = &text[start..text.floor_char_boundary(id.end + 2 * JUDGED_BYTES)];
+    base64_runs(near, 40).filter_map(move |run| {
+        let is_cut =
+            run.start == 0 && start > 0 || run.end == near.len() && start + run.end < text.len();
+        let key = &near[run.clone()];
+        let has_both_cases = key.contains(char::is_uppercase) && key.contains(char::is_lowercase);
+        let is_key = key.len() == 40 && !is_cut && has_both_cases && !is_masked(key);
+        is_key.then_some((start + run.start..start + run.end, SecretKind::Credential))
+    })
 }
 
 impl Format {

@@ -1,5 +1,7 @@
 //! Recognises a string without holding it.
 
+use std::ops::Range;
+
 use serde::de::Error;
 use serde::{Deserialize, Deserializer, Serialize};
 use sha2::{Digest, Sha256};
@@ -7,9 +9,13 @@ use uuid::Uuid;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::leak::{MAX_BYTES, MIN_CHARACTERS};
+use crate::secrets::escapes::{Layer, MAX_ESCAPINGS, Span, merged};
 
 /// Of a longer string, only this much goes into the quick test.
 const QUICK_BYTES: usize = 64;
+
+/// Colour, and as much escaping as the check for secrets sees through.
+const MAX_LAYERS: usize = 1 + MAX_ESCAPINGS;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) struct Fingerprint {
@@ -27,19 +33,69 @@ impl Fingerprint {
         Self { len: string.len(), quick: quick(string), sha256: digest(&salt, string), salt }
     }
 
-    /// Where the string first occurs.
-    pub fn find(&self, bytes: &[u8]) -> Option<usize> {
+    pub fn occurs_in(&self, bytes: &[u8]) -> bool {
+        self.find(bytes).is_some() || !self.find_disguised(bytes).is_empty()
+    }
+
+    pub fn mask_in(&self, bytes: &mut [u8]) {
+        let mut at = 0;
+        while let Some(skipped) = self.find(&bytes[at..]) {
+            at += skipped + self.len;
+            bytes[at - self.len..at].copy_from_slice(&mask(self.len));
+        }
+        for span in self.find_disguised(bytes) {
+            bytes[span.clone()].copy_from_slice(&mask(span.len()));
+        }
+    }
+
+    /// Where the string first occurs as it is.
+    fn find(&self, bytes: &[u8]) -> Option<usize> {
         bytes.windows(self.len).position(|place| {
             quick(place) == self.quick && digest(&self.salt, place) == self.sha256
         })
     }
 
-    pub fn mask_in(&self, mut bytes: &mut [u8]) {
-        while let Some(at) = self.find(bytes) {
-            let (found, rest) = bytes[at..].split_at_mut(self.len);
-            found.copy_from_slice(&mask(self.len));
-            bytes = rest;
+    /// The spans that read as the string once colour codes and escapes are undone.
+    fn find_disguised(&self, bytes: &[u8]) -> Vec<Range<usize>> {
+        let mut found = Vec::new();
+        let mut at = 0;
+        for chunk in bytes.utf8_chunks() {
+            let spans = self.find_under_layers(chunk.valid(), MAX_LAYERS);
+            found.extend(spans.into_iter().map(|(span, ())| at + span.start..at + span.end));
+            at += chunk.valid().len() + chunk.invalid().len();
         }
+        found
+    }
+
+    /// Either layer may be the outer one: `grep` colours escaped text, and logs escape colours.
+    fn find_under_layers(&self, text: &str, layers: usize) -> Vec<Span<()>> {
+        let mut found = Vec::new();
+        if layers == 0 || text.len() <= self.len {
+            return found;
+        }
+        for layer in [Layer::Colour, Layer::Escapes] {
+            let Some(plain) = layer.remove(text) else { continue };
+            let mut spans = self.find_across(layer.seams(text), plain.as_bytes());
+            spans.extend(self.find_under_layers(&plain, layers - 1));
+            found.extend(layer.restore(text, merged(spans)));
+        }
+        merged(found)
+    }
+
+    /// Away from its seams a decoded text is the same as before, and has been searched already.
+    fn find_across(&self, seams: impl Iterator<Item = usize>, plain: &[u8]) -> Vec<Span<()>> {
+        let mut found = Vec::new();
+        let mut at = 0;
+        for seam in seams {
+            at = at.max((seam + 1).saturating_sub(self.len));
+            let end = plain.len().min(seam + self.len);
+            while let Some(skipped) = self.find(&plain[at..end]) {
+                at += skipped + self.len;
+                found.push((at - self.len..at, ()));
+            }
+            at = at.max((end + 1).saturating_sub(self.len));
+        }
+        found
     }
 }
 

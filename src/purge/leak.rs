@@ -5,6 +5,8 @@ use std::str::FromStr;
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
+use crate::secrets::escapes::unescaped;
+
 pub(super) const MIN_CHARACTERS: usize = 8;
 /// Room for a private key.
 pub(super) const MAX_BYTES: usize = 8 << 10;
@@ -44,20 +46,29 @@ impl FromStr for Leak {
 }
 
 impl Leak {
-    /// As it is, and as it stands in JSON, a URL, HTML and a file with CRLF endings.
-    pub(super) fn spellings(&self) -> [String; 5] {
+    /// The string, and what it turns into in ways that no decoding undoes.
+    pub(super) fn spellings(&self) -> Vec<String> {
+        // What looks like an escape in the string itself is decoded along with the real ones.
+        let readings = [self.0.clone(), unescaped(&self.0).into_owned()];
+        let changes = [("\n", "\r\n"), (" ", "+"), ("+", " ")];
+        let mut spellings = Vec::from(readings.clone());
+        for reading in readings {
+            spellings.extend(changes.map(|(from, to)| reading.replace(from, to)));
+        }
+        spellings.retain(|spelling| spelling.trim().chars().count() >= MIN_CHARACTERS);
+        spellings
+    }
+
+    /// As it most often stands in JSON, a URL and HTML. Decoding finds these, unless an earlier
+    /// purge masked a part of them, and so left a mask as long as that part's escapes.
+    pub(super) fn escapings(&self) -> [String; 3] {
         let text = &self.0;
         let quoted = serde_json::json!(text).to_string();
         let html = [('&', "&amp;"), ('<', "&lt;"), ('>', "&gt;"), ('"', "&quot;")]
             .into_iter()
             .fold(text.clone(), |text, (plain, entity)| text.replace(plain, entity));
-        [
-            text.clone(),
-            quoted[1..quoted.len() - 1].to_owned(),
-            utf8_percent_encode(text, ESCAPED_IN_URLS).to_string(),
-            html,
-            text.replace('\n', "\r\n"),
-        ]
+        let in_url = utf8_percent_encode(text, ESCAPED_IN_URLS).to_string();
+        [quoted[1..quoted.len() - 1].to_owned(), in_url, html]
     }
 }
 

@@ -29,7 +29,7 @@ impl Purges {
 
     /// Adds each spelling of a string that is not yet masked whole.
     pub fn add(&mut self, leak: &Leak) {
-        for spelling in leak.spellings() {
+        for spelling in leak.spellings().into_iter().chain(leak.escapings()) {
             // An earlier purge may have masked a part of it.
             let stored = self.mask(spelling.as_bytes());
             if stored != fingerprint::mask(stored.len()) {
@@ -61,7 +61,7 @@ impl Purges {
     }
 
     pub fn occur_in(&self, bytes: &[u8]) -> bool {
-        self.0.iter().any(|fingerprint| fingerprint.find(bytes).is_some())
+        self.0.iter().any(|fingerprint| fingerprint.occurs_in(bytes))
     }
 
     /// Masks a file of mail through its encodings, and keeps its id and its place in its thread.
@@ -109,6 +109,52 @@ mod tests {
             mask(&purges, r#"p&ss"wördp&ss"wörd p&ss\"wörd p%26ss%22w%C3%B6rd p&ss"wör"#),
             r#"[purged**][purged**] [purged***] [purged**********] p&ss"wör"#
         );
+    }
+
+    #[test]
+    fn a_string_is_masked_to_the_same_length_under_any_encoder() {
+        let spellings: [(&str, &[&str]); 4] = [
+            (
+                "Quokka/9x+Lm&2026",
+                &[
+                    r"Quokka/9x+Lm\u00262026",
+                    r"Quokka\/9x+Lm&2026",
+                    r"Quokka\\\/9x+Lm\\u00262026",
+                    "Quokka/9x%2BLm%262026",
+                    "Quokka%2f9x%2bLm%262026",
+                    "Quokka%252F9x%252BLm%25262026",
+                    "Quokka&#x2F;9x&#43;Lm&amp;2026",
+                    "Quokka/9x Lm&2026",
+                    "Quo\x1b[01;31m\x1b[Kkka\x1b[m\x1b[K/9x+Lm&2026",
+                    "Quokka/9x+Lm%\x1b[1m26\x1b[m2026",
+                    r"Quo\\u001b[1mkka/9x+Lm&2026",
+                ],
+            ),
+            ("open sesame+1", &["open+sesame%2B1", "open%20sesame%2b1"]),
+            ("wörd🔑wörd", &[r"w\u00f6rd\ud83d\udd11w\u00F6rd", r"w\xc3\xb6rd🔑w&#246;rd"]),
+            ("half%41/done", &[r"half%41\/done", "half%2541/done"]),
+        ];
+        for (leak, spellings) in spellings {
+            let purges = purges(&[leak]);
+            for spelling in spellings {
+                let around = |middle: &[u8]| [b"\xff%20", middle, middle, b"\\n\x1b[m"].concat();
+                let text = around(spelling.as_bytes());
+                let masked = purges.mask(&text);
+                assert_eq!(masked, around(&fingerprint::mask(spelling.len())), "{spelling}");
+                assert!(purges.occur_in(&text) && !purges.occur_in(&masked), "{spelling}");
+            }
+        }
+    }
+
+    #[test]
+    fn escapes_take_no_fingerprints_of_their_own() {
+        assert_eq!(purges(&["p&ss\"wörd/<"]).0.len(), 1);
+    }
+
+    #[test]
+    fn an_escaped_string_may_hold_one_that_was_purged_before() {
+        let purges = purges(&["over&lapping", "anover&lappingone"]);
+        assert_eq!(mask(&purges, "anover%26lappingone"), "[purged***********]");
     }
 
     #[test]

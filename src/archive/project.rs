@@ -177,6 +177,22 @@ impl Project {
         self.mark_keys(&registry)
     }
 
+    /// The keys with something under them that it had under earlier origins, and of which its user
+    /// has not said whether they are this project's.
+    pub(crate) fn unconfirmed_keys(
+        &self,
+        places: &Places,
+    ) -> Result<Vec<ProjectKey>, ArchiveError> {
+        let mut keys = self.clone().resolve(places)?.former_keys;
+        let Some(checkout) = self.own_checkout().filter(|_| !keys.is_empty()) else {
+            return Ok(Vec::new());
+        };
+        let registry = Registry(places);
+        let marks = registry.marks(&checkout.id)?;
+        keys.retain(|key| matches!(marks.get(key), Some(Mark::Used(_))) && registry.has_data(key));
+        Ok(keys)
+    }
+
     /// Records the user's word on whether the boards under another key are this project's.
     pub(crate) fn set_former_key(
         &self,

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use super::environment::Location;
 use super::failure::Failure;
+use super::terminal::tell;
 use crate::tasks::{TaskBoard, TicketStatus, Tickets};
 use crate::{Hit, Label, Places, Project, ProjectKey, Selector, ThreadSummary};
 
@@ -53,4 +54,24 @@ pub fn journal_warnings(board: &TaskBoard) -> Vec<String> {
             vec![format!("{}; {}", failure.cause(), failure.hint())]
         }
     }
+}
+
+/// Parts a checkout from one of its earlier keys, and says what became of its tickets.
+pub fn separate(board: &TaskBoard, key: &ProjectKey) -> Result<(), Failure> {
+    let set_aside = board.separate_from(key)?;
+    tell(
+        "note",
+        format_args!(
+            "this checkout no longer reads the boards under {key}; db-task join --from {key} undoes that"
+        ),
+    );
+    if let Some(path) = set_aside {
+        tell(
+            "note",
+            format_args!(
+                "its copy of that task board, with any later changes, is kept as {path:?}"
+            ),
+        );
+    }
+    Ok(())
 }

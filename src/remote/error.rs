@@ -64,6 +64,16 @@ pub enum RemoteError {
         /// The remote.
         remote: Box<Remote>,
     },
+    /// The new origin has a remote, which what was written under an earlier one was not meant for.
+    #[error(
+        "this checkout's origin has changed, and what it holds under {former} would go to {url}"
+    )]
+    FormerKeyUnconfirmed {
+        /// The earlier key.
+        former: ProjectKey,
+        /// The new origin's remote.
+        url: RemoteUrl,
+    },
     /// A checkout without a hosted origin is named by its first commit.
     #[error("this shallow clone lacks the first commit, by which the remote knows the project")]
     Shallow,

@@ -33,6 +33,11 @@ impl RemoteUrl {
         &self.0
     }
 
+    /// Whether they differ at most in their credentials, which messages leave out.
+    pub fn names_same_as(&self, other: &Self) -> bool {
+        self.to_string() == other.to_string()
+    }
+
     pub(super) fn is_path(&self) -> bool {
         self.0.starts_with('/')
     }
@@ -101,27 +106,38 @@ impl Remote {
     /// A renamed repository cannot be told from a new one that began as a clone. So a remote that
     /// was saved under an earlier origin gives [`RemoteError::OriginChanged`], until one is
     /// [saved](Self::save) or [forgotten](Self::forget) for the present origin.
+    /// Nor does what lies under an earlier key go unasked to a remote of the present origin.
     pub fn saved(places: &Places, project: &Project) -> Result<Option<Self>, RemoteError> {
         let own = project.origin_keys(places)?;
         for key in project.keys(places)? {
-            let path = file(places, &key);
-            let bytes = match fs::read(&path) {
-                Err(error) if error.kind() == ErrorKind::NotFound => continue,
-                read => read.map_err(ArchiveError::reading(&path))?,
-            };
-            return match serde_json::from_slice(&bytes).map_err(|_| RemoteError::Settings(path))? {
+            let Some(saved) = load(places, &key)? else { continue };
+            return match saved {
                 Some(remote) if !own.contains(&key) => {
                     Err(RemoteError::OriginChanged { former: key, remote: Box::new(remote) })
                 }
-                saved => Ok(saved),
+                Some(remote) => remote.check_former_keys(places, project).map(|()| Some(remote)),
+                None => Ok(None),
             };
         }
         Ok(None)
     }
 
-    /// Makes this the project's remote, for every later command.
+    fn check_former_keys(&self, places: &Places, project: &Project) -> Result<(), RemoteError> {
+        for former in project.unconfirmed_keys(places)? {
+            if load(places, &former)?.flatten().is_none_or(|theirs| theirs.url != self.url) {
+                return Err(RemoteError::FormerKeyUnconfirmed { former, url: self.url.clone() });
+            }
+        }
+        Ok(())
+    }
+
+    /// Makes this the project's remote, for every later command, and for all that the checkout
+    /// still reads under earlier keys.
     pub fn save(&self, places: &Places, project: &Project) -> Result<(), RemoteError> {
         let named = Self { name: Some(self.name_for(project)?), ..self.clone() };
+        for key in project.unconfirmed_keys(places)? {
+            project.set_former_key(places, &key, true)?;
+        }
         Ok(store(places, project, Some(&named))?)
     }
 
@@ -176,6 +192,16 @@ impl Remote {
 
 fn file(places: &Places, key: &ProjectKey) -> PathBuf {
     places.tasks().join(key.as_str()).join(FILE_NAME)
+}
+
+/// `None` if there is no file, and `Some(None)` if the remote was forgotten.
+fn load(places: &Places, key: &ProjectKey) -> Result<Option<Option<Remote>>, RemoteError> {
+    let path = file(places, key);
+    let bytes = match fs::read(&path) {
+        Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
+        read => read.map_err(ArchiveError::reading(&path))?,
+    };
+    serde_json::from_slice(&bytes).map(Some).map_err(|_| RemoteError::Settings(path))
 }
 
 fn store(places: &Places, project: &Project, remote: Option<&Remote>) -> Result<(), ArchiveError> {

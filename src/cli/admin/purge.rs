@@ -114,7 +114,10 @@ fn find_targets(location: &Location, leak: &Leak) -> Result<Vec<Target>, Failure
     if let Some(project) = current {
         // A remote of an earlier origin is reached below, under its own key.
         let remote = match Remote::saved(&places, &project) {
-            Err(sync::RemoteError::OriginChanged { .. }) => None,
+            Err(
+                sync::RemoteError::OriginChanged { .. }
+                | sync::RemoteError::FormerKeyUnconfirmed { .. },
+            ) => None,
             _ => environment::remote(&places, &project)?,
         };
         let has_remote = remote.is_some();

@@ -9,7 +9,7 @@ use crate::front::failure::Failure;
 use crate::front::render::{count, json};
 use crate::front::terminal::{Inert, Output, activity, tell};
 use crate::sync::{Amount, Remote, RemoteError, RemoteUrl, Synced, Syncer};
-use crate::tasks::TaskError;
+use crate::tasks::{TaskBoard, TaskError};
 use crate::{BranchName, Places, Project, ProjectKey, Scope, front};
 
 const AFTER_HELP: &str = "Environment:
@@ -50,8 +50,9 @@ pub(super) struct Sync {
 
 impl Sync {
     pub fn run(&self, location: &Location, as_json: bool, out: &mut Output) -> Result<(), Failure> {
-        let (places, project) = (environment::places()?, location.project()?);
+        let (places, mut project) = (environment::places()?, location.project()?);
         if self.forget {
+            project = leave_former_project(&places, location, None)?;
             Remote::forget(&places, &project)?;
             return Ok(if as_json {
                 json::write(out, &json!({ "remote": null }))
@@ -67,6 +68,7 @@ impl Sync {
         }
         if self.remote.is_some() {
             remote = self.syncer(&places, &project, &remote).named_remote()?;
+            project = leave_former_project(&places, location, Some(&remote.url))?;
         }
         if let Some(branch) = &self.branch {
             remote.branch =
@@ -141,11 +143,8 @@ impl Sync {
             )
         })?;
         let mut remote = match Remote::saved(places, project) {
-            // Naming it again confirms that the project was only renamed. Messages show a URL
-            // without its credentials.
-            Err(RemoteError::OriginChanged { remote, .. })
-                if remote.url.to_string() == url.to_string() =>
-            {
+            // Naming it again confirms that the project was only renamed.
+            Err(RemoteError::OriginChanged { remote, .. }) if remote.url.names_same_as(&url) => {
                 Remote::new(url, Some(*remote))
             }
             Err(RemoteError::OriginChanged { .. } | RemoteError::Settings(_)) => {
@@ -155,6 +154,31 @@ impl Sync {
         };
         remote.name = self.name.clone().or(remote.name);
         Ok(remote)
+    }
+}
+
+/// After a change of origin, choosing any remote but the old one says that this is another project,
+/// to whose remote nothing of the old one may go. Returns the project as it then is.
+fn leave_former_project(
+    places: &Places,
+    location: &Location,
+    chosen: Option<&RemoteUrl>,
+) -> Result<Project, Failure> {
+    let project = location.project()?;
+    match Remote::saved(places, &project) {
+        Err(RemoteError::OriginChanged { remote, .. })
+            if !chosen.is_some_and(|url| url.names_same_as(&remote.url)) =>
+        {
+            let own = project.origin_keys(places)?;
+            for key in project.keys(places)?.iter().filter(|key| !own.contains(key)) {
+                front::tickets::separate(
+                    &TaskBoard::open(places.clone(), location.project()?)?,
+                    key,
+                )?;
+            }
+            location.project()
+        }
+        _ => Ok(project),
     }
 }
 

@@ -9,6 +9,7 @@ use crate::front::environment::Location;
 use crate::front::failure::Failure;
 use crate::front::render::{count, json::write};
 use crate::front::terminal::{Inert, Output, tell};
+use crate::front::tickets;
 use crate::tasks::{Joined, TicketId};
 
 #[derive(clap::Args)]
@@ -27,8 +28,7 @@ pub(super) struct Join {
 impl Session {
     pub(super) fn join(&self, join: &Join, out: &mut Output) -> Result<(), Failure> {
         let joined = if let Some(key) = &join.separate {
-            self.board.separate_from(key)?;
-            tell("note", format_args!("this checkout no longer reads the boards under {key}"));
+            tickets::separate(&self.board, key)?;
             Vec::new()
         } else if let Some(key) = &join.from {
             let joined = self.board.join_key(key)?;

@@ -24,6 +24,13 @@ impl From<RemoteError> for Failure {
                 );
                 return Self::usage(error, hint);
             }
+            RemoteError::FormerKeyUnconfirmed { ref former, .. } => {
+                let hint = format!(
+                    "if that is this project's, run db-task join --from {former}; if it is \
+                     another's, run db-task join --separate {former}"
+                );
+                return Self::usage(error, hint);
+            }
             RemoteError::Unreachable { .. } => {
                 "check the network and your git credentials, then try again; posting and reading \
                  work meanwhile"

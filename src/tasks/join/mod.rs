@@ -4,7 +4,8 @@ mod plan;
 mod relink;
 
 use std::collections::BTreeMap;
-use std::fs;
+use std::fs::{self, File};
+use std::io::{BufRead, BufReader, ErrorKind};
 use std::path::{Path, PathBuf};
 
 use super::journal::{self, Journal};
@@ -14,6 +15,7 @@ use super::{TaskBoard, TaskError, TicketId, read_file};
 use crate::archive::{ArchiveError, Places, Project};
 use crate::durable::{Access, replace_durably};
 use crate::names::ProjectKey;
+use crate::remote::{Remote, RemoteError};
 use plan::Plan;
 
 /// A journal under another of the project's keys, with events that the board lacks.
@@ -63,6 +65,10 @@ pub(super) fn choose_journal(places: &Places, project: &Project) -> Result<Journ
     let own = journal_of(places, project.key());
     let changed = |journal: &Journal| fs::metadata(&journal.path).ok()?.modified().ok();
     let Some(former) = existing(project.keys(places)?).max_by_key(changed) else { return Ok(own) };
+    // Any clone of the new origin would send a copy to that origin's remote.
+    if let Err(RemoteError::FormerKeyUnconfirmed { .. }) = Remote::saved(places, project) {
+        return Ok(own);
+    }
     let copy = || -> Result<(), TaskError> {
         let lines = former.read()?.unlocked();
         project.remember(places).map_err(ArchiveError::writing(places.tasks()))?;
@@ -118,7 +124,13 @@ impl TaskBoard {
 
     /// Adds to the board what the journals under the project's other keys have, and it lacks.
     pub fn join_all(&self) -> Result<Vec<Joined>, TaskError> {
-        self.siblings()?.iter().map(|(key, other)| self.join_live(key, other)).collect()
+        let siblings = self.siblings()?;
+        for key in self.project.unconfirmed_keys(&self.places)? {
+            if siblings.iter().any(|(sibling, _)| *sibling == key) {
+                self.project.set_former_key(&self.places, &key, true)?;
+            }
+        }
+        siblings.iter().map(|(key, other)| self.join_live(key, other)).collect()
     }
 
     /// The same for another key, whose articles this checkout then finds as well.
@@ -127,9 +139,9 @@ impl TaskBoard {
         if !other.exists() && self.places.boards(key)?.is_empty() {
             return Err(TaskError::UnknownKey(key.clone()));
         }
-        let joined = other.exists().then(|| self.join_live(key, &other)).transpose()?;
+        // First, since the remote takes nothing while an earlier key is in doubt.
         self.project.set_former_key(&self.places, key, true)?;
-        Ok(joined)
+        other.exists().then(|| self.join_live(key, &other)).transpose()
     }
 
     /// The same for any journal, such as one that a sync set aside.
@@ -139,15 +151,41 @@ impl TaskBoard {
         self.join(path, &theirs, None)
     }
 
-    /// Takes the boards under one of this checkout's earlier keys for another project's.
-    pub fn separate_from(&self, key: &ProjectKey) -> Result<(), TaskError> {
+    /// Takes the boards under one of this checkout's earlier keys for another project's. If the
+    /// board went on in a copy of that key's journal, it begins anew, and the copy is returned.
+    pub fn separate_from(&self, key: &ProjectKey) -> Result<Option<PathBuf>, TaskError> {
         if !self.project.keys(&self.places)?.contains(key) {
             return Err(TaskError::UnknownKey(key.clone()));
         }
         if self.project.origin_keys(&self.places)?.contains(key) {
             return Err(TaskError::OwnKey(key.clone()));
         }
-        Ok(self.project.set_former_key(&self.places, key, false)?)
+        let set_aside =
+            self.is_unshared_copy_of(key)?.then(|| self.journal.start_again_as(b"")).transpose()?;
+        self.project.set_former_key(&self.places, key, false)?;
+        Ok(set_aside)
+    }
+
+    /// Once the present origin has a remote, the copy is that remote's history too, and stays.
+    fn is_unshared_copy_of(&self, key: &ProjectKey) -> Result<bool, TaskError> {
+        let former = journal_of(&self.places, key);
+        let own = Project::from(self.project.key().clone());
+        if former.path == self.journal.path || Remote::saved(&self.places, &own)?.is_some() {
+            return Ok(false);
+        }
+        let first_line = |journal: &Journal| -> Result<Vec<u8>, TaskError> {
+            let mut line = Vec::new();
+            let read = File::open(&journal.path)
+                .and_then(|file| BufReader::new(file).read_until(b'\n', &mut line));
+            match read {
+                Err(error) if error.kind() != ErrorKind::NotFound => {
+                    Err(ArchiveError::reading(&journal.path)(error).into())
+                }
+                _ => Ok(line),
+            }
+        };
+        let ours = first_line(&self.journal)?;
+        Ok(!ours.is_empty() && ours == first_line(&former)?)
     }
 
     fn siblings(&self) -> Result<Vec<(ProjectKey, Journal)>, TaskError> {

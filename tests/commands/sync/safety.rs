@@ -20,7 +20,7 @@ fn after_the_origin_changes_nothing_goes_to_the_old_remote_until_it_is_named_aga
         try at one db-task add --title Private | tail -1; try at one dev-board sync | tail -1
         [ "$before" = "$(git -C $remote rev-list --all)" ]
         at one dev-board sync --remote $remote; at two dev-board sync --remote $remote 2>/dev/null
-        git -C two remote set-url origin git@example.org:apart; at two dev-board sync --forget; at two db-task add --title Apart
+        git -C two remote set-url origin git@example.org:apart; at two dev-board sync --forget 2>/dev/null; at two db-task add --title Apart
         at one dev-board sync"#
     ));
     assert_snapshot!(run, @"
@@ -33,7 +33,7 @@ fn after_the_origin_changes_nothing_goes_to_the_old_remote_until_it_is_named_aga
     sent 1 article; received nothing
     sent nothing; received 1 article and 1 task event
     no remote is saved
-    TASK-2
+    TASK-1
     sent nothing; received nothing
     stderr:
     note: ~/remote.git now carries this project, as example.org-old
@@ -205,5 +205,27 @@ fn an_article_that_was_refused_and_is_then_written_here_is_sent_once() {
     sent 1 article; received nothing
     sent 1 article; received nothing
     sent nothing; received nothing
+    ");
+}
+
+#[test]
+fn nothing_of_an_earlier_origin_goes_unasked_to_the_remote_of_the_new_one() {
+    let run = Sandbox::new().machines(&format!(
+        r#"{CHECKOUTS} git init -q --bare public.git
+        private() {{ clone $1 git@example.org:private; at $1 db-task add --title Private; at $1 db-post --subject Private --body-text Private.; }}
+        publish() {{ git -C $1 remote set-url origin git@example.org:public; }}
+        (private one; at one dev-board sync --remote $remote; publish one; at one db-task list) >/dev/null 2>&1
+        at one dev-board sync --remote $top/public.git 2>/dev/null; at one db-task list 2>/dev/null
+        (private two; clone other git@example.org:public; ln -s home-two home-other; at other dev-board sync --remote $top/public.git) >/dev/null 2>&1
+        publish two; at two db-task list >/dev/null 2>&1; try at two dev-board sync; at other dev-board sync
+        at two db-task join --from example.org-private >/dev/null 2>&1; at two dev-board sync >/dev/null; at one dev-board sync"#
+    ));
+    assert_snapshot!(run, @"
+    sent nothing; received nothing
+    error: this checkout's origin has changed, and what it holds under example.org-private would go to ~/public.git
+    hint: if that is this project's, run db-task join --from example.org-private; if it is another's, run db-task join --separate example.org-private
+    exit 20
+    sent nothing; received nothing
+    sent nothing; received 1 article and 1 task event
     ");
 }

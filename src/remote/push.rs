@@ -10,7 +10,8 @@ use super::commit::{Commit, Draft, Label};
 use super::log::PUSHED_AT;
 use super::refs::Ref;
 use super::transfer::{Transfer, transfer};
-use super::{Log, Oid, RemoteError};
+use super::{Log, Oid, RemoteError, Warning};
+use crate::archive::ArchiveError;
 use crate::git::NoGit;
 use crate::purge::Purges;
 
@@ -19,10 +20,12 @@ const MAX_RACES: u32 = 40;
 /// A push can also fail just before the one that beat it becomes visible.
 const MAX_REJECTIONS: u32 = 3;
 
+/// A file whose presence says that the host would not let this machine close the first ref.
+const CLOSING_REFUSED: &str = "closing-refused";
+
 /// The files of a purge, in the first commit of the masked log.
 pub(crate) const PURGE_DIRECTORY: &str = "purge";
-const NOTICE: &[u8] =
-    b"A leaked string was purged from this project. Update dev-board to go on syncing.\n";
+const NOTICE: &[u8] = b"This project's log has moved. Update dev-board to go on syncing.\n";
 
 #[derive(Debug, PartialEq, Eq)]
 pub(crate) enum Pushed {
@@ -90,6 +93,33 @@ impl Log {
         self.fetch()
     }
 
+    /// Once the log is on a branch, stops versions that know of no branch from adding to the first
+    /// ref. If they have done so already, that ref is left as it is.
+    pub fn close_first_ref(&mut self) -> Result<Option<Warning>, RemoteError> {
+        while self.refs.branch.commit.is_some()
+            && let Some(end) = &self.refs.first.commit
+        {
+            if !self.holds(end.id)? {
+                return Ok(Some(Warning::LeftBehind { name: self.refs.first.name.clone() }));
+            }
+            let refused = self.directory().join(CLOSING_REFUSED);
+            if refused.exists() {
+                break;
+            }
+            // This only puts the notice into our copy.
+            let mut draft = self.draft(None, None)?;
+            draft.add("notice", NOTICE);
+            draft.finish().map_err(|error| self.mirror.discard(error))?;
+            match self.update(&self.refs.first.clone(), &Update::Close) {
+                Err(RemoteError::Rejected { .. }) => {
+                    fs::write(&refused, "").map_err(ArchiveError::writing(&refused))?;
+                }
+                closed => _ = closed?,
+            }
+        }
+        Ok(None)
+    }
+
     /// Takes away the history that a purged log left behind when it moved to a branch.
     pub fn remove_earlier_logs(&mut self) -> Result<(), RemoteError> {
         while self.refs.branch.object.is_some() && self.purges_blob().is_some() {
@@ -109,7 +139,12 @@ impl Log {
     }
 
     fn draft(&self, parent: Option<Oid>, purges: Option<Oid>) -> Result<Draft, RemoteError> {
-        let label = Label { purges, ..self.label.clone() };
+        // Only the machine that begins a log knows which origin it is of.
+        let origin = match self.refs.tip() {
+            Some(tip) => tip.label.as_ref().and_then(|label| label.origin),
+            None => self.label.origin,
+        };
+        let label = Label { purges, origin, ..self.label.clone() };
         Ok(Draft::start(self.mirror.git(), parent, label).map_err(NoGit::from)?)
     }
 

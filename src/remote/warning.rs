@@ -21,6 +21,11 @@ pub enum Warning {
         /// Why it is not stored here.
         cause: String,
     },
+    /// The log has moved to a branch, and an earlier version has since added to its first ref.
+    LeftBehind {
+        /// That ref.
+        name: String,
+    },
     /// Another machine purged a string that articles here may still hold.
     PurgePending,
 }

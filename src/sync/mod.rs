@@ -70,6 +70,10 @@ pub struct Synced {
     pub other_projects: Vec<ProjectKey>,
     /// Whether this machine's clock and the last writer's disagree.
     pub clock: Option<Warning>,
+    /// Whether machines that do not follow the log to its branch have written.
+    pub left_behind: Option<Warning>,
+    /// Whether this machine's journal was damaged, and has been replaced by the remote's.
+    pub is_journal_restored: bool,
     /// Where this machine's earlier journal is kept, if it was given up or was damaged.
     pub set_aside: Option<PathBuf>,
     /// Why the task boards still differ. The articles are in step all the same.
@@ -290,6 +294,7 @@ impl Syncer {
         self.exchange_tasks(log, synced)?;
         refusal?;
         while self.tries_a_push && log.is_unborn() && log.push(|_| {})? == Pushed::Outrun {}
+        synced.left_behind = log.close_first_ref()?;
         if [synced.sent, synced.received] != [Amount::default(); 2] {
             log.tidy();
         }
@@ -300,6 +305,7 @@ impl Syncer {
         let mut shared = SharedJournal::read(log)?;
         let exchanged = self.tasks().and_then(|tasks| {
             synced.set_aside = tasks.restore(&shared)?.map(|repair| repair.original);
+            synced.is_journal_restored = synced.set_aside.is_some();
             if self.takes_remote_tasks && synced.set_aside.is_none() {
                 synced.set_aside = tasks.yield_to(&shared)?;
             }

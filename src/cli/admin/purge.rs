@@ -256,6 +256,14 @@ fn after_notes(targets: &[Target]) {
     if targets.iter().any(|target| target.here.events > 0) {
         tell("note", "files that db-task render wrote are not changed; run db-task render --force");
     }
+    for Target { key, .. } in targets.iter().filter(|target| target.remote.is_none()) {
+        tell(
+            "note",
+            format_args!(
+                "{key} has no remote set, so none was rewritten; if it was ever synced, run dev-board sync --remote URL, which masks it there"
+            ),
+        );
+    }
     if targets.iter().any(|target| target.remote.is_some()) {
         tell(
             "note",

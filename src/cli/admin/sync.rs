@@ -232,10 +232,19 @@ fn remarks(synced: Synced, name: &ProjectKey) -> Result<(), Failure> {
             ),
         );
     }
-    if let Some(warning) = synced.clock {
+    for warning in synced.clock.into_iter().chain(synced.left_behind) {
         front::warn(warning);
     }
-    if let Some(path) = &synced.set_aside {
+    if let Some(path) = &synced.set_aside
+        && synced.is_journal_restored
+    {
+        tell(
+            "note",
+            format_args!(
+                "the task journal was damaged, and has been fetched again; the damaged one is kept as {path:?}"
+            ),
+        );
+    } else if let Some(path) = &synced.set_aside {
         tell(
             "note",
             format_args!(

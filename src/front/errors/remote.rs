@@ -35,9 +35,12 @@ impl From<RemoteError> for Failure {
                 "check the network and your git credentials, then try again; posting and reading \
                  work meanwhile"
             }
-            RemoteError::Rejected { .. } => {
-                "get the right to push there; if the host takes only branches, run dev-board sync \
-                 --branch"
+            RemoteError::Rejected { ref url, .. } => {
+                let hint = format!(
+                    "get the right to push there; if the host takes only branches, run dev-board \
+                     sync --remote {url} --branch"
+                );
+                return Self::usage(error, hint);
             }
             RemoteError::ArticleRejected { .. } => {
                 "the others were sent; mask what it objects to with dev-board purge, or move that \
@@ -98,6 +101,10 @@ pub fn warn(warning: Warning) {
         Warning::OnlyOnRemote { url, cause } => format!(
             "this is recorded on {url}, so do not repeat it, but it could not be stored here: \
              {cause}; once that is fixed, run dev-board sync"
+        ),
+        Warning::LeftBehind { name } => format!(
+            "a machine on version 0.1.0 has written to {name} since the project moved to a \
+             branch; update it and sync there, then delete that ref with git push"
         ),
         Warning::PurgePending => {
             "another machine has purged a leaked string; run dev-board sync to mask it here too"

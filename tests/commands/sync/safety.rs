@@ -229,3 +229,22 @@ fn nothing_of_an_earlier_origin_goes_unasked_to_the_remote_of_the_new_one() {
     sent nothing; received 1 article and 1 task event
     ");
 }
+
+#[test]
+fn a_move_to_a_branch_closes_the_first_ref_or_reports_what_it_has_gained() {
+    let run = Sandbox::new().machines(
+        r#"log=refs/dev-board/demo/log; on a db-task add --title One; on a dev-board sync --remote $remote >/dev/null 2>&1
+        old=$(git -C $remote rev-parse $log); on a dev-board sync --branch 2>/dev/null; git -C $remote cat-file -t $log
+        git -C $remote update-ref $log $(git -C $remote -c user.name=t -c user.email=t@example.org commit-tree -p $old -m Add $old^{tree})
+        sync a; git -C $remote cat-file -t $log"#,
+    );
+    assert_snapshot!(run, @"
+    TASK-1
+    sent nothing; received nothing
+    blob
+    sent nothing; received nothing
+    commit
+    stderr:
+    warning: a machine on version 0.1.0 has written to refs/dev-board/demo/log since the project moved to a branch; update it and sync there, then delete that ref with git push
+    ");
+}

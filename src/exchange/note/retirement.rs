@@ -21,6 +21,12 @@ const ABOUT_THE_RECORD: [&str; 8] = [
 /// The headings of sections whose statuses are those of other things.
 const ABOUT_OTHERS: [&str; 5] = ["option", "alternative", "considered", "example", "template"];
 
+/// Beside the status, the columns of a record's own history.
+const HISTORY_COLUMNS: [&str; 7] = ["date", "by", "author", "note", "notes", "comment", "reason"];
+
+/// The columns of a table that explains the statuses of something else.
+const GLOSSARY_COLUMNS: [&str; 5] = ["meaning", "means", "explanation", "cause", "action"];
+
 /// Every wording has one of these, and most lines have none.
 const HINTS: [&str; 4] = ["this ", "seded", "ceded", "stat"];
 
@@ -103,6 +109,11 @@ fn status_section_retires(lines: &[String]) -> bool {
 }
 
 fn top_retires(lines: &[String]) -> bool {
+    let is_glossary = |table: &&[String]| {
+        table[0].contains('|')
+            && table[0].split('|').any(|name| GLOSSARY_COLUMNS.contains(&name.trim()))
+    };
+    let lines = &tables(lines).filter(|table| !is_glossary(table)).collect::<Vec<_>>().concat();
     // In a list of records, only the first cell of a row can be about this one.
     let is_banner = |line: &String| {
         let cells: Vec<_> =
@@ -149,7 +160,12 @@ fn body_retires(section: &Section<'_>, may_hold_status: bool) -> bool {
 /// `Status: value`, or `Status` with the value on the next line.
 fn stated_status_retires(lines: &[String]) -> bool {
     let next_lines = lines.iter().skip(1).map(String::as_str).chain([""]);
-    lines.iter().zip(next_lines).any(|(line, next)| {
+    let previous_lines = [""].into_iter().chain(lines.iter().map(String::as_str));
+    lines.iter().zip(previous_lines).zip(next_lines).any(|((line, previous), next)| {
+        // A sentence such as `the API shows:` introduces a quotation.
+        if previous.ends_with(':') && previous.split(' ').count() > 2 {
+            return false;
+        }
         let is_label = wording::is_label(line.trim_matches(['|', ' ']));
         let status = if is_label { Some(next) } else { wording::labelled_status(line) };
         let retires =
@@ -158,19 +174,37 @@ fn stated_status_retires(lines: &[String]) -> bool {
     })
 }
 
-/// A table with one row under its headings. One with more lists other records.
+/// A table with one row under its headings, or the last row of a history by date. Any other lists
+/// other records.
 fn status_column_retires(lines: &[String]) -> bool {
-    let is_row = |line: &String| line.contains('|');
-    lines.chunk_by(|a, b| is_row(a) && is_row(b)).any(|table| {
+    tables(lines).any(|table| {
         let rows: Vec<_> = table.iter().filter(|row| row.contains(char::is_alphanumeric)).collect();
-        let [headings, only] = rows[..] else { return false };
-        headings.split('|').zip(only.split('|')).any(|(heading, cell)| {
+        let [headings, ref earlier @ .., last] = rows[..] else { return false };
+        let names = || headings.split('|').map(str::trim).filter(|name| !name.is_empty());
+        let is_history = names().any(|name| name == "date")
+            && names().all(|name| wording::is_label(name) || HISTORY_COLUMNS.contains(&name));
+        if !earlier.is_empty() && !is_history {
+            return false;
+        }
+        // A history may run either way, and dates in ISO 8601 sort as text.
+        let column = headings.split('|').position(|name| name.trim() == "date");
+        let date = |row: &String| {
+            let cell = row.split('|').nth(column?)?.trim();
+            cell.get(..4)?.parse::<u16>().is_ok().then(|| cell.to_owned())
+        };
+        let latest = rows[1..].iter().max_by_key(|row| date(row)).unwrap_or(&last);
+        headings.split('|').zip(latest.split('|')).any(|(heading, cell)| {
             let (heading, cell) = (heading.trim(), cell.trim());
             wording::is_label(heading) && wording::cell_retires(cell)
                 || heading.ends_with(" by")
                     && wording::opens_with_successor(&format!("{heading} {cell}"))
         })
     })
+}
+
+/// The rows of each table together, and every other line by itself.
+fn tables(lines: &[String]) -> impl Iterator<Item = &[String]> {
+    lines.chunk_by(|a, b| a.contains('|') && b.contains('|'))
 }
 
 fn is_item(line: &str) -> bool {

@@ -163,10 +163,10 @@ fn a_remote_that_is_away_or_refuses_stops_task_writes_and_nothing_else() {
       the last sync failed: cannot reach ~/remote.git: '~/remote.git' does not appear to be a git repository; Could not read from remote repository.
     sent 1 article; received 1 task event
     error: ~/remote.git did not take the push: remote: read-only today; ! [remote rejected] … -> refs/dev-board/demo/log (pre-receive hook declined)
-    hint: get the right to push there; if the host takes only branches, run dev-board sync --branch
+    hint: get the right to push there; if the host takes only branches, run dev-board sync --remote ~/remote.git --branch
     exit 2
     error: ~/remote.git did not take the push: remote: read-only today; ! [remote rejected] … -> refs/dev-board/demo/log (pre-receive hook declined)
-    hint: get the right to push there; if the host takes only branches, run dev-board sync --branch
+    hint: get the right to push there; if the host takes only branches, run dev-board sync --remote ~/remote.git --branch
     exit 20
     1
     sent 1 article; received nothing

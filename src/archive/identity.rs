@@ -2,7 +2,7 @@
 //! use a key is recorded as its owner.
 
 use super::ArchiveError;
-use super::registry::{Mark, Marks, Registry};
+use super::registry::{Mark, Marks, Registry, UNKNOWN_OWNER};
 use crate::names::ProjectKey;
 
 /// A repository, as distinct from every other.
@@ -62,6 +62,11 @@ impl Identity {
             given: self.suffixed_key(),
         };
         let (mut keys, mut notice) = match registry.owner(&self.key)? {
+            Some(owner)
+                if owner == UNKNOWN_OWNER && marks.get(&self.key) == Some(&Mark::Unattributed) =>
+            {
+                (vec![self.key.clone()], None)
+            }
             Some(owner) if owner != self.address => {
                 (vec![self.suffixed_key()], Some(taken(&self.key, owner)))
             }

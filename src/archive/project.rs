@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::checkout::Checkout;
 use super::identity::KeyNotice;
-use super::registry::{Mark, Registry};
+use super::registry::{Mark, Registry, UNKNOWN_OWNER};
 use super::{ArchiveError, Places};
 use crate::names::ProjectKey;
 
@@ -170,11 +170,39 @@ impl Project {
         let registry = Registry(places);
         // A repository that could not be recognised again must not lock itself out.
         if checkout.origin.is_some() || checkout.keep_local_address().is_ok() {
-            for key in self.keys_in_use(&registry) {
+            let is_in_doubt = self.is_key_in_doubt(places).map_err(io::Error::other)?;
+            for key in self.keys_in_use(&registry).filter(|key| !is_in_doubt || *key != self.key())
+            {
+                registry.free_if_unknown(key)?;
                 registry.claim(key, &checkout.identity().address)?;
             }
         }
         self.mark_keys(&registry)
+    }
+
+    /// Whether its key may be another repository's: version 0.1 used it in another checkout, and
+    /// did not note for which origin. It stays unclaimed, so that that checkout can still have it.
+    pub(crate) fn is_key_in_doubt(&self, places: &Places) -> Result<bool, ArchiveError> {
+        let (Some(checkout), Some(origin)) = (self.own_checkout(), self.origin()) else {
+            return Ok(false);
+        };
+        let (registry, key) = (Registry(places), self.key());
+        // In a key, only a hyphen can stand for two things.
+        Ok(origin.split_once('/').is_some_and(|(_, path)| path.contains('-'))
+            && registry.owner(key)?.is_none()
+            && registry.marks(&checkout.id)?.get(key) != Some(&Mark::Unattributed)
+            && registry.is_unattributed(key)?)
+    }
+
+    /// Records the user's word on whether a key that is [in doubt](Self::is_key_in_doubt) is its own.
+    pub(crate) fn settle_key(&self, places: &Places, is_own: bool) -> Result<(), ArchiveError> {
+        if self.is_key_in_doubt(places)? {
+            let owner = self.origin().filter(|_| is_own).unwrap_or(UNKNOWN_OWNER);
+            Registry(places)
+                .claim(self.key(), owner)
+                .map_err(ArchiveError::writing(places.tasks()))?;
+        }
+        Ok(())
     }
 
     /// The keys with something under them that it had under earlier origins, and of which its user

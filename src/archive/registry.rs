@@ -11,7 +11,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::places::names_in;
 use super::{ArchiveError, Places, entries};
-use crate::durable::{Access, replace_durably, sync_dir};
+use crate::durable::{Access, remove_all, replace_durably, sync_dir};
 use crate::names::ProjectKey;
 
 /// What a key is to a checkout.
@@ -48,6 +48,9 @@ impl Mark {
         }
     }
 }
+
+/// The owner of a key whose user has said only that it is not their repository.
+pub(super) const UNKNOWN_OWNER: &str = "a repository that version 0.1 used";
 
 pub(super) struct Registry<'a>(pub &'a Places);
 
@@ -113,12 +116,30 @@ impl Registry<'_> {
 
     /// Whether any checkout has used a key.
     pub fn is_marked(&self, key: &ProjectKey) -> Result<bool, ArchiveError> {
+        self.any_mark(key, Path::exists)
+    }
+
+    /// Whether version 0.1 used a key in a checkout that this version has yet to see.
+    pub fn is_unattributed(&self, key: &ProjectKey) -> Result<bool, ArchiveError> {
+        self.any_mark(key, |mark| fs::read(mark).is_ok_and(|text| text.is_empty()))
+    }
+
+    fn any_mark(&self, key: &ProjectKey, test: fn(&Path) -> bool) -> Result<bool, ArchiveError> {
         for checkout in entries(&self.checkouts())? {
-            if checkout?.path().join(key.as_str()).exists() {
+            if test(&checkout?.path().join(key.as_str())) {
                 return Ok(true);
             }
         }
         Ok(false)
+    }
+
+    /// Frees a key that was held for [`UNKNOWN_OWNER`].
+    pub fn free_if_unknown(&self, key: &ProjectKey) -> io::Result<()> {
+        let path = self.owner_file(key);
+        if fs::read_to_string(&path).is_ok_and(|owner| owner == UNKNOWN_OWNER) {
+            remove_all(&path)?;
+        }
+        Ok(())
     }
 
     /// Whether a key has articles, tickets or a remote.

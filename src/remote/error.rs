@@ -74,6 +74,14 @@ pub enum RemoteError {
         /// The new origin's remote.
         url: RemoteUrl,
     },
+    /// Version 0.1 saved the remote in another checkout, under a key that several origins can have.
+    #[error("{} was chosen in another checkout, which may be of another repository with the key {key}", .remote.url)]
+    KeyInDoubt {
+        /// The key.
+        key: ProjectKey,
+        /// The remote.
+        remote: Box<Remote>,
+    },
     /// A checkout without a hosted origin is named by its first commit.
     #[error("this shallow clone lacks the first commit, by which the remote knows the project")]
     Shallow,

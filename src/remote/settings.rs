@@ -115,6 +115,9 @@ impl Remote {
                 Some(remote) if !own.contains(&key) => {
                     Err(RemoteError::OriginChanged { former: key, remote: Box::new(remote) })
                 }
+                Some(remote) if project.is_key_in_doubt(places)? => {
+                    Err(RemoteError::KeyInDoubt { key, remote: Box::new(remote) })
+                }
                 Some(remote) => remote.check_former_keys(places, project).map(|()| Some(remote)),
                 None => Ok(None),
             };
@@ -135,6 +138,7 @@ impl Remote {
     /// still reads under earlier keys.
     pub fn save(&self, places: &Places, project: &Project) -> Result<(), RemoteError> {
         let named = Self { name: Some(self.name_for(project)?), ..self.clone() };
+        project.settle_key(places, true)?;
         for key in project.unconfirmed_keys(places)? {
             project.set_former_key(places, &key, true)?;
         }

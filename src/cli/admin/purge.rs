@@ -116,6 +116,7 @@ fn find_targets(location: &Location, leak: &Leak) -> Result<Vec<Target>, Failure
         let remote = match Remote::saved(&places, &project) {
             Err(
                 sync::RemoteError::OriginChanged { .. }
+                | sync::RemoteError::KeyInDoubt { .. }
                 | sync::RemoteError::FormerKeyUnconfirmed { .. },
             ) => None,
             _ => environment::remote(&places, &project)?,

@@ -67,8 +67,14 @@ impl Sync {
             return Ok(Scope::project(&places, &project, None)?.census().map(drop)?);
         }
         if self.remote.is_some() {
-            remote = self.syncer(&places, &project, &remote).named_remote()?;
+            // A mistyped URL must not part the checkout from anything, so the remote is asked first.
+            let mut named = self.syncer(&places, &project, &remote).named_remote()?;
+            let key = project.key().clone();
             project = leave_former_project(&places, location, Some(&remote.url))?;
+            if *project.key() != key {
+                named = self.syncer(&places, &project, &remote).named_remote()?;
+            }
+            remote = named;
         }
         if let Some(branch) = &self.branch {
             remote.branch =
@@ -144,12 +150,14 @@ impl Sync {
         })?;
         let mut remote = match Remote::saved(places, project) {
             // Naming it again confirms that the project was only renamed.
-            Err(RemoteError::OriginChanged { remote, .. }) if remote.url.names_same_as(&url) => {
-                Remote::new(url, Some(*remote))
-            }
-            Err(RemoteError::OriginChanged { .. } | RemoteError::Settings(_)) => {
-                Remote::new(url, None)
-            }
+            Err(
+                RemoteError::OriginChanged { remote, .. } | RemoteError::KeyInDoubt { remote, .. },
+            ) if remote.url.names_same_as(&url) => Remote::new(url, Some(*remote)),
+            Err(
+                RemoteError::OriginChanged { .. }
+                | RemoteError::KeyInDoubt { .. }
+                | RemoteError::Settings(_),
+            ) => Remote::new(url, None),
             saved => Remote::new(url, saved?),
         };
         remote.name = self.name.clone().or(remote.name);
@@ -157,18 +165,17 @@ impl Sync {
     }
 }
 
-/// After a change of origin, choosing any remote but the old one says that this is another project,
-/// to whose remote nothing of the old one may go. Returns the project as it then is.
+/// Where the saved remote is in doubt, choosing any other says that this is another project, to
+/// whose remote nothing of the old one may go. Returns the project as it then is.
 fn leave_former_project(
     places: &Places,
     location: &Location,
     chosen: Option<&RemoteUrl>,
 ) -> Result<Project, Failure> {
     let project = location.project()?;
+    let is_other = |old: &Remote| !chosen.is_some_and(|url| url.names_same_as(&old.url));
     match Remote::saved(places, &project) {
-        Err(RemoteError::OriginChanged { remote, .. })
-            if !chosen.is_some_and(|url| url.names_same_as(&remote.url)) =>
-        {
+        Err(RemoteError::OriginChanged { remote, .. }) if is_other(&remote) => {
             let own = project.origin_keys(places)?;
             for key in project.keys(places)?.iter().filter(|key| !own.contains(key)) {
                 front::tickets::separate(
@@ -176,6 +183,10 @@ fn leave_former_project(
                     key,
                 )?;
             }
+            location.project()
+        }
+        Err(RemoteError::KeyInDoubt { remote, .. }) if is_other(&remote) => {
+            project.settle_key(places, false)?;
             location.project()
         }
         _ => Ok(project),

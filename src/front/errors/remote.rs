@@ -16,7 +16,8 @@ impl From<RemoteError> for Failure {
         let hint = match error {
             RemoteError::Archive(error) => return error.into(),
             RemoteError::Git(error) => return error.into(),
-            RemoteError::OriginChanged { ref remote, .. } => {
+            RemoteError::OriginChanged { ref remote, .. }
+            | RemoteError::KeyInDoubt { ref remote, .. } => {
                 let hint = format!(
                     "if it is the same project, go on with dev-board sync --remote {}; if it is \
                      another, name its own remote there, or run dev-board sync --forget",

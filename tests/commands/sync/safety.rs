@@ -248,3 +248,24 @@ fn a_move_to_a_branch_closes_the_first_ref_or_reports_what_it_has_gained() {
     warning: a machine on version 0.1.0 has written to refs/dev-board/demo/log since the project moved to a branch; update it and sync there, then delete that ref with git push
     ");
 }
+
+#[test]
+fn a_key_that_the_released_version_used_stays_with_the_checkout_that_wrote_under_it() {
+    let run = Sandbox::new().machines(&format!(
+        r#"{CHECKOUTS} git init -q --bare own.git; state=home-one/.local/state/dev-board-tasks
+        clone one git@example.org:acme/web-app; clone two git@example.org:acme-web/app; mkdir home-one; ln -s home-one home-two
+        at one db-task add --title First; at one dev-board sync --remote $remote 2>/dev/null
+        rm -r $state/@keys $state/@origins; truncate -s 0 $state/@checkouts/*/*
+        try at two db-task add --title Early | head -1; at two dev-board sync --remote $top/own.git 2>/dev/null
+        at two db-task add --title Second 2>/dev/null; at one db-task list; at one dev-board sync"#
+    ));
+    assert_snapshot!(run, @"
+    TASK-1
+    sent 1 task event; received nothing
+    error: ~/remote.git was chosen in another checkout, which may be of another repository with the key example.org-acme-web-app
+    sent nothing; received nothing
+    TASK-1
+    TASK-1  P2  todo  -  First
+    sent nothing; received nothing
+    ");
+}

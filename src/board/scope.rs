@@ -125,7 +125,16 @@ impl Scope {
         freshness: Freshness,
         answer: impl Fn(&Snapshot) -> Result<T, IndexError>,
     ) -> Result<T, IndexError> {
-        let attempt = AssertUnwindSafe(|| answer(&self.index.snapshot(&self.maildirs, freshness)?));
+        let attempt = AssertUnwindSafe(|| {
+            let snapshot = self.index.snapshot(&self.maildirs, freshness)?;
+            let answered = answer(&snapshot);
+            if snapshot.is_intact() {
+                return answered;
+            }
+            // A pack that was overwritten meanwhile may have given too little, without any error.
+            // One that a merge has deleted cannot be told from it, so this is no error either.
+            answer(&self.index.snapshot(&self.maildirs, freshness)?)
+        });
         catch_unwind(attempt).unwrap_or_else(|_| Err(IndexError::damaged("reading it panicked")))
     }
 }

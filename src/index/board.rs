@@ -60,8 +60,11 @@ impl BoardIndex {
     fn salvage(manifest: Manifest, shelves: &[&Shelf]) -> Self {
         let wanted = manifest.segments.len();
         let open = |entry: Entry| {
-            let bytes = shelves.iter().find_map(|shelf| shelf.pack(&entry.seal))?;
-            Segment::open(entry, &bytes).ok()
+            let read = |shelf: &&Shelf| Some((shelf.source(&entry.seal), shelf.pack(&entry.seal)?));
+            let (source, bytes) = shelves.iter().find_map(read)?;
+            let mut segment = Segment::open(entry, &bytes).ok()?;
+            segment.source = source;
+            Some(segment)
         };
         let segments: Vec<_> = manifest.segments.into_iter().filter_map(open).collect();
         Self {

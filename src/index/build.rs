@@ -194,7 +194,13 @@ impl Builder<'_> {
         let contents = Contents::of(index, directory)?;
         let stored = self.writer.and_then(|writer| writer.store(&contents).ok());
         let (seal, bytes) = stored.unwrap_or_else(|| (Seal::UNSTORED, contents.to_bytes()));
-        Segment::new(seal, &bytes)
+        let source = self
+            .writer
+            .filter(|_| seal != Seal::UNSTORED)
+            .and_then(|writer| writer.shelf.source(&seal));
+        let mut segment = Segment::new(seal, &bytes)?;
+        segment.source = source;
+        Ok(segment)
     }
 }
 

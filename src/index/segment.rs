@@ -1,5 +1,6 @@
 //! One pack, open for reading.
 
+use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
 use tantivy::directory::OwnedBytes;
@@ -15,7 +16,7 @@ use super::merge_policy::Size;
 use super::pack::Pack;
 use super::schema::{ATOMS, CARD, Column, STEMS};
 use super::{Card, IndexError, Result};
-use crate::archive::ArticleFile;
+use crate::archive::{ArticleFile, Stamp};
 use crate::names::ShortId;
 
 pub(super) struct Segment {
@@ -29,6 +30,8 @@ pub(super) struct Segment {
     pub dates: Values<i64>,
     /// The size of the pack.
     pub bytes: usize,
+    /// The file that it is mapped from, as that was before it was checked.
+    pub source: Option<(PathBuf, Stamp)>,
     cards: OnceLock<StoreReader>,
 }
 
@@ -46,6 +49,7 @@ impl Segment {
             ids: reader.fast_fields().u64(Column::Id.name())?,
             dates: reader.fast_fields().i64(Column::Date.name())?,
             bytes: bytes.len(),
+            source: None,
             cards: OnceLock::new(),
             entry,
             inner,

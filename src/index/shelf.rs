@@ -46,6 +46,15 @@ impl Shelf {
         Manifest::decode(&fs::read(self.0.join(MANIFEST)).ok()?)
     }
 
+    /// A pack's file and its present stamp, unless packs are copied, and so cannot change in use.
+    pub fn source(&self, seal: &Seal) -> Option<(PathBuf, Stamp)> {
+        if durable::copies_files() {
+            return None;
+        }
+        let path = self.0.join(&seal.file_name);
+        Stamp::at(&path).ok().map(|stamp| (path, stamp))
+    }
+
     /// The bytes of a pack, if it is here and undamaged.
     pub fn pack(&self, seal: &Seal) -> Option<OwnedBytes> {
         let path = self.0.join(&seal.file_name);

@@ -8,7 +8,7 @@ use super::links::Links;
 use super::manifest::Skipped;
 use super::segment::Segment;
 use super::{Budget, Card, Result};
-use crate::archive::Maildir;
+use crate::archive::{Maildir, Stamp};
 use crate::names::ShortId;
 
 /// One file in a [`Snapshot`]. Files with the same Message-ID are one article.
@@ -62,6 +62,12 @@ impl Snapshot {
             }
         }
         snapshot
+    }
+
+    /// Whether no pack has been written to or deleted since it was checked.
+    pub fn is_intact(&self) -> bool {
+        let mut sources = self.segments.iter().filter_map(|placed| placed.segment.source.as_ref());
+        sources.all(|(path, stamp)| Stamp::at(path).is_ok_and(|present| present == *stamp))
     }
 
     /// Fails once the search has done all the work that it may.

@@ -307,3 +307,12 @@ fn a_copy_that_arrives_during_a_purge_or_from_a_backup_is_masked_too() {
     run.ok();
     sandbox.assert_no_file_holds_the_leak();
 }
+
+#[test]
+fn without_a_remote_it_says_that_none_was_rewritten() {
+    let run = Sandbox::new().leaking(
+        r#"on a db-post --subject One --body-text "$leak" >/dev/null; sync a >/dev/null
+        try purge a --yes | grep -c 'none was rewritten'; on a dev-board sync --remote $remote >/dev/null; stored"#,
+    );
+    assert_eq!(run.ok(), "1\n0\n");
+}

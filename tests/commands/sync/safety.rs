@@ -269,3 +269,12 @@ fn a_key_that_the_released_version_used_stays_with_the_checkout_that_wrote_under
     sent nothing; received nothing
     ");
 }
+
+#[test]
+fn a_newcomer_does_not_label_a_log_that_it_did_not_begin() {
+    let run = Sandbox::new().machines(&format!(
+        r#"{CHECKOUTS} clone one git@example.org:acme/web-app; clone two git@example.org:acme-web/app; export DEV_BOARD_REMOTE=$remote
+        db-task --project-key example.org-acme-web-app add --title Unlabelled; at two db-task add --title Stray; at one dev-board sync"#
+    ));
+    assert_eq!(run.ok(), "TASK-1\nTASK-2\nsent nothing; received 2 task events\n");
+}

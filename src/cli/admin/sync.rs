@@ -34,7 +34,7 @@ pub(super) struct Sync {
     /// dev-board/NAME/log, which other machines find by themselves]
     #[arg(long, value_name = "BRANCH")]
     branch: Option<Option<BranchName>>,
-    /// Stop using the saved remote, and change nothing else
+    /// Stop using the saved remote
     #[arg(long, conflicts_with_all = ["remote", "branch", "take_remote_tasks"])]
     forget: bool,
     /// If the task boards have separate histories, set this machine's aside and take the remote's

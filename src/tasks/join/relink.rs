@@ -63,6 +63,7 @@ fn copy(hit: &Hit, ticket: &TicketId, board: &Board) -> Result<bool, TaskError> 
         task: Some(ticket.label()),
         tags: article.tags.iter().cloned().chain([tag]).collect(),
         expires: article.expires,
+        loop_id: article.loop_id.clone(),
         secrets: SecretPolicy::Redact,
         ..Draft::new(author, hit.subject.clone(), body)
     })?;

@@ -63,7 +63,7 @@ pub use board::{
     ThreadArticle, ThreadSummary,
 };
 pub use diagnosis::ErrorOutput;
-pub use git::{BranchName, InvalidBranchName, NoGit};
+pub use git::{BranchName, CommitId, DiffId, GitError, InvalidGitName, TreeId};
 pub use index::IndexError;
 pub use names::{
     ArticleName, Author, BoardName, InvalidName, Label, MessageId, ProjectKey, ShortId,

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use super::RemoteError;
-use crate::git::{Git, NoGit};
+use crate::git::{Git, GitError};
 
 const KEYS: &str = r"^(core\.(sshcommand|askpass|gitproxy)$|(credential|http|protocol|ssh|url)\.)";
 
@@ -50,10 +50,10 @@ impl ConnectionSettings {
 }
 
 fn list(mut git: Command) -> Result<Vec<Vec<u8>>, RemoteError> {
-    let done = git.args(["config", "-z", "--get-regexp", KEYS]).output().map_err(NoGit::from)?;
+    let done = git.args(["config", "-z", "--get-regexp", KEYS]).output().map_err(GitError::from)?;
     // git exits 1 if no key matches.
     if !matches!(done.status.code(), Some(0 | 1)) {
-        return Err(RemoteError::GitSettings(String::from_utf8_lossy(&done.stderr).trim().into()));
+        return Err(GitError::failed(&["config"], &done.stderr).into());
     }
     let entries = done.stdout.split(|&byte| byte == 0).filter(|entry| !entry.is_empty());
     Ok(entries.map(<[u8]>::to_vec).collect())

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::{Remote, RemoteUrl};
 use crate::archive::ArchiveError;
-use crate::git::NoGit;
+use crate::git::GitError;
 use crate::names::ProjectKey;
 use crate::secrets::SecretKind;
 
@@ -85,9 +85,6 @@ pub enum RemoteError {
     /// A checkout without a hosted origin is named by its first commit.
     #[error("this shallow clone lacks the first commit, by which the remote knows the project")]
     Shallow,
-    /// git cannot work here at all.
-    #[error("git failed: {0}")]
-    GitSettings(String),
     /// A purge replaced the log while we were adding to it.
     #[error("the remote was purged meanwhile")]
     Purged,
@@ -120,9 +117,9 @@ pub enum RemoteError {
     /// Our own copy of the repository is unusable, and has been discarded.
     #[error("the local copy of the remote was damaged: {0}")]
     Damaged(String),
-    /// git could not be started.
+    /// git failed on this machine.
     #[error(transparent)]
-    Git(#[from] NoGit),
+    Git(#[from] GitError),
     /// A file could not be read or written.
     #[error(transparent)]
     Archive(#[from] ArchiveError),

@@ -13,9 +13,9 @@ use super::commit::Label;
 use super::connection::ConnectionSettings;
 use super::objects::Blobs;
 use super::refs::{self, Refs};
-use super::transfer::{Transfer, TransferOptions, transfer};
 use super::{Mirror, Oid, Remote, RemoteError, RemoteUrl, Warning};
 use crate::archive::{ArchiveError, Places, Project};
+use crate::git::{Transfer, TransferOptions, transfer};
 use crate::names::ProjectKey;
 use crate::purge::{self, Purges};
 

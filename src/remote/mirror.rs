@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 use super::{Oid, RemoteError};
 use crate::archive::{ArchiveError, Places, entries};
 use crate::durable::{create_private_dirs, remove_all, try_lock};
-use crate::git::{Git, NoGit};
+use crate::git::{Git, GitError};
 use crate::process::poll;
 
 const REPOSITORY: &str = "log.git";
@@ -76,7 +76,7 @@ impl Mirror {
 
     /// The output of a command that needs no network, or `None` if it fails.
     pub(super) fn ask(&self, args: &[&str]) -> Result<Option<Vec<u8>>, RemoteError> {
-        let done = self.git().args(args).output().map_err(NoGit::from)?;
+        let done = self.git().args(args).output().map_err(GitError::from)?;
         Ok(done.status.success().then_some(done.stdout))
     }
 
@@ -132,11 +132,10 @@ impl Mirror {
         let mut init = Git(draft.path()).command();
         // Unlike the flag, the variable is no error to a git from before SHA-256.
         init.env("GIT_DEFAULT_HASH", "sha1").args(["init", "--bare", "--quiet", "--template="]);
-        let done = init.output().map_err(NoGit::from)?;
+        let done = init.output().map_err(GitError::from)?;
         if !done.status.success() {
-            let complaint = String::from_utf8_lossy(&done.stderr).trim().to_owned();
-            self.check_space(&complaint)?;
-            return Err(RemoteError::GitSettings(complaint));
+            self.check_space(&String::from_utf8_lossy(&done.stderr))?;
+            return Err(GitError::failed(&["init"], &done.stderr).into());
         }
         fs::rename(draft.path(), &repository).map_err(ArchiveError::writing(&repository))?;
         Ok(true)

@@ -13,7 +13,6 @@ mod objects;
 mod push;
 mod refs;
 mod settings;
-mod transfer;
 mod warning;
 
 pub(crate) use commit::Draft;
@@ -24,6 +23,5 @@ pub(crate) use mirror::Mirror;
 pub(crate) use objects::Oid;
 pub(crate) use push::{PURGE_DIRECTORY, Pushed};
 pub use settings::{InvalidUrl, Remote, RemoteUrl};
-pub(crate) use transfer::{Prompts, TransferOptions};
 pub use warning::Warning;
 pub(crate) use warning::Warnings;

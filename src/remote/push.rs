@@ -9,10 +9,9 @@ use uuid::Uuid;
 use super::commit::{Commit, Draft, Label};
 use super::log::PUSHED_AT;
 use super::refs::Ref;
-use super::transfer::{Transfer, transfer};
 use super::{Log, Oid, RemoteError, Warning};
 use crate::archive::ArchiveError;
-use crate::git::NoGit;
+use crate::git::{GitError, Transfer, transfer};
 use crate::purge::Purges;
 
 /// Each lost race means that another machine has won, so only a crowd gets this far.
@@ -145,7 +144,7 @@ impl Log {
             None => self.label.origin,
         };
         let label = Label { purges, origin, ..self.label.clone() };
-        Ok(Draft::start(self.mirror.git(), parent, label).map_err(NoGit::from)?)
+        Ok(Draft::start(self.mirror.git(), parent, label).map_err(GitError::from)?)
     }
 
     fn update(&mut self, target: &Ref, update: &Update) -> Result<Pushed, RemoteError> {
@@ -198,7 +197,7 @@ impl Log {
             push.arg(format!("--force-with-lease={}:{}", target.name, text(target.object)));
         }
         push.args(["--", self.url.as_str(), &format!("{}:{}", text(update.object()), target.name)]);
-        transfer(push, &self.options)
+        Ok(transfer(push, &self.options)?)
     }
 
     fn note_pushed(&mut self, name: &str, update: &Update) {

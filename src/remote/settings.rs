@@ -160,15 +160,17 @@ impl Remote {
         let Some(checkout) = project.git_directory().filter(|_| project.has_local_key()) else {
             return Ok(project.key().clone());
         };
-        let ask = |args: &[&str]| {
-            let output = Git(checkout).run(args)?.map_err(RemoteError::GitSettings)?;
-            Ok::<_, RemoteError>(String::from_utf8_lossy(&output).trim().to_owned())
-        };
-        if ask(&["rev-parse", "--is-shallow-repository"])? == "true" {
+        let git = Git(checkout);
+        if git.is_shallow()? {
             return Err(RemoteError::Shallow);
         }
-        let root =
-            ask(&["rev-list", "--max-parents=0", "--first-parent", "--ignore-missing", "HEAD"])?;
+        let root = git.read(&[
+            "rev-list",
+            "--max-parents=0",
+            "--first-parent",
+            "--ignore-missing",
+            "HEAD",
+        ])?;
         if root.is_empty() {
             return Ok(project.key().clone());
         }

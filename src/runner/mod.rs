@@ -29,7 +29,7 @@ pub use queue::{Leftover, Reason};
 
 use crate::archive::ArchiveError;
 use crate::board::{Board, PostError};
-use crate::git::{Git, NoGit};
+use crate::git::{Git, GitError};
 use crate::index::IndexError;
 use crate::tasks::{
     Actor, Cause, Check, Issue, Outcome, Preset, TaskBoard, TaskError, Ticket, TicketId, Verdict,
@@ -140,7 +140,7 @@ macro_rules! through_task_error {
         }
     )*};
 }
-through_task_error!(ArchiveError, IndexError, NoGit, PostError);
+through_task_error!(ArchiveError, IndexError, GitError, PostError);
 
 /// What all the jobs of one run share.
 struct Shift<'a> {

@@ -15,7 +15,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::{RunError, Runner};
 use crate::archive::ArchiveError;
 use crate::durable::{Access, create_private_dirs, replace_durably, try_lock};
-use crate::git::{Git, NoGit};
+use crate::git::{Git, GitError};
 use crate::process::{GRACE, deadline_in, poll};
 use crate::secrets::redact;
 use crate::tasks::{Check, Outcome, TaskBoard};
@@ -116,7 +116,7 @@ impl Workshop {
 
     /// Lets git finish even if we are killed, and gives it a moment if we are interrupted: a
     /// checkout that is half updated is no state to leave. Gives what it said, if it failed.
-    pub fn change(&self, directory: &Path, args: &[&str]) -> Result<Result<(), String>, NoGit> {
+    pub fn change(&self, directory: &Path, args: &[&str]) -> Result<Result<(), String>, GitError> {
         let lock = self.git_lock.lock().unwrap_or_else(PoisonError::into_inner);
         // A pipe would close with us, and git would die at its next word.
         let log = self.directory.join("git.log");

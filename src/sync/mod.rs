@@ -16,11 +16,12 @@ pub use purge::{Occurrences, Purge};
 
 use crate::archive::{ArchiveError, Places, Project, entries};
 use crate::durable::{remove_all, try_lock};
+use crate::git::{Prompts, TransferOptions};
 use crate::names::ProjectKey;
 use crate::purge::PurgeRecord;
 pub use crate::purge::{InvalidLeak, Leak};
 pub use crate::remote::{InvalidUrl, Remote, RemoteError, RemoteUrl, Warning};
-use crate::remote::{Log, Mirror, Prompts, Pushed, SharedJournal, TransferOptions};
+use crate::remote::{Log, Mirror, Pushed, SharedJournal};
 use crate::secrets::SecretPolicy;
 use crate::tasks::{TaskBoard, TaskError};
 use holdings::Holdings;

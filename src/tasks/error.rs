@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::{Damage, EventKind, IterationRefusal, Preset, Refusal, TicketId};
 use crate::archive::ArchiveError;
 use crate::board::PostError;
-use crate::git::NoGit;
+use crate::git::GitError;
 use crate::index::IndexError;
 use crate::names::ProjectKey;
 use crate::remote::RemoteError;
@@ -122,7 +122,7 @@ pub enum TaskError {
     NoCheckout,
     /// git could not be started.
     #[error(transparent)]
-    Git(#[from] NoGit),
+    Git(#[from] GitError),
     /// The project's remote could not be used, so nothing was recorded here.
     #[error(transparent)]
     Remote(#[from] RemoteError),

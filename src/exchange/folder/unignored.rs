@@ -9,7 +9,7 @@ use foldhash::HashSet;
 
 use crate::archive::ArchiveError;
 use crate::exchange::{ImportError, Spot};
-use crate::git::Git;
+use crate::git::{Git, GitError};
 
 /// The files below a folder that are not ignored, and the directories that lead to them.
 #[derive(Default)]
@@ -29,12 +29,12 @@ impl Unignored {
         });
         // The monitor is a command that the repository chooses.
         let args = ["-c", "core.fsmonitor=false", "ls-files", "-ztco", "--exclude-standard"];
-        match is_in_repository.then(|| Git(folder).run(&args)) {
-            Some(Ok(Ok(listed))) => Ok(Self::listed_by_git(folder, &listed)),
-            Some(Ok(Err(complaint))) => {
-                Err(Spot::whole(folder).bad(format!("git cannot say what it ignores: {complaint}")))
+        match is_in_repository.then(|| Git(folder).output(&args)) {
+            Some(Ok(listed)) => Ok(Self::listed_by_git(folder, &listed)),
+            None | Some(Err(GitError::NotRun(_))) => Ok(Self::by_ignore_files(folder)?),
+            Some(Err(error)) => {
+                Err(Spot::whole(folder).bad(format!("what git ignores is unknown: {error}")))
             }
-            None | Some(Err(_)) => Ok(Self::by_ignore_files(folder)?),
         }
     }
 

@@ -1,13 +1,22 @@
 //! The exit code and next step for each error of git and the remote.
 
-use crate::NoGit;
+use std::io::ErrorKind;
+
+use crate::GitError;
 use crate::front::failure::Failure;
 use crate::front::terminal::tell;
 use crate::sync::{RemoteError, Warning};
 
-impl From<NoGit> for Failure {
-    fn from(error: NoGit) -> Self {
-        Self::usage(error, "install git, or put it on the PATH")
+impl From<GitError> for Failure {
+    fn from(error: GitError) -> Self {
+        let hint = match &error {
+            GitError::NotRun(cause) if cause.kind() == ErrorKind::NotFound => {
+                "install git, or put it on the PATH"
+            }
+            GitError::NotRun(_) | GitError::Failed { .. } => "fix that, then try again",
+            GitError::Shallow => "run git fetch --unshallow, or in CI check out the whole history",
+        };
+        Self::usage(error, hint)
     }
 }
 
@@ -59,7 +68,6 @@ impl From<RemoteError> for Failure {
             RemoteError::Shallow => {
                 "run git fetch --unshallow, or give the name with dev-board sync --remote URL --name KEY"
             }
-            RemoteError::GitSettings(_) => "fix what git reports, then try again",
             RemoteError::UnknownPurges(_) | RemoteError::UnmaskableJournal(_) => {
                 "update dev-board here"
             }

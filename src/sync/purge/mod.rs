@@ -13,9 +13,10 @@ pub(super) use local::{apply_new, replace_article};
 pub(super) use remote::rewrite_until_covered;
 
 use crate::archive::{ArchiveError, Places, Project, entries};
+use crate::git::{Prompts, TransferOptions};
 use crate::names::{MessageId, ProjectKey};
 use crate::purge::{Leak, PurgeRecord, Purges};
-use crate::remote::{Log, Remote, RemoteError, TransferOptions};
+use crate::remote::{Log, Remote, RemoteError};
 
 /// The purge of one string from one project.
 pub struct Purge {
@@ -84,7 +85,7 @@ impl Purge {
 
     /// Lets git ask for a password on the terminal, and waits longer for it.
     pub fn with_prompts(mut self) -> Self {
-        self.options.prompts = crate::remote::Prompts::OnTerminal;
+        self.options.prompts = Prompts::OnTerminal;
         self
     }
 

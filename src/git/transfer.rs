@@ -1,5 +1,6 @@
 //! Runs git against another machine, which may never answer.
 
+use std::fs::File;
 use std::io::{self, Read, Seek};
 use std::os::unix::fs::FileExt;
 use std::os::unix::process::CommandExt;
@@ -9,9 +10,7 @@ use std::time::{Duration, Instant};
 
 use rustix::process::{Pid, Signal, kill_process, kill_process_group};
 
-use super::RemoteError;
-use crate::archive::ArchiveError;
-use crate::git::NoGit;
+use super::GitError;
 
 const TICK: Duration = Duration::from_millis(100);
 
@@ -61,7 +60,7 @@ impl TransferOptions {
     }
 }
 
-pub(super) enum Transfer {
+pub(crate) enum Transfer {
     Done {
         output: String,
     },
@@ -75,24 +74,32 @@ pub(super) enum Transfer {
 }
 
 /// A fetch or push must have `--progress`.
-pub(super) fn transfer(
+pub(crate) fn transfer(
     mut command: Command,
     options: &TransferOptions,
-) -> Result<Transfer, RemoteError> {
+) -> Result<Transfer, GitError> {
     // A pipe would stay open for as long as ssh kept its connection for later use.
-    let capture =
-        || tempfile::tempfile().map_err(ArchiveError::writing(&tempfile::env::temp_dir()));
-    let (output, messages) = (capture()?, capture()?);
+    let (output, messages) = (capture_file()?, capture_file()?);
     options.limit_prompts(&mut command);
     // Some of git's messages are told apart by their English words.
     command.env("LC_ALL", "C");
-    Ok(supervise(command, output, messages, options).map_err(NoGit::from)?)
+    Ok(supervise(command, output, messages, options)?)
+}
+
+fn capture_file() -> io::Result<File> {
+    tempfile::tempfile().map_err(|error| {
+        let directory = tempfile::env::temp_dir();
+        io::Error::new(
+            error.kind(),
+            format!("its messages cannot be kept in {directory:?}: {error}"),
+        )
+    })
 }
 
 fn supervise(
     mut command: Command,
-    output: std::fs::File,
-    messages: std::fs::File,
+    output: File,
+    messages: File,
     options: &TransferOptions,
 ) -> io::Result<Transfer> {
     let mut child = command.stdout(output.try_clone()?).stderr(messages.try_clone()?).spawn()?;
@@ -131,7 +138,7 @@ fn supervise(
     })
 }
 
-fn text_of(mut file: std::fs::File) -> io::Result<String> {
+fn text_of(mut file: File) -> io::Result<String> {
     let mut bytes = Vec::new();
     file.rewind()?;
     file.take(16 << 20).read_to_end(&mut bytes)?;

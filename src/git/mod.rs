@@ -1,0 +1,127 @@
+//! Runs the installed git. Only the exit code that git documents as "no" is an answer; any other
+//! failure is a [`GitError`].
+
+mod diffs;
+mod names;
+mod repository;
+mod transfer;
+
+use std::io::{self, Write};
+use std::path::Path;
+use std::process::{Command, Output, Stdio};
+use std::thread;
+
+pub(crate) use diffs::{FileChange, Merge, TreeEntry};
+pub use names::{BranchName, CommitId, DiffId, InvalidGitName, TreeId};
+pub(crate) use repository::{Commit, Tips};
+pub(crate) use transfer::{Prompts, Transfer, TransferOptions, transfer};
+
+/// Set inside git's hooks, where they would point our commands at the user's repository.
+pub(crate) const REPOSITORY_VARIABLES: [&str; 8] = [
+    "GIT_ALTERNATE_OBJECT_DIRECTORIES",
+    "GIT_COMMON_DIR",
+    "GIT_DIR",
+    "GIT_INDEX_FILE",
+    "GIT_NAMESPACE",
+    "GIT_OBJECT_DIRECTORY",
+    "GIT_QUARANTINE_PATH",
+    "GIT_WORK_TREE",
+];
+
+/// git, in a directory.
+#[derive(Clone, Copy)]
+pub(crate) struct Git<'a>(pub &'a Path);
+
+/// git gave no answer.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum GitError {
+    /// It could not be started.
+    #[error("cannot run git")]
+    NotRun(#[from] io::Error),
+    /// It ran and failed.
+    #[error("git {command} failed: {complaint}")]
+    Failed {
+        /// Its subcommand.
+        command: String,
+        /// What it said.
+        complaint: String,
+    },
+    /// The answer lies in commits that a shallow clone lacks.
+    #[error("this clone is shallow, and lacks the history that is needed")]
+    Shallow,
+}
+
+impl GitError {
+    pub(crate) fn failed(args: &[&str], complaint: &[u8]) -> Self {
+        // Settings come in pairs before the subcommand.
+        let command = args.chunks(2).find(|pair| pair[0] != "-c").map_or("", |pair| pair[0]);
+        let complaint = crate::secrets::redact(String::from_utf8_lossy(complaint).trim());
+        Self::Failed { command: command.to_owned(), complaint }
+    }
+}
+
+impl Git<'_> {
+    pub fn command(self) -> Command {
+        let mut command = Command::new("git");
+        for name in REPOSITORY_VARIABLES {
+            command.env_remove(name);
+        }
+        // These would change what our paths match.
+        for kind in ["GLOB", "ICASE", "LITERAL", "NOGLOB"] {
+            command.env_remove(format!("GIT_{kind}_PATHSPECS"));
+        }
+        command.current_dir(self.0).stdin(Stdio::null());
+        command
+    }
+
+    /// What a command that must succeed prints.
+    pub fn output(self, args: &[&str]) -> Result<Vec<u8>, GitError> {
+        succeeded(args, self.command().args(args).output()?)
+    }
+
+    /// The same as text, without the white space around it.
+    pub fn read(self, args: &[&str]) -> Result<String, GitError> {
+        Ok(trimmed(&self.output(args)?))
+    }
+
+    /// The same for a command that exits 1 to say "no" or "there is none".
+    pub fn find(self, args: &[&str]) -> Result<Option<String>, GitError> {
+        let done = self.command().args(args).output()?;
+        if done.status.code() == Some(1) {
+            return Ok(None);
+        }
+        Ok(Some(trimmed(&succeeded(args, done)?)))
+    }
+
+    /// [`Self::output`], for a command that reads standard input.
+    pub fn output_for(self, args: &[&str], input: &str) -> Result<Vec<u8>, GitError> {
+        let mut command = self.command();
+        command.args(args).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let mut child = command.spawn()?;
+        let mut pipe = child.stdin.take().ok_or(io::Error::from(io::ErrorKind::BrokenPipe))?;
+        let done = thread::scope(|threads| {
+            // If git stops reading, its exit code and its complaint say why.
+            threads.spawn(move || pipe.write_all(input.as_bytes()));
+            child.wait_with_output()
+        });
+        succeeded(args, done?)
+    }
+
+    pub fn run(&self, args: &[&str]) -> Result<Result<Vec<u8>, String>, GitError> {
+        let done = self.command().args(args).output()?;
+        Ok(if done.status.success() { Ok(done.stdout) } else { Err(trimmed(&done.stderr)) })
+    }
+
+    pub fn text(&self, args: &[&str]) -> Result<Option<String>, GitError> {
+        Ok(self.run(args)?.ok().map(|output| trimmed(&output)))
+    }
+}
+
+fn succeeded(args: &[&str], done: Output) -> Result<Vec<u8>, GitError> {
+    if done.status.success() { Ok(done.stdout) } else { Err(GitError::failed(args, &done.stderr)) }
+}
+
+fn trimmed(output: &[u8]) -> String {
+    String::from_utf8_lossy(output).trim().to_owned()
+}

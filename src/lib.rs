@@ -46,6 +46,7 @@ mod query;
 mod remote;
 pub mod runner;
 mod secrets;
+mod suite;
 pub mod sync;
 pub mod tasks;
 mod text;

@@ -1,0 +1,127 @@
+//! Runs a project's tests at one commit, and judges the run by a control: the same commands at a
+//! commit without the work.
+
+mod scratch;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use crate::archive::ArchiveError;
+use crate::git::{CommitId, Git, GitError};
+use scratch::Scratch;
+
+/// Where tests run, and what ends them early.
+#[derive(Clone, Debug)]
+pub struct RunOptions {
+    /// Where the clean checkout goes.
+    pub temp_dir: PathBuf,
+    /// Set this to end the run early.
+    pub interrupted: Arc<AtomicBool>,
+    /// For the setup and tests of one commit together; by default as configured.
+    pub timeout: Option<Duration>,
+}
+
+impl Default for RunOptions {
+    fn default() -> Self {
+        Self { temp_dir: std::env::temp_dir(), interrupted: Arc::default(), timeout: None }
+    }
+}
+
+/// How a project is tested.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Commands {
+    pub setup: Option<String>,
+    pub test: String,
+    pub trust_exit_code: bool,
+    pub timeout: Option<Duration>,
+}
+
+/// Whether a claim holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Verdict {
+    /// Tests ran and passed.
+    Verified,
+    /// The work fails its tests, or keeps them from running.
+    Rejected,
+    /// The tests cannot run here, with or without the work. There is no failure to fix.
+    Unrunnable,
+    /// Nothing can be said.
+    Unknown,
+}
+
+/// What the test runners of one run reported, added up.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Counts {
+    /// Tests that passed.
+    pub passed: u32,
+    /// Tests that failed, and test files that could not be loaded.
+    pub failed: u32,
+    /// Tests that were skipped, deselected or expected to fail.
+    pub skipped: u32,
+}
+
+/// A verdict with its evidence. Secrets in it are masked.
+#[derive(Clone, Debug)]
+pub(crate) struct Judgement {
+    pub verdict: Verdict,
+    /// Why, in one sentence.
+    pub reason: String,
+    pub counts: Option<Counts>,
+    /// On a pass, how the tests are weaker than the control's, in a sentence each.
+    pub losses: Vec<String>,
+    /// The end of what the command printed, unless it passed.
+    pub output: String,
+    /// Whether the run was ended before it finished.
+    pub is_stopped: bool,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum SuiteError {
+    #[error(transparent)]
+    Git(#[from] GitError),
+    #[error(transparent)]
+    Archive(#[from] ArchiveError),
+}
+
+/// A project's tests.
+pub(crate) struct Suite<'a> {
+    pub git: Git<'a>,
+    pub commands: &'a Commands,
+    pub options: &'a RunOptions,
+    /// A directory of derived state for this project.
+    pub memory: &'a Path,
+}
+
+impl Suite<'_> {
+    /// Runs the tests at `commit`, and as far as needed at `control`. With no control (a baseline
+    /// run), a failure without counts is Unknown.
+    pub fn judge(
+        &self,
+        commit: &CommitId,
+        _control: Option<&CommitId>,
+    ) -> Result<Judgement, SuiteError> {
+        self.git.tree(commit)?;
+        Ok(Judgement {
+            verdict: Verdict::Unknown,
+            reason: "the tests were not run".to_owned(),
+            counts: None,
+            losses: Vec::new(),
+            output: String::new(),
+            is_stopped: false,
+        })
+    }
+
+    /// The pass that is remembered for this commit's tree under these commands, if any.
+    pub fn remembered_pass(&self, _commit: &CommitId) -> Result<Option<Judgement>, SuiteError> {
+        Ok(None)
+    }
+}
+
+/// Removes the checkouts that killed runs have left in a temporary directory.
+pub(crate) fn sweep(temp_dir: &Path) {
+    Scratch::sweep(temp_dir);
+}

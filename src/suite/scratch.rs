@@ -1,0 +1,72 @@
+//! A temporary directory that is removed even if its maker is killed: by the next run.
+
+use std::fs::{self, File};
+use std::io;
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::MetadataExt;
+use std::path::Path;
+
+use fs2::FileExt;
+use tempfile::TempDir;
+
+const PREFIX: &str = "db-task-clone-";
+
+pub(super) struct Scratch {
+    directory: TempDir,
+    /// On the directory itself. It dies with our process, which marks the directory as abandoned.
+    _lock: File,
+}
+
+impl Scratch {
+    pub fn new_in(temp: &Path) -> io::Result<Self> {
+        Self::sweep(temp);
+        loop {
+            let directory = tempfile::Builder::new().prefix(PREFIX).tempdir_in(temp)?;
+            // Until it is locked, another run may take it for abandoned.
+            let lock = match File::open(&directory) {
+                Err(error) if error.kind() == io::ErrorKind::NotFound => continue,
+                opened => opened?,
+            };
+            // Where a directory cannot be locked, no sweep can lock and remove it either.
+            let _ = FileExt::lock_exclusive(&lock);
+            if directory.path().is_dir() {
+                return Ok(Self { directory, _lock: lock });
+            }
+        }
+    }
+
+    pub fn path(&self) -> &Path {
+        self.directory.path()
+    }
+
+    /// Removes what this user's killed runs have left. What resists is left for the next sweep.
+    pub fn sweep(temp: &Path) {
+        let user = rustix::process::geteuid().as_raw();
+        for entry in fs::read_dir(temp).into_iter().flatten().flatten() {
+            if entry.file_name().as_bytes().starts_with(PREFIX.as_bytes())
+                && entry.metadata().is_ok_and(|found| found.is_dir() && found.uid() == user)
+                && let Ok(lock) = File::open(entry.path())
+                && FileExt::try_lock_exclusive(&lock).is_ok()
+            {
+                let _ = fs::remove_dir_all(entry.path());
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_sweep_takes_only_what_is_ours_and_abandoned() {
+        let temp = TempDir::new().unwrap();
+        let in_use = Scratch::new_in(temp.path()).unwrap();
+        let [abandoned, foreign] = [PREFIX, "other"].map(|name| temp.path().join(name));
+        for directory in [&abandoned, &foreign] {
+            fs::create_dir_all(directory.join("tree")).unwrap();
+        }
+        Scratch::sweep(temp.path());
+        assert_eq!([in_use.path(), &abandoned, &foreign].map(Path::exists), [true, false, true]);
+    }
+}

@@ -68,8 +68,15 @@ pub(crate) fn poll<T>(
 
 /// With no input, unless it is given some.
 pub(crate) fn shell(command_line: &str, directory: &Path) -> Command {
-    let mut command = Command::new("sh");
-    REPOSITORY_VARIABLES.iter().for_each(|name| _ = command.env_remove(name));
+    named_shell("sh", command_line, directory)
+}
+
+/// The same with another shell than `sh`.
+pub(crate) fn named_shell(program: &str, command_line: &str, directory: &Path) -> Command {
+    let mut command = Command::new(program);
+    for name in REPOSITORY_VARIABLES {
+        command.env_remove(name);
+    }
     command.args(["-c", command_line]).current_dir(directory).stdin(Stdio::null());
     command
 }

@@ -1,7 +1,22 @@
 //! Runs a project's tests at one commit, and judges the run by a control: the same commands at a
 //! commit without the work.
 
+mod causes;
+mod checkout;
+mod isolation;
+mod junit;
+mod losses;
+mod memory;
+mod pipes;
+mod python;
+mod run;
+mod runners;
 mod scratch;
+mod settings;
+#[cfg(test)]
+mod tests;
+mod trial;
+mod verdict;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -12,7 +27,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::archive::ArchiveError;
 use crate::git::{CommitId, Git, GitError};
+use crate::secrets::redact;
+use memory::Memory;
 use scratch::Scratch;
+use trial::Trial;
 
 /// Where tests run, and what ends them early.
 #[derive(Clone, Debug)]
@@ -79,6 +97,19 @@ pub(crate) struct Judgement {
     pub is_stopped: bool,
 }
 
+impl Judgement {
+    fn new(verdict: Verdict, reason: impl AsRef<str>) -> Self {
+        Self {
+            verdict,
+            reason: redact(reason.as_ref()),
+            counts: None,
+            losses: Vec::new(),
+            output: String::new(),
+            is_stopped: false,
+        }
+    }
+}
+
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum SuiteError {
     #[error(transparent)]
@@ -102,22 +133,16 @@ impl Suite<'_> {
     pub fn judge(
         &self,
         commit: &CommitId,
-        _control: Option<&CommitId>,
+        control: Option<&CommitId>,
     ) -> Result<Judgement, SuiteError> {
-        self.git.tree(commit)?;
-        Ok(Judgement {
-            verdict: Verdict::Unknown,
-            reason: "the tests were not run".to_owned(),
-            counts: None,
-            losses: Vec::new(),
-            output: String::new(),
-            is_stopped: false,
-        })
+        Trial { suite: self, variables: std::env::vars_os().collect() }.judge(commit, control)
     }
 
-    /// The pass that is remembered for this commit's tree under these commands, if any.
-    pub fn remembered_pass(&self, _commit: &CommitId) -> Result<Option<Judgement>, SuiteError> {
-        Ok(None)
+    /// The pass that is remembered for this commit's tree under these commands, if any. It is
+    /// compared with no control, and so names no losses.
+    pub fn remembered_pass(&self, commit: &CommitId) -> Result<Option<Judgement>, SuiteError> {
+        let run = Memory::of(self, commit)?.recall();
+        Ok(run.filter(|run| run.has_passed()).map(|run| verdict::pass(&run)))
     }
 }
 

@@ -1,9 +1,9 @@
 //! A temporary directory that is removed even if its maker is killed: by the next run.
 
-use std::fs::{self, File};
+use std::fs::{self, File, Permissions};
 use std::io;
 use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::MetadataExt;
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::Path;
 
 use fs2::FileExt;
@@ -21,7 +21,10 @@ impl Scratch {
     pub fn new_in(temp: &Path) -> io::Result<Self> {
         Self::sweep(temp);
         loop {
-            let directory = tempfile::Builder::new().prefix(PREFIX).tempdir_in(temp)?;
+            // It will hold decrypted files, and the URLs of remotes.
+            let private = Permissions::from_mode(0o700);
+            let directory =
+                tempfile::Builder::new().prefix(PREFIX).permissions(private).tempdir_in(temp)?;
             // Until it is locked, another run may take it for abandoned.
             let lock = match File::open(&directory) {
                 Err(error) if error.kind() == io::ErrorKind::NotFound => continue,

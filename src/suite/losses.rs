@@ -1,0 +1,184 @@
+//! Finds the ways in which work that passes has made its tests weaker.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::runners::pattern;
+use super::settings::{self, Words};
+use super::{Counts, Suite};
+use crate::git::{CommitId, Git, GitError};
+
+const MOST_NAMED: usize = 5;
+
+/// A name that runners look for, or a source file in a directory of tests.
+const TEST_FILE: &str = concat!(
+    r"(?:^|/)(?:test_[^/]*|[^/]*[_.-](?:test|spec)|[^/]*[a-z\d]Tests?|tests?|(?:tests?|__tests__|spec)/.*)",
+    r"\.(?:py|rs|go|[cm]?[jt]sx?|rb|php|java|kt|scala|cs|swift|dart|exs|c|cc|cpp|sh)$|\.(?:bats|t)$",
+);
+
+pub(super) fn in_counts(now: Option<Counts>, before: Option<Counts>) -> Vec<String> {
+    let mut losses = Vec::new();
+    match (now, before) {
+        (None, Some(before)) if before.passed > 0 => {
+            losses.push(format!("no tests are counted, against {} on the base", before.passed));
+        }
+        (Some(now), Some(before)) => {
+            if now.passed < before.passed {
+                let (now, before) = (now.passed, before.passed);
+                losses.push(format!("fewer tests pass: {now}, against {before} on the base"));
+            }
+            if now.skipped > before.skipped {
+                let (now, before) = (now.skipped, before.skipped);
+                losses.push(format!("more tests are skipped: {now}, against {before} on the base"));
+            }
+        }
+        _ => {}
+    }
+    losses
+}
+
+pub(super) fn in_files(
+    suite: &Suite<'_>,
+    (base, commit): (&CommitId, &CommitId),
+    is_counted: bool,
+) -> Result<Vec<String>, GitError> {
+    let git = suite.git;
+    let test_file = pattern(TEST_FILE);
+    let changed: BTreeSet<_> =
+        git.changed_paths(base.as_str(), commit.as_str())?.into_iter().collect();
+    let (words, scripts) = reach(suite, base, &changed)?;
+
+    let mut losses = Vec::new();
+    let deleted = deleted_tests(git, (base, commit))?;
+    if !deleted.is_empty() {
+        losses.push(format!("test files are deleted: {}", some_of(&deleted)));
+    }
+    let mut altered = Vec::new();
+    for path in changed.iter().filter(|path| !deleted.contains(path)) {
+        let reader = settings::reader(path);
+        if reader.is_none() && !scripts.contains(path) {
+            continue;
+        }
+        let (old, new) = (text_of(git, base, path)?, text_of(git, commit, path)?);
+        let read = reader.unwrap_or(settings::all_lines);
+        let (old_entries, new_entries) = (read(&old, &words), read(&new, &words));
+        // A command may name a file of tests. Its counts show what becomes of those.
+        let is_counted_test = is_counted
+            && test_file.is_match(path)
+            && !is_shell_script(path)
+            && !path.rsplit('/').next().is_some_and(|name| name.starts_with("test."));
+        let has_only_grown = old_entries.iter().all(|entry| new_entries.contains(entry));
+        let is_new_package = old.is_empty() && path.contains('/') && settings::has_commands(path);
+        if old_entries == new_entries || is_counted_test && has_only_grown || is_new_package {
+            continue;
+        }
+        if path == settings::OWN_FILE {
+            losses.push(format!("the test command is changed in {path}"));
+        } else {
+            altered.push(path.clone());
+        }
+    }
+    if !altered.is_empty() {
+        losses.push(format!("test scripts or settings are changed: {}", some_of(&altered)));
+    }
+    Ok(losses)
+}
+
+/// A test file that moves is deleted only if it no longer looks like one.
+fn deleted_tests(
+    git: Git<'_>,
+    (base, commit): (&CommitId, &CommitId),
+) -> Result<Vec<String>, GitError> {
+    let command = ["diff-tree", "-r", "-z", "--name-status", "-M", "--diff-filter=DR"];
+    let listing = git.read(&[&command[..], &[base.as_str(), commit.as_str(), "--"]].concat())?;
+    let test_file = pattern(TEST_FILE);
+    let mut fields = listing.split('\0');
+    let mut deleted = Vec::new();
+    while let (Some(status), Some(old)) = (fields.next(), fields.next()) {
+        let new = if status.starts_with('R') { fields.next() } else { None };
+        if test_file.is_match(old)
+            && !old.ends_with("__init__.py")
+            && !new.is_some_and(|new| test_file.is_match(new))
+        {
+            deleted.push(old.to_owned());
+        }
+    }
+    Ok(deleted)
+}
+
+/// Follows the commands through the base's scripts, `package.json` and makefiles. It returns every
+/// word on the way, and the files that are run.
+fn reach(
+    suite: &Suite<'_>,
+    base: &CommitId,
+    changed: &BTreeSet<String>,
+) -> Result<(Words, BTreeSet<String>), GitError> {
+    let commands = suite.commands;
+    let mut paths: BTreeSet<_> = suite.git.files(base)?.into_keys().collect();
+    paths.extend(changed.iter().cloned());
+    let mut words = settings::words(&commands.test);
+    words.extend(settings::words(commands.setup.as_deref().unwrap_or_default()));
+    let mut scripts: BTreeSet<_> =
+        paths.iter().filter(|path| is_named(path, &words)).cloned().collect();
+
+    let mut texts = BTreeMap::new();
+    loop {
+        let known = (words.len(), scripts.len());
+        for path in &paths {
+            let is_run = scripts.contains(path) && is_shell_script(path);
+            if is_run || settings::has_commands(path) && is_in_named_directory(path, &words) {
+                if !texts.contains_key(path) {
+                    texts.insert(path, text_of(suite.git, base, path)?);
+                }
+                let read = settings::reader(path).unwrap_or(settings::all_lines);
+                words.extend(settings::words(&read(&texts[path], &words).join("\n")));
+                // A script finds its neighbours by its own directory.
+                words.extend(path.rsplit_once('/').map(|(directory, _)| directory.to_owned()));
+            }
+            // Scripts also name the sources that they build, whose changes are the work itself.
+            if (path.ends_with(".sh") || path.contains("test")) && is_named(path, &words) {
+                scripts.insert(path.clone());
+            }
+        }
+        if known == (words.len(), scripts.len()) {
+            return Ok((words, scripts));
+        }
+    }
+}
+
+/// By its whole path, by its path from a directory that is named too, or as a Python module.
+fn is_named(path: &str, words: &Words) -> bool {
+    let from_directory =
+        |(at, _): (usize, &str)| words.contains(&path[..at]) && words.contains(&path[at + 1..]);
+    let as_module =
+        |module: &str| module.contains("test") && words.contains(&module.replace('/', "."));
+    words.contains(path)
+        || path.match_indices('/').any(from_directory)
+        || path.strip_suffix(".py").is_some_and(as_module)
+}
+
+fn is_in_named_directory(path: &str, words: &Words) -> bool {
+    path.rsplit_once('/').is_none_or(|(directory, _)| words.contains(directory))
+}
+
+fn is_shell_script(path: &str) -> bool {
+    let name = path.rsplit('/').next().unwrap_or(path);
+    !name.contains('.') || name.ends_with(".sh") || name.ends_with(".bash")
+}
+
+/// Empty for a file that is not there, and for a submodule.
+fn text_of(git: Git<'_>, commit: &CommitId, path: &str) -> Result<String, GitError> {
+    let pathspec = format!(":(literal){path}");
+    let entry = git.read(&["ls-tree", "--full-tree", commit.as_str(), "--", &pathspec])?;
+    match entry.split_whitespace().collect::<Vec<_>>()[..] {
+        [_, "blob", blob, ..] => git.read(&["cat-file", "blob", blob]),
+        _ => Ok(String::new()),
+    }
+}
+
+fn some_of(paths: &[String]) -> String {
+    let named = paths[..paths.len().min(MOST_NAMED)].join(", ");
+    match paths.len().saturating_sub(MOST_NAMED) {
+        0 => named,
+        more => format!("{named} and {more} more"),
+    }
+}

@@ -1,0 +1,138 @@
+//! Keeps Python from importing the user's copy of the code through an editable install.
+
+use std::env::{join_paths, split_paths};
+use std::ffi::OsStr;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use super::isolation::{Isolation, colon_in_path};
+use super::pipes;
+use super::run::NoRun;
+use super::runners::pattern;
+use super::trial::Variables;
+use crate::archive::ArchiveError;
+
+const HOOK: &str = include_str!("sitecustomize.py");
+
+/// Lists the directories that packages are installed in. It fails if there is no Python.
+const PROBE: &str =
+    "python3 -c 'import site; print(*site.getsitepackages(), site.USER_SITE, sep=chr(10))'";
+
+pub(super) struct Python<'a> {
+    isolation: &'a Isolation<'a>,
+    hook: PathBuf,
+    /// The directories whose modules the tests must not import.
+    forbidden: Vec<PathBuf>,
+}
+
+impl<'a> Python<'a> {
+    /// Puts the hook where every interpreter will find it. `None` if the project has no Python.
+    pub fn install(
+        isolation: &'a Isolation<'a>,
+        variables: &mut Variables,
+    ) -> Result<Option<Self>, NoRun> {
+        let checkout = isolation.checkout;
+        if !checkout.files.iter().any(|file| file.extension() == Some(OsStr::new("py"))) {
+            return Ok(None);
+        }
+        let root = &isolation.workspace.root;
+        let worktrees: Vec<_> = isolation.worktrees.iter().map(|path| literal(path)).collect();
+        let script = format!(
+            "WORKTREES = [{}]\nROOT = {}\nTREE = {}\n{HOOK}",
+            worktrees.join(", "),
+            literal(root),
+            literal(&checkout.tree)
+        );
+        let hook = root.join("python");
+        fs::create_dir(&hook)
+            .and_then(|()| fs::write(hook.join("sitecustomize.py"), script))
+            .map_err(ArchiveError::writing(&hook))?;
+
+        let inherited = variables.get(OsStr::new("PYTHONPATH")).filter(|value| !value.is_empty());
+        let entries = [hook.clone()].into_iter().chain(inherited.into_iter().flat_map(split_paths));
+        let search_path = join_paths(entries).map_err(|_| colon_in_path())?;
+        variables.insert("PYTHONPATH".into(), search_path);
+        Ok(Some(Self { isolation, hook, forbidden: Vec::new() }))
+    }
+
+    /// A script that sets `PYTHONPATH` loses the hook, and an installed copy is beyond its reach.
+    /// So if the user's code is installed, Python is made to leave a trace of each import: its
+    /// bytecode. It returns the command to run.
+    pub fn watch(&mut self, test: &str, variables: &mut Variables) -> Result<String, NoRun> {
+        let (workspace, tree) = (self.isolation.workspace, &self.isolation.checkout.tree);
+        let (code, probe) = workspace.execute(pipes::command(PROBE, tree, variables)?)?;
+        if code == 0 {
+            for site in probe.output.lines() {
+                self.forbid_installs_in(Path::new(site));
+            }
+        }
+        if !self.forbidden.is_empty() {
+            if pattern(r"python[\d.]* +(?:-\w+ +)*-[A-Za-z]*[IE]").is_match(test) {
+                return Err(NoRun::Unfit(
+                    "the project is installed from your own checkout, and python -I or -E would \
+                     import that: drop the option, or make a virtual environment in `setup`"
+                        .to_owned(),
+                ));
+            }
+            variables.insert("PYTHONPYCACHEPREFIX".into(), self.traces().into());
+            variables.remove(OsStr::new("PYTHONDONTWRITEBYTECODE"));
+        }
+        variables.insert("DB_TASK_PYTHON_HOOK".into(), self.hook.clone().into());
+        let assignment = pattern(r"(^|[\s;&(])PYTHONPATH=");
+        Ok(assignment.replace_all(test, r#"${1}PYTHONPATH="$$DB_TASK_PYTHON_HOOK":"#).into_owned())
+    }
+
+    pub fn require_no_escape(&self) -> Result<(), NoRun> {
+        for directory in &self.forbidden {
+            let traces = self.traces().join(directory.strip_prefix("/").unwrap_or(directory));
+            let walk = ignore::WalkBuilder::new(&traces).standard_filters(false).build();
+            for trace in walk.flatten().filter(|trace| trace.path().is_file()) {
+                let module = directory.join(trace.path().strip_prefix(&traces).unwrap_or(&traces));
+                let is_worktree = self.isolation.worktrees.contains(directory);
+                if !is_worktree || self.isolation.locate(&module).is_some() {
+                    return Err(NoRun::Unfit(format!(
+                        "the tests imported the project from {directory:?}, and not from the \
+                         commit: keep $PYTHONPATH where a script sets it, install with pip \
+                         install -e, or make a virtual environment in `setup`"
+                    )));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn traces(&self) -> PathBuf {
+        self.isolation.workspace.root.join("bytecode")
+    }
+
+    fn forbid_installs_in(&mut self, site: &Path) {
+        let paths = pattern(r#"(?:^|['"]|file://)(/[^'"\n]+)"#);
+        let names_the_user = |file: &Path| {
+            let text = fs::read_to_string(file).unwrap_or_default();
+            let text = percent_encoding::percent_decode_str(&text).decode_utf8_lossy();
+            paths.captures_iter(&text).any(|path| self.isolation.locate(path[1].as_ref()).is_some())
+        };
+        for entry in fs::read_dir(site).into_iter().flatten().flatten() {
+            let (name, path) = (entry.file_name().to_string_lossy().into_owned(), entry.path());
+            let origin = if name.ends_with(".dist-info") {
+                path.join("direct_url.json")
+            } else if name.ends_with(".pth") || name.starts_with("__editable__") {
+                path.clone()
+            } else {
+                continue;
+            };
+            if names_the_user(&origin) {
+                self.forbidden.extend(self.isolation.worktrees.iter().cloned());
+                // An install that is not editable has copied its packages.
+                let record = fs::read_to_string(path.join("RECORD")).unwrap_or_default();
+                let packages = record.lines().filter_map(|line| line.split_once("/__init__.py,"));
+                self.forbidden.extend(packages.map(|(package, _)| site.join(package)));
+            }
+        }
+    }
+}
+
+/// JSON's strings are Python's too.
+fn literal(path: &Path) -> String {
+    serde_json::Value::from(path.to_string_lossy()).to_string()
+}

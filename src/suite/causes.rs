@@ -3,7 +3,7 @@
 
 use std::collections::BTreeSet;
 
-use super::runners::pattern;
+use super::pattern;
 use crate::secrets::redact;
 
 /// How interpreters and build tools name a dependency that is not installed.

@@ -5,6 +5,7 @@ use std::ffi::OsStr;
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -144,6 +145,10 @@ impl<'a> Checkout<'a> {
                     fs::copy(common.join(name), own.join(name))?;
                 }
             }
+            // git-crypt keeps its keys there, and `git status` in a test needs them.
+            if common.join("git-crypt").exists() {
+                symlink(common.join("git-crypt"), own.join("git-crypt"))?;
+            }
             Ok(())
         };
         borrow().map_err(ArchiveError::writing(&own))?;
@@ -151,7 +156,7 @@ impl<'a> Checkout<'a> {
         let own = Git(tree);
         own.output(&["config", "core.hooksPath", ".git/hooks"])?;
         let settings = ask(&["config", "-z", "--local", "--includes", "--list"])?;
-        let copied = super::runners::pattern(COPIED_SETTINGS);
+        let copied = super::pattern(COPIED_SETTINGS);
         for setting in String::from_utf8_lossy(&settings).split_terminator('\0') {
             let (key, value) = setting.split_once('\n').unwrap_or((setting, "true"));
             if copied.is_match(key) {

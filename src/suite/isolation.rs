@@ -9,8 +9,8 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use super::checkout::{Checkout, listed};
+use super::pattern;
 use super::run::{NoRun, Workspace};
-use super::runners::pattern;
 use super::trial::Variables;
 use crate::archive::ArchiveError;
 use crate::git::{Git, GitError};

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::Counts;
 use super::checkout::listed;
-use super::runners::pattern;
+use super::pattern;
 use crate::git::GitError;
 
 /// From the reports that a run wrote. A committed report proves nothing.

@@ -1,8 +1,11 @@
 //! Finds the ways in which work that passes has made its tests weaker.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::LazyLock;
 
-use super::runners::pattern;
+use regex::Regex;
+
+use super::pattern;
 use super::settings::{self, Words};
 use super::{Counts, Suite};
 use crate::git::{CommitId, Git, GitError};
@@ -10,10 +13,16 @@ use crate::git::{CommitId, Git, GitError};
 const MOST_NAMED: usize = 5;
 
 /// A name that runners look for, or a source file in a directory of tests.
-const TEST_FILE: &str = concat!(
-    r"(?:^|/)(?:test_[^/]*|[^/]*[_.-](?:test|spec)|[^/]*[a-z\d]Tests?|tests?|(?:tests?|__tests__|spec)/.*)",
-    r"\.(?:py|rs|go|[cm]?[jt]sx?|rb|php|java|kt|scala|cs|swift|dart|exs|c|cc|cpp|sh)$|\.(?:bats|t)$",
-);
+static TEST_FILE: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(concat!(
+        r"(?:^|/)(?:test_[^/]*|[^/]*[_.-](?:test|spec)|[^/]*[a-z\d]Tests?|tests?|(?:tests?|__tests__|spec)/.*)",
+        r"\.(?:py|rs|go|[cm]?[jt]sx?|rb|php|java|kt|scala|cs|swift|dart|exs|c|cc|cpp|sh)$|\.(?:bats|t)$",
+    ))
+});
+
+/// A script whose name or place says that it is not the product.
+const TEST_SCRIPT: &str =
+    r"(?:test|check|(?:^|/)\.?(?:ci|scripts?)/)[^.]*(?:\.(?:sh|bash|py|rb|[cm]?[jt]s))?$";
 
 pub(super) fn in_counts(now: Option<Counts>, before: Option<Counts>) -> Vec<String> {
     let mut losses = Vec::new();
@@ -42,7 +51,6 @@ pub(super) fn in_files(
     is_counted: bool,
 ) -> Result<Vec<String>, GitError> {
     let git = suite.git;
-    let test_file = pattern(TEST_FILE);
     let changed: BTreeSet<_> =
         git.changed_paths(base.as_str(), commit.as_str())?.into_iter().collect();
     let (words, scripts) = reach(suite, base, &changed)?;
@@ -62,10 +70,7 @@ pub(super) fn in_files(
         let read = reader.unwrap_or(settings::all_lines);
         let (old_entries, new_entries) = (read(&old, &words), read(&new, &words));
         // A command may name a file of tests. Its counts show what becomes of those.
-        let is_counted_test = is_counted
-            && test_file.is_match(path)
-            && !is_shell_script(path)
-            && !path.rsplit('/').next().is_some_and(|name| name.starts_with("test."));
+        let is_counted_test = is_counted && holds_test_cases(path);
         let has_only_grown = old_entries.iter().all(|entry| new_entries.contains(entry));
         let is_new_package = old.is_empty() && path.contains('/') && settings::has_commands(path);
         if old_entries == new_entries || is_counted_test && has_only_grown || is_new_package {
@@ -90,14 +95,13 @@ fn deleted_tests(
 ) -> Result<Vec<String>, GitError> {
     let command = ["diff-tree", "-r", "-z", "--name-status", "-M", "--diff-filter=DR"];
     let listing = git.read(&[&command[..], &[base.as_str(), commit.as_str(), "--"]].concat())?;
-    let test_file = pattern(TEST_FILE);
     let mut fields = listing.split('\0');
     let mut deleted = Vec::new();
     while let (Some(status), Some(old)) = (fields.next(), fields.next()) {
         let new = if status.starts_with('R') { fields.next() } else { None };
-        if test_file.is_match(old)
+        if TEST_FILE.is_match(old)
             && !old.ends_with("__init__.py")
-            && !new.is_some_and(|new| test_file.is_match(new))
+            && !new.is_some_and(|new| TEST_FILE.is_match(new))
         {
             deleted.push(old.to_owned());
         }
@@ -120,6 +124,7 @@ fn reach(
     let mut scripts: BTreeSet<_> =
         paths.iter().filter(|path| is_named(path, &words)).cloned().collect();
 
+    let test_script = pattern(TEST_SCRIPT);
     let mut texts = BTreeMap::new();
     loop {
         let known = (words.len(), scripts.len());
@@ -135,7 +140,7 @@ fn reach(
                 words.extend(path.rsplit_once('/').map(|(directory, _)| directory.to_owned()));
             }
             // Scripts also name the sources that they build, whose changes are the work itself.
-            if (path.ends_with(".sh") || path.contains("test")) && is_named(path, &words) {
+            if is_named(path, &words) && test_script.is_match(path) && !holds_test_cases(path) {
                 scripts.insert(path.clone());
             }
         }
@@ -158,6 +163,12 @@ fn is_named(path: &str, words: &Words) -> bool {
 
 fn is_in_named_directory(path: &str, words: &Words) -> bool {
     path.rsplit_once('/').is_none_or(|(directory, _)| words.contains(directory))
+}
+
+/// As opposed to a script that runs them, such as `test.js`.
+fn holds_test_cases(path: &str) -> bool {
+    let name = path.rsplit('/').next().unwrap_or(path);
+    TEST_FILE.is_match(path) && !is_shell_script(path) && !name.starts_with("test.")
 }
 
 fn is_shell_script(path: &str) -> bool {

@@ -13,6 +13,7 @@ mod run;
 mod runners;
 mod scratch;
 mod settings;
+mod summaries;
 #[cfg(test)]
 mod tests;
 mod trial;
@@ -23,6 +24,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
+use regex::Regex;
 use serde::{Deserialize, Serialize};
 
 use crate::archive::ArchiveError;
@@ -78,7 +80,7 @@ pub struct Counts {
     pub passed: u32,
     /// Tests that failed, and test files that could not be loaded.
     pub failed: u32,
-    /// Tests that were skipped, deselected or expected to fail.
+    /// Tests that were skipped, or are expected to fail.
     pub skipped: u32,
 }
 
@@ -149,4 +151,10 @@ impl Suite<'_> {
 /// Removes the checkouts that killed runs have left in a temporary directory.
 pub(crate) fn sweep(temp_dir: &Path) {
     Scratch::sweep(temp_dir);
+}
+
+/// With `^` and `$` for each line. Words and digits are ASCII, which compiles many times faster.
+fn pattern(text: &str) -> Regex {
+    let text = text.replace(r"\w", "[[:word:]]").replace(r"\d", "[0-9]");
+    Regex::new(&format!("(?mR){text}")).expect("every pattern is a constant, and is tested")
 }

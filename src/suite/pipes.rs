@@ -9,11 +9,16 @@ use crate::git::REPOSITORY_VARIABLES;
 use crate::process;
 
 /// With `pipefail` alone, a writer whose reader has left, as in `tests | head`, dies of SIGPIPE and
-/// its result is never known. So each pipe gets a relay that reads on, up to a limit. `yes` has no
-/// end and no result, and may die there.
-const PRELUDE: &str = "set -o pipefail; \
-    db_task_relay() { cat 2>/dev/null || head -c 67108864 >/dev/null; }; \
-    yes() { command yes \"$@\" 2>/dev/null || :; }; ";
+/// its result is never known. So each pipe gets a relay that reads on, up to a limit. The programs
+/// that write without end have no result to hide, and may die there.
+const PRELUDE: &str = concat!(
+    "set -o pipefail; ",
+    "db_task_relay() { command cat 2>/dev/null || head -c 16777216 >/dev/null; }; ",
+    r#"db_task_endless() { command "$@" || { set -- $?; [ $1 = 141 ] || return $1; }; }; "#,
+    r#"yes() { db_task_endless yes "$@"; }; "#,
+    r#"cat() { db_task_endless cat "$@"; }; "#,
+    r#"tr() { db_task_endless tr "$@"; }; "#,
+);
 
 /// A shell command that sees exactly these variables.
 pub(super) fn command(
@@ -51,10 +56,10 @@ fn shell_with_pipefail() -> Result<&'static str, NoRun> {
 
 fn with_relays(line: &str) -> String {
     // In these a bar may be no pipe, and only a full parser could tell.
-    if ["case ", "<<", "((", "[[", "$'"].iter().any(|syntax| line.contains(syntax)) {
+    if ["case ", "<<", "((", "[[", "$'", "\"$("].iter().any(|syntax| line.contains(syntax)) {
         return line.to_owned();
     }
-    let tokens = super::runners::pattern(
+    let tokens = super::pattern(
         r#"(?s)\\.|'[^']*'|"(?:\\.|[^"\\])*"|\$\{[^}]*\}|(?:^|\s)#[^\n]*|\|\||>\||\|&|\|"#,
     );
     let relayed = tokens.replace_all(line, |token: &regex::Captures<'_>| match &token[0] {
@@ -76,6 +81,8 @@ mod tests {
             ("yes | head -1 && echo next", 0, "y\nnext\n"),
             ("yes | sh -c 'exit 4' | cat", 4, ""),
             ("seq 200000 | head -1", 0, "1\n"),
+            ("cat /dev/zero | tr '\\0' a | head -c 2", 0, "aa"),
+            ("cat /absent 2>&- | cat", 1, ""),
             ("seq 200000 | grep -q 1", 0, ""),
             ("{ seq 200000; exit 5; } | head -1", 5, "1\n"),
             ("false | cat || echo caught", 0, "caught\n"),

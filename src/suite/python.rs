@@ -6,9 +6,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::isolation::{Isolation, colon_in_path};
+use super::pattern;
 use super::pipes;
 use super::run::NoRun;
-use super::runners::pattern;
 use super::trial::Variables;
 use crate::archive::ArchiveError;
 
@@ -38,10 +38,11 @@ impl<'a> Python<'a> {
         let root = &isolation.workspace.root;
         let worktrees: Vec<_> = isolation.worktrees.iter().map(|path| literal(path)).collect();
         let script = format!(
-            "WORKTREES = [{}]\nROOT = {}\nTREE = {}\n{HOOK}",
+            "WORKTREES = [{}]\nROOT = {}\nTREE = {}\nRUNS = {}\n{HOOK}",
             worktrees.join(", "),
             literal(root),
-            literal(&checkout.tree)
+            literal(&checkout.tree),
+            literal(&root.with_file_name(super::scratch::PREFIX))
         );
         let hook = root.join("python");
         fs::create_dir(&hook)

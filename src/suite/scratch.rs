@@ -9,7 +9,7 @@ use std::path::Path;
 use fs2::FileExt;
 use tempfile::TempDir;
 
-const PREFIX: &str = "db-task-clone-";
+pub(super) const PREFIX: &str = "db-task-clone-";
 
 pub(super) struct Scratch {
     directory: TempDir,

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::runners::pattern;
+use super::pattern;
 
 pub(super) const OWN_FILE: &str = ".dev-board.toml";
 

@@ -1,7 +1,7 @@
 """Makes Python import the checkout under test wherever it would import the user's own copy.
 
 Python runs this at start-up, after the .pth files of editable installs. dev-board puts the values
-of WORKTREES, ROOT and TREE before it.
+of WORKTREES, ROOT, TREE and RUNS before it. RUNS is how the path of every run's ROOT begins.
 """
 import os
 import sys
@@ -23,10 +23,18 @@ def is_installed(path, worktree):
     return False
 
 
+def other_runs(path):
+    """The setup of a parallel run may have installed its own checkout in a shared environment."""
+    if not path.startswith(RUNS):
+        return []
+    tree = os.path.join(RUNS + path[len(RUNS):].split(os.sep)[0], "tree")
+    return [tree]
+
+
 def counterpart(path):
     """The checkout's version of one of the user's files, or None for any other path."""
     path = os.path.realpath(path)
-    for worktree in WORKTREES:
+    for worktree in other_runs(path) + WORKTREES:
         if is_within(path, worktree):
             if is_within(path, ROOT) or is_installed(path, worktree):
                 return None

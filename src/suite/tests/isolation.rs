@@ -96,6 +96,16 @@ END"#;
 
 #[test]
 #[ignore = "needs python3"]
+fn an_install_by_another_run_leads_to_the_commit() {
+    let mut project = python_project(PTH);
+    let install = "other=$T/temp/db-task-clone-other/tree/src; mkdir -p $other
+        echo $other | tee $T/repo/.venv/lib/*/site-packages/app.pth";
+    project.commands.setup = Some(install.into());
+    assert_runs_the_commit(&project, "src/app/calc.py");
+}
+
+#[test]
+#[ignore = "needs python3"]
 fn python_that_escapes_to_the_users_code_proves_nothing() {
     let mut project = python_project(PTH);
     project.commands.test = "PYTHONPATH=. python3 -m unittest".into();

@@ -6,7 +6,7 @@ fn project() -> Project {
     project.on_main(&format!(
         r#"mkdir ci tests; echo '{PASS}' >result; echo 1 >app.py; echo 1 >release.sh
         echo one >tests/test_named.py; seq 20 >tests/test_other.py; echo : >ci/more.sh
-        printf 'sh $(dirname $0)/more.sh; : make check; : npm test; : app.py\n. ./result\n' >ci/all.sh
+        printf 'sh $(dirname $0)/more.sh; : make check; : npm test; : app.py release.sh\n. ./result\n' >ci/all.sh
         echo '{{"version":"1","scripts":{{"test":"npm run unit","unit":"jest","lint":"a"}}}}' >package.json
         printf 'SRC = a.c\nTESTS = x y\napp: $(SRC)\n\tcc -o $@\ncheck: app\n\trun $(TESTS)\nclean:\n\trm app\n' >Makefile
         printf '[project]\nversion = "1"\n[tool.pytest.ini_options]\naddopts = "-q"\n' >pyproject.toml

@@ -240,37 +240,36 @@ pub fn find_thread(
 }
 
 pub fn author() -> Result<Author, Failure> {
-    author_in(None)
+    parse_author(&chosen_name().unwrap_or_else(account))
 }
 
 /// Where the author is only `user@host`, agents side by side differ by their worktree.
 pub fn actor(project: &Project) -> Result<Actor, Failure> {
+    if let Some(name) = chosen_name() {
+        return Ok(Actor::from(&parse_author(&name)?));
+    }
     let linked = project.work_tree().filter(|&top| Some(top) != project.main_work_tree());
-    let name = linked.and_then(|top| top.file_name()).map(|name| name.to_string_lossy());
-    Ok(Actor::from(&author_in(name.as_deref())?))
+    let worktree = linked.and_then(|top| top.file_name()).map(|name| name.to_string_lossy());
+    Ok(Actor::unnamed(&parse_author(&account())?, worktree.as_deref()))
 }
 
-fn author_in(linked_worktree: Option<&str>) -> Result<Author, Failure> {
+fn chosen_name() -> Option<String> {
     let owner_file = || {
         let content =
             std::fs::read_to_string(xdg("XDG_CONFIG_HOME", ".config")?.join("dev-loop/owner"))
                 .ok()?;
         content.lines().map(str::trim).find(|line| !line.is_empty()).map(str::to_owned)
     };
-    let login = || {
-        let user = text("USER")
-            .or_else(|| text("LOGNAME"))
-            .unwrap_or_else(|| format!("uid{}", rustix::process::getuid().as_raw()));
-        let host = rustix::system::uname().nodename().to_string_lossy().into_owned();
-        format!(
-            "{user}@{} {}",
-            host.split('.').next().unwrap_or_default(),
-            linked_worktree.unwrap_or("")
-        )
-    };
-    let name = text("DEV_BOARD_AUTHOR")
-        .or_else(|| text("DEV_LOOP_OWNER"))
-        .or_else(owner_file)
-        .unwrap_or_else(login);
+    text("DEV_BOARD_AUTHOR").or_else(|| text("DEV_LOOP_OWNER")).or_else(owner_file)
+}
+
+fn account() -> String {
+    let user = text("USER").or_else(|| text("LOGNAME"));
+    let user = user.unwrap_or_else(|| format!("uid{}", rustix::process::getuid().as_raw()));
+    let host = rustix::system::uname().nodename().to_string_lossy().into_owned();
+    format!("{user}@{}", host.split('.').next().unwrap_or_default())
+}
+
+fn parse_author(name: &str) -> Result<Author, Failure> {
     name.parse().map_err(|error| Failure::usage(error, "set DEV_BOARD_AUTHOR to a name"))
 }

@@ -8,4 +8,4 @@ pub mod render;
 pub mod terminal;
 pub mod tickets;
 
-pub use errors::remote::warn;
+pub use errors::warn;

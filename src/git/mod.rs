@@ -11,7 +11,7 @@ use std::path::Path;
 use std::process::{Command, Output, Stdio};
 use std::thread;
 
-pub(crate) use diffs::{FileChange, Merge, TreeEntry};
+pub(crate) use diffs::{FileChange, TreeEntry};
 pub use names::{BranchName, CommitId, DiffId, InvalidGitName, TreeId};
 pub(crate) use repository::{Commit, Tips};
 pub(crate) use transfer::{Prompts, Transfer, TransferOptions, transfer};
@@ -106,15 +106,6 @@ impl Git<'_> {
             child.wait_with_output()
         });
         succeeded(args, done?)
-    }
-
-    pub fn run(&self, args: &[&str]) -> Result<Result<Vec<u8>, String>, GitError> {
-        let done = self.command().args(args).output()?;
-        Ok(if done.status.success() { Ok(done.stdout) } else { Err(trimmed(&done.stderr)) })
-    }
-
-    pub fn text(&self, args: &[&str]) -> Result<Option<String>, GitError> {
-        Ok(self.run(args)?.ok().map(|output| trimmed(&output)))
     }
 }
 

@@ -2,7 +2,9 @@
 
 use foldhash::{HashMap, HashSet};
 
-use super::{BranchName, CommitId, Git, GitError, Transfer, TransferOptions, TreeId, transfer};
+use super::{
+    BranchName, CommitId, Git, GitError, Transfer, TransferOptions, TreeId, transfer, trimmed,
+};
 
 /// Where a branch stands here, and on origin as of the last fetch.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -21,6 +23,14 @@ impl Tips {
 pub(crate) struct Commit {
     pub id: CommitId,
     pub parents: Vec<CommitId>,
+}
+
+impl Commit {
+    /// From a line of `git rev-list --parents`.
+    fn read(line: &str) -> Result<Self, GitError> {
+        let mut ids = line.split(' ').map(str::parse).collect::<Result<Vec<_>, _>>()?;
+        Ok(Self { id: ids.remove(0), parents: ids })
+    }
 }
 
 impl Git<'_> {
@@ -79,11 +89,7 @@ impl Git<'_> {
     /// What `git rev-list` gives for these arguments, newest first.
     pub fn commits(self, args: &[&str]) -> Result<Vec<Commit>, GitError> {
         let listing = self.read(&[&["rev-list", "--parents"], args, &["--"]].concat())?;
-        let commit = |line: &str| {
-            let mut ids = line.split(' ').map(str::parse).collect::<Result<Vec<_>, _>>()?;
-            Ok(Commit { id: ids.remove(0), parents: ids })
-        };
-        listing.lines().map(commit).collect()
+        listing.lines().map(Commit::read).collect()
     }
 
     /// The commits that build on `older` and lead to `tip`, with `older` itself.
@@ -94,6 +100,60 @@ impl Git<'_> {
     ) -> Result<HashSet<CommitId>, GitError> {
         let between = self.commits(&["--ancestry-path", &format!("{older}..{tip}")])?;
         Ok(between.into_iter().map(|commit| commit.id).chain([older.clone()]).collect())
+    }
+
+    /// Those of `commits` that `tip` holds. Any of them may be unknown to this repository.
+    pub fn held_by<'c>(
+        self,
+        tip: &CommitId,
+        commits: &[&'c CommitId],
+    ) -> Result<HashSet<&'c CommitId>, GitError> {
+        let list: String = commits.iter().map(|commit| format!("{commit}\n")).collect();
+        let ids = |output: Vec<u8>| HashSet::from_iter(trimmed(&output).lines().map(str::to_owned));
+        let known = ids(self.output_for(&["cat-file", "--batch-check=%(objectname)"], &list)?);
+        let elsewhere = ["rev-list", "--ignore-missing", "--stdin", &format!("^{tip}")];
+        let elsewhere = ids(self.output_for(&elsewhere, &list)?);
+        let is_held = |commit: &&CommitId| {
+            known.contains(commit.as_str()) && !elsewhere.contains(commit.as_str())
+        };
+        Ok(commits.iter().copied().filter(is_held).collect())
+    }
+
+    /// Each commit of `tip` that says it reverts another, with that other. Those beneath all of
+    /// `since` are left out.
+    pub fn reverts(
+        self,
+        tip: &CommitId,
+        since: &[&CommitId],
+    ) -> Result<Vec<(Commit, CommitId)>, GitError> {
+        const SIGN: &str = "This reverts commit ";
+        let mut common = vec!["merge-base", "--octopus"];
+        common.extend(since.iter().map(|commit| commit.as_str()));
+        let range = self
+            .find(&common)?
+            .map_or_else(|| tip.to_string(), |oldest| format!("{oldest}..{tip}"));
+        let grep = format!("--grep={SIGN}");
+        let listing =
+            self.read(&["rev-list", "--parents", "--format=%B%x00", &grep, &range, "--"])?;
+        let mut reverts = Vec::new();
+        for entry in listing.split('\0') {
+            let Some((heading, message)) = entry.trim_start().split_once('\n') else { continue };
+            for rest in message.split(SIGN).skip(1) {
+                let hash = rest.split(|c: char| !c.is_ascii_hexdigit()).next().unwrap_or("");
+                if let Ok(reverted) = hash.parse() {
+                    reverts.push((Commit::read(heading.trim_start_matches("commit "))?, reverted));
+                }
+            }
+        }
+        Ok(reverts)
+    }
+
+    /// In seconds since the epoch, by its committer's clock.
+    pub fn commit_time(self, commit: &CommitId) -> Result<i64, GitError> {
+        let args = ["rev-list", "--timestamp", "--max-count=1", commit.as_str(), "--"];
+        let line = self.read(&args)?;
+        let seconds = line.split(' ').next().and_then(|seconds| seconds.parse().ok());
+        seconds.ok_or_else(|| GitError::failed(&args, line.as_bytes()))
     }
 
     /// `None` where `HEAD` is detached.
@@ -112,8 +172,21 @@ impl Git<'_> {
 
     /// Every branch that is here or on origin.
     pub fn branches(self) -> Result<HashMap<BranchName, Tips>, GitError> {
-        let format = "--format=%(objectname) %(refname)";
-        let listing = self.read(&["for-each-ref", format, "refs/heads", "refs/remotes/origin"])?;
+        self.list_branches(&[])
+    }
+
+    /// Those that hold a commit, in order.
+    pub fn branches_holding(self, commit: &CommitId) -> Result<Vec<BranchName>, GitError> {
+        let mut names =
+            Vec::from_iter(self.list_branches(&["--contains", commit.as_str()])?.into_keys());
+        names.sort_by(|a, b| a.as_str().cmp(b.as_str()));
+        Ok(names)
+    }
+
+    fn list_branches(self, filter: &[&str]) -> Result<HashMap<BranchName, Tips>, GitError> {
+        let command = ["for-each-ref", "--format=%(objectname) %(refname)"];
+        let listing =
+            self.read(&[&command, filter, &["refs/heads", "refs/remotes/origin"]].concat())?;
         let mut branches: HashMap<_, Tips> = HashMap::default();
         for (id, name) in listing.lines().filter_map(|line| line.split_once(' ')) {
             let branch_below = |prefix| name.strip_prefix(prefix)?.parse().ok();

@@ -24,4 +24,3 @@ pub(crate) use objects::Oid;
 pub(crate) use push::{PURGE_DIRECTORY, Pushed};
 pub use settings::{InvalidUrl, Remote, RemoteUrl};
 pub use warning::Warning;
-pub(crate) use warning::Warnings;

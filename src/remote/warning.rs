@@ -1,7 +1,5 @@
 //! What a user should know about a transfer that succeeded.
 
-use std::fmt;
-use std::sync::Arc;
 use std::time::Duration;
 
 use super::RemoteUrl;
@@ -28,30 +26,4 @@ pub enum Warning {
     },
     /// Another machine purged a string that articles here may still hold.
     PurgePending,
-}
-
-/// Where warnings go. By default, nowhere.
-#[derive(Clone)]
-pub(crate) struct Warnings(Arc<dyn Fn(Warning) + Send + Sync>);
-
-impl Warnings {
-    pub fn to(report: impl Fn(Warning) + Send + Sync + 'static) -> Self {
-        Self(Arc::new(report))
-    }
-
-    pub fn warn(&self, warning: Warning) {
-        (self.0)(warning);
-    }
-}
-
-impl Default for Warnings {
-    fn default() -> Self {
-        Self::to(drop)
-    }
-}
-
-impl fmt::Debug for Warnings {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("Warnings")
-    }
 }

@@ -1,13 +1,14 @@
 //! Takes one ticket from its claim to its close, one recorded step at a time.
 
-use super::progress::{Milestone, Progress};
+use super::progress::Progress;
 use super::queue::slug_of;
 use super::{Cast, Phase, RunError, Shift, Update};
-use crate::git::Git;
+use crate::git::{CommitId, Git, GitError};
 use crate::process::Run;
 use crate::secrets::redact;
+use crate::tasks::Milestone;
 use crate::tasks::{
-    Actor, Detail, EventKind, Outcome, Request, TaskError, Ticket, TicketId, TicketStatus,
+    self, Actor, Change, EventKind, Request, TaskError, TestRun, Ticket, TicketId, TicketStatus,
 };
 
 const BRANCH_PREFIX: &str = "task/";
@@ -35,7 +36,7 @@ impl<'a> Job<'a> {
         Self {
             shift,
             id: ticket.id.clone(),
-            branch: ticket.run.as_ref().map(|run| run.branch.clone()).unwrap_or_default(),
+            branch: ticket.run.as_ref().map(|run| run.branch.to_string()).unwrap_or_default(),
             cast,
         }
     }
@@ -53,37 +54,28 @@ impl<'a> Job<'a> {
                 (format!("{BRANCH_PREFIX}{}", slug_of(ticket)), Git(&shift.workshop.repository));
             for number in 1.. {
                 job.branch = if number == 1 { name.clone() } else { format!("{name}-{number}") };
-                let is_used = tickets
-                    .iter()
-                    .any(|other| other.run.as_ref().is_some_and(|run| run.branch == job.branch));
-                if !is_used
-                    && git
-                        .text(&[
-                            "rev-parse",
-                            "--verify",
-                            "--quiet",
-                            &format!("refs/heads/{}", job.branch),
-                        ])?
-                        .is_none()
-                {
+                let is_used = tickets.iter().any(|other| {
+                    other.run.as_ref().is_some_and(|run| run.branch.as_str() == job.branch)
+                });
+                if !is_used && git.resolve(&format!("refs/heads/{}", job.branch))?.is_none() {
                     break;
                 }
             }
         }
         let lease = LEAST_LEASE_SECONDS.max(shift.runner.timeout.as_secs().saturating_mul(2));
-        let claim = Detail {
-            runner: Some(shift.workshop.id.clone()),
-            branch: Some(job.branch.clone()),
-            commit: Git(&shift.workshop.repository).commit(&shift.workshop.target)?,
-            note: shift
-                .workshop
-                .baseline
-                .get()
-                .map(|outcome| format!("baseline: {}", outcome.reason)),
-            lease_seconds: Some(lease.try_into().unwrap_or(u32::MAX)),
-            ..Detail::default()
+        let run = tasks::Run {
+            runner: shift.workshop.id.clone(),
+            branch: job.branch.parse().map_err(GitError::from)?,
+            base: shift.workshop.target_tip()?,
         };
-        job.record(EventKind::Claimed, &job.cast.worker, claim).map(|()| job)
+        let claim = Change::Claimed {
+            lease_seconds: Some(lease.try_into().unwrap_or(u32::MAX)),
+            run: Some(run.into()),
+        };
+        let mut request = Request::from(&job.cast.worker);
+        request.note =
+            shift.workshop.baseline.get().map(|baseline| format!("baseline: {}", baseline.reason));
+        job.record(claim, request).map(|()| job)
     }
 
     pub fn slug(&self) -> &str {
@@ -119,17 +111,20 @@ impl<'a> Job<'a> {
             self.shift.views.write_ticket(self.shift, &progress);
             self.notify(&progress)?;
             match phase {
-                _ if runner.reviewer.is_none() && Phase::awaits_judgement(ticket) => {
+                _ if runner.leaves_to_person(ticket) => {
+                    for loss in ticket.losses() {
+                        (self.shift.tell)(Update::Warning(format!(
+                            "{} needs a person's review: {loss}",
+                            self.id
+                        )));
+                    }
                     return Ok(phase);
                 }
                 Phase::Implementing => self.implement(&progress),
                 Phase::Verifying | Phase::Reviewing | Phase::QaRunning | Phase::ReadyToMerge
                     if ticket.unread_directions().next().is_some() =>
                 {
-                    self.reject(Outcome::rejecting(
-                        "there are new directions from the team",
-                        String::new(),
-                    ))
+                    self.find_fault("there are new directions from the team", String::new())
                 }
                 Phase::Verifying => self.verify(),
                 Phase::Reviewing | Phase::QaRunning | Phase::ReadyToMerge
@@ -138,46 +133,53 @@ impl<'a> Job<'a> {
                     self.verify()
                 }
                 Phase::Reviewing if ticket.status == TicketStatus::InProgress => {
-                    self.record(EventKind::ReviewRequested, &self.cast.worker, Detail::default())
+                    self.make_move(EventKind::ReviewRequested, &self.cast.worker)
                 }
                 Phase::Reviewing | Phase::QaRunning => self.judge(&progress),
                 Phase::ReadyToMerge => self.merge(&progress),
+                Phase::Merged if ticket.is_static_only() => {
+                    self.block("its tests could not run on the merge", "")
+                }
                 Phase::Merged if ticket.qa_passed => {
-                    self.record(EventKind::Closed, &self.cast.integrator, Detail::default())
+                    self.make_move(EventKind::Closed, &self.cast.integrator)
                 }
                 Phase::Merged if progress.reached(Milestone::HoldoutPassed).is_none() => {
                     self.judge(&progress)
                 }
-                Phase::Merged => self.record(
+                Phase::Merged => self.make_move(
                     EventKind::QaPassed,
-                    &self.cast.tester,
-                    Detail::note("holdout QA passed"),
+                    Request::noted(&self.cast.tester, "holdout QA passed"),
                 ),
                 Phase::Done | Phase::Blocked | Phase::Dropped => return Ok(phase),
             }?;
         }
     }
 
-    pub fn record(&self, kind: EventKind, by: &Actor, detail: Detail) -> Result<(), RunError> {
-        if matches!(kind, EventKind::Changes | EventKind::QaFailed | EventKind::Blocked) {
-            (self.shift.tell)(Update::Setback(
-                self.id.clone(),
-                redact(detail.note.as_deref().unwrap_or_default()),
-            ));
-        }
-        Ok(self
-            .shift
-            .runner
-            .tasks
-            .make_move(&self.id, kind, &Request::new(by, detail))
-            .map(drop)?)
+    pub fn make_move(&self, kind: EventKind, request: impl Into<Request>) -> Result<(), RunError> {
+        self.record(Change::plain(kind), request.into())
     }
 
-    pub fn reach(&self, milestone: Milestone, detail: Detail) -> Result<(), RunError> {
+    pub fn record(&self, change: Change, request: Request) -> Result<(), RunError> {
+        if matches!(change, Change::Changes | Change::QaFailed | Change::Blocked) {
+            (self.shift.tell)(Update::Setback(
+                self.id.clone(),
+                redact(request.note.as_deref().unwrap_or_default()),
+            ));
+        }
+        Ok(self.shift.runner.tasks.apply(&self.id, change, request).map(drop)?)
+    }
+
+    pub fn reach(
+        &self,
+        milestone: Milestone,
+        note: Option<String>,
+        run: Option<TestRun>,
+    ) -> Result<(), RunError> {
+        let mut request = Request::from(&self.cast.integrator);
+        request.note = note;
         self.record(
-            EventKind::Progressed,
-            &self.cast.integrator,
-            Detail { phase: Some(milestone.to_string()), ..detail },
+            Change::Progressed { milestone: Some(milestone), run: run.map(Box::new) },
+            request,
         )
     }
 
@@ -186,17 +188,19 @@ impl<'a> Job<'a> {
         if self.shift.runner.is_interrupted() {
             return Ok(());
         }
-        self.record(EventKind::Blocked, &self.cast.worker, explained(reason, output))
+        self.make_move(EventKind::Blocked, explained(&self.cast.worker, reason, output))
     }
 
     pub fn has_moved(&self, ticket: &Ticket) -> Result<bool, RunError> {
-        let verified = ticket
-            .verification
-            .as_ref()
-            .filter(|_| !ticket.is_static_only())
-            .and_then(|verdict| verdict.commit.clone());
-        Ok(verified.is_none()
-            || Git(&self.shift.workshop.repository).commit(&self.branch)? != verified)
+        let Some(work) = ticket.work().filter(|_| !ticket.is_static_only()) else {
+            return Ok(true);
+        };
+        Ok(self.tip()?.as_ref() != Some(&work.commit))
+    }
+
+    /// Where its branch stands.
+    pub fn tip(&self) -> Result<Option<CommitId>, GitError> {
+        Git(&self.shift.workshop.repository).resolve(&format!("refs/heads/{}", self.branch))
     }
 
     pub fn holds(&self, ticket: &Ticket) -> bool {
@@ -208,7 +212,10 @@ pub(super) fn feedback(run: &Run) -> String {
     run.ending(usize::MAX, FEEDBACK_BYTES)
 }
 
-pub(super) fn explained(reason: &str, output: &str) -> Detail {
+pub(super) fn explained(by: &Actor, reason: &str, output: &str) -> Request {
     let output = &output[..output.floor_char_boundary(FEEDBACK_BYTES)];
-    Detail { output: (!output.is_empty()).then(|| output.to_owned()), ..Detail::note(reason) }
+    Request {
+        output: (!output.is_empty()).then(|| output.to_owned()),
+        ..Request::noted(by, reason)
+    }
 }

@@ -4,11 +4,12 @@ use std::path::PathBuf;
 
 use super::RunError;
 use super::job::{Job, feedback};
-use super::progress::{Milestone, Progress};
-use crate::git::Git;
+use super::progress::Progress;
+use crate::git::{CommitId, Git};
 use crate::names::flatten;
 use crate::process::End;
-use crate::tasks::{Detail, EventKind, Verdict};
+use crate::tasks::Milestone;
+use crate::tasks::{Basis, EventKind, Evidence, Outcome, Verdict};
 use crate::text::Inert;
 
 /// Hooks run, and may hang, so this has the agents' time limit. Its message is its input.
@@ -19,20 +20,19 @@ impl Job<'_> {
     pub fn merge(&self, progress: &Progress) -> Result<(), RunError> {
         let workshop = &self.shift.workshop;
         let (_turn, git) = (workshop.merge_turn(), Git(&workshop.repository));
-        let work = progress.verified_commit();
-        let tip = git
-            .commit(&workshop.target)?
-            .ok_or_else(|| RunError::NoTarget(workshop.target.clone()))?;
-        if git.is_ancestor(&work, &tip)? {
-            return self.record(EventKind::Merged, &self.cast.integrator, Detail::default());
+        let Some(work) = progress.verified_commit() else { return self.verify() };
+        let tip =
+            workshop.target_tip()?.ok_or_else(|| RunError::NoTarget(workshop.target.clone()))?;
+        if git.descends(&tip, work)? {
+            return self.make_move(EventKind::Merged, &self.cast.integrator);
         }
-        self.shift.runner.tasks.check_move(&self.id, EventKind::Merged, &self.cast.integrator)?;
+        self.shift.runner.tasks.check_merge(&self.id, &self.cast.integrator)?;
         let earlier = progress
             .reached(Milestone::MergeVerified)
-            .and_then(|event| event.detail.commit.clone());
+            .and_then(|event| event.change.commit().cloned());
         let merged = match earlier {
-            Some(merged) if git.commit(&format!("{merged}~1"))?.as_ref() == Some(&tip) => merged,
-            _ => match self.merge_and_test(progress, &tip, &work)? {
+            Some(merged) if git.resolve(&format!("{merged}~1"))?.as_ref() == Some(&tip) => merged,
+            _ => match self.merge_and_test(progress, &tip, work)? {
                 Some(merged) => merged,
                 None => return Ok(()),
             },
@@ -45,9 +45,9 @@ impl Job<'_> {
         {
             return Ok(());
         }
-        self.shift.runner.tasks.check_move(&self.id, EventKind::Merged, &self.cast.integrator)?;
+        self.shift.runner.tasks.check_merge(&self.id, &self.cast.integrator)?;
         match self.advance_target(&merged)? {
-            Err(complaint) if git.commit(&workshop.target)? == Some(tip) => self.block(
+            Err(complaint) if workshop.target_tip()? == Some(tip) => self.block(
                 &format!(
                     "{} could not be moved to the merge, and nothing was overwritten",
                     workshop.target
@@ -62,18 +62,18 @@ impl Job<'_> {
     fn merge_and_test(
         &self,
         progress: &Progress,
-        tip: &str,
-        work: &str,
-    ) -> Result<Option<String>, RunError> {
+        tip: &CommitId,
+        work: &CommitId,
+    ) -> Result<Option<CommitId>, RunError> {
         let (runner, workshop) = (self.shift.runner, &self.shift.workshop);
         let title = Inert(flatten(&progress.ticket.description.title)).to_string();
         let message = format!("Merge {}: {title:.200}", self.id);
         let (run, merged, conflicts) = workshop.in_scratch(self.slug(), tip, |tree| {
-            let run = self.shell(MERGE, tree, &message, "merge", &[("WORK", work)])?;
+            let run = self.shell(MERGE, tree, &message, "merge", &[("WORK", work.as_str())])?;
             Ok((
                 run,
-                Git(tree).commit("HEAD")?,
-                Git(tree).text(&["diff", "--name-only", "--diff-filter=U"])?.unwrap_or_default(),
+                Git(tree).resolve("HEAD")?,
+                Git(tree).read(&["diff", "--name-only", "--diff-filter=U"])?,
             ))
         })?;
         let Some(merged) = merged.filter(|_| run.end == End::Exited(0)) else {
@@ -87,42 +87,46 @@ impl Job<'_> {
             return self.block(&reason, &feedback(&run)).map(|()| None);
         };
 
-        let mut outcome = runner
+        let (judged, run) = runner
             .tasks
-            .run_tests(&runner.check_of(&merged))?
+            .run_tests(&merged, None)?
             .ok_or_else(|| RunError::NoTests(workshop.target.clone()))?;
         if self.progress()?.phase() != progress.phase() {
             return Ok(None);
         }
-        if outcome.verdict == Verdict::Verified {
+        if judged.verdict == Verdict::Verified {
             return self
-                .reach(
-                    Milestone::MergeVerified,
-                    Detail { note: Some(outcome.reason), ..outcome.evidence },
-                )
+                .reach(Milestone::MergeVerified, Some(judged.reason), Some(run))
                 .map(|()| Some(merged));
         }
-        outcome.reason = format!(
-            "the tests fail once {0} is merged with it, so merge {0} into the branch and mend \
-             that: {1}",
-            workshop.target, outcome.reason
+        let reason = format!(
+            "the tests fail once {0} is merged with it, so merge {0} into the branch and fix that: {1}",
+            workshop.target, judged.reason
         );
-        if outcome.is_stopped {
-            self.block(&outcome.reason, &outcome.output)
+        if judged.is_stopped {
+            self.block(&reason, &judged.output)?;
         } else {
-            self.reject(outcome)
+            let basis =
+                Basis { work: progress.ticket.work().cloned(), evidence: Evidence::Ran(run) };
+            self.reject(Outcome {
+                verdict: Verdict::Rejected,
+                reason,
+                basis,
+                output: judged.output,
+                is_stopped: false,
+            })?;
         }
-        .map(|()| None)
+        Ok(None)
     }
 
     /// Where the target is checked out, git updates the files too, and refuses to overwrite any
     /// that are changed, untracked or ignored.
-    fn advance_target(&self, merged: &str) -> Result<Result<(), String>, RunError> {
+    fn advance_target(&self, merged: &CommitId) -> Result<Result<(), String>, RunError> {
         let workshop = &self.shift.workshop;
         let name = format!("refs/heads/{}", workshop.target);
         let checkout =
-            Git(&workshop.repository).text(&["for-each-ref", "--format=%(worktreepath)", &name])?;
-        Ok(match checkout.map(PathBuf::from).filter(|path| path.is_dir()) {
+            Git(&workshop.repository).read(&["for-each-ref", "--format=%(worktreepath)", &name])?;
+        Ok(match Some(PathBuf::from(checkout)).filter(|path| path.is_dir()) {
             Some(path) => workshop.change(
                 &path,
                 &[
@@ -131,7 +135,7 @@ impl Job<'_> {
                     "--no-autostash",
                     "--no-overwrite-ignore",
                     "--quiet",
-                    merged,
+                    merged.as_str(),
                 ],
             ),
             // Unlike update-ref, this leaves alone a branch that someone is rebasing.

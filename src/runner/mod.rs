@@ -32,13 +32,13 @@ use crate::board::{Board, PostError};
 use crate::git::{Git, GitError};
 use crate::index::IndexError;
 use crate::tasks::{
-    Actor, Cause, Check, Issue, Outcome, Preset, TaskBoard, TaskError, Ticket, TicketId, Verdict,
+    Actor, Issue, Preset, RunOptions, TaskBoard, TaskError, Ticket, TicketId, TicketStatus, Verdict,
 };
 use cast::Cast;
 use job::Job;
 use queue::Queue;
 use views::Views;
-use workshop::Workshop;
+use workshop::{Baseline, Workshop};
 
 /// How to run.
 #[derive(Clone, Debug)]
@@ -91,12 +91,13 @@ pub struct Summary {
 
 /// Why a run did not start, or could not go on.
 #[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
 pub enum RunError {
     /// Another runner holds the project's lock.
     #[error("another runner is working on this project")]
     Locked,
-    /// The board was edited by hand.
-    #[error("the board has drifted: {}", .0.detail)]
+    /// The board was edited by hand, or under `app-team` has any anomaly.
+    #[error("the board has an anomaly: {}", .0.detail)]
     Drift(Issue),
     /// There is nothing to merge into.
     #[error("there is no local branch {0} to merge into")]
@@ -105,12 +106,14 @@ pub enum RunError {
     #[error("no test command is configured on {0}")]
     NoTests(String),
     /// The tests do not pass before any work is done, so they could not judge it.
-    #[error("the tests do not pass on {target}: {}", .outcome.reason)]
+    #[error("the tests do not pass on {target}: {reason}")]
     Baseline {
         /// The branch.
         target: String,
         /// How they went.
-        outcome: Box<Outcome>,
+        reason: String,
+        /// The end of what they printed.
+        output: String,
     },
     /// The iteration's work belongs on another branch than the one that is merged into.
     #[error("the iteration is on {iteration}, and work is merged into {target}")]
@@ -160,6 +163,16 @@ impl Runner {
 
     /// Returns once no ticket can be taken further, or the run is interrupted.
     pub fn run(&self, tell: &(dyn Fn(Update) + Sync)) -> Result<Summary, RunError> {
+        let options = RunOptions {
+            temp_dir: self.temp_dir.clone(),
+            interrupted: self.interrupted.clone(),
+            timeout: None,
+        };
+        Self { tasks: self.tasks.clone().with_run_options(options), ..self.clone() }
+            .work_through_queue(tell)
+    }
+
+    fn work_through_queue(&self, tell: &(dyn Fn(Update) + Sync)) -> Result<Summary, RunError> {
         let target = self.check_board()?;
         let workshop = Workshop::open(self, target)?;
         let shift = Shift {
@@ -216,24 +229,24 @@ impl Runner {
     /// Returns the target branch.
     fn check_board(&self) -> Result<String, RunError> {
         let diagnosis = self.tasks.doctor(&self.tasks.scope()?)?;
-        if let Some(drift) =
-            diagnosis.anomalies.into_iter().find(|issue| issue.cause() == Cause::Drift)
-        {
-            return Err(RunError::Drift(drift));
+        if let Some(anomaly) = diagnosis.stopper() {
+            return Err(RunError::Drift(anomaly.clone()));
         }
-        let target = self.tasks.integration_branch()?;
+        let target = self.tasks.integration_branch()?.to_string();
         let iteration = self.tasks.tickets()?.iteration().and_then(|open| open.branch.clone());
         if let Some(iteration) = iteration.filter(|branch| *branch != target) {
             return Err(RunError::OtherBranch { iteration, target });
         }
-        match Git(self.tasks.checkout()?).commit(&format!("refs/heads/{target}"))? {
+        match Git(self.tasks.checkout()?).resolve(&format!("refs/heads/{target}"))? {
             Some(_) => Ok(target),
             None => Err(RunError::NoTarget(target)),
         }
     }
 
-    fn check_of(&self, branch: &str) -> Check {
-        Check::of(branch, self.temp_dir.clone(), self.interrupted.clone())
+    /// Work that weakens the tests is never approved by the runner's own reviewer.
+    fn leaves_to_person(&self, ticket: &Ticket) -> bool {
+        let weakens_tests = ticket.status == TicketStatus::Review && !ticket.losses().is_empty();
+        Phase::awaits_judgement(ticket) && (self.reviewer.is_none() || weakens_tests)
     }
 }
 
@@ -249,15 +262,21 @@ impl Shift<'_> {
     fn check_baseline(&self) -> Result<(), RunError> {
         let target = self.workshop.target.clone();
         (self.tell)(Update::Baseline(target.clone()));
-        let Some(outcome) = self.runner.tasks.run_tests(&self.runner.check_of(&target))? else {
+        let tip = self.workshop.target_tip()?.ok_or_else(|| RunError::NoTarget(target.clone()))?;
+        let Some((judged, _)) = self.runner.tasks.run_tests(&tip, None)? else {
             return Err(RunError::NoTests(target));
         };
         // A project may start with no tests at all.
-        let is_empty = outcome.verdict == Verdict::Unrunnable && outcome.evidence.passed == Some(0);
-        if outcome.verdict != Verdict::Verified && !is_empty {
-            return Err(RunError::Baseline { target, outcome: outcome.into() });
+        let is_empty = judged.verdict != Verdict::Rejected
+            && judged.counts.is_some_and(|counts| counts.passed == 0);
+        if judged.verdict != Verdict::Verified && !is_empty {
+            return Err(RunError::Baseline {
+                target,
+                reason: judged.reason,
+                output: judged.output,
+            });
         }
-        let _ = self.workshop.baseline.set(outcome);
+        let _ = self.workshop.baseline.set(Baseline { commit: tip, reason: judged.reason });
         Ok(())
     }
 

@@ -1,17 +1,18 @@
 //! Gives the user's command a tracking note for each change of a ticket's state.
 
 use super::job::Job;
-use super::progress::{Milestone, Progress};
+use super::progress::Progress;
 use super::{RunError, Update};
 use crate::git::Git;
 use crate::names::flatten;
 use crate::process::End;
 use crate::secrets::redact;
-use crate::tasks::{Detail, Event, EventKind};
+use crate::tasks::Milestone;
+use crate::tasks::{Change, Event, EventKind};
 use crate::text::Inert;
 
 fn state_after(event: &Event) -> Option<&'static str> {
-    Some(match event.kind {
+    Some(match event.kind() {
         EventKind::Claimed => "claimed",
         EventKind::Rejected | EventKind::Changes | EventKind::QaFailed => "implementing",
         EventKind::ReviewRequested => "reviewing",
@@ -29,15 +30,18 @@ impl Job<'_> {
     pub fn notify(&self, progress: &Progress) -> Result<bool, RunError> {
         let Some(command) = &self.shift.runner.notify else { return Ok(true) };
         let events = &progress.events;
-        let first =
-            events.iter().position(|event| event.detail.runner.is_some()).unwrap_or(events.len());
+        let first = events
+            .iter()
+            .position(|event| matches!(event.change, Change::Claimed { run: Some(_), .. }))
+            .unwrap_or(events.len());
         let changes =
             (first..events.len()).filter_map(|place| Some((place, state_after(&events[place])?)));
         for (number, (place, state)) in (1..).zip(changes) {
             let key = format!("{}:{number}:{state}", self.id);
-            if events.iter().any(|event| {
-                Milestone::Notified.is(event) && event.detail.note.as_ref() == Some(&key)
-            }) {
+            if events
+                .iter()
+                .any(|event| Milestone::Notified.is(event) && event.note.as_ref() == Some(&key))
+            {
                 continue;
             }
             let note = Inert(redact(&self.note(&key, state, &events[..=place])?)).to_string();
@@ -59,31 +63,30 @@ impl Job<'_> {
                 )));
                 return Ok(false);
             }
-            self.reach(Milestone::Notified, Detail::note(key))?;
+            self.reach(Milestone::Notified, Some(key), None)?;
         }
         Ok(true)
     }
 
     /// As things stood after `events`.
     fn note(&self, key: &str, state: &str, events: &[Event]) -> Result<String, RunError> {
-        let last = |is_wanted: &dyn Fn(&Event) -> bool| {
-            events.iter().rfind(|event| is_wanted(event)).map(|event| &event.detail)
-        };
+        let last =
+            |is_wanted: &dyn Fn(&Event) -> bool| events.iter().rfind(|event| is_wanted(event));
         let verdict = last(&|event| {
-            matches!(event.kind, EventKind::Verified | EventKind::Rejected)
+            matches!(event.kind(), EventKind::Verified | EventKind::Rejected)
                 || Milestone::MergeVerified.is(event)
         });
-        let work = last(&|event| event.kind == EventKind::Verified)
-            .and_then(|detail| detail.commit.as_ref());
+        let work = last(&|event| event.kind() == EventKind::Verified)
+            .and_then(|event| event.change.commit());
         let merge = last(&|event| Milestone::MergeVerified.is(event))
-            .and_then(|detail| detail.commit.clone())
+            .and_then(|event| event.change.commit().map(ToString::to_string))
             .filter(|_| matches!(state, "merged" | "done"));
         let base = merge.as_ref().map_or_else(
             || format!("refs/heads/{}", self.shift.workshop.target),
             |merge| format!("{merge}~1"),
         );
         let list = |work| {
-            Git(&self.shift.workshop.repository).text(&[
+            Git(&self.shift.workshop.repository).read(&[
                 "rev-list",
                 "--abbrev-commit",
                 "--abbrev=12",
@@ -92,9 +95,12 @@ impl Job<'_> {
                 &format!("{base}..{work}"),
             ])
         };
-        let commits = work.map(list).transpose()?.flatten().filter(|commits| !commits.is_empty());
-        let said = |detail: Option<&Detail>, otherwise: &str| {
-            flatten(detail.and_then(|detail| detail.note.as_deref()).unwrap_or(otherwise))
+        // The branch of a blocked ticket may have been deleted and collected.
+        let work =
+            work.filter(|work| Git(&self.shift.workshop.repository).has(work).unwrap_or(true));
+        let commits = work.map(list).transpose()?.filter(|commits| !commits.is_empty());
+        let said = |event: Option<&Event>, otherwise: &str| {
+            flatten(event.and_then(|event| event.note.as_deref()).unwrap_or(otherwise))
         };
         let slug = self.slug();
         let has_follow_ups = self.shift.workshop.worklog(slug).join("NEXT.md").exists();
@@ -107,13 +113,7 @@ impl Job<'_> {
             commits.map_or("none".to_owned(), |commits| commits.replace('\n', ", ")),
             merge.as_deref().unwrap_or("pending"),
             said(verdict, "not run yet"),
-            said(
-                events
-                    .last()
-                    .filter(|event| event.kind == EventKind::Blocked)
-                    .map(|event| &event.detail),
-                "none"
-            ),
+            said(events.last().filter(|event| event.kind() == EventKind::Blocked), "none"),
             if has_follow_ups { "see NEXT.md" } else { "none" },
         ))
     }

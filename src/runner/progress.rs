@@ -1,6 +1,7 @@
 //! How far a ticket has come, as read from its events.
 
-use crate::tasks::{Event, EventKind, Ticket, TicketStatus, vocabulary};
+use crate::git::CommitId;
+use crate::tasks::{Change, Event, EventKind, Milestone, Ticket, TicketStatus, vocabulary};
 
 vocabulary! {
     /// What a run does next with a ticket, or why it does nothing.
@@ -23,16 +24,6 @@ vocabulary! {
         Blocked = "blocked",
         /// It was cancelled, or given back.
         Dropped = "dropped",
-    }
-}
-
-vocabulary! {
-    /// What a `progressed` event records.
-    Milestone, "a milestone" {
-        HoldoutPassed = "holdout_passed",
-        MergeVerified = "merge_verified",
-        Notified = "notified",
-        Settled = "settled",
     }
 }
 
@@ -74,21 +65,17 @@ impl Progress {
         }
     }
 
-    pub fn verified_commit(&self) -> String {
-        self.ticket
-            .verification
-            .as_ref()
-            .and_then(|verdict| verdict.commit.clone())
-            .unwrap_or_default()
+    pub fn verified_commit(&self) -> Option<&CommitId> {
+        self.ticket.work().map(|work| &work.commit)
     }
 
     /// The events after the last of these kinds.
     pub fn since(&self, kinds: &[EventKind]) -> &[Event] {
-        self.events.rsplit(|event| kinds.contains(&event.kind)).next().unwrap_or_default()
+        self.events.rsplit(|event| kinds.contains(&event.kind())).next().unwrap_or_default()
     }
 
     pub fn last(&self, kind: EventKind) -> Option<&Event> {
-        self.events.iter().rfind(|event| event.kind == kind)
+        self.events.iter().rfind(|event| event.kind() == kind)
     }
 
     /// For the work that was last verified.
@@ -110,18 +97,18 @@ impl Progress {
 }
 
 fn is_setback(event: &Event) -> bool {
-    matches!(event.kind, EventKind::Rejected | EventKind::Changes | EventKind::QaFailed)
+    matches!(event.kind(), EventKind::Rejected | EventKind::Changes | EventKind::QaFailed)
 }
 
 impl Milestone {
-    pub fn is(self, event: &Event) -> bool {
-        event.detail.phase.as_deref() == Some(self.as_str())
+    pub(super) fn is(self, event: &Event) -> bool {
+        matches!(event.change, Change::Progressed { milestone, .. } if milestone == Some(self))
     }
 }
 
 /// An event's reason, and the output that goes with it.
 pub(super) fn account(event: &Event) -> String {
-    [&event.detail.note, &event.detail.output]
+    [&event.note, &event.output]
         .into_iter()
         .flatten()
         .map(String::as_str)

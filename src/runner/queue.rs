@@ -5,7 +5,7 @@ use std::fmt;
 use chrono::{DateTime, Utc};
 use foldhash::{HashMap, HashSet};
 
-use super::{Cast, Phase, Runner, Summary};
+use super::{Cast, Runner, Summary};
 use crate::tasks::{Actor, Ticket, TicketId, TicketStatus, Tickets};
 
 const SLUG_WORDS: usize = 6;
@@ -135,9 +135,10 @@ impl<'a> Queue<'a> {
                 .as_ref()
                 .is_none_or(|owner| [&self.runner.by, &cast.worker].contains(&owner)),
             status if is_ours => {
-                let awaits_person =
-                    self.runner.reviewer.is_none() && Phase::awaits_judgement(ticket);
-                return awaits_person.then_some(Reason::AwaitsPerson(status));
+                return self
+                    .runner
+                    .leaves_to_person(ticket)
+                    .then_some(Reason::AwaitsPerson(status));
             }
             // Even a lapsed claim may have work behind it that we know nothing of.
             _ => false,

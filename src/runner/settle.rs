@@ -1,11 +1,11 @@
 //! What follows from a ticket's being blocked or finished.
 
 use super::job::Job;
-use super::progress::{Milestone, account};
+use super::progress::account;
 use super::{Phase, RunError, Update};
 use crate::board::{Draft, Search, SecretPolicy, Selector};
 use crate::names::Label;
-use crate::tasks::{Detail, EventKind};
+use crate::tasks::{EventKind, Milestone};
 
 impl Job<'_> {
     /// Each part is done once, however often this is begun.
@@ -41,11 +41,7 @@ impl Job<'_> {
             _ => {}
         }
         self.shift.views.write_ticket(self.shift, &progress);
-        if self.notify(&progress)? {
-            self.reach(Milestone::Settled, Detail::default())
-        } else {
-            Ok(())
-        }
+        if self.notify(&progress)? { self.reach(Milestone::Settled, None, None) } else { Ok(()) }
     }
 
     /// Posts for the event at `place`, unless that was done before or there is nothing to say.

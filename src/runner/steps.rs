@@ -3,12 +3,13 @@
 use std::path::Path;
 
 use super::job::{Job, explained, feedback};
-use super::progress::{Milestone, Progress};
+use super::progress::Progress;
 use super::views::is_view;
 use super::{Phase, RunError, Update};
 use crate::git::Git;
 use crate::process::End;
-use crate::tasks::{Actor, Detail, EventKind, Outcome, Verdict};
+use crate::tasks::Milestone;
+use crate::tasks::{Actor, Change, Event, EventKind, Outcome, Verdict, VerifyOptions, Work};
 
 impl Job<'_> {
     /// Runs an agent or a reviewer. Gives its exit code and output, unless that has settled the
@@ -46,7 +47,7 @@ impl Job<'_> {
             .next_back()
             .filter(|_| progress.setbacks().count() >= runner.attempts)
         {
-            let Detail { note, output, .. } = &last.detail;
+            let Event { note, output, .. } = last;
             let reason = format!(
                 "every attempt failed ({}); the last: {:.300}",
                 runner.attempts,
@@ -64,60 +65,58 @@ impl Job<'_> {
         let given: Vec<_> =
             progress.ticket.unread_directions().map(|direction| direction.id.clone()).collect();
         if !given.is_empty() {
-            self.record(
-                EventKind::Acknowledged,
-                worker,
-                Detail { directions: Some(given), ..Detail::default() },
-            )?;
+            self.record(Change::Acknowledged { directions: given }, worker.into())?;
         }
         let now = self.progress()?;
         let fault = if code == 0 {
             self.fault_in_worktree()?
         } else {
-            Some(Outcome::rejecting(format!("the agent exited {code}"), output))
+            Some((format!("the agent exited {code}"), output))
         };
         match fault {
-            Some(fault) => self.reject(fault),
+            Some((reason, output)) => self.find_fault(&reason, output),
             // The agent has moved the ticket itself.
             None if now.phase() != Phase::Implementing => Ok(()),
             // After a failed checkpoint, only a verdict lets it go on.
             None if now.ticket.checkpoint.is_some() => self.verify(),
-            None => self.record(EventKind::DoneReported, worker, Detail::default()),
+            None => self.make_move(EventKind::DoneReported, worker),
         }
     }
 
-    fn fault_in_worktree(&self) -> Result<Option<Outcome>, RunError> {
+    /// A reason, and the output that shows it.
+    fn fault_in_worktree(&self) -> Result<Option<(String, String)>, RunError> {
         let workshop = &self.shift.workshop;
         let tree = workshop.worktree(self.slug());
+        if self.tip()?.is_none() || !tree.is_dir() {
+            return Ok(Some(("its branch or its worktree is gone".to_owned(), String::new())));
+        }
         let range = format!("refs/heads/{}...refs/heads/{}", workshop.target, self.branch);
-        let changed = Git(&workshop.repository)
-            .text(&["diff", "--name-only", "-z", &range])?
-            .unwrap_or_default();
+        let changed =
+            Git(&workshop.repository).read(&["diff", "--name-only", "-z", &range, "--"])?;
+        if let Some(path) = changed.split('\0').find(|path| is_view(path, self.slug())) {
+            let reason = format!(
+                "the branch changes {path}, which only the runner writes; documents go in $DEV_BOARD_WORKLOG"
+            );
+            return Ok(Some((reason, String::new())));
+        }
         // New files may be no more than what the tests left, unless there is nothing else.
         let untracked =
             if changed.is_empty() { "--untracked-files=normal" } else { "--untracked-files=no" };
-        let uncommitted = Git(&tree).text(&["status", "--short", untracked])?.unwrap_or_default();
-        Ok(match changed.split('\0').find(|path| is_view(path, self.slug())) {
-            Some(path) => Some(Outcome::rejecting(
-                format!(
-                    "the branch changes {path}, which only the runner writes; documents go in \
-                     $DEV_BOARD_WORKLOG"
-                ),
-                String::new(),
-            )),
-            None => (!uncommitted.is_empty()).then(|| {
-                Outcome::rejecting(
-                    "some of the work is not committed",
-                    format!("{uncommitted:.4000}"),
-                )
-            }),
-        })
+        let uncommitted = Git(&tree).read(&["status", "--short", untracked])?;
+        Ok((!uncommitted.is_empty()).then(|| {
+            ("some of the work is not committed".to_owned(), format!("{uncommitted:.4000}"))
+        }))
+    }
+
+    /// Sends the work back for something that was found without its tests.
+    pub fn find_fault(&self, reason: &str, output: String) -> Result<(), RunError> {
+        let outcome = Outcome::inspected(Verdict::Rejected, reason, self.tip()?.map(Work::at));
+        self.reject(Outcome { output, ..outcome })
     }
 
     pub fn reject(&self, mut outcome: Outcome) -> Result<(), RunError> {
         (self.shift.tell)(Update::Setback(self.id.clone(), outcome.reason.clone()));
         outcome.verdict = Verdict::Rejected;
-        outcome.evidence.commit = Git(&self.shift.workshop.repository).commit(&self.branch)?;
         match self.shift.runner.tasks.record_verdict(&self.id, &self.cast.verifier, &outcome)? {
             Some(_) => Ok(()),
             None => self.block(&outcome.reason, &outcome.output),
@@ -126,8 +125,7 @@ impl Job<'_> {
 
     pub fn verify(&self) -> Result<(), RunError> {
         let (runner, verifier) = (self.shift.runner, &self.cast.verifier);
-        let outcome =
-            runner.tasks.verify(&runner.check_of(&self.branch), Some((&self.id, verifier)))?;
+        let outcome = runner.tasks.verify(&VerifyOptions::of(&self.branch), Some(&self.id))?;
         match outcome.verdict {
             _ if outcome.is_stopped => self.block(&outcome.reason, &outcome.output),
             Verdict::Verified => {
@@ -146,11 +144,12 @@ impl Job<'_> {
         };
         let (phase, who) = (progress.phase(), progress.phase().actor());
         let by = if phase == Phase::Reviewing { &self.cast.reviewer } else { &self.cast.tester };
-        let answer =
-            self.shift.workshop.in_scratch(self.slug(), &progress.verified_commit(), |tree| {
-                self.consult(command, progress, by, tree)
-            })?;
-        let objection = |output| explained(&format!("{who} asked for changes"), output);
+        let Some(commit) = progress.verified_commit() else { return self.verify() };
+        let answer = self
+            .shift
+            .workshop
+            .in_scratch(self.slug(), commit, |tree| self.consult(command, progress, by, tree))?;
+        let objection = |by, output| explained(by, &format!("{who} asked for changes"), output);
         match (&answer, phase) {
             (None, _) => Ok(()),
             _ if self.progress()?.phase() != phase => Ok(()),
@@ -160,14 +159,14 @@ impl Job<'_> {
                 self.block(&format!("the branch changed while {who} was at work"), output)
             }
             (Some((0, _)), Phase::Reviewing) => {
-                self.record(EventKind::Approved, by, Detail::default())
+                self.record(Change::Approved { commit: Some(commit.clone()) }, by.into())
             }
-            (Some((0, _)), _) => self.reach(Milestone::HoldoutPassed, Detail::default()),
+            (Some((0, _)), _) => self.reach(Milestone::HoldoutPassed, None, None),
             (Some((1, output)), Phase::Merged) => {
-                self.record(EventKind::QaFailed, by, objection(output))
+                self.make_move(EventKind::QaFailed, objection(by, output))
             }
             (Some((1, output)), _) => {
-                self.record(EventKind::Changes, &self.cast.reviewer, objection(output))
+                self.make_move(EventKind::Changes, objection(&self.cast.reviewer, output))
             }
             (Some((code, output)), _) => self.block(
                 &format!(

@@ -13,12 +13,13 @@ use serde_json::{Value, json};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::job::slug_in;
-use super::progress::{Milestone, Progress};
+use super::progress::Progress;
 use super::queue::prefix_of;
 use super::{Phase, RunError, Shift, Update, Workshop};
 use crate::archive::ArchiveError;
 use crate::durable::replace;
 use crate::git::Git;
+use crate::tasks::Milestone;
 use crate::tasks::{Event, EventKind, Ticket};
 use crate::text::{Inert, InertJson, without_colour};
 
@@ -145,7 +146,7 @@ impl Views {
         let began = progress.last(EventKind::Claimed);
         let merged =
             progress.reached(Milestone::MergeVerified).filter(|_| ticket.status.is_merged());
-        let said = |event: Option<&Event>| event.and_then(|event| event.detail.note.clone());
+        let said = |event: Option<&Event>| event.and_then(|event| event.note.clone());
         let notes = progress.events.iter().filter(|event| Milestone::Notified.is(event));
         let item = json!({
             "id": ticket.id,
@@ -155,14 +156,14 @@ impl Views {
             "source_url": ticket.origin.as_ref().and_then(|origin| origin.url.as_ref()),
             "status": progress.phase(),
             "branch": ticket.run.as_ref().map(|run| &run.branch),
-            "base_sha": began.and_then(|event| event.detail.commit.as_ref()),
-            "merge_sha": merged.and_then(|event| event.detail.commit.as_ref()),
+            "base_sha": began.and_then(|event| event.change.commit()),
+            "merge_sha": merged.and_then(|event| event.change.commit()),
             "started_at": began.and_then(|event| event.ts),
             "completed_at": progress.last(EventKind::Closed).and_then(|event| event.ts),
             "baseline_verification": said(began),
             "final_verification": said(merged.or(progress.last(EventKind::Verified))),
             "blocked_reason": ticket.blocked_reason,
-            "notes_sent": Vec::from_iter(notes.filter_map(|event| event.detail.note.as_ref())),
+            "notes_sent": Vec::from_iter(notes.filter_map(|event| event.note.as_ref())),
         });
         // JSON's values are YAML's too.
         let yaml: String = item
@@ -189,7 +190,7 @@ impl Views {
             "board": shift.runner.tasks.project().key(),
             "ordering": "title prefix, then priority, then board order",
             "target_branch": shift.workshop.target,
-            "base_sha": shift.workshop.baseline.get().and_then(|outcome| outcome.evidence.commit.as_ref()),
+            "base_sha": shift.workshop.baseline.get().map(|baseline| &baseline.commit),
             "active": Vec::from_iter(items.iter().filter(is_active).map(|item| &item["id"])),
             "work": items,
         });
@@ -214,8 +215,8 @@ impl Views {
         }
         let is_committed = || {
             Git(&self.top)
-                .text(&["ls-files", "--modified", "--others", "--", name])
-                .is_ok_and(|changed| changed.as_deref() == Some(""))
+                .read(&["ls-files", "--modified", "--others", "--", name])
+                .is_ok_and(|changed| changed.is_empty())
         };
         match fs::read(&path) {
             Ok(present) if present == text.as_bytes() => return Ok(()),
@@ -236,7 +237,7 @@ impl Views {
 }
 
 fn slug_of(ticket: &Ticket) -> &str {
-    slug_in(ticket.run.as_ref().map_or("", |run| &run.branch))
+    slug_in(ticket.run.as_ref().map_or("", |run| run.branch.as_str()))
 }
 
 /// The ticket as `SPEC.md`, and those of the others that its agents wrote.

@@ -15,19 +15,25 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::{RunError, Runner};
 use crate::archive::ArchiveError;
 use crate::durable::{Access, create_private_dirs, replace_durably, try_lock};
-use crate::git::{Git, GitError};
+use crate::git::{CommitId, Git, GitError};
 use crate::process::{GRACE, deadline_in, poll};
 use crate::secrets::redact;
-use crate::tasks::{Check, Outcome, TaskBoard};
+use crate::tasks::TaskBoard;
 
 /// How long a run waits for a git that an earlier one left, and the least that any git is given.
 const ORPHANS_LIMIT: Duration = Duration::from_secs(60);
+
+/// How the tests went before any work.
+pub(super) struct Baseline {
+    pub commit: CommitId,
+    pub reason: String,
+}
 
 pub(super) struct Workshop {
     /// The same for every run in one repository on one machine.
     pub id: String,
     pub target: String,
-    pub baseline: OnceLock<Outcome>,
+    pub baseline: OnceLock<Baseline>,
     /// Beside the journal, since worktrees hold work that is nowhere else.
     pub directory: PathBuf,
     pub repository: PathBuf,
@@ -67,7 +73,7 @@ impl Workshop {
         if !try_lock(&lock).map_err(ArchiveError::writing(&home))? {
             return Err(RunError::Locked);
         }
-        Check::sweep(&runner.temp_dir);
+        crate::suite::sweep(&runner.temp_dir);
         let start = Instant::now();
         poll(
             || Ok(try_lock(&git_lock)?.then_some(())),
@@ -98,6 +104,11 @@ impl Workshop {
             interrupted: runner.interrupted.clone(),
             _lock: lock,
         })
+    }
+
+    /// Where the local branch that is merged into stands.
+    pub fn target_tip(&self) -> Result<Option<CommitId>, GitError> {
+        Git(&self.repository).resolve(&format!("refs/heads/{}", self.target))
     }
 
     /// Merges are made one at a time, each on the result of the last.
@@ -150,7 +161,7 @@ impl Workshop {
     pub fn in_scratch<T>(
         &self,
         name: &str,
-        commit: &str,
+        commit: &CommitId,
         work: impl FnOnce(&Path) -> Result<T, RunError>,
     ) -> Result<T, RunError> {
         let tree = self.directory.join("scratch").join(name);
@@ -162,8 +173,11 @@ impl Workshop {
         };
         // A killed run may have left it.
         clear()?;
-        self.change(&self.repository, &["worktree", "add", "--quiet", "--detach", &path, commit])?
-            .map_err(RunError::Git)?;
+        self.change(
+            &self.repository,
+            &["worktree", "add", "--quiet", "--detach", &path, commit.as_str()],
+        )?
+        .map_err(RunError::Git)?;
         let outcome = work(&tree);
         clear()?;
         outcome
@@ -184,7 +198,7 @@ impl Workshop {
             let (path, start) = (tree.to_string_lossy(), format!("refs/heads/{}", self.target));
             // git may still know it, although someone has deleted it.
             let _ = self.change(&self.repository, &["worktree", "remove", &path])?;
-            let how = match git.commit(&format!("refs/heads/{branch}"))? {
+            let how = match git.resolve(&format!("refs/heads/{branch}"))? {
                 Some(_) => vec![&path, branch],
                 None => vec!["--no-track", "-b", branch, &path, &start],
             };
@@ -204,8 +218,10 @@ impl Workshop {
         {
             return Ok(Err(complaint));
         }
-        let name = format!("refs/heads/{branch}");
-        if git.is_ancestor(&name, &format!("refs/heads/{}", self.target))? {
+        if let Some((target, tip)) =
+            self.target_tip()?.zip(git.resolve(&format!("refs/heads/{branch}"))?)
+            && git.descends(&target, &tip)?
+        {
             return Ok(self.change(&self.repository, &["branch", "--quiet", "-D", branch])?);
         }
         Ok(Ok(()))

@@ -2,16 +2,21 @@
 
 use std::path::PathBuf;
 
-use super::{Damage, EventKind, IterationRefusal, Preset, Refusal, TicketId};
+use super::{
+    Damage, Event, EventKind, InvalidValue, IterationRefusal, LegalMoves, Preset, Refusal,
+    TicketId, Tickets,
+};
 use crate::archive::ArchiveError;
 use crate::board::PostError;
 use crate::git::GitError;
 use crate::index::IndexError;
 use crate::names::ProjectKey;
 use crate::remote::RemoteError;
+use crate::suite::SuiteError;
 
 /// Why a request was refused, or could not be judged.
 #[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
 pub enum TaskError {
     /// The rules forbid it. The journal is unchanged.
     #[error("refused `{}` on {ticket}: {refusal}", .event.name_for(*.is_batch))]
@@ -22,10 +27,8 @@ pub enum TaskError {
         event: EventKind,
         /// The rule.
         refusal: Box<Refusal>,
-        /// What this actor could do instead.
-        legal: Vec<EventKind>,
-        /// What only another actor could.
-        legal_for_others: Vec<EventKind>,
+        /// What could be done instead.
+        legal: LegalMoves,
         /// Whether the ticket is a batch, whose moves have other names.
         is_batch: bool,
     },
@@ -35,6 +38,15 @@ pub enum TaskError {
     /// The checkout has no commit to record.
     #[error("this checkout has no commit yet")]
     NoCommit,
+    /// A name that was given means no commit.
+    #[error("there is no branch or commit {0}, here or on origin")]
+    UnknownCommit(String),
+    /// The tests of a merge could neither pass nor fail.
+    #[error("the merged work could not be tested: {0}")]
+    Untestable(String),
+    /// No id can begin with the configured prefix.
+    #[error("the prefix of new ids is not valid")]
+    BadPrefix(#[source] InvalidValue),
     /// An article that belongs with the request could not be posted.
     #[error(transparent)]
     Post(#[from] PostError),
@@ -120,7 +132,7 @@ pub enum TaskError {
     /// The request needs a git checkout.
     #[error("this needs the project's git checkout")]
     NoCheckout,
-    /// git could not be started.
+    /// git gave no answer.
     #[error(transparent)]
     Git(#[from] GitError),
     /// The project's remote could not be used, so nothing was recorded here.
@@ -140,7 +152,32 @@ pub enum TaskError {
     Index(#[from] IndexError),
 }
 
+impl From<SuiteError> for TaskError {
+    fn from(error: SuiteError) -> Self {
+        match error {
+            SuiteError::Git(error) => error.into(),
+            SuiteError::Archive(error) => error.into(),
+        }
+    }
+}
+
 impl TaskError {
+    pub(super) fn refused(
+        tickets: &Tickets,
+        event: &Event,
+        refusal: Refusal,
+        legal: LegalMoves,
+    ) -> Self {
+        let is_batch = tickets.get(&event.ticket).is_some_and(|ticket| ticket.as_batch.is_some());
+        Self::Refused {
+            ticket: event.ticket.clone(),
+            event: event.kind(),
+            refusal: refusal.into(),
+            legal,
+            is_batch,
+        }
+    }
+
     /// For an error from reading lines that the remote supplied.
     pub(super) fn of_remote(self) -> Self {
         match self {

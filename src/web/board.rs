@@ -14,7 +14,7 @@ const PAGE_TICKETS: usize = 60;
 
 pub fn page(site: &Site, address: &Address) -> Result<Page, Failure> {
     let tasks = site.tasks(address)?;
-    let tickets = tasks.tickets()?;
+    let tickets = tasks.observe()?;
     let only = address.status.parse::<TicketStatus>().ok();
     let column = |status| {
         let all = in_order(&tickets, status, &address.q);
@@ -103,8 +103,9 @@ fn card(ticket: &Ticket, tickets: &Tickets, address: &Address) -> Markup {
                 @if let Some(id) = tickets.awaited_by(ticket) { span.badge { "waits for " (id) } }
                 @if ticket.lease_ends().is_some_and(|ends| ends < Utc::now()) { span.badge.warn { "claim lapsed" } }
                 @if ticket.is_static_only() { span.badge.warn { "tests not run" } }
-                @else if is_open && ticket.verification.is_some() { span.badge.good { "verified" } }
-                @if is_open && !ticket.approvals.is_empty() { span.badge.good { "approved" } }
+                @else if is_open && ticket.is_verified() { span.badge.good { "verified" } }
+                @if is_open && !ticket.valid_approvals().is_empty() { span.badge.good { "approved" } }
+                @for caveat in ticket.caveats() { span.badge.warn { (caveat) } }
             }
         } }
     }

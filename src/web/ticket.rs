@@ -14,7 +14,7 @@ const PAGE_EVENTS: usize = 100;
 
 pub fn page(site: &Site, address: &Address) -> Result<Page, Failure> {
     let board = site.tasks(address)?;
-    let tickets = board.tickets()?;
+    let tickets = board.observe()?;
     let Some(ticket) = address.id.parse::<TicketId>().ok().and_then(|id| tickets.get(&id)) else {
         // An article may name a ticket that is kept elsewhere.
         let linked = Search {
@@ -50,9 +50,9 @@ pub fn page(site: &Site, address: &Address) -> Result<Page, Failure> {
             h2 { "History" }
             ol.history {
                 @for event in history {
-                    li class=(event.kind) {
+                    li class=(event.kind()) {
                         p.facts {
-                            strong { (event.kind.as_str().replace('_', " ")) }
+                            strong { (event.kind().as_str().replace('_', " ")) }
                             @if let Some(by) = &event.by { span { (by) } }
                             @if let Some(time) = event.ts { (when(time)) }
                         }

@@ -13,7 +13,7 @@ use crate::front::failure::Failure;
 use crate::front::render::task_text as text;
 use crate::front::terminal::captured;
 use crate::tasks::{
-    Detail, EventKind, Filter, Request, TaskBoard, TaskError, Ticket, TicketId, TicketStatus,
+    EventKind, Fields, Filter, Request, TaskBoard, TaskError, Ticket, TicketId, TicketStatus,
 };
 
 const MAX_LISTED: usize = 40;
@@ -36,7 +36,7 @@ impl Call for Show {
 
     fn run(self, location: &Location) -> Result<String, Failure> {
         let board = location.open_tasks()?;
-        let (tickets, now) = (board.tickets()?, Utc::now());
+        let (tickets, now) = (board.observe()?, Utc::now());
         if let Some(id) = parse_all::<TicketId>("id", &self.id)?.pop() {
             let ticket = tickets.get(&id).ok_or_else(|| explain(TaskError::Unknown(id.clone())))?;
             let articles = ticket.articles(&equip(board.scope()?))?;
@@ -44,7 +44,9 @@ impl Call for Show {
             return Ok([
                 text::details(ticket, &tickets, MAX_RESULT_BYTES * 2 / 3),
                 text::articles(&articles, MAX_RESULT_BYTES / 4),
-                captured(|out| text::moves(out, ticket, &tickets, &by))?,
+                captured(|out| {
+                    text::moves(out, ticket, &board.legal_moves(&tickets, ticket, &by))
+                })?,
             ]
             .concat());
         }
@@ -94,7 +96,7 @@ impl Call for Add {
 
     fn run(self, location: &Location) -> Result<String, Failure> {
         let board = location.open_tasks()?;
-        let detail = Detail {
+        let fields = Fields {
             title: Some(self.title),
             acceptance: self.acceptance,
             depends_on: Some(parse_all("depends", &self.depends)?),
@@ -102,10 +104,9 @@ impl Call for Add {
                 .priority
                 .map(|level| parse("priority", &level.to_string()))
                 .transpose()?,
-            ..Detail::default()
+            ..Fields::default()
         };
-        let request = Request::new(&environment::actor(board.project())?, detail);
-        Ok(format!("added {}", board.add(None, &request, None)?.ticket.id))
+        Ok(format!("added {}", board.add(fields, &environment::actor(board.project())?)?.ticket.id))
     }
 }
 
@@ -131,17 +132,18 @@ impl Call for Move {
     const WRITES: bool = true;
 
     fn run(self, location: &Location) -> Result<String, Failure> {
-        let (board, kind) = (location.open_tasks()?, parse("event", &self.event)?);
+        let (board, kind) =
+            (location.open_tasks()?.without_test_runs(), parse::<EventKind>("event", &self.event)?);
         let by = parse_all("by", &self.by)?
             .pop()
             .map_or_else(|| environment::actor(board.project()), Ok)?;
-        let request = Request::new(&by, Detail { note: self.detail, ..Detail::default() });
+        let request = Request { note: self.detail, ..Request::from(&by) };
         let recorded = match (parse_all("id", &self.id)?.pop(), kind) {
             (Some(id), _) => {
                 board.check_unambiguous(&id)?;
-                Some(board.make_move(&id, kind, &request).map_err(explain)?)
+                Some(board.make_move(&id, kind, request).map_err(explain)?)
             }
-            (None, EventKind::Claimed) => board.claim_next(&request)?,
+            (None, EventKind::Claimed) => board.claim_next(None, request)?,
             (None, _) => return Err(Failure::usage("no ticket is named", "give its `id`")),
         };
         let tickets = board.tickets()?;

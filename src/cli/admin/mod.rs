@@ -208,11 +208,11 @@ fn overview(args: &Args, places: &Places, out: &mut Output) -> Result<(), Failur
         });
     let tickets = project
         .map(|project| {
-            let board = TaskBoard::open(places.clone(), project)?;
+            let board = TaskBoard::open(places.clone(), project)?.with_warnings(crate::front::warn);
             for warning in journal_warnings(&board) {
                 tell("warning", warning);
             }
-            board.tickets()
+            board.observe()
         })
         .transpose()
         .unwrap_or_else(|error| {

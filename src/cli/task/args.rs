@@ -317,7 +317,8 @@ pub(super) struct Move {
     /// With review: who is asked
     #[arg(long, value_name = "NAME")]
     pub to: Option<Actor>,
-    /// With merge: the commit that holds the work after a squash or rebase
+    /// With approve: the commit that you read. With merge: where a squash or rebase put the work, if
+    /// it is not found. With verify: the work
     #[arg(long, value_name = "COMMIT")]
     pub commit: Option<String>,
     /// With claim: how long it lasts after the holder's last move [default: 4 hours]
@@ -383,10 +384,10 @@ pub(super) struct Verify {
     /// The branch that it will be merged into [default: the integration branch]
     #[arg(long, value_name = "BRANCH")]
     pub base: Option<String>,
-    /// Run this instead of the configured command; a pass then counts only from a non-worker
+    /// Run this instead of the configured command; a pass is then at most static only
     #[arg(long, value_name = "COMMAND", conflicts_with = "docs_only")]
     pub test: Option<String>,
-    /// Run no tests; this too counts only from a non-worker
+    /// Run no tests, for a branch that changes only documents; it counts only from a non-worker
     #[arg(long)]
     pub docs_only: bool,
     /// End the run after this long, as 90s or 10m [default: 30m]

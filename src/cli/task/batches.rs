@@ -15,7 +15,8 @@ use crate::front::render::json::write;
 use crate::front::render::{count, line, local_time, task_text};
 use crate::front::terminal::{Inert, Output};
 use crate::tasks::{
-    Detail, EventKind, Issue, Preset, Refusal, Stage, TaskError, TicketId, TicketStatus, Tickets,
+    self, EventKind, Issue, NewTicket, Preset, Refusal, Stage, TaskError, TicketId, TicketStatus,
+    Tickets,
 };
 
 #[derive(clap::Subcommand)]
@@ -126,12 +127,11 @@ pub(super) struct Complete {
 }
 
 impl Complete {
-    fn detail(&self) -> Result<Detail, Failure> {
-        let read = |path: &PathBuf| {
-            Ok::<_, Failure>(Body::decode(&read_input(path)?)?.as_str().to_owned())
-        };
-        let report = self.report_file.as_ref().map(read).transpose()?.or(self.report.clone());
-        Ok(Detail { report, changelog: self.changelog.clone(), ..Detail::default() })
+    fn report(&self) -> Result<Option<String>, Failure> {
+        match &self.report_file {
+            Some(path) => Ok(Some(Body::decode(&read_input(path)?)?.as_str().to_owned())),
+            None => Ok(self.report.clone()),
+        }
     }
 }
 
@@ -162,51 +162,49 @@ impl Session {
     }
 
     pub(super) fn batch(&self, command: &Batch, out: &mut Output) -> Result<(), Failure> {
-        let no_retry = Retry { idempotency_key: None };
-        let noted = |step: &'_ Step, kind, detail| {
-            (
-                step.id.clone(),
-                kind,
-                self.request(Detail { note: step.detail.clone(), ..detail }, &step.retry),
-            )
-        };
-        let plain = |step, kind| noted(step, kind, Detail::default());
-        let (id, kind, request) = match command {
+        let (step, kind) = match command {
             Batch::Add { id, fields } => {
-                let request =
-                    self.request(Detail { is_batch: Some(true), ..fields.detail() }, &fields.retry);
-                let recorded = self.board.add(id.as_ref(), &request, None)?;
+                let batch = NewTicket { id: id.clone(), is_batch: true, ..fields.given().into() };
+                let recorded = self.board.add(batch, self.request(None, &fields.retry))?;
                 return self.report(&recorded, recorded.ticket.id.as_str(), out);
             }
-            Batch::Estimate { id, estimate } => (
-                id.clone(),
-                EventKind::Corrected,
-                self.request(
-                    Detail { estimate: Some(estimate.clone()), ..Detail::default() },
-                    &no_retry,
-                ),
-            ),
-            Batch::Roadmap(step) => plain(step, EventKind::Roadmapped),
-            Batch::Start(step) => plain(step, EventKind::Claimed),
-            Batch::Handover(step) => plain(step, EventKind::ReviewRequested),
-            Batch::Accept(step) => plain(step, EventKind::Approved),
-            Batch::RequestChanges(step) => plain(step, EventKind::Changes),
-            Batch::Complete(complete) => {
-                noted(&complete.step, EventKind::Closed, complete.detail()?)
+            Batch::Estimate { id, estimate } => {
+                self.check_is_batch(id)?;
+                let fields =
+                    tasks::Fields { estimate: Some(estimate.clone()), ..tasks::Fields::default() };
+                let recorded = self.board.edit(id, fields, &self.by)?;
+                return self.report(
+                    &recorded,
+                    &task_text::moved(&recorded.ticket, EventKind::Corrected),
+                    out,
+                );
             }
-            Batch::Block(step) => plain(step, EventKind::Blocked),
-            Batch::Unblock(step) => plain(step, EventKind::Unblocked),
-            Batch::Cancel(step) => plain(step, EventKind::Cancelled),
+            Batch::Roadmap(step) => (step, EventKind::Roadmapped),
+            Batch::Start(step) => (step, EventKind::Claimed),
+            Batch::Handover(step) => (step, EventKind::ReviewRequested),
+            Batch::Accept(step) => (step, EventKind::Approved),
+            Batch::RequestChanges(step) => (step, EventKind::Changes),
+            Batch::Complete(complete) => (&complete.step, EventKind::Closed),
+            Batch::Block(step) => (step, EventKind::Blocked),
+            Batch::Unblock(step) => (step, EventKind::Unblocked),
+            Batch::Cancel(step) => (step, EventKind::Cancelled),
         };
-        if self.board.tickets()?.get(&id).is_some_and(|ticket| ticket.as_batch.is_none()) {
-            return Err(Failure::refused(Refusal::NoBatch(id), "move a ticket with db-task move"));
-        }
-        let recorded = self.board.make_move(&id, kind, &request)?;
+        let (id, request) = (&step.id, self.request(step.detail.as_deref(), &step.retry));
+        self.check_is_batch(id)?;
+        let recorded = match command {
+            Batch::Complete(complete) => self.board.complete_batch(
+                id,
+                complete.report()?,
+                complete.changelog.clone(),
+                request,
+            ),
+            _ => self.board.make_move(id, kind, request),
+        }?;
         let others = recorded
             .events
             .iter()
-            .filter(|event| event.ticket != id)
-            .map(|event| format!("\n{} {}", event.ticket, event.kind));
+            .filter(|event| event.ticket != *id)
+            .map(|event| format!("\n{} {}", event.ticket, event.kind()));
         self.report(
             &recorded,
             &(task_text::moved(&recorded.ticket, kind) + &others.collect::<String>()),
@@ -215,6 +213,16 @@ impl Session {
     }
 
     /// The doctor's findings, for a person or for CI.
+    fn check_is_batch(&self, id: &TicketId) -> Result<(), Failure> {
+        if self.board.tickets()?.get(id).is_some_and(|ticket| ticket.as_batch.is_none()) {
+            return Err(Failure::refused(
+                Refusal::NoBatch(id.clone()),
+                "move a ticket with db-task move",
+            ));
+        }
+        Ok(())
+    }
+
     pub(super) fn check(&self, with_git: bool, out: &mut Output) -> Result<ExitCode, Failure> {
         let (errors, warnings, tickets) = match self.findings(with_git) {
             // In CI, an edited journal is a finding like any other.
@@ -279,9 +287,7 @@ impl Session {
     fn findings(&self, with_git: bool) -> Result<(Vec<Issue>, Vec<Issue>, Tickets), TaskError> {
         let mut diagnosis = self.board.doctor(&equip(self.board.scope()?))?;
         if with_git {
-            let (anomalies, warnings) = self.board.check_checkout()?;
-            diagnosis.anomalies.extend(anomalies);
-            diagnosis.warnings.extend(warnings);
+            self.board.check_checkout(&mut diagnosis)?;
         }
         Ok((diagnosis.anomalies, diagnosis.warnings, self.board.tickets()?))
     }

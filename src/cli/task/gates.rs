@@ -7,11 +7,14 @@ use serde_json::{Value, json};
 
 use super::args::Verify;
 use super::write::remark_on;
-use super::{CANNOT_EVALUATE, Session, interruption, json, text};
+use super::{CANNOT_EVALUATE, Session, json, text};
 use crate::front::failure::Failure;
 use crate::front::render::{count, json::write};
 use crate::front::terminal::{Inert, Output};
-use crate::tasks::{Blocker, Cause, Check, Diagnosis, Issue, Refusal, TaskError, Verdict};
+use crate::tasks::{
+    Blocker, Cause, Diagnosis, Issue, Objection, Outcome, Refusal, TaskError, Verdict,
+    VerifyOptions,
+};
 
 const UNKNOWN: &str = "CANNOT EVALUATE";
 const WORKERS_PASS: &str = "; a worker's pass counts only from the configured test command";
@@ -35,17 +38,15 @@ pub(super) fn verify(
     out: &mut Output,
 ) -> Result<ExitCode, Failure> {
     let Verify { id, branch, base, test, docs_only, timeout } = args;
-    let check = Check {
+    let options = VerifyOptions {
         branch: branch.clone(),
         base: base.clone(),
         test: test.clone(),
         docs_only: *docs_only,
-        timeout: *timeout,
-        temp_dir: std::env::temp_dir(),
-        interrupted: interruption(),
     };
-    let attempt = session.and_then(|Session { board, by, .. }| {
-        let outcome = board.verify(&check, id.as_ref().map(|id| (id, &by)))?;
+    let attempt = session.and_then(|session| {
+        let (board, by) = (session.testing_board(*timeout), session.by);
+        let outcome = board.verify(&options, id.as_ref())?;
         match id.as_ref().map(|id| board.record_verdict(id, &by, &outcome)).transpose() {
             Err(TaskError::Refused { refusal, .. }) => Ok((outcome, None, Some(refusal))),
             recorded => Ok((outcome, recorded?.flatten(), None)),
@@ -59,7 +60,7 @@ pub(super) fn verify(
         Verdict::Unrunnable | Verdict::Unknown => (UNKNOWN, CANNOT_EVALUATE),
     };
     let event =
-        recorded.as_ref().and_then(|recorded| recorded.events.last()).map(|event| event.kind);
+        recorded.as_ref().and_then(|recorded| recorded.events.last()).map(|event| event.kind());
     if json {
         let mut report = json!({
             "verdict": verdict,
@@ -68,20 +69,23 @@ pub(super) fn verify(
             "notRecorded": refusal.map(|refusal| refusal.to_string()),
             "output": outcome.output,
         });
-        if let (Some(report), Value::Object(evidence)) =
-            (report.as_object_mut(), json!(outcome.evidence))
+        for (name, value) in
+            evidence(&outcome, branch).into_iter().filter(|(_, value)| !value.is_null())
         {
-            report.extend(evidence);
+            report[name] = value;
         }
         write(out, &report)?;
     } else {
         writeln!(out, "{verdict}\n{}", Inert(&outcome.reason))?;
-        outcome.evidence.commit.iter().try_for_each(|commit| writeln!(out, "commit: {commit}"))?;
-        outcome
-            .evidence
-            .command
-            .iter()
-            .try_for_each(|command| writeln!(out, "command: {}", Inert(command)))?;
+        for loss in outcome.losses() {
+            writeln!(out, "caution: {}", Inert(loss))?;
+        }
+        if let Some(commit) = outcome.commit() {
+            writeln!(out, "commit: {commit}")?;
+        }
+        if let Some(command) = outcome.basis.evidence.command() {
+            writeln!(out, "command: {}", Inert(command))?;
+        }
         if let Some((recorded, event)) = recorded.as_ref().zip(event) {
             writeln!(out, "{}", text::moved(&recorded.ticket, event))?;
         }
@@ -96,6 +100,22 @@ pub(super) fn verify(
     }
     recorded.iter().for_each(remark_on);
     Ok(code.into())
+}
+
+/// What a verdict in JSON says of its grounds.
+fn evidence(outcome: &Outcome, branch: &str) -> [(&'static str, Value); 8] {
+    let evidence = &outcome.basis.evidence;
+    let counts = evidence.run().and_then(|run| run.counts);
+    [
+        ("branch", json!(outcome.commit().map(|_| branch))),
+        ("commit", json!(outcome.commit())),
+        ("command", json!(evidence.command())),
+        ("evidence", json!(evidence.name())),
+        ("passed", json!(counts.map(|counts| counts.passed))),
+        ("failed", json!(counts.map(|counts| counts.failed))),
+        ("skipped", json!(counts.map(|counts| counts.skipped))),
+        ("losses", json!(outcome.losses())),
+    ]
 }
 
 /// A file needs no project, so `session` is opened only without one.
@@ -148,7 +168,12 @@ fn report(out: &mut Output, diagnosis: &Diagnosis) -> std::io::Result<()> {
              Proceeding."
         ),
         (anomalies, ..) => {
-            writeln!(out, "BOARD DOCTOR: BLOCKED — {anomalies} anomalies. Not spawning.")
+            let effect = if diagnosis.stopper().is_some() {
+                "Not spawning"
+            } else {
+                "Claims go on; ship does not"
+            };
+            writeln!(out, "BOARD DOCTOR: BLOCKED — {anomalies} anomalies. {effect}.")
         }
     }
 }
@@ -181,28 +206,7 @@ pub(super) fn ship(
         json,
         out,
     )?;
-    let issue = |id, code, detail: String, action| Issue {
-        code,
-        ticket: Some(id),
-        line: None,
-        detail,
-        action,
-    };
-    let issues: Vec<_> = blockers
-        .into_iter()
-        .map(|blocker| match blocker {
-            Blocker::Anomaly(issue) => issue,
-            Blocker::Unfinished(id, status) => {
-                issue(id, "unfinished", format!("it is {status}"), "finish or cancel it")
-            }
-            Blocker::StaticOnly(id) => issue(
-                id,
-                "static_only",
-                "its tests never ran".to_owned(),
-                "run db-task verify, or waive it: db-task move ID waive --detail WHY",
-            ),
-        })
-        .collect();
+    let issues: Vec<_> = blockers.into_iter().map(as_issue).collect();
     let verdict = if issues.is_empty() { "CLEAR" } else { "BLOCKED" };
     if json {
         write(
@@ -217,4 +221,34 @@ pub(super) fn ship(
         list(out, &Vec::from_iter(&issues))?;
     }
     Ok(u8::from(!issues.is_empty()).into())
+}
+
+fn as_issue(blocker: Blocker) -> Issue {
+    let (id, status, objection) = match blocker {
+        Blocker::Anomaly(issue) => return issue,
+        Blocker::Ticket { id, status, objection } => (id, status, objection),
+    };
+    let action = match objection {
+        Objection::Unfinished => "finish or cancel it",
+        Objection::StaticOnly => {
+            "run db-task verify, or waive it: db-task move ID waive --detail WHY"
+        }
+        Objection::FailedQa => "have it pass QA, or revert it",
+        Objection::WorkGone => {
+            "restore it, or if that was meant, have a non-worker run db-task move ID waive --detail WHY"
+        }
+        Objection::Untested => "run db-task verify ID --branch with the integration branch",
+        Objection::WorkLeft => {
+            "revert it, or to keep it, have a non-worker run db-task move ID waive --detail WHY"
+        }
+        Objection::Unreviewed => {
+            "reopen it, or have a non-worker run db-task move ID waive --detail WHY"
+        }
+    };
+    let detail = match objection {
+        Objection::Unfinished => format!("it is {status}"),
+        Objection::WorkLeft => format!("it is {status}, and {}", objection.explanation()),
+        _ => objection.explanation().to_owned(),
+    };
+    Issue { code: objection.as_str(), ticket: Some(id), line: None, detail, action }
 }

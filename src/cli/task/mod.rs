@@ -14,6 +14,7 @@ use std::io::Write;
 use std::process::ExitCode;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
+use std::time::Duration;
 
 use clap::Subcommand;
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
@@ -28,7 +29,7 @@ use crate::front::failure::Failure;
 use crate::front::render::{task_json as json, task_text as text};
 use crate::front::terminal::{Output, tell};
 use crate::front::tickets;
-use crate::tasks::{Actor, EventKind, TaskBoard};
+use crate::tasks::{Actor, EventKind, RunOptions, TaskBoard};
 
 const CANNOT_EVALUATE: u8 = 2;
 
@@ -131,6 +132,12 @@ impl Session {
         }
         let by = args.by.clone().map_or_else(|| environment::actor(board.project()), Ok)?;
         Ok(Self { location, board, by, json: args.json })
+    }
+
+    /// The board, for a command that may run tests.
+    fn testing_board(&self, timeout: Option<Duration>) -> TaskBoard {
+        let options = RunOptions { interrupted: interruption(), timeout, ..RunOptions::default() };
+        self.board.clone().with_run_options(options)
     }
 
     fn articles(&self) -> Result<Scope, Failure> {

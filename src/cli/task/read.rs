@@ -1,5 +1,6 @@
 //! The commands that look at a board, and `next`.
 
+use std::collections::BTreeSet;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
@@ -14,11 +15,11 @@ use crate::exchange::{has_history, write_csv};
 use crate::front::failure::Failure;
 use crate::front::render::json::write;
 use crate::front::terminal::{Inert, Output, exact_output, tell};
-use crate::tasks::{Detail, Filter, Request, TaskError, Ticket, TicketId};
+use crate::tasks::{Filter, TaskError, Ticket, TicketId};
 
 impl Session {
     pub(super) fn list(&self, list: &List, out: &mut Output) -> Result<(), Failure> {
-        let tickets = self.board.tickets()?;
+        let tickets = self.board.observe()?;
         let filter = Filter {
             words: list.words.join(" "),
             statuses: list.status.clone(),
@@ -51,7 +52,7 @@ impl Session {
         id: Option<&TicketId>,
         out: &mut Output,
     ) -> Result<ExitCode, Failure> {
-        let tickets = self.board.tickets()?;
+        let tickets = self.board.observe()?;
         let violations = match id {
             None if self.json => {
                 write(out, &json::board(&tickets)).map(|()| tickets.violations())?
@@ -60,11 +61,12 @@ impl Session {
             Some(id) => {
                 let ticket = tickets.get(id).ok_or_else(|| TaskError::Unknown(id.clone()))?;
                 let articles = self.hits_or_warn(|scope| ticket.articles(scope));
+                let legal = self.board.legal_moves(&tickets, ticket, &self.by);
                 if self.json {
                     let mut shown = json::ticket(ticket);
                     (shown["articles"], shown["legalMoves"]) = (
                         json::articles(&articles, &tickets),
-                        json!(tickets.legal_moves(id, None, Utc::now())),
+                        json!(BTreeSet::from_iter(legal.own.iter().chain(&legal.for_others))),
                     );
                     write(out, &json!({ ticket.id.as_str(): shown }))?;
                 } else {
@@ -74,7 +76,7 @@ impl Session {
                         text::details(ticket, &tickets, usize::MAX),
                         text::articles(&articles, usize::MAX)
                     )?;
-                    text::moves(out, ticket, &tickets, &self.by)?;
+                    text::moves(out, ticket, &legal)?;
                 }
                 ticket.violations.iter().collect()
             }
@@ -93,25 +95,20 @@ impl Session {
     }
 
     pub(super) fn log(&self, id: Option<&TicketId>, out: &mut Output) -> Result<(), Failure> {
-        let events = self.board.log(id)?;
-        if let Some(id) = id.filter(|_| events.is_empty()) {
+        if let Some(id) = id
+            && self.board.log(Some(id))?.is_empty()
+        {
             return Err(TaskError::Unknown(id.clone()).into());
         }
-        Ok(if self.json {
-            write(out, &events)
-        } else {
-            events.iter().try_for_each(|event| text::event(out, event))
-        }?)
+        if self.json {
+            return Ok(write(out, &self.board.log_as_json(id)?)?);
+        }
+        Ok(self.board.log(id)?.iter().try_for_each(|event| text::event(out, event))?)
     }
 
     pub(super) fn next(&self, next: &Next, out: &mut Output) -> Result<(), Failure> {
-        let request = || {
-            Request::new(
-                &self.by,
-                Detail { lease_seconds: next.lease_seconds, ..Detail::default() },
-            )
-        };
-        let claimed = next.claim.then(|| self.board.claim_next(&request())).transpose()?.flatten();
+        let claimed =
+            if next.claim { self.board.claim_next(next.lease_seconds, &self.by)? } else { None };
         claimed.iter().for_each(remark_on);
         let (tickets, now) = (self.board.tickets()?, Utc::now());
         let best = match next.claim {

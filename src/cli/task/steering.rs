@@ -2,13 +2,15 @@
 
 use serde_json::json;
 
+use super::Session;
 use super::args::Retry;
-use super::{Session, interruption};
 use crate::front::failure::Failure;
 use crate::front::render::json::write;
 use crate::front::render::{count, line};
 use crate::front::terminal::{Inert, Output};
-use crate::tasks::{Check, Detail, Direction, EventKind, Refusal, TaskError, TicketId};
+use crate::tasks::{
+    Change, CheckpointOptions, Checkpointed, Direction, Refusal, TaskError, TicketId,
+};
 
 #[derive(clap::Args)]
 pub(super) struct Steer {
@@ -43,12 +45,22 @@ pub(super) struct Checkpoint {
 
 impl Session {
     pub(super) fn steer(&self, steer: &Steer, out: &mut Output) -> Result<(), Failure> {
-        let recorded = self.board.make_move(
-            &steer.id,
-            EventKind::Steered,
-            &self.request(Detail::note(&steer.text), &steer.retry),
-        )?;
-        let direction = recorded.ticket.directions.last();
+        let recorded =
+            self.board.steer(&steer.id, self.request(Some(&steer.text), &steer.retry))?;
+        let mut directions = recorded.ticket.directions.iter();
+        // A retry answers with the direction that it first made, which need not be the last.
+        let key = &steer.retry.idempotency_key;
+        let direction = if recorded.events.is_empty() {
+            let mut steers = self
+                .board
+                .log(Some(&steer.id))?
+                .into_iter()
+                .filter(|event| event.change == Change::Steered);
+            directions
+                .nth(steers.position(|event| event.idempotency_key == *key).unwrap_or(usize::MAX))
+        } else {
+            directions.next_back()
+        };
         Ok(if self.json {
             write(out, &direction)
         } else {
@@ -77,23 +89,16 @@ impl Session {
                 ids
             }
         });
-        let request = self.request(
-            Detail {
-                directions: read.filter(|ids| !ids.is_empty()),
-                ..Detail::note(&args.summary)
-            },
-            &args.retry,
-        );
-        let check = Check {
+        let request = self.request(Some(&args.summary), &args.retry);
+        let options = CheckpointOptions {
+            directions: read.unwrap_or_default(),
             test: args.test.clone(),
-            ..Check::of("HEAD", std::env::temp_dir(), interruption())
+            skips_tests: args.no_test,
         };
-
-        let (recorded, outcome) = match self.board.checkpoint(
-            &args.id,
-            &request,
-            (!args.no_test).then_some(&check),
-        ) {
+        let Checkpointed { recorded, report } = match self
+            .testing_board(None)
+            .checkpoint(&args.id, &options, request)
+        {
             Err(error) if matches!(&error, TaskError::Refused { refusal, .. } if matches!(**refusal, Refusal::Unacknowledged(_))) =>
             {
                 let all = unread()?;
@@ -122,10 +127,7 @@ impl Session {
             count(checkpoint.files as usize, "file"),
             checkpoint.verification
         )?;
-        let mut details = outcome
-            .iter()
-            .flat_map(|outcome| [&outcome.reason, &outcome.output])
-            .flat_map(|text| text.lines());
+        let mut details = report.lines();
         Ok(details.try_for_each(|line| writeln!(out, "  {}", Inert(line)))?)
     }
 

@@ -11,14 +11,17 @@ use crate::front::environment::{self, read_input};
 use crate::front::failure::Failure;
 use crate::front::render::{count, json::write};
 use crate::front::terminal::{Inert, Output, tell};
-use crate::tasks::{Detail, EventKind, Goal, Recorded, Request, TicketId, TicketStatus, ViewState};
+use crate::tasks::{
+    self, EventKind, Goal, InitOptions, Initialized, NewTicket, Recorded, Request, TicketId,
+    TicketStatus, ViewState,
+};
 
 impl Fields {
-    pub(super) fn detail(&self) -> Detail {
+    pub(super) fn given(&self) -> tasks::Fields {
         let list = |given: &Vec<String>| Some(given.clone()).filter(|given| !given.is_empty());
         let mut depends_on = self.depends.concat();
         depends_on.dedup();
-        Detail {
+        tasks::Fields {
             title: self.title.clone(),
             feature: self.feature.clone(),
             owner: self.owner.clone(),
@@ -32,25 +35,25 @@ impl Fields {
             invariants: list(&self.invariant),
             rollback: self.rollback.clone(),
             files: list(&self.file),
-            ..Detail::default()
         }
     }
 }
 
 impl Session {
-    pub(super) fn request(&self, detail: Detail, retry: &Retry) -> Request {
-        Request { idempotency_key: retry.idempotency_key.clone(), ..Request::new(&self.by, detail) }
+    pub(super) fn request(&self, note: Option<&str>, retry: &Retry) -> Request {
+        let note = note.map(str::to_owned);
+        Request { note, idempotency_key: retry.idempotency_key.clone(), ..Request::from(&self.by) }
     }
 
     pub(super) fn init(&self, init: &Init, out: &mut Output) -> Result<(), Failure> {
-        let prefix = init.prefix.as_ref().map(TicketId::as_str);
-        let (settings, wrote) = self.board.init(
-            &self.by,
-            init.preset,
-            prefix,
-            init.roadmap_limit,
-            init.test.as_deref(),
-        )?;
+        let options = InitOptions {
+            preset: init.preset,
+            prefix: init.prefix.as_ref().map(TicketId::to_string),
+            roadmap_limit: init.roadmap_limit,
+            test: init.test.clone(),
+        };
+        let Initialized { settings, wrote_configuration: wrote } =
+            self.board.init(&self.by, &options)?;
         if self.json {
             write(
                 out,
@@ -81,20 +84,16 @@ impl Session {
     pub(super) fn add(&self, add: &Add, out: &mut Output) -> Result<(), Failure> {
         let is_blocked =
             add.status.as_ref().is_some_and(|status| status.eq_ignore_ascii_case("blocked"));
-        let reason = is_blocked.then(|| add.reason.as_deref().unwrap_or(""));
-        let request = self.request(add.fields.detail(), &add.fields.retry);
+        let blocked = is_blocked.then(|| add.reason.clone().unwrap_or_default());
+        let ticket = NewTicket { id: add.id.clone(), blocked, ..add.fields.given().into() };
+        let request = self.request(None, &add.fields.retry);
         let recorded = match &add.goal {
-            None => self.board.add(add.id.as_ref(), &request, reason)?,
+            None => self.board.add(ticket, request)?,
             Some(path) => {
                 let goal = Goal::parse(&read_input(path)?)?;
                 let board = self.location.open_board()?;
-                let recorded = self.board.add_goal(
-                    add.id.as_ref(),
-                    &request,
-                    &goal,
-                    environment::author()?,
-                    &board,
-                )?;
+                let recorded =
+                    self.board.add_goal(ticket, request, &goal, environment::author()?, &board)?;
                 self.location.sync_soon(&board);
                 recorded
             }
@@ -103,41 +102,46 @@ impl Session {
     }
 
     pub(super) fn make_move(&self, step: &Move, out: &mut Output) -> Result<(), Failure> {
-        let detail = Detail {
-            note: step.detail.clone(),
+        let particulars = tasks::Move {
+            kind: step.event,
             to: step.to.clone(),
-            commit: step.commit.clone().filter(|_| step.event == EventKind::Merged),
+            commit: step.commit.clone(),
             lease_seconds: step.lease_seconds,
-            ..Detail::default()
         };
-        self.record(&step.id, step.event, &self.request(detail, &step.retry), out)
+        // A merge may run the tests.
+        let board =
+            if step.event == EventKind::Merged { &self.testing_board(None) } else { &self.board };
+        let request = self.request(step.detail.as_deref(), &step.retry);
+        self.report_move(&board.make_move(&step.id, particulars, request)?, step.event, out)
     }
 
     pub(super) fn assign(&self, assign: &Assign, out: &mut Output) -> Result<(), Failure> {
-        let detail = Detail { to: Some(assign.to.clone()), ..Detail::default() };
-        self.record(&assign.id, EventKind::Assigned, &self.request(detail, &assign.retry), out)
+        let recorded =
+            self.board.assign(&assign.id, &assign.to, self.request(None, &assign.retry))?;
+        self.report_move(&recorded, EventKind::Assigned, out)
     }
 
     pub(super) fn edit(&self, edit: &Edit, out: &mut Output) -> Result<(), Failure> {
-        let detail = edit.fields.detail();
-        if detail == Detail::default() {
+        let fields = edit.fields.given();
+        if fields == tasks::Fields::default() {
             return Err(Failure::usage(
                 "there is nothing to change",
                 "give a flag such as --title, --priority or --depends",
             ));
         }
-        self.record(&edit.id, EventKind::Corrected, &self.request(detail, &edit.fields.retry), out)
+        let recorded = self.board.edit(&edit.id, fields, self.request(None, &edit.fields.retry))?;
+        self.report_move(&recorded, EventKind::Corrected, out)
     }
 
-    fn record(
+    /// The rules may have recorded less than was `asked`.
+    fn report_move(
         &self,
-        id: &TicketId,
-        kind: EventKind,
-        request: &Request,
+        recorded: &Recorded,
+        asked: EventKind,
         out: &mut Output,
     ) -> Result<(), Failure> {
-        let recorded = self.board.make_move(id, kind, request)?;
-        self.report(&recorded, &text::moved(&recorded.ticket, kind), out)
+        let kind = recorded.events.first().map_or(asked, tasks::Event::kind);
+        self.report(recorded, &text::moved(&recorded.ticket, kind), out)
     }
 
     pub(super) fn report(
@@ -247,7 +251,7 @@ pub(super) fn remark_on(recorded: &Recorded) {
     if recorded.events.is_empty() {
         tell("note", "this request was already recorded, so nothing changed");
     } else if ticket.status == TicketStatus::Blocked
-        && recorded.events.iter().any(|event| event.kind == EventKind::Blocked)
+        && recorded.events.iter().any(|event| event.kind() == EventKind::Blocked)
     {
         ticket
             .blocked_reason
@@ -262,6 +266,23 @@ pub(super) fn remark_on(recorded: &Recorded) {
                 ticket.id
             ),
         );
+    }
+    let has_event = |kind| recorded.events.iter().any(|event| event.kind() == kind);
+    if let Some(unrun) = ticket.verification.as_ref().and_then(|verdict| verdict.unrun.as_ref())
+        && has_event(EventKind::VerifiedStatic)
+    {
+        tell("note", format_args!("it cannot be closed until its tests pass; not run: {unrun}"));
+    }
+    if [EventKind::ReviewRequested, EventKind::Started, EventKind::Approved]
+        .into_iter()
+        .any(has_event)
+    {
+        for loss in ticket.losses() {
+            tell("warning", loss);
+        }
+    }
+    if has_event(EventKind::Corrected) && ticket.caveats().contains(&tasks::Caveat::ApprovalVoid) {
+        tell("note", "its criteria have changed since it was approved, so it needs a new approval");
     }
     if let Some(error) = &recorded.stale_views {
         tell(

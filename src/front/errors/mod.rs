@@ -3,6 +3,14 @@
 mod archive;
 mod exchange;
 mod post;
-pub(super) mod remote;
+mod remote;
 mod search;
 mod tasks;
+
+use super::terminal::tell;
+use crate::tasks::Warning;
+
+/// Prints a warning of the task board or the remote.
+pub fn warn(warning: impl Into<Warning>) {
+    tell("warning", tasks::describe(warning.into()));
+}

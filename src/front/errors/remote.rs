@@ -4,7 +4,6 @@ use std::io::ErrorKind;
 
 use crate::GitError;
 use crate::front::failure::Failure;
-use crate::front::terminal::tell;
 use crate::sync::{RemoteError, Warning};
 
 impl From<GitError> for Failure {
@@ -88,15 +87,15 @@ impl From<RemoteError> for Failure {
     }
 }
 
-/// Prints a warning of the remote, with its next step.
-pub fn warn(warning: Warning) {
+/// A warning of the remote in words, with its next step.
+pub fn describe(warning: Warning) -> String {
     let rounded = |gap: std::time::Duration| {
         let step = if gap.as_secs() < 2 * 3600 { 60 } else { 3600 };
         humantime::format_duration(std::time::Duration::from_secs(
             (gap.as_secs() + step / 2) / step * step,
         ))
     };
-    let message = match warning {
+    match warning {
         Warning::ClockBehind(gap) => format!(
             "this machine's clock is {} behind that of the last one to write to the remote; set \
              whichever is wrong, since claims lapse by the clock",
@@ -119,6 +118,5 @@ pub fn warn(warning: Warning) {
             "another machine has purged a leaked string; run dev-board sync to mask it here too"
                 .to_owned()
         }
-    };
-    tell("warning", message);
+    }
 }

@@ -6,7 +6,9 @@ use crate::PostError;
 use crate::front::failure::Failure;
 use crate::front::render::task_text::names;
 use crate::runner::RunError;
-use crate::tasks::{EventKind, InvalidGoal, IterationRefusal, Refusal, Stage, TaskError, TicketId};
+use crate::tasks::{
+    EventKind, InvalidGoal, IterationRefusal, Refusal, Stage, TaskError, TicketId, Warning,
+};
 
 fn advice(ticket: &TicketId, event: EventKind, refusal: &Refusal) -> Option<String> {
     Some(match refusal {
@@ -24,28 +26,39 @@ fn advice(ticket: &TicketId, event: EventKind, refusal: &Refusal) -> Option<Stri
         Refusal::Held { .. } | Refusal::Ousted(_) => {
             "take another ticket with db-task next --claim".to_owned()
         }
-        Refusal::Unverified | Refusal::StaleVerdict { .. } => {
-            format!("run db-task verify {ticket} --branch BRANCH")
+        Refusal::Unverified | Refusal::NoWork => format!("run db-task verify {ticket} --branch BRANCH"),
+        Refusal::StaleVerdict { later, .. } => {
+            format!("verify it again, and have it approved again: db-task verify {ticket} --branch {later:.10}")
         }
-        Refusal::StaticOnly => {
-            format!("run db-task verify {ticket} --branch BRANCH where the tests can run")
+        Refusal::OtherCommit { verified, .. } => format!("review commit {verified:.10}, then approve that"),
+        Refusal::StaleApproval => "have it approved again".to_owned(),
+        Refusal::CriteriaFixed => "add a ticket for the new criteria, or send this one back to work first".to_owned(),
+        Refusal::StaticOnly => format!("run db-task verify {ticket} --branch BRANCH where the tests can run"),
+        Refusal::Untested(branch) => format!("run db-task verify {ticket} --branch {branch}"),
+        Refusal::MergeUntested => format!("run db-task move {ticket} merge in a shell, which runs them"),
+        Refusal::MergeFails { branch, .. } => format!("fix {branch} or revert the merge, then record the merge again"),
+        Refusal::WorkGone(_) => {
+            "restore the work; if it was merged and is meant to be gone, a non-worker can waive that".to_owned()
         }
+        Refusal::UnreadDirections(_) => {
+            format!("act on them, then run db-task checkpoint {ticket} --ack --summary WHAT_CHANGED")
+        }
+        Refusal::Anomaly(_) => "fix what db-task doctor reports".to_owned(),
         Refusal::SelfReview(_) if event == EventKind::Verified => {
             format!("run db-task verify {ticket} --branch BRANCH, or ask another actor")
         }
         Refusal::SelfReview(_) | Refusal::NoApproval => {
             "ask another actor, who did not work on it".to_owned()
         }
-        Refusal::NotIntegrated { .. } | Refusal::NotTheWork(_) => {
-            "merge the branch first; after a squash or rebase, name the resulting commit with \
-             --commit, or if that changed the work, verify it again"
-                .to_owned()
-        }
+        Refusal::NotIntegrated { .. } | Refusal::NotTheWork(_) => format!(
+            "merge the branch first; if the merge changed the work, a non-worker can verify what was \
+             merged with db-task verify {ticket} --branch COMMIT --base COMMIT_BEFORE_IT"
+        ),
         Refusal::Failing if matches!(event, EventKind::Verified | EventKind::VerifiedStatic) => {
             format!("only a new run outweighs that: db-task verify {ticket} --branch BRANCH")
         }
         Refusal::Failing => format!(
-            "mend it and commit, then run db-task checkpoint {ticket} or db-task verify {ticket} \
+            "fix it and commit, then run db-task checkpoint {ticket} or db-task verify {ticket} \
              --branch BRANCH"
         ),
         Refusal::Unacknowledged(ids) => {
@@ -118,12 +131,9 @@ impl From<RunError> for Failure {
             RunError::Locked => {
                 Self::refused(error, "wait for it, or stop it; the next run goes on where it was")
             }
-            RunError::Drift(_) => Self::refused(error, "mend what db-task doctor reports"),
-            RunError::Baseline { ref outcome, .. } => {
-                let hint = format!(
-                    "make them pass first, since they judge all new work\n{}",
-                    outcome.output
-                );
+            RunError::Drift(_) => Self::refused(error, "fix what db-task doctor reports"),
+            RunError::Baseline { ref output, .. } => {
+                let hint = format!("make them pass first, since they judge all new work\n{output}");
                 Self::refused(error, hint.trim_end())
             }
             RunError::NoTarget(_) => {
@@ -138,7 +148,7 @@ impl From<RunError> for Failure {
                 Self::usage(error, "set `integration` in .dev-board.toml to the iteration's branch")
             }
             RunError::Git(_) | RunError::NoCommand(_) => {
-                Self::usage(error, "mend that, then run again")
+                Self::usage(error, "fix that, then run again")
             }
         }
     }
@@ -149,20 +159,13 @@ impl From<TaskError> for Failure {
         let (is_refusal, hint) = match error {
             TaskError::Archive(error) => return error.into(),
             TaskError::Index(error) => return error.into(),
-            TaskError::Refused {
-                ref ticket,
-                event,
-                ref refusal,
-                ref legal,
-                ref legal_for_others,
-                is_batch,
-            } => {
+            TaskError::Refused { ref ticket, event, ref refusal, ref legal, is_batch } => {
                 let own = (event != EventKind::Created)
-                    .then(|| format!("legal moves: {}", names(legal, is_batch)));
+                    .then(|| format!("legal moves: {}", names(&legal.own, is_batch)));
                 let others = own
                     .as_ref()
-                    .filter(|_| !legal_for_others.is_empty())
-                    .map(|_| format!("for another actor: {}", names(legal_for_others, is_batch)));
+                    .filter(|_| !legal.for_others.is_empty())
+                    .map(|_| format!("for another actor: {}", names(&legal.for_others, is_batch)));
                 (
                     true,
                     [advice(ticket, event, refusal), own, others]
@@ -177,6 +180,9 @@ impl From<TaskError> for Failure {
             }
             TaskError::Post(error) => return error.into(),
             TaskError::Iteration(ref refusal) => (true, iteration_advice(refusal).to_owned()),
+            TaskError::UnknownCommit(_) => (false, "check the name, or run git fetch".to_owned()),
+            TaskError::Untestable(_) => (false, "fix that, then record the merge again".to_owned()),
+            TaskError::BadPrefix(_) => (false, "correct `prefix` in .dev-board.toml".to_owned()),
             TaskError::NoCommit => (false, "commit the work first".to_owned()),
             TaskError::Unknown(_) => (
                 true,
@@ -244,5 +250,27 @@ impl From<TaskError> for Failure {
             ),
         };
         if is_refusal { Self::refused(error, hint) } else { Self::usage(error, hint) }
+    }
+}
+
+/// A warning of the task board in words, with its next step.
+pub fn describe(warning: Warning) -> String {
+    match warning {
+        Warning::Remote(warning) => super::remote::describe(warning),
+        Warning::OriginUnreachable(error) => {
+            format!("origin cannot be reached, so what was last fetched is used: {error}")
+        }
+        Warning::Diverged(branch) => {
+            format!("{branch} and origin/{branch} have diverged, and the local one is verified")
+        }
+        Warning::Uncommitted => {
+            "the checkout has uncommitted changes, which are not verified".to_owned()
+        }
+        Warning::Unobserved(error) => {
+            format!(
+                "new commits and reverts are not shown, since git cannot be asked: {}",
+                Failure::from(error).cause()
+            )
+        }
     }
 }

@@ -4,7 +4,7 @@ use serde_json::{Map, Value, json};
 
 use crate::Hit;
 use crate::front::render::json::hit;
-use crate::tasks::{Diagnosis, Issue, Iteration, Ticket, TicketStatus, Tickets};
+use crate::tasks::{Diagnosis, Issue, Iteration, Objection, Ticket, TicketStatus, Tickets};
 
 pub fn ticket(ticket: &Ticket) -> Value {
     let (text, verdict) = (&ticket.description, ticket.verification.as_ref());
@@ -18,15 +18,19 @@ pub fn ticket(ticket: &Ticket) -> Value {
         "dependsOn": ticket.depends_on,
         "cycles": ticket.cycles,
         "setbacks": ticket.setbacks,
-        "approvals": ticket.approvals,
+        "approvals": ticket.valid_approvals(),
         "pending": ticket.pending,
-        "verified": verdict.is_some(),
+        "verified": ticket.is_verified(),
         "verifiedStatic": ticket.is_static_only(),
         "unrun": verdict.and_then(|verdict| verdict.unrun.as_ref()),
-        "branch": verdict.and_then(|verdict| verdict.branch.as_ref()),
-        "commit": verdict.and_then(|verdict| verdict.commit.as_ref()),
+        "branch": ticket.work().and_then(|work| work.branch.as_ref()),
+        "commit": ticket.work().map(|work| &work.commit),
+        "evidence": verdict.map(|verdict| verdict.evidence.name()),
+        "tests": verdict.and_then(|verdict| verdict.evidence.run()?.counts),
+        "losses": ticket.losses(),
+        "caveats": Vec::from_iter(ticket.caveats().iter().map(ToString::to_string)),
         "qaPassed": ticket.qa_passed,
-        "waived": ticket.waived,
+        "waived": ticket.waivers.contains(&Objection::StaticOnly),
         "blockedReason": ticket.blocked_reason,
         "leaseEnds": ticket.lease_ends(),
         "created": ticket.created,

@@ -6,10 +6,10 @@ use chrono::Utc;
 
 use super::{count, line, local_time};
 use crate::Hit;
-use crate::front::terminal::{FAINT, ID, Inert, Output, STRONG};
+use crate::front::terminal::{CAUTION, FAINT, ID, Inert, Output, STRONG};
 use crate::tasks::{
-    Actor, Detail, Event, EventKind, Filter, Provenance, Setback, Stage, Standstill, Ticket,
-    TicketId, TicketStatus, Tickets,
+    Actor, Change, Event, EventKind, Evidence, Filter, LegalMoves, Provenance, Setback, Stage,
+    Standstill, Ticket, TicketId, TicketStatus, Tickets, Verification,
 };
 
 /// A briefing goes into an agent's context with every ticket that it takes.
@@ -45,9 +45,14 @@ pub fn table(out: &mut Output, tickets: &[&Ticket], all: &Tickets) -> io::Result
         .map(|column| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0));
     for ([id, status, owner], ticket) in rows.iter().zip(tickets) {
         let wait = all.awaited_by(ticket).map(|id| format!(" {FAINT}(waits for {id}){FAINT:#}"));
+        let caveats: String = ticket
+            .caveats()
+            .iter()
+            .map(|caveat| format!(" {CAUTION}({caveat}){CAUTION:#}"))
+            .collect();
         writeln!(
             out,
-            "{ID}{id:a$}{ID:#}  {}  {status:b$}  {owner:c$}  {}{}",
+            "{ID}{id:a$}{ID:#}  {}  {status:b$}  {owner:c$}  {}{}{caveats}",
             ticket.priority,
             line(&ticket.description.title, 200),
             wait.unwrap_or_default()
@@ -94,6 +99,7 @@ pub fn fields(ticket: &Ticket, tickets: &Tickets) -> Vec<(&'static str, String)>
         None => owner.to_string(),
     });
     let verdict = ticket.verification.as_ref();
+    let landing = if ticket.status.is_merged() { ticket.landing.as_ref() } else { None };
     let fields = [
         (
             "Status",
@@ -104,6 +110,8 @@ pub fn fields(ticket: &Ticket, tickets: &Tickets) -> Vec<(&'static str, String)>
                 if ticket.pending { ", reported done" } else { "" }
             ),
         ),
+        ("Caution", Vec::from_iter(ticket.caveats().iter().map(ToString::to_string)).join("; ")),
+        ("Tests lost", ticket.losses().join("; ")),
         ("Blocked", ticket.blocked_reason.clone().unwrap_or_default()),
         ("Owner", holder.collect()),
         ("Sent back", Vec::from_iter(ticket.setbacks.iter().map(setback)).join("; ")),
@@ -121,10 +129,8 @@ pub fn fields(ticket: &Ticket, tickets: &Tickets) -> Vec<(&'static str, String)>
         (
             "Verified",
             verdict
-                .filter(|_| !ticket.is_static_only())
-                .map(|verdict| {
-                    verdict.commit.clone().unwrap_or("asserted, without a run".to_owned())
-                })
+                .filter(|_| ticket.is_verified() && !ticket.is_static_only())
+                .map(grounds)
                 .unwrap_or_default(),
         ),
         ("NOT RUN", verdict.and_then(|verdict| verdict.unrun.clone()).unwrap_or_default()),
@@ -143,7 +149,8 @@ pub fn fields(ticket: &Ticket, tickets: &Tickets) -> Vec<(&'static str, String)>
             "Report",
             ticket.as_batch.as_ref().and_then(|batch| batch.report.clone()).unwrap_or_default(),
         ),
-        ("Branch", joined(&mut ticket.run.iter().map(|run| run.branch.clone()))),
+        ("Branch", ticket.branch().map(ToString::to_string).unwrap_or_default()),
+        ("Merged as", joined(&mut landing.iter().map(|landing| landing.commit.to_string()))),
         (
             "Checkpoint",
             joined(&mut ticket.checkpoint.iter().map(|last| {
@@ -151,7 +158,7 @@ pub fn fields(ticket: &Ticket, tickets: &Tickets) -> Vec<(&'static str, String)>
             })),
         ),
         ("Reviewer", joined(&mut ticket.reviewer.iter().map(ToString::to_string))),
-        ("Approved by", joined(&mut ticket.approvals.iter().map(ToString::to_string))),
+        ("Approved by", joined(&mut ticket.valid_approvals().iter().map(ToString::to_string))),
         ("Cycles", if ticket.cycles > 0 { ticket.cycles.to_string() } else { String::new() }),
         ("Invariants", text.invariants.join("; ")),
         ("Files", text.files.join(", ")),
@@ -174,6 +181,22 @@ pub fn fields(ticket: &Ticket, tickets: &Tickets) -> Vec<(&'static str, String)>
         ),
     ];
     fields.into_iter().filter(|(_, value)| !value.is_empty()).collect()
+}
+
+/// The commit, and what stands behind the verdict on it.
+fn grounds(verdict: &Verification) -> String {
+    let how = match &verdict.evidence {
+        Evidence::Ran(run) | Evidence::RanOther(run) => {
+            let counts = run.counts.map(|counts| match counts.skipped {
+                0 => format!("{} passed ", counts.passed),
+                skipped => format!("{} passed and {skipped} skipped ", counts.passed),
+            });
+            format!("{}by `{}`", counts.unwrap_or_default(), run.command)
+        }
+        Evidence::DocsOnly => "documents only, without a run".to_owned(),
+        _ => "asserted, without a run".to_owned(),
+    };
+    verdict.work.as_ref().map_or(how.clone(), |work| format!("{}, {how}", work.commit))
 }
 
 fn setback(Setback { event, by, reason }: &Setback) -> String {
@@ -233,17 +256,13 @@ pub fn briefing(ticket: &Ticket, tickets: &Tickets, hits: &[Hit]) -> String {
     details + &articles
 }
 
-pub fn moves(out: &mut Output, ticket: &Ticket, tickets: &Tickets, by: &Actor) -> io::Result<()> {
-    let [own, mut others] =
-        [Some(by), None].map(|by| tickets.legal_moves(&ticket.id, by, Utc::now()));
-    others.retain(|kind| !own.contains(kind));
+pub fn moves(out: &mut Output, ticket: &Ticket, legal: &LegalMoves) -> io::Result<()> {
     let is_batch = ticket.as_batch.is_some();
-    writeln!(out, "Legal moves: {}", names(&own, is_batch))?;
-    if others.is_empty() {
-        Ok(())
-    } else {
-        writeln!(out, "For another actor: {}", names(&others, is_batch))
+    writeln!(out, "Legal moves: {}", names(&legal.own, is_batch))?;
+    if !legal.for_others.is_empty() {
+        writeln!(out, "For another actor: {}", names(&legal.for_others, is_batch))?;
     }
+    Ok(())
 }
 
 /// What an actor could finish before beginning `offered`.
@@ -301,14 +320,21 @@ pub fn standstill(tickets: &Tickets, why: &Standstill) -> String {
 
 /// What an event says beyond its kind, on one line.
 pub fn particulars(event: &Event) -> String {
-    let Detail { note, title, to, commit, command, phase, .. } = &event.detail;
+    let change = &event.change;
+    let milestone = match change {
+        Change::Progressed { milestone, .. } => *milestone,
+        _ => None,
+    };
     let particulars = [
-        title.clone(),
-        phase.clone(),
-        note.clone(),
-        to.as_ref().map(|to| format!("-> {to}")),
-        commit.as_ref().map(|commit| format!("at {commit:.12}")),
-        command.as_ref().map(|command| format!("by `{command}`")),
+        change.fields().and_then(|fields| fields.title.clone()),
+        milestone.map(|milestone| milestone.to_string()),
+        event.note.clone(),
+        change
+            .addressee()
+            .map(|to| format!("-> {to}"))
+            .filter(|arrow| !event.note.as_ref().is_some_and(|note| note.contains(arrow))),
+        change.commit().map(|commit| format!("at {commit:.12}")),
+        change.command().map(|command| format!("by `{command}`")),
         matches!(event.provenance, Provenance::Inferred | Provenance::Imported)
             .then(|| format!("({})", event.provenance)),
     ];
@@ -324,6 +350,6 @@ pub fn event(out: &mut Output, event: &Event) -> io::Result<()> {
         "{FAINT}{:16}{FAINT:#} {ID}{}{ID:#} {}{by}{colon}{particulars}",
         event.ts.map(local_time).unwrap_or_default(),
         event.ticket,
-        event.kind
+        event.kind()
     )
 }

@@ -6,7 +6,7 @@ use std::path::Path;
 use serde_json::Value;
 
 use super::Issue;
-use crate::tasks::sheet::{Table, tables};
+use crate::tasks::markdown::sheet::{Table, tables};
 use crate::tasks::{TaskError, TicketId, read_text};
 
 /// Past these, talk has replaced a decision.

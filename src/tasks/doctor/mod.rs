@@ -1,20 +1,25 @@
 //! Finds the tickets that a team's loop cannot see, and the edits that no rule saw.
 
+mod batches;
+mod checkout;
 mod messages;
-mod process;
 mod review;
 mod rows;
 
 use std::path::Path;
 
-use super::links::open_questions;
-use super::sheet::{Row, Sheet, is_untouched};
-use super::views::{copy_beside, preset_of_file, replay_file};
-use super::{Preset, Refusal, TaskBoard, TaskError, TicketId, Tickets, ViewState, read_text};
 use crate::board::Scope;
+use crate::tasks::board::links::open_questions;
+use crate::tasks::board::source::Source;
+use crate::tasks::markdown::sheet::{Row, Sheet, is_untouched};
+use crate::tasks::markdown::views::{copy_beside, preset_of_file, replay_file};
+use crate::tasks::{
+    Preset, Refusal, TaskBoard, TaskError, TicketId, Tickets, ViewState, read_file, read_text,
+};
 
 /// The health of a board.
 #[derive(Clone, Debug, Default)]
+#[non_exhaustive]
 pub struct Diagnosis {
     /// How many tickets it has.
     pub tickets: usize,
@@ -22,7 +27,10 @@ pub struct Diagnosis {
     pub has_review_columns: bool,
     /// Whether it has a review ledger. Likewise.
     pub has_ledger: bool,
-    /// What should stop work until it is mended.
+    /// Whether an emergent anomaly stops new work, as drift always does. An app team starts nothing
+    /// while any is open.
+    pub is_strict: bool,
+    /// What should be fixed before a release.
     pub anomalies: Vec<Issue>,
     /// What should not.
     pub warnings: Vec<Issue>,
@@ -92,6 +100,7 @@ impl Diagnosis {
         let mut diagnosis = Self {
             has_review_columns: sheet.has_review_columns,
             has_ledger: sheet.has_ledger,
+            is_strict: preset == Preset::AppTeam || !sheet.is_from_journal,
             ..Self::default()
         };
         diagnosis.examine(sheet, preset);
@@ -99,10 +108,10 @@ impl Diagnosis {
     }
 
     /// The journal is the truth; `view` is only searched for edits.
-    pub(super) fn of_journal(tickets: &Tickets, view: Option<(&Path, &str)>) -> Self {
+    pub(crate) fn of_journal(tickets: &Tickets, view: Option<(&Path, &str)>) -> Self {
         let (sheet, preset) = (Sheet::of(tickets), tickets.settings.preset);
         let mut diagnosis = Self::of_sheet(&sheet, preset);
-        diagnosis.anomalies.extend(process::breaches(tickets));
+        diagnosis.anomalies.extend(batches::breaches(tickets));
         for violation in tickets.violations() {
             let code = match violation.reason {
                 Refusal::SelfReview(_) => "self_review",
@@ -145,6 +154,11 @@ impl Diagnosis {
         diagnosis
     }
 
+    /// The first anomaly that stops new work.
+    pub fn stopper(&self) -> Option<&Issue> {
+        self.anomalies.iter().find(|issue| self.is_strict || issue.cause() == Cause::Drift)
+    }
+
     fn add_unless_known(&mut self, issue: Issue) {
         // Drift is rare, and once it is everywhere a repeat does no harm.
         if !self
@@ -165,7 +179,7 @@ impl Diagnosis {
     }
 }
 
-pub(super) fn parse(path: &Path, text: &str) -> Result<Sheet, TaskError> {
+pub(crate) fn parse(path: &Path, text: &str) -> Result<Sheet, TaskError> {
     let sheet = Sheet::parse(text).map_err(|(line, cause)| TaskError::BadRow {
         path: path.to_owned(),
         line,
@@ -186,7 +200,7 @@ fn file_drift(path: &Path) -> Issue {
 }
 
 /// Where a table contradicts the journal.
-pub(super) fn differences(table: &Sheet, journal: &Sheet) -> Vec<Issue> {
+pub(crate) fn differences(table: &Sheet, journal: &Sheet) -> Vec<Issue> {
     let mut unseen: foldhash::HashMap<_, _> =
         journal.rows.iter().map(|row| (&row.id, row)).collect();
     let mut found = Vec::new();
@@ -217,7 +231,7 @@ pub(super) fn differences(table: &Sheet, journal: &Sheet) -> Vec<Issue> {
 impl TaskBoard {
     /// Examines this project's board, its rendered files, and the questions among its articles.
     pub fn doctor(&self, articles: &Scope) -> Result<Diagnosis, TaskError> {
-        let mut diagnosis = self.examine(articles)?;
+        let mut diagnosis = self.examine(Some(articles))?;
         diagnosis.anomalies.extend(self.other_journals()?.iter().map(|other| Issue {
             code: "two_journals",
             ticket: None,
@@ -228,8 +242,41 @@ impl TaskBoard {
         Ok(diagnosis)
     }
 
-    fn examine(&self, articles: &Scope) -> Result<Diagnosis, TaskError> {
-        if let Some(path) = self.handwritten_board() {
+    /// What stops a claim, if anything does. A full examination takes long on a large board, so it is
+    /// made only where a quick look finds cause.
+    pub(crate) fn anomaly(&self, tickets: &Tickets) -> Result<Option<String>, TaskError> {
+        let preset = tickets.settings.preset;
+        let lacks_dependency = || {
+            tickets.rows().flat_map(|row| &row.depends_on).any(|id| tickets.status(id).is_none())
+        };
+        if preset != Preset::AppTeam
+            && !tickets.has_violations()
+            && !lacks_dependency()
+            && !self.has_edited_view(preset)?
+        {
+            return Ok(None);
+        }
+        Ok(self.examine(None)?.stopper().map(|issue| {
+            let subject = issue.ticket.as_ref().map(|id| format!(" on {id}")).unwrap_or_default();
+            format!("{}{subject}: {}", issue.code, issue.detail)
+        }))
+    }
+
+    fn has_edited_view(&self, preset: Preset) -> Result<bool, TaskError> {
+        let Some(path) = self.view_path(preset).filter(|path| path.exists()) else {
+            return Ok(false);
+        };
+        if is_untouched(&read_text(&path)?) != Some(true) {
+            return Ok(true);
+        }
+        let copy = copy_beside(&path);
+        let copy = if copy.exists() { read_file(&copy)? } else { Vec::new() };
+        self.read(|journal, _| !journal.starts_with(&copy))
+    }
+
+    /// Without `articles`, it does not look for unanswered questions.
+    fn examine(&self, articles: Option<&Scope>) -> Result<Diagnosis, TaskError> {
+        if let Source::Handwritten(path) = self.source() {
             return Diagnosis::of_file(&path);
         }
         let tickets = self.tickets()?;
@@ -256,7 +303,7 @@ impl TaskBoard {
                 .filter(|(_, state)| *state == ViewState::Drift);
             diagnosis.anomalies.extend(copies.map(|(path, _)| file_drift(&path)));
         }
-        for question in open_questions(articles)? {
+        for question in articles.map(open_questions).transpose()?.unwrap_or_default() {
             let ticket = question.task.and_then(|task| task.as_str().parse().ok());
             if ticket.as_ref().and_then(|id| tickets.status(id)).is_some() {
                 let detail =
@@ -270,6 +317,9 @@ impl TaskBoard {
                 });
             }
         }
-        view.map_or(Ok(diagnosis.clone()), |path| diagnosis.with_messages(&path))
+        match view {
+            Some(path) if articles.is_some() => diagnosis.with_messages(&path),
+            _ => Ok(diagnosis),
+        }
     }
 }

@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 
 use super::{Diagnosis, Issue};
-use crate::tasks::sheet::{Action, Entry, Row, Sheet};
+use crate::tasks::markdown::sheet::{Action, Entry, Row, Sheet};
 use crate::tasks::{Preset, TicketId, TicketStatus};
 
 impl Diagnosis {

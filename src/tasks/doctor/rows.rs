@@ -5,8 +5,8 @@ use petgraph::algo::kosaraju_scc;
 use petgraph::graph::DiGraph;
 
 use super::{Diagnosis, Issue};
-use crate::tasks::graph::stranded_behind;
-use crate::tasks::sheet::{Row, Sheet};
+use crate::tasks::markdown::sheet::{Row, Sheet};
+use crate::tasks::model::graph::stranded_behind;
 use crate::tasks::{Preset, TicketId, TicketStatus};
 
 /// What the dependencies say of each row.

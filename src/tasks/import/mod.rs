@@ -4,14 +4,13 @@ mod dependencies;
 mod events;
 mod lookup;
 mod newcomer;
-mod relation;
 mod roll;
 
+use crate::tasks::Relation;
 pub(crate) use newcomer::{Newcomer, Newcomers};
-pub(crate) use relation::Relation;
 
-use super::sharing::Decision;
-use super::{Actor, TaskBoard, TaskError, TicketId, Tickets};
+use crate::tasks::sharing::Decision;
+use crate::tasks::{Actor, TaskBoard, TaskError, TicketId, Tickets};
 use dependencies::Dependencies;
 use roll::Roll;
 

@@ -4,7 +4,7 @@ use chrono::{DateTime, SubsecRound, Utc};
 use foldhash::{HashMap, HashSet};
 
 use super::{Newcomer, Newcomers, Remarks};
-use crate::tasks::numbering::Numbering;
+use crate::tasks::model::numbering::Numbering;
 use crate::tasks::{TaskError, Ticket, TicketId, TicketStatus, Tickets};
 
 /// How alike two titles under one id must be, from 0 to 1.

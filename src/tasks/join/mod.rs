@@ -8,14 +8,14 @@ use std::fs::{self, File};
 use std::io::{BufRead, BufReader, ErrorKind};
 use std::path::{Path, PathBuf};
 
-use super::journal::{self, Journal};
-use super::sharing::Decision;
-use super::views::preset_of_file;
-use super::{TaskBoard, TaskError, TicketId, read_file};
 use crate::archive::{ArchiveError, Places, Project};
 use crate::durable::{Access, replace_durably};
 use crate::names::ProjectKey;
 use crate::remote::{Remote, RemoteError};
+use crate::tasks::journal::{self, Journal};
+use crate::tasks::markdown::views::preset_of_file;
+use crate::tasks::sharing::Decision;
+use crate::tasks::{TaskBoard, TaskError, TicketId, read_file};
 use plan::Plan;
 
 /// A journal under another of the project's keys, with events that the board lacks.

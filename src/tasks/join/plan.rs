@@ -8,10 +8,11 @@ use foldhash::{HashMap, HashSet};
 use serde_json::Value;
 use xxhash_rust::xxh3::xxh3_128;
 
-use crate::tasks::iteration::Step;
 use crate::tasks::journal;
-use crate::tasks::numbering::Numbering;
-use crate::tasks::record::{Record, screened_journal};
+use crate::tasks::journal::codec::screened_journal;
+use crate::tasks::model::iteration::Step;
+use crate::tasks::model::numbering::Numbering;
+use crate::tasks::model::record::Record;
 use crate::tasks::{Preset, Settings, TaskError, TicketId, Tickets};
 
 /// On a renumbered ticket's lines, the id that it first had.

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use sha2::{Digest, Sha256};
 
-use crate::tasks::record::Record;
+use crate::tasks::model::record::Record;
 
 /// A line that cannot be believed.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]

@@ -2,6 +2,7 @@
 
 mod cache;
 mod chain;
+pub(super) mod codec;
 mod head;
 mod repair;
 
@@ -19,10 +20,10 @@ pub(super) use chain::Chain;
 pub use chain::Damage;
 pub use repair::Repair;
 
-use super::record::Record;
-use super::{Event, Preset, TaskError, TicketId, Tickets};
 use crate::archive::{ArchiveError, Stamp};
 use crate::durable::{Access, map, replace_durably_with, sync_dir};
+use crate::tasks::model::record::Record;
+use crate::tasks::{Event, Preset, TaskError, TicketId, Tickets};
 use cache::Cached;
 use head::{Head, HeadFile};
 
@@ -61,10 +62,13 @@ pub(super) fn replay(path: &Path, bytes: &[u8], preset: Preset) -> Result<Ticket
 }
 
 /// The events of a journal that is known to be sound, or those of one ticket.
-pub(super) fn events(journal: &[u8], ticket: Option<&TicketId>) -> Vec<Event> {
+pub(super) fn events(
+    journal: &[u8],
+    ticket: Option<&TicketId>,
+) -> impl Iterator<Item = (Value, Event)> {
     let key = memchr::memmem::Finder::new(r#""ticket""#);
     // Parsing a line costs a hundred times as much as this look at it.
-    let may_name = |line: &[u8], id: &[u8]| {
+    let may_name = move |line: &[u8], id: &[u8]| {
         key.find_iter(line).any(|at| {
             let value = line[at + key.needle().len()..].split(|&byte| byte == b'"').nth(1);
             value.is_some_and(|value| value.trim_ascii().eq_ignore_ascii_case(id))
@@ -72,13 +76,12 @@ pub(super) fn events(journal: &[u8], ticket: Option<&TicketId>) -> Vec<Event> {
     };
     let ends = memchr::memchr_iter(b'\n', journal).chain([journal.len()]);
     ends.scan(0, |start, end| Some(&journal[std::mem::replace(start, end)..end]))
-        .filter(|line| ticket.is_none_or(|id| may_name(line, id.as_str().as_bytes())))
-        .filter_map(|line| match chain::parse(line).ok()?.1 {
-            Record::Event(event) => Some(*event),
+        .filter(move |line| ticket.is_none_or(|id| may_name(line, id.as_str().as_bytes())))
+        .filter_map(|line| match chain::parse(line).ok()? {
+            (fields, Record::Event(event)) => Some((fields, *event)),
             _ => None,
         })
-        .filter(|event| ticket.is_none_or(|id| *id == event.ticket))
-        .collect()
+        .filter(move |(_, event)| ticket.is_none_or(|id| *id == event.ticket))
 }
 
 /// Each line of a journal that is known to be sound, and what it records.

@@ -10,13 +10,13 @@ use std::iter::successors;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use super::journal::Open;
-use super::record::Record;
-use super::{Repair, TaskBoard, TaskError, Tickets};
 use crate::archive::ArchiveError;
 use crate::purge::PurgeRecord;
 use crate::remote::{Log, Pushed, Remote, RemoteError, SharedJournal, Warning};
 use crate::secrets::SecretPolicy;
+use crate::tasks::journal::Open;
+use crate::tasks::model::record::Record;
+use crate::tasks::{Repair, TaskBoard, TaskError, Tickets};
 
 /// How long a write waits for a sync on this machine.
 const PATIENCE: Duration = Duration::from_secs(20);
@@ -80,6 +80,17 @@ impl TaskBoard {
                 outcome => return outcome,
             }
         }
+    }
+
+    /// Takes in what the remote has gained, if there is a remote. Nothing is sent.
+    pub(super) fn catch_up(&self) -> Result<(), TaskError> {
+        let Some(remote) = self.remote()? else { return Ok(()) };
+        let mut log = self.fetch(&remote)?;
+        let shared = SharedJournal::read(&mut log)?;
+        if !shared.bytes().is_empty() {
+            self.follow(&shared)?;
+        }
+        Ok(())
     }
 
     fn remote(&self) -> Result<Option<Remote>, RemoteError> {

@@ -1,0 +1,191 @@
+//! One call for each thing that can be done to a ticket.
+
+use crate::tasks::journal::codec::after_arrow;
+use crate::tasks::model::numbering::{BATCH_PREFIX, Numbering};
+use crate::tasks::{
+    Actor, Basis, Change, EventKind, Evidence, Fields, Move, Preset, Recorded, Request, TaskBoard,
+    TaskError, TicketId,
+};
+
+type Outcome = Result<Recorded, TaskError>;
+
+/// Defines a call for each move that needs nothing but a [`Request`].
+macro_rules! plain_moves {
+    ($($(#[$doc:meta])* $name:ident => $kind:ident,)*) => {
+        impl TaskBoard {$(
+            $(#[$doc])*
+            pub fn $name(&self, id: &TicketId, request: impl Into<Request>) -> Outcome {
+                self.make_move(id, EventKind::$kind, request)
+            }
+        )*}
+    };
+}
+
+plain_moves! {
+    /// Takes a ticket on, or takes over a claim that has lapsed.
+    claim => Claimed,
+    /// Gives a ticket back.
+    release => Released,
+    /// Asks for a review of verified work.
+    request_review => ReviewRequested,
+    /// Accepts the verified commit. A worker may not.
+    approve => Approved,
+    /// Sends the work back.
+    request_changes => Changes,
+    /// Records that the approved work is on the integration branch. If the files there are not those
+    /// that were verified, it runs the tests first.
+    merge => Merged,
+    /// Says that the merged work does what it should. A worker may not.
+    pass_qa => QaPassed,
+    /// Says that it does not, and sends it back.
+    fail_qa => QaFailed,
+    /// Makes a ticket done.
+    close => Closed,
+    /// Says that a ticket cannot go on.
+    block => Blocked,
+    /// Lets it go on from where it was.
+    unblock => Unblocked,
+    /// Says that a ticket will not be done.
+    cancel => Cancelled,
+    /// Makes a finished ticket one to do.
+    reopen => Reopened,
+    /// Lets a ticket ship in spite of an [`Objection`](crate::tasks::Objection), for the reason in
+    /// the request. A worker may not.
+    waive => Waived,
+    /// Leaves the request's note as a direction for the ticket's holder.
+    steer => Steered,
+}
+
+/// A ticket that is to be added.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct NewTicket {
+    /// By default the next number.
+    pub id: Option<TicketId>,
+    /// It needs a title.
+    pub fields: Fields,
+    /// Whether it is a batch.
+    pub is_batch: bool,
+    /// With a reason, it starts blocked.
+    pub blocked: Option<String>,
+}
+
+impl From<Fields> for NewTicket {
+    fn from(fields: Fields) -> Self {
+        Self { fields, ..Self::default() }
+    }
+}
+
+impl TaskBoard {
+    /// Adds a ticket.
+    pub fn add(&self, ticket: impl Into<NewTicket>, request: impl Into<Request>) -> Outcome {
+        let (NewTicket { id, fields, is_batch, blocked }, request) =
+            (ticket.into(), request.into());
+        self.record(|tickets| {
+            let id = match &id {
+                Some(id) => id.clone(),
+                None if is_batch => {
+                    Numbering::of(tickets, Some(BATCH_PREFIX.to_owned())).next_id()?
+                }
+                None => Numbering::of(tickets, self.config()?.prefix).next_id()?,
+            };
+            let mut fields = fields.clone();
+            fields.owner =
+                fields.owner.or_else(|| tickets.settings.preset.default_owner(&request.by));
+            let change = Change::Created { fields: fields.into(), is_batch, origin: None };
+            let created = tickets.with_own_ids(&request.clone().into_event(&id, change)?);
+            if let Some(first) = tickets.repeats(&created)? {
+                return Ok((first.clone(), Vec::new()));
+            }
+            let mut events = self.decide_plainly(tickets, &created)?;
+            if let Some(reason) = &blocked {
+                events.push(Request::noted(&request.by, reason).into_event(&id, Change::Blocked)?);
+            }
+            Ok((id, events))
+        })
+    }
+
+    /// Changes a ticket's text, priority or dependencies. New criteria void its approvals.
+    pub fn edit(&self, id: &TicketId, fields: Fields, request: impl Into<Request>) -> Outcome {
+        self.apply(id, Change::Corrected(fields.into()), request.into())
+    }
+
+    /// Gives a ticket another owner.
+    pub fn assign(&self, id: &TicketId, to: &Actor, request: impl Into<Request>) -> Outcome {
+        self.apply(id, Change::Assigned { to: Some(to.clone()) }, request.into())
+    }
+
+    /// Says that the holder has read these directions.
+    pub fn acknowledge(
+        &self,
+        id: &TicketId,
+        directions: Vec<String>,
+        request: impl Into<Request>,
+    ) -> Outcome {
+        self.apply(id, Change::Acknowledged { directions }, request.into())
+    }
+
+    /// Closes a batch that has been accepted. It needs both texts.
+    pub fn complete_batch(
+        &self,
+        id: &TicketId,
+        report: Option<String>,
+        changelog: Option<String>,
+        request: impl Into<Request>,
+    ) -> Outcome {
+        self.apply(id, Change::Closed { report, changelog, skips_review: false }, request.into())
+    }
+
+    /// Makes any move, if the rules and the repository allow it.
+    pub fn make_move(
+        &self,
+        id: &TicketId,
+        step: impl Into<Move>,
+        request: impl Into<Request>,
+    ) -> Outcome {
+        let (Move { kind, to, commit, lease_seconds }, request) = (step.into(), request.into());
+        let mut change = Change::plain(kind);
+        match &mut change {
+            Change::Claimed { lease_seconds: lease, .. } => {
+                *lease = self.lease_seconds(lease_seconds)?
+            }
+            Change::Assigned { to: named } | Change::ReviewRequested { reviewer: named } => {
+                *named = if to.is_some() { to } else { self.named_in_note(&request)? };
+            }
+            Change::Approved { commit: read } => {
+                *read = commit.as_deref().map(|name| self.commit_named(name)).transpose()?;
+            }
+            Change::Verified(basis) | Change::VerifiedStatic(basis) => {
+                let work = commit.as_deref().map(|name| self.asserted_work(name)).transpose()?;
+                **basis = Basis { work, evidence: Evidence::Asserted };
+            }
+            Change::Merged { .. } => {
+                return self.submit(&request.into_event(id, change)?, commit.as_deref());
+            }
+            _ => {}
+        }
+        self.apply(id, change, request)
+    }
+
+    pub(crate) fn apply(&self, id: &TicketId, change: Change, request: Request) -> Outcome {
+        self.submit(&request.into_event(id, change)?, None)
+    }
+
+    pub(super) fn lease_seconds(&self, given: Option<u32>) -> Result<Option<u32>, TaskError> {
+        if given.is_some() {
+            return Ok(given);
+        }
+        Ok(self.config()?.lease.map(|lease| lease.as_secs().try_into().unwrap_or(u32::MAX)))
+    }
+
+    /// An app team writes `-> reviewer` at the end of a note. Elsewhere an arrow is prose, unless it
+    /// is all that the note says.
+    fn named_in_note(&self, request: &Request) -> Result<Option<Actor>, TaskError> {
+        let note = request.note.as_deref().unwrap_or("").trim_start();
+        let Some(named) = after_arrow(note) else { return Ok(None) };
+        let is_meant = note.starts_with("->")
+            || note.starts_with('→')
+            || self.tickets()?.settings.preset == Preset::AppTeam;
+        Ok(is_meant.then_some(named))
+    }
+}

@@ -1,0 +1,298 @@
+//! Asks git and the doctor what the rules need to know.
+
+use chrono::Utc;
+
+use crate::git::{BranchName, CommitId, GitError};
+use crate::tasks::model::standing::Presence;
+use crate::tasks::repository::{Entry, Repository, Search};
+use crate::tasks::rules::{Arrival, Facts, MergedTests};
+use crate::tasks::{
+    Event, EventKind, Evidence, Landing, TaskBoard, TaskError, Ticket, TicketStatus, Tickets,
+    Warning, Work,
+};
+
+/// Facts, and the ticket that they were gathered for.
+#[derive(Default)]
+pub(super) struct Findings {
+    ticket: Option<Ticket>,
+    pub facts: Facts,
+    /// Where its work entered the integration branch, if it is in review and has.
+    pub entry: Option<Entry>,
+}
+
+impl Findings {
+    pub fn are_of(&self, now: &Ticket) -> bool {
+        self.ticket.as_ref().is_some_and(|then| {
+            (then.status, &then.verification, &then.landing, &then.last_work)
+                == (now.status, &now.verification, &now.landing, &now.last_work)
+        })
+    }
+}
+
+pub(super) fn needs_facts(kind: EventKind) -> bool {
+    use EventKind::*;
+    matches!(
+        kind,
+        Claimed | Verified | VerifiedStatic | ReviewRequested | Approved | Merged | Closed | Waived
+    )
+}
+
+impl TaskBoard {
+    /// For one event. Where it rests on the ticket's work, origin is asked first.
+    pub(super) fn gather(
+        &self,
+        tickets: &Tickets,
+        event: &Event,
+        named: Option<&str>,
+    ) -> Result<Findings, TaskError> {
+        let ticket = tickets.get(&event.ticket);
+        let mut findings = Findings { ticket: ticket.cloned(), ..Findings::default() };
+        let Some(ticket) = ticket else { return Ok(findings) };
+        let kind = event.kind();
+        let is_verdict = event.change.basis().is_some();
+        if kind == EventKind::Claimed {
+            findings.facts.anomaly = self.anomaly(tickets)?;
+        } else if is_verdict || ticket.last_work.is_none() || tickets.check_sequence(event).is_err()
+        {
+            if is_verdict
+                || matches!(kind, EventKind::Merged | EventKind::Closed)
+                    && tickets.settings.preset.reviews_tickets()
+            {
+                findings.facts = self.facts_without_work(tickets)?;
+            }
+        } else if self.checkout().is_ok() || ticket.is_known_to_git() {
+            let branch = ticket.work().and_then(|work| work.branch.as_ref());
+            let seeks_merge = kind == EventKind::Merged;
+            (findings.facts, findings.entry) = self.with_origin(branch, |repository| {
+                let named = named.map(|name| commit_named(repository, name)).transpose()?;
+                self.facts_of_work(
+                    repository,
+                    tickets,
+                    ticket,
+                    seeks_merge.then_some(named.as_ref()),
+                )
+            })?;
+        }
+        Ok(findings)
+    }
+
+    /// For every move, as of the last fetch. What git cannot say is left out, which leaves out the
+    /// moves that need it.
+    pub(super) fn known_facts(&self, tickets: &Tickets, ticket: &Ticket) -> Facts {
+        let ask = || {
+            let mut facts = match ticket.status {
+                _ if ticket.last_work.is_some() => {
+                    self.facts_of_work(&self.repository()?, tickets, ticket, Some(None))?.0
+                }
+                TicketStatus::Todo
+                | TicketStatus::Blocked
+                | TicketStatus::Done
+                | TicketStatus::Cancelled => Facts::default(),
+                _ if ticket.pending || ticket.verification.is_some() => {
+                    self.facts_without_work(tickets)?
+                }
+                _ => Facts::default(),
+            };
+            if tickets.is_ready(&ticket.id, Utc::now()) {
+                facts.anomaly = self.anomaly(tickets)?;
+            }
+            Ok::<_, TaskError>(facts)
+        };
+        ask().unwrap_or_default()
+    }
+
+    fn facts_without_work(&self, tickets: &Tickets) -> Result<Facts, TaskError> {
+        if self.checkout().is_err() {
+            return Ok(Facts {
+                has_tests: tickets.records_tests(),
+                integration: "the integration branch".to_owned(),
+                ..Facts::default()
+            });
+        }
+        self.general_facts(&self.repository()?, tickets)
+    }
+
+    fn general_facts(
+        &self,
+        repository: &Repository<'_>,
+        tickets: &Tickets,
+    ) -> Result<Facts, TaskError> {
+        Ok(Facts {
+            has_tests: self.has_tests(repository, tickets)?,
+            integration: repository.integration.to_string(),
+            ..Facts::default()
+        })
+    }
+
+    /// Taking the command out of one copy of the configuration lifts no gate.
+    pub(super) fn has_tests(
+        &self,
+        repository: &Repository<'_>,
+        tickets: &Tickets,
+    ) -> Result<bool, TaskError> {
+        Ok(repository.config()?.test.is_some()
+            || repository.origins_config()?.is_some_and(|config| config.test.is_some())
+            || self.config()?.test.is_some()
+            || self.project.own_work_tree().is_none() && tickets.records_tests())
+    }
+
+    /// With `merge`, it looks for the work on the integration branch, at the named commit if any.
+    fn facts_of_work(
+        &self,
+        repository: &Repository<'_>,
+        tickets: &Tickets,
+        ticket: &Ticket,
+        merge: Option<Option<&CommitId>>,
+    ) -> Result<(Facts, Option<Entry>), TaskError> {
+        let mut facts = self.general_facts(repository, tickets)?;
+        if ticket.status.is_merged() || ticket.status == TicketStatus::Cancelled {
+            facts.presence = presence_of(repository, tickets, &[ticket])?[0];
+            return Ok((facts, None));
+        }
+        let Some(work) = ticket.work() else { return Ok((facts, None)) };
+        facts.later_commit = repository.later_commit(work)?;
+        let seeks = merge.is_some() || facts.later_commit.is_some();
+        if !seeks || ticket.status != TicketStatus::Review {
+            return Ok((facts, None));
+        }
+        let entry = match repository.find(work, merge.flatten(), usize::MAX)? {
+            Search::Absent => return Ok((facts, None)),
+            Search::Altered(commit) => {
+                return Ok((Facts { arrival: Some(Arrival::Altered(commit)), ..facts }, None));
+            }
+            // A branch that builds on this one is reviewed under its own ticket.
+            Search::Buried { later, .. }
+                if tickets.with_work(&later).is_none_or(|other| other.id == ticket.id) =>
+            {
+                return Ok((Facts { arrival: Some(Arrival::Buried(later)), ..facts }, None));
+            }
+            Search::Buried { entry, .. } | Search::Found(entry) => entry,
+        };
+        if let Some(later) = &facts.later_commit
+            && is_part_of_merge(repository, later, &entry)?
+        {
+            facts.later_commit = None;
+        }
+        facts.arrival = Some(arrival(repository, ticket, &entry)?);
+        Ok((facts, Some(entry)))
+    }
+
+    /// Asks origin for the integration branch and `branch`, and then answers. If that needs history
+    /// that a shallow clone lacks, it is fetched.
+    pub(super) fn with_origin<T>(
+        &self,
+        branch: Option<&BranchName>,
+        answer: impl Fn(&Repository<'_>) -> Result<T, TaskError>,
+    ) -> Result<T, TaskError> {
+        let mut repository = self.repository()?;
+        match repository.fetch(branch, &[]) {
+            Ok(()) => repository = self.repository()?,
+            Err(error) => self.warnings.warn(Warning::OriginUnreachable(error)),
+        }
+        match answer(&repository) {
+            Err(TaskError::Git(GitError::Shallow))
+                if repository.fetch(branch, &["--unshallow"]).is_ok() =>
+            {
+                answer(&self.repository()?)
+            }
+            answered => answered,
+        }
+    }
+
+    pub(super) fn commit_named(&self, name: &str) -> Result<CommitId, TaskError> {
+        // A reviewer on a forge may have read a commit that this clone has not fetched.
+        match name.parse() {
+            Ok(commit) if matches!(name.len(), 40 | 64) => Ok(commit),
+            _ => commit_named(&self.repository()?, name),
+        }
+    }
+
+    pub(super) fn asserted_work(&self, name: &str) -> Result<Work, TaskError> {
+        let repository = self.repository()?;
+        let mut work = repository
+            .work_named(name)?
+            .ok_or_else(|| TaskError::UnknownCommit(name.to_owned()))?;
+        work.diff = repository.diff_now(&work)?;
+        Ok(work)
+    }
+}
+
+fn commit_named(repository: &Repository<'_>, name: &str) -> Result<CommitId, TaskError> {
+    let work = repository.work_named(name)?;
+    Ok(work.ok_or_else(|| TaskError::UnknownCommit(name.to_owned()))?.commit)
+}
+
+/// Whether a branch has only followed its own merge: by the rebase itself, or by going on from a
+/// merge that is known to have held nothing else.
+pub(super) fn is_part_of_merge(
+    repository: &Repository<'_>,
+    tip: &CommitId,
+    entry: &Entry,
+) -> Result<bool, GitError> {
+    let is_rewrite = *tip == entry.commit || entry.merged.as_ref() == Some(tip);
+    Ok(is_rewrite || entry.is_whole_branch && repository.git.descends(tip, &entry.commit)?)
+}
+
+fn arrival(
+    repository: &Repository<'_>,
+    ticket: &Ticket,
+    entry: &Entry,
+) -> Result<Arrival, TaskError> {
+    if repository.reverted(&entry.tip, &[(entry.before.clone(), entry.commit.clone())])?[0] {
+        return Ok(Arrival::Reverted);
+    }
+    let mut tests = MergedTests::NotRun;
+    if let Some(Evidence::Ran(run)) = ticket.verification.as_ref().map(|verdict| &verdict.evidence)
+    {
+        for commit in entry.testable() {
+            if run.tree == Some(repository.git.tree(commit)?) {
+                tests = MergedTests::SameFiles(commit.clone());
+            }
+        }
+    }
+    let landing =
+        Landing { commit: entry.commit.clone(), before: Some(entry.before.clone()), tested: None };
+    Ok(Arrival::Landed { landing, tests })
+}
+
+/// Whether the integration branch holds each ticket's work. What a cancelled ticket left there does
+/// not count if another ticket has delivered it.
+pub(super) fn presence_of(
+    repository: &Repository<'_>,
+    all: &Tickets,
+    tickets: &[&Ticket],
+) -> Result<Vec<Option<Presence>>, TaskError> {
+    let mut found = repository.presence(tickets)?;
+    for (ticket, presence) in tickets.iter().zip(&mut found) {
+        let is_there = presence.is_some_and(|presence| presence != Presence::Gone);
+        if is_there
+            && ticket.status == TicketStatus::Cancelled
+            && let Some(work) = &ticket.last_work
+            && is_delivered(repository, all, work)?
+        {
+            *presence = None;
+        }
+    }
+    Ok(found)
+}
+
+/// Whether it is part of the work that was approved for some merged ticket.
+fn is_delivered(
+    repository: &Repository<'_>,
+    tickets: &Tickets,
+    work: &Work,
+) -> Result<bool, GitError> {
+    let git = repository.git;
+    let merged = tickets.with_any_work().filter(|(_, other)| other.status.is_merged());
+    for other in merged.filter_map(|(_, other)| other.work()) {
+        let Some(diff) = &other.diff else { continue };
+        if work.diff.as_ref().is_some_and(|own| own.id == diff.id)
+            || git.has(&other.commit)?
+                && git.descends(&other.commit, &work.commit)?
+                && !git.descends(&diff.base, &work.commit)?
+        {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}

@@ -1,0 +1,76 @@
+//! Runs the project's tests on the integration branch, for a merge whose files are not those that
+//! were verified.
+
+use super::facts::Findings;
+use crate::git::{CommitId, Git};
+use crate::secrets::redact;
+use crate::suite::{Commands, Judgement, Suite, SuiteError, Verdict};
+use crate::tasks::rules::{Arrival, MergedTests};
+use crate::tasks::{TaskBoard, TaskError, TestRun};
+
+impl TaskBoard {
+    /// Puts the outcome into the facts. A pass on any commit that surely holds the work will do, so
+    /// that a later fault of someone else's does not hold it up.
+    pub(super) fn test_merged(&self, findings: &mut Findings) -> Result<(), TaskError> {
+        let (Some(entry), Some(Arrival::Landed { tests, .. })) =
+            (&findings.entry, &mut findings.facts.arrival)
+        else {
+            unreachable!("the rules ask for tests only of work that has landed");
+        };
+        let repository = self.repository()?;
+        let Some(commands) = repository.config_at(&entry.tip)?.commands(None) else {
+            *tests = MergedTests::CouldNotRun("no test command is committed there".to_owned());
+            return Ok(());
+        };
+        for commit in entry.testable() {
+            let judged =
+                self.with_suite(&commands, |suite| match suite.remembered_pass(commit)? {
+                    Some(pass) => Ok(pass),
+                    None => suite.judge(commit, Some(&entry.before)),
+                })?;
+            *tests = match judged.verdict {
+                Verdict::Verified => {
+                    MergedTests::Passed(self.test_run(commit, &commands, &judged)?)
+                }
+                Verdict::Rejected => MergedTests::Failed(
+                    format!("{}\n{}", judged.reason, judged.output).trim_end().to_owned(),
+                ),
+                Verdict::Unrunnable => MergedTests::CouldNotRun(judged.reason),
+                Verdict::Unknown => return Err(TaskError::Untestable(judged.reason)),
+            };
+            if judged.verdict != Verdict::Rejected {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn with_suite<T>(
+        &self,
+        commands: &Commands,
+        run: impl FnOnce(&Suite<'_>) -> Result<T, SuiteError>,
+    ) -> Result<T, TaskError> {
+        let memory = self.cache_path("suites");
+        Ok(run(&Suite {
+            git: Git(self.checkout()?),
+            commands,
+            options: &self.run_options,
+            memory: &memory,
+        })?)
+    }
+
+    pub(super) fn test_run(
+        &self,
+        commit: &CommitId,
+        commands: &Commands,
+        judged: &Judgement,
+    ) -> Result<TestRun, TaskError> {
+        Ok(TestRun {
+            commit: commit.clone(),
+            tree: Some(Git(self.checkout()?).tree(commit)?),
+            command: redact(&commands.test),
+            counts: judged.counts,
+            losses: judged.losses.clone(),
+        })
+    }
+}

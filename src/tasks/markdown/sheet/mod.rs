@@ -1,0 +1,146 @@
+//! A board as a table, whether a person typed it or it comes from the journal.
+
+mod parse;
+mod render;
+mod table;
+
+pub(crate) use render::{is_untouched, render, sealed};
+pub(crate) use table::{Table, tables};
+
+use crate::tasks::model::names::vocabulary;
+use crate::tasks::{
+    Actor, Caveat, Description, EventKind, Priority, Ticket, TicketId, TicketStatus, Tickets,
+};
+
+#[derive(Default)]
+pub(crate) struct Sheet {
+    pub rows: Vec<Row>,
+    pub ledger: Vec<Entry>,
+    pub has_review_columns: bool,
+    pub has_ledger: bool,
+    /// If so, the gates have already checked who reviewed what.
+    pub is_from_journal: bool,
+}
+
+/// A ticket's row. What a person typed may be no valid value, and is then kept as text.
+pub(crate) struct Row {
+    pub id: TicketId,
+    pub line: Option<usize>,
+    /// How many cells it has and should have, if they differ.
+    pub malformed: Option<(usize, usize)>,
+    pub status: Result<TicketStatus, String>,
+    pub is_static_only: bool,
+    /// Only those that the journal shows, so that the same journal gives the same table.
+    pub caveats: Vec<Caveat>,
+    pub owner: Option<Actor>,
+    pub reviewer: Option<Actor>,
+    pub cycles: Result<u32, String>,
+    pub cycle_cap: u32,
+    pub priority: Priority,
+    pub depends_on: Vec<TicketId>,
+    pub description: Description,
+    /// Whether its history comes from a hand-written board, or from a time without gates.
+    pub inferred: bool,
+    pub is_finished_elsewhere: bool,
+    pub is_batch: bool,
+}
+
+vocabulary! {
+    /// What a line of the review ledger records.
+    Action, "a review action" {
+        Requested = "requested",
+        Started = "started",
+        Changes = "changes",
+        Approved = "approved",
+        Merged = "merged",
+    }
+}
+
+impl Action {
+    pub fn event(self) -> EventKind {
+        match self {
+            Self::Requested => EventKind::ReviewRequested,
+            Self::Started => EventKind::Started,
+            Self::Changes => EventKind::Changes,
+            Self::Approved => EventKind::Approved,
+            Self::Merged => EventKind::Merged,
+        }
+    }
+}
+
+/// A line of the review ledger.
+pub(crate) struct Entry {
+    pub line: Option<usize>,
+    pub timestamp: String,
+    pub ticket: TicketId,
+    pub action: Result<Action, String>,
+    pub by: Option<Actor>,
+    pub to: Option<Actor>,
+}
+
+impl Sheet {
+    pub fn of(tickets: &Tickets) -> Self {
+        let ledger = tickets.iter().flat_map(|ticket| {
+            ticket.ledger.iter().map(|step| Entry {
+                line: None,
+                timestamp: step
+                    .ts
+                    .map_or_else(|| "unknown".to_owned(), |ts| ts.format("%FT%TZ").to_string()),
+                ticket: ticket.id.clone(),
+                action: Action::ALL
+                    .iter()
+                    .copied()
+                    .find(|action| action.event() == step.kind)
+                    .ok_or_else(|| step.kind.to_string()),
+                by: step.by.clone(),
+                to: step.to.clone(),
+            })
+        });
+        Self {
+            rows: tickets.iter().map(Row::of).collect(),
+            ledger: ledger.collect(),
+            has_review_columns: true,
+            has_ledger: true,
+            is_from_journal: true,
+        }
+    }
+
+    /// Too old to answer questions about review.
+    pub fn is_legacy(&self) -> bool {
+        !self.has_review_columns || !self.has_ledger
+    }
+
+    /// The ledger's lines for each ticket, in order.
+    pub fn ledger_by_ticket(&self) -> foldhash::HashMap<&TicketId, Vec<&Entry>> {
+        let mut entries: foldhash::HashMap<_, Vec<_>> = Default::default();
+        self.ledger.iter().for_each(|entry| entries.entry(&entry.ticket).or_default().push(entry));
+        entries
+    }
+}
+
+impl Row {
+    fn of(ticket: &Ticket) -> Self {
+        Self {
+            id: ticket.id.clone(),
+            line: None,
+            malformed: None,
+            status: Ok(ticket.status),
+            is_static_only: ticket.is_static_only(),
+            caveats: ticket.caveats(),
+            owner: ticket.owner.clone(),
+            reviewer: ticket.reviewer.clone(),
+            cycles: Ok(ticket.cycles),
+            cycle_cap: ticket.cycle_cap,
+            priority: ticket.priority,
+            depends_on: ticket.depends_on.clone(),
+            description: ticket.description.clone(),
+            inferred: ticket.inferred || ticket.is_ungated,
+            is_finished_elsewhere: ticket.is_finished_elsewhere,
+            is_batch: ticket.as_batch.is_some(),
+        }
+    }
+
+    pub fn is(&self, statuses: &[TicketStatus]) -> bool {
+        self.status.as_ref().is_ok_and(|status| statuses.contains(status))
+    }
+}

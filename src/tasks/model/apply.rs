@@ -1,0 +1,264 @@
+//! What each event does to a ticket.
+
+use super::description::set;
+use super::ticket::{DEFAULT_LEASE_SECONDS, LedgerEntry};
+use crate::tasks::{
+    Actor, Basis, Change, Event, EventKind, Evidence, Fields, Preset, Provenance, Setback, TestRun,
+    Ticket, TicketStatus as Status, Verification,
+};
+
+impl Ticket {
+    /// Never judges: old journals must replay after the rules change.
+    pub(crate) fn apply(&mut self, event: &Event, preset: Preset) {
+        use EventKind::*;
+        let (kind, was) = (event.kind(), self.status);
+        if was == Status::InProgress
+            && matches!(kind, Claimed | Released | Assigned)
+            && event.by != self.owner
+        {
+            self.ousted.extend(self.owner.clone());
+        }
+        self.is_ungated |= !preset.reviews_tickets() && matches!(kind, Merged | Closed);
+        self.change(event, preset);
+
+        // A writer who takes over the lease finishes, and hands over, what another began.
+        let last_step = if self.as_batch.is_some() { ReviewRequested } else { Closed };
+        if preset == Preset::Batches && kind == last_step {
+            add_once(&mut self.workers, event.by.as_ref());
+        }
+        if let Some(batch) = &mut self.as_batch {
+            batch.apply(&event.change);
+        }
+        self.note_failure(&event.change);
+        self.note_setback(event);
+        if was != self.status {
+            self.is_finished_elsewhere =
+                event.provenance == Provenance::Imported && self.status.is_finished();
+        }
+        if matches!(kind, Cancelled | Reopened) {
+            self.violations.clear();
+        }
+        if matches!(kind, ReviewRequested | Started | Changes | Approved | Merged)
+            && event.provenance != Provenance::Inferred
+        {
+            let to = event.change.addressee().cloned();
+            self.ledger.push(LedgerEntry { ts: event.ts, kind, by: event.by.clone(), to });
+        }
+        // The holder cannot be expected to move a ticket while it is with someone else.
+        if event.by == self.owner || was != self.status || matches!(kind, Assigned | Rejected) {
+            self.lease_renewed = event.ts;
+        }
+    }
+
+    fn change(&mut self, event: &Event, preset: Preset) {
+        let by = event.by.as_ref();
+        match &event.change {
+            Change::Created { .. } | Change::Roadmapped | Change::Progressed { .. } => {}
+            Change::Steered | Change::Acknowledged { .. } | Change::Checkpointed(_) => {
+                self.steer(event)
+            }
+            Change::Corrected(fields) => self.edit(fields),
+            Change::Claimed { lease_seconds, run } => {
+                self.return_to(Status::InProgress);
+                self.lease_seconds = lease_seconds.unwrap_or(DEFAULT_LEASE_SECONDS);
+                self.hand_to(by);
+                self.run = run.as_deref().cloned();
+            }
+            Change::Assigned { to } => self.hand_to(to.as_ref()),
+            Change::Released | Change::Reopened => self.give_back(preset),
+            Change::DoneReported => {
+                self.return_to(Status::InProgress);
+                self.pending = true;
+                add_once(&mut self.workers, by);
+            }
+            Change::Verified(basis) => self.verify(basis, None),
+            Change::VerifiedStatic(basis) => {
+                self.verify(basis, Some(event.note.as_deref().unwrap_or("the test suite")));
+            }
+            Change::Rejected(basis) => {
+                self.return_to(Status::InProgress);
+                self.note_work(basis);
+            }
+            Change::QaFailed => self.return_to(Status::InProgress),
+            Change::ReviewRequested { reviewer } => {
+                self.status = Status::Review;
+                self.reviewer = reviewer.clone().or(self.reviewer.take());
+                // Under a roster, a manager asks on the worker's behalf.
+                if preset != Preset::AppTeam {
+                    add_once(&mut self.submitters, by);
+                }
+            }
+            Change::Started => self.reviewer.clone_from(&event.by),
+            Change::Approved { .. } => {
+                self.reviewer.clone_from(&event.by);
+                add_once(&mut self.approvals, by);
+            }
+            Change::Changes => {
+                self.return_to(Status::InProgress);
+                self.reviewer.clone_from(&event.by);
+                self.cycles += 1;
+            }
+            Change::Merged { landing, run } => {
+                self.accept(Status::Qa);
+                self.landing = landing.as_deref().cloned();
+                if let Some(run) = run {
+                    self.note_merged_run(run);
+                }
+            }
+            Change::QaPassed => {
+                self.status = Status::Qa;
+                self.qa_passed = true;
+            }
+            Change::Closed { skips_review, .. } => {
+                self.accept(Status::Done);
+                self.skipped_review = *skips_review;
+            }
+            Change::Blocked => {
+                if self.status != Status::Blocked {
+                    self.before_blocking = self.status;
+                }
+                self.status = Status::Blocked;
+                self.blocked_reason.clone_from(&event.note);
+            }
+            Change::Unblocked => {
+                self.status = self.before_blocking;
+                self.blocked_reason = None;
+                self.grant_another_round();
+            }
+            Change::Waived(objection) => self.waivers.push(*objection),
+            Change::Cancelled => self.status = Status::Cancelled,
+        }
+    }
+
+    pub(super) fn edit(&mut self, fields: &Fields) {
+        if !self.status.is_merged() && self.description.has_other_criteria(fields) {
+            self.void_approvals.append(&mut self.approvals);
+        }
+        self.description.set(fields);
+        set(&mut self.priority, &fields.priority);
+        set(&mut self.depends_on, &fields.depends_on);
+        self.batch = fields.batch.clone().or(self.batch.take());
+        self.hand_to(fields.owner.as_ref());
+    }
+
+    /// Whatever was said of the work so far no longer holds.
+    fn return_to(&mut self, status: Status) {
+        self.status = status;
+        self.verification = None;
+        self.blocked_reason = None;
+        self.pending = false;
+        self.qa_passed = false;
+        self.skipped_review = false;
+        self.waivers.clear();
+        self.approvals.clear();
+        self.void_approvals.clear();
+    }
+
+    fn give_back(&mut self, preset: Preset) {
+        // Work that was done has passed every gate, whatever now becomes of the ticket.
+        if self.status == Status::Done {
+            self.last_work = None;
+            self.landing = None;
+        }
+        self.return_to(Status::Todo);
+        // With a roster, every ticket needs an owner.
+        if preset != Preset::AppTeam {
+            self.owner = None;
+        }
+        self.grant_another_round();
+    }
+
+    fn grant_another_round(&mut self) {
+        self.cycle_cap = self.cycle_cap.max(self.cycles + 1);
+    }
+
+    /// Under version 0.1 an approval outlived a change of criteria, and what it let through stands.
+    fn accept(&mut self, status: Status) {
+        self.status = status;
+        if self.approvals.is_empty() {
+            self.approvals.append(&mut self.void_approvals);
+        }
+    }
+
+    fn note_setback(&mut self, event: &Event) {
+        use EventKind::*;
+        let settled = match event.kind() {
+            Verified | Rejected => Rejected,
+            Approved | Changes => Changes,
+            QaPassed | QaFailed => QaFailed,
+            Closed | Cancelled => return self.setbacks.clear(),
+            _ => return,
+        };
+        self.setbacks.retain(|setback| setback.event != settled);
+        if event.kind() == settled {
+            let reason = format!("{:.1000}", event.note.as_deref().unwrap_or_default());
+            self.setbacks.push(Setback { event: settled, by: event.by.clone(), reason });
+        }
+    }
+
+    fn hand_to(&mut self, owner: Option<&Actor>) {
+        let Some(owner) = owner else { return };
+        self.ousted.retain(|actor| actor != owner);
+        self.reviewer.take_if(|reviewer| reviewer == owner);
+        // Being named for work that has not begun makes nobody its worker for good.
+        let status =
+            if self.status == Status::Blocked { self.before_blocking } else { self.status };
+        if status != Status::Todo {
+            add_once(&mut self.workers, Some(owner));
+        }
+        self.owner = Some(owner.clone());
+    }
+
+    fn verify(&mut self, basis: &Basis, unrun: Option<&str>) {
+        let earlier = self.verification.take();
+        let earlier_work = earlier.as_ref().and_then(|verdict| verdict.work.clone());
+        let work = basis.work.clone().or(earlier_work.clone());
+        let is_same_work = work.as_ref().map(|work| &work.commit)
+            == earlier_work.as_ref().map(|work| &work.commit);
+        // An approval is of the commit that was verified then.
+        if self.status == Status::Review && !is_same_work {
+            self.approvals.clear();
+            self.void_approvals.clear();
+        }
+        let mut evidence = basis.evidence.clone();
+        if let Evidence::Ran(run) = &mut evidence {
+            // A later run, on the integration branch, does not see what the work itself lost.
+            if is_same_work && run.losses.is_empty() {
+                run.losses = losses_of(earlier);
+            }
+            if let Some(landing) = &mut self.landing
+                && self.status.is_merged()
+            {
+                landing.tested = Some(run.commit.clone());
+            }
+        }
+        self.verification = Some(Verification { work, evidence, unrun: unrun.map(str::to_owned) });
+        self.pending = false;
+        self.note_work(basis);
+    }
+
+    fn note_work(&mut self, basis: &Basis) {
+        if basis.work.is_some() && basis.evidence != Evidence::Inspected {
+            self.last_work.clone_from(&basis.work);
+        }
+    }
+
+    fn note_merged_run(&mut self, run: &TestRun) {
+        let losses = losses_of(self.verification.clone());
+        if let Some(verdict) = &mut self.verification {
+            verdict.evidence = Evidence::Ran(TestRun { losses, ..run.clone() });
+        }
+    }
+}
+
+fn losses_of(verdict: Option<Verification>) -> Vec<String> {
+    verdict.and_then(|verdict| Some(verdict.evidence.run()?.losses.clone())).unwrap_or_default()
+}
+
+fn add_once(actors: &mut Vec<Actor>, actor: Option<&Actor>) {
+    if let Some(actor) = actor
+        && !actors.contains(actor)
+    {
+        actors.push(actor.clone());
+    }
+}

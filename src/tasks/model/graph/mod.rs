@@ -1,0 +1,148 @@
+//! Dependencies: which tickets can be started, which first, and why the rest cannot.
+
+mod dependants;
+
+use chrono::{DateTime, Utc};
+use fixedbitset::FixedBitSet;
+
+use crate::tasks::model::tickets::Row;
+use crate::tasks::{Actor, Ticket, TicketId, TicketStatus, Tickets};
+use dependants::Dependants;
+
+/// Why no ticket is ready.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Standstill {
+    /// Being worked on, reviewed or tested.
+    pub under_way: Vec<TicketId>,
+    /// Blocked.
+    pub blocked: Vec<TicketId>,
+    /// Ready, but assigned to someone else.
+    pub reserved: Vec<TicketId>,
+    /// How many wait for a ticket that can still get done, or for their batch to start.
+    pub waiting: usize,
+    /// Each that waits for a blocked, cancelled or missing ticket, with that ticket.
+    pub stranded: Vec<(TicketId, TicketId)>,
+}
+
+/// For each node, the dead end that it waits for, directly or through others that are not merged.
+///
+/// `waits_for` holds `(dependant, dependency)` edges. Linear in nodes and edges.
+pub(crate) fn stranded_behind(
+    is_dead_end: &[bool],
+    is_merged: impl Fn(usize) -> bool,
+    waits_for: &[(usize, usize)],
+) -> Vec<Option<usize>> {
+    let dependants = Dependants::new(is_dead_end.len(), waits_for);
+    let mut behind = vec![None; is_dead_end.len()];
+    for dead_end in (0..is_dead_end.len()).filter(|&node| is_dead_end[node]) {
+        let mut pending = vec![dead_end];
+        while let Some(node) = pending.pop() {
+            for dependant in dependants.of(node).filter(|&dependant| !is_merged(dependant)) {
+                if behind[dependant].is_none() {
+                    behind[dependant] = Some(dead_end);
+                    pending.push(dependant);
+                }
+            }
+        }
+    }
+    behind
+}
+
+impl Tickets {
+    /// Whether it can be claimed now: not begun, or abandoned, and with its dependencies merged.
+    pub fn is_ready(&self, id: &TicketId, now: DateTime<Utc>) -> bool {
+        self.place(id).is_some_and(|place| self.row_is_ready(self.row(place), now))
+    }
+
+    fn row_is_ready(&self, row: &Row, now: DateTime<Utc>) -> bool {
+        let is_free = row.status == TicketStatus::Todo
+            || row.lease_ends.is_some_and(|ends| ends < now.timestamp());
+        is_free
+            && !row.is_batch
+            && self.is_in_active_batch(row)
+            && row.depends_on.iter().all(|id| self.status(id).is_some_and(TicketStatus::is_merged))
+    }
+
+    /// The best ready ticket: by priority, then by how many it unblocks, then by age.
+    /// Given an actor, tickets that are assigned to others are passed over.
+    pub fn next(&self, actor: Option<&Actor>, now: DateTime<Utc>) -> Option<&Ticket> {
+        let is_open_to_actor =
+            |&place: &usize| actor.is_none_or(|actor| !is_reserved(self.at(place), actor));
+        let mut ready: Vec<usize> = (0..self.rows().len())
+            .filter(|&place| self.row_is_ready(self.row(place), now))
+            .collect();
+        ready.sort_by_key(|&place| (self.row(place).priority, self.row(place).created));
+        let dependants = Dependants::new(self.rows().len(), &self.unfinished_edges());
+        ready
+            .chunk_by(|&a, &b| self.row(a).priority == self.row(b).priority)
+            .find_map(|equals| dependants.most_awaited(equals, is_open_to_actor))
+            .map(|place| self.at(place))
+    }
+
+    /// Accounts for every unfinished ticket that [`Self::next`] would not give this actor.
+    pub fn standstill(&self, actor: &Actor, now: DateTime<Utc>) -> Standstill {
+        let missing =
+            |row: &Row| row.depends_on.iter().find(|id| self.place(id).is_none()).cloned();
+        let is_dead_end = |row: &Row| {
+            matches!(row.status, TicketStatus::Blocked | TicketStatus::Cancelled)
+                || row.status == TicketStatus::Todo && missing(row).is_some()
+        };
+        let dead_ends: Vec<_> = self.rows().map(is_dead_end).collect();
+        let behind = stranded_behind(
+            &dead_ends,
+            |place| self.row(place).status.is_merged(),
+            &self.unfinished_edges(),
+        );
+        let mut why = Standstill::default();
+        for (place, row) in
+            self.rows().enumerate().filter(|(_, row)| !row.status.is_finished() && !row.is_batch)
+        {
+            let id = row.id.clone();
+            match (row.status, missing(row).or_else(|| Some(self.row(behind[place]?).id.clone()))) {
+                (TicketStatus::Blocked, _) => why.blocked.push(id),
+                (TicketStatus::Todo, Some(dead_end)) => why.stranded.push((id, dead_end)),
+                (TicketStatus::Todo, None) if !self.row_is_ready(row, now) => why.waiting += 1,
+                (TicketStatus::Todo, None) => {
+                    why.reserved.extend(is_reserved(self.at(place), actor).then_some(id))
+                }
+                _ => why.under_way.push(id),
+            }
+        }
+        why
+    }
+
+    fn unfinished_edges(&self) -> Vec<(usize, usize)> {
+        let unfinished = self.rows().enumerate().filter(|(_, row)| !row.status.is_finished());
+        unfinished
+            .flat_map(|(place, row)| {
+                row.depends_on.iter().filter_map(move |id| Some((place, self.place(id)?)))
+            })
+            .collect()
+    }
+
+    /// The first of `starts` that depends on `target`, directly or not.
+    pub(crate) fn first_leading_to<'a>(
+        &self,
+        starts: &'a [TicketId],
+        target: &TicketId,
+    ) -> Option<&'a TicketId> {
+        let mut seen = FixedBitSet::with_capacity(self.rows().len());
+        starts.iter().find(|&start| {
+            let mut pending = vec![start];
+            while let Some(id) = pending.pop() {
+                if id == target {
+                    return true;
+                }
+                if let Some(place) = self.place(id).filter(|&place| !seen.put(place)) {
+                    pending.extend(&self.row(place).depends_on);
+                }
+            }
+            false
+        })
+    }
+}
+
+/// A lapsed claim reserves nothing.
+fn is_reserved(ticket: &Ticket, actor: &Actor) -> bool {
+    ticket.status == TicketStatus::Todo && ticket.owner.as_ref().is_some_and(|owner| owner != actor)
+}

@@ -1,0 +1,195 @@
+//! The ways in which a ticket can be less than its status says.
+
+use std::fmt;
+
+use crate::git::{BranchName, CommitId};
+use crate::tasks::model::names::vocabulary;
+use crate::tasks::{Actor, EventKind, Evidence, Ticket, TicketStatus, Work};
+
+vocabulary! {
+    /// Why a ticket stops a release.
+    Objection, "an objection" {
+        /// It is neither merged nor cancelled.
+        Unfinished = "unfinished",
+        /// Its tests never ran.
+        StaticOnly = "static_only",
+        /// It failed QA, and has not passed since.
+        FailedQa = "failed_qa",
+        /// Its work was reverted or dropped.
+        WorkGone = "work_gone",
+        /// The history of the integration branch was rewritten since its tests passed there.
+        Untested = "untested",
+        /// It was cancelled, and its work is on the integration branch.
+        WorkLeft = "work_left",
+        /// It was added under review, and closed while review was switched off.
+        Unreviewed = "unreviewed",
+    }
+}
+
+/// Whether the integration branch now holds a ticket's work.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub(crate) enum Presence {
+    Present,
+    /// It does, but no longer in the tree that was tested.
+    Untested,
+    Gone,
+}
+
+/// What the repository says of a ticket now. It is not in the journal.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Observed {
+    /// A commit on its branch that came after the verdict.
+    pub later_commit: Option<CommitId>,
+    /// `None` if it was not asked, or the ticket has no work that can be recognised.
+    pub presence: Option<Presence>,
+}
+
+/// What every view shows beside a ticket's status.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Caveat {
+    /// Its branch has this later commit, so its verdict and approvals no longer count.
+    VerdictVoid(CommitId),
+    /// Its criteria changed after it was approved.
+    ApprovalVoid,
+    /// Its verdict is someone's word, and no tests ran.
+    Asserted,
+    /// Its verdict comes from a command that is not the project's own.
+    OtherCommand,
+    /// It changes only documents, and no tests ran.
+    DocsOnly,
+    /// Its tests are weaker than those of its base.
+    TestsWeakened,
+    /// It stops a release.
+    Blocks(Objection),
+    /// It would, and a non-worker has recorded that this is meant.
+    Waived(Objection),
+}
+
+impl Ticket {
+    /// The work that its verdict and approvals are of.
+    pub fn work(&self) -> Option<&Work> {
+        self.verification.as_ref()?.work.as_ref()
+    }
+
+    /// Where its work is done, if that is known.
+    pub fn branch(&self) -> Option<&BranchName> {
+        let verified = self.last_work.as_ref().and_then(|work| work.branch.as_ref());
+        verified.or(self.run.as_ref().map(|run| &run.branch))
+    }
+
+    /// Whether the journal says enough of its work for git to be asked about it.
+    pub(crate) fn is_known_to_git(&self) -> bool {
+        match self.status {
+            TicketStatus::Qa | TicketStatus::Done => {
+                self.landing.as_ref().is_some_and(|landing| landing.before.is_some())
+            }
+            TicketStatus::Cancelled => {
+                self.last_work.as_ref().is_some_and(|work| work.diff.is_some())
+            }
+            _ => self.work().is_some(),
+        }
+    }
+
+    /// How the tests of its verified work are weaker than those of the base.
+    pub fn losses(&self) -> &[String] {
+        let run = self.verification.as_ref().and_then(|verdict| verdict.evidence.run());
+        run.map_or(&[], |run| &run.losses)
+    }
+
+    /// Its approvals, unless a later commit has voided them.
+    pub fn valid_approvals(&self) -> &[Actor] {
+        if self.observed.later_commit.is_some() { &[] } else { &self.approvals }
+    }
+
+    /// Whether it has a verdict that no later commit has voided.
+    pub fn is_verified(&self) -> bool {
+        self.verification.is_some() && self.observed.later_commit.is_none()
+    }
+
+    /// All that is wrong with shipping it, whether waived or not.
+    pub(crate) fn objections(&self, presence: Option<Presence>) -> Vec<Objection> {
+        let is_merged = self.status.is_merged();
+        let is_cancelled = self.status == TicketStatus::Cancelled;
+        let has_failed_qa =
+            self.setbacks.iter().any(|setback| setback.event == EventKind::QaFailed);
+        let found = [
+            (!is_merged && !is_cancelled, Objection::Unfinished),
+            (!is_cancelled && self.is_static_only(), Objection::StaticOnly),
+            (is_merged && has_failed_qa, Objection::FailedQa),
+            (is_merged && presence == Some(Presence::Gone), Objection::WorkGone),
+            (is_merged && presence == Some(Presence::Untested), Objection::Untested),
+            (
+                is_cancelled && presence.is_some_and(|presence| presence != Presence::Gone),
+                Objection::WorkLeft,
+            ),
+            (self.skipped_review, Objection::Unreviewed),
+        ];
+        found.into_iter().filter(|(holds, _)| *holds).map(|(_, objection)| objection).collect()
+    }
+
+    /// How it is less than its status says, apart from being [static only](Self::is_static_only).
+    /// What only git knows is included if the tickets come from
+    /// [`TaskBoard::observe`](crate::tasks::TaskBoard::observe).
+    pub fn caveats(&self) -> Vec<Caveat> {
+        let mut caveats =
+            Vec::from_iter(self.observed.later_commit.clone().map(Caveat::VerdictVoid));
+        if self.approvals.is_empty() && !self.void_approvals.is_empty() {
+            caveats.push(Caveat::ApprovalVoid);
+        }
+        if let Some(verdict) = &self.verification
+            && verdict.unrun.is_none()
+            && self.status != TicketStatus::Cancelled
+        {
+            match verdict.evidence {
+                Evidence::Asserted if !self.inferred && !self.has_roster => {
+                    caveats.push(Caveat::Asserted)
+                }
+                Evidence::RanOther(_) => caveats.push(Caveat::OtherCommand),
+                Evidence::DocsOnly => caveats.push(Caveat::DocsOnly),
+                _ => {}
+            }
+            if !self.losses().is_empty() {
+                caveats.push(Caveat::TestsWeakened);
+            }
+        }
+        for objection in self.objections(self.observed.presence) {
+            if self.waivers.contains(&objection) {
+                caveats.push(Caveat::Waived(objection));
+            } else if !matches!(objection, Objection::Unfinished | Objection::StaticOnly) {
+                caveats.push(Caveat::Blocks(objection));
+            }
+        }
+        caveats
+    }
+}
+
+impl fmt::Display for Caveat {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::VerdictVoid(commit) => write!(f, "verdict void: new commit {commit:.10}"),
+            Self::ApprovalVoid => f.write_str("approval void: criteria changed"),
+            Self::Asserted => f.write_str("asserted: no tests ran"),
+            Self::OtherCommand => f.write_str("not the project's own tests"),
+            Self::DocsOnly => f.write_str("docs only: no tests ran"),
+            Self::TestsWeakened => f.write_str("tests lost or changed"),
+            Self::Blocks(objection) => f.write_str(objection.explanation()),
+            Self::Waived(objection) => write!(f, "waived: {}", objection.explanation()),
+        }
+    }
+}
+
+impl Objection {
+    /// In a few words.
+    pub fn explanation(self) -> &'static str {
+        match self {
+            Self::Unfinished => "it is not merged",
+            Self::StaticOnly => "its tests never ran",
+            Self::FailedQa => "it failed QA, and has not passed since",
+            Self::WorkGone => "its work was reverted or dropped",
+            Self::Untested => "its work was rewritten after the tests passed",
+            Self::WorkLeft => "its work is still on the integration branch",
+            Self::Unreviewed => "it was closed while review was switched off",
+        }
+    }
+}

@@ -1,0 +1,114 @@
+//! Directions for a ticket's holder, its checkpoints, and the failure that it must still make good.
+
+use chrono::{DateTime, Utc};
+use serde::{Deserialize, Serialize};
+
+use crate::git::DiffId;
+use crate::tasks::{Actor, Change, Event, Evidence, TestStatus, Ticket};
+
+/// What someone wants a ticket's holder to do differently.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Direction {
+    /// `steer-1`, `steer-2` and so on, within its ticket.
+    pub id: String,
+    /// When it was given.
+    pub timestamp: Option<DateTime<Utc>>,
+    /// Who gave it.
+    pub source: Option<Actor>,
+    /// What it says.
+    pub text: String,
+    /// Whether the holder has read it.
+    pub acknowledged: bool,
+}
+
+/// One committed unit of work.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Checkpoint {
+    /// `checkpoint-` and its commit.
+    pub id: String,
+    /// When it was recorded.
+    pub timestamp: Option<DateTime<Utc>>,
+    /// What it does.
+    pub summary: String,
+    /// How many files its commit changed.
+    pub files: u32,
+    /// The first twelve digits of its commit.
+    pub commit: String,
+    /// How the tests went there.
+    pub verification: TestStatus,
+}
+
+/// How a ticket's work was last shown to fail.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Failing {
+    pub is_at_checkpoint: bool,
+    /// `None` if someone rejected it on their word.
+    pub command: Option<String>,
+    /// The change that failed.
+    pub diff: Option<DiffId>,
+}
+
+impl Ticket {
+    /// The directions that its holder has yet to acknowledge.
+    pub fn unread_directions(&self) -> impl Iterator<Item = &Direction> {
+        self.directions.iter().filter(|direction| !direction.acknowledged)
+    }
+
+    /// Only a verdict, or a pass of the very command that failed, ends a failure.
+    pub(super) fn note_failure(&mut self, change: &Change) {
+        let command = change.command().map(str::to_owned);
+        match change {
+            Change::Verified(_) => self.failing = None,
+            Change::Checkpointed(facts) if facts.tests == TestStatus::Failed => {
+                self.failing = Some(Failing { is_at_checkpoint: true, command, diff: None });
+            }
+            Change::Checkpointed(facts) if facts.tests == TestStatus::Passed => {
+                self.failing
+                    .take_if(|failing| failing.command.is_none() || failing.command == command);
+            }
+            Change::Rejected(basis) if basis.evidence != Evidence::Inspected => {
+                let earlier = self.failing.as_ref();
+                let is_stronger = matches!(basis.evidence, Evidence::Ran(_))
+                    || earlier.is_none_or(|failing| failing.command.is_none());
+                if is_stronger {
+                    let is_at_checkpoint = earlier.is_some_and(|failing| failing.is_at_checkpoint);
+                    let diff =
+                        basis.work.as_ref().and_then(|work| Some(work.diff.as_ref()?.id.clone()));
+                    self.failing = Some(Failing { is_at_checkpoint, command, diff });
+                }
+            }
+            _ => {}
+        }
+    }
+
+    pub(super) fn steer(&mut self, event: &Event) {
+        for direction in &mut self.directions {
+            direction.acknowledged |= event.change.directions().contains(&direction.id);
+        }
+        let text = event.note.clone().unwrap_or_default();
+        match &event.change {
+            Change::Steered => self.directions.push(Direction {
+                id: format!("steer-{}", self.directions.len() + 1),
+                timestamp: event.ts,
+                source: event.by.clone(),
+                text,
+                acknowledged: false,
+            }),
+            Change::Checkpointed(facts) => {
+                let commit =
+                    facts.commit.as_ref().map(|commit| format!("{commit:.12}")).unwrap_or_default();
+                self.checkpoint = Some(Checkpoint {
+                    id: format!("checkpoint-{commit}"),
+                    timestamp: event.ts,
+                    summary: text,
+                    files: facts.files,
+                    commit,
+                    verification: facts.tests,
+                });
+            }
+            _ => {}
+        }
+    }
+}

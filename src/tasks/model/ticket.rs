@@ -1,0 +1,259 @@
+//! A ticket.
+
+use chrono::{DateTime, TimeDelta, Utc};
+use serde::{Deserialize, Serialize};
+
+use super::names::vocabulary;
+use super::standing::Observed;
+use super::steering::Failing;
+use crate::tasks::{
+    Actor, Batch, Change, Checkpoint, Description, Direction, Event, EventKind, Landing, Objection,
+    Origin, Preset, Priority, Provenance, Refusal, Run, TicketId, Verification, Work,
+};
+
+/// The second request for changes blocks a ticket.
+pub(crate) const CYCLE_CAP: u32 = 2;
+pub(crate) const DEFAULT_LEASE_SECONDS: u32 = 4 * 3600;
+
+vocabulary! {
+    /// Where a ticket stands.
+    TicketStatus, "a status" {
+        /// Nobody has begun.
+        Todo = "todo" | "to_do",
+        /// Someone holds it.
+        InProgress = "in_progress",
+        /// It is verified, and awaits approval or merging.
+        Review = "review",
+        /// It is merged.
+        Qa = "qa",
+        /// It is verified, approved, merged and accepted.
+        Done = "done",
+        /// It cannot go on.
+        Blocked = "blocked",
+        /// It will not be done.
+        Cancelled = "cancelled" | "canceled",
+    }
+}
+
+impl TicketStatus {
+    /// Whether tickets that depend on this one may begin.
+    pub fn is_merged(self) -> bool {
+        matches!(self, Self::Qa | Self::Done)
+    }
+
+    /// Whether nothing more is to happen.
+    pub fn is_finished(self) -> bool {
+        matches!(self, Self::Done | Self::Cancelled)
+    }
+}
+
+/// The state of one piece of work: the sum of its events.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Ticket {
+    /// Its id.
+    pub id: TicketId,
+    /// What is to be done.
+    pub description: Description,
+    /// How urgent it is.
+    pub priority: Priority,
+    /// The tickets that must be merged first.
+    pub depends_on: Vec<TicketId>,
+    /// Where it stands.
+    pub status: TicketStatus,
+    /// Who should do it, or is doing it.
+    pub owner: Option<Actor>,
+    /// Who was asked to review it, or last did.
+    pub reviewer: Option<Actor>,
+    /// Whether a report that it is done awaits a verdict.
+    pub pending: bool,
+    /// The verdict on its present work.
+    pub verification: Option<Verification>,
+    /// Who approved its present work.
+    pub approvals: Vec<Actor>,
+    /// How often a review sent it back.
+    pub cycles: u32,
+    /// What its present work was sent back for: the latest of each kind, until that is made good.
+    pub setbacks: Vec<Setback>,
+    /// Whether it passed QA since it was merged.
+    pub qa_passed: bool,
+    /// What a non-worker has said that it may ship in spite of.
+    pub waivers: Vec<Objection>,
+    /// Where its work last entered the integration branch.
+    pub landing: Option<Landing>,
+    /// Why it is blocked, if that was said.
+    pub blocked_reason: Option<String>,
+    /// Whether its history was inferred from a hand-written board.
+    pub inferred: bool,
+    /// The batch that it belongs to.
+    pub batch: Option<TicketId>,
+    /// What it has besides, if it is itself a batch.
+    pub as_batch: Option<Batch>,
+    /// What its holder has been told to do differently, oldest first.
+    pub directions: Vec<Direction>,
+    /// Its latest unit of work.
+    pub checkpoint: Option<Checkpoint>,
+    /// The runner that made the latest claim, if one did.
+    pub run: Option<Run>,
+    /// Where it was imported from, if it was.
+    pub origin: Option<Origin>,
+    /// When it was added, if known.
+    pub created: Option<DateTime<Utc>>,
+    /// Events that another tool recorded against the rules.
+    pub violations: Vec<Violation>,
+    pub(crate) ledger: Vec<LedgerEntry>,
+    /// Everyone who held it or reported it done.
+    pub(crate) workers: Vec<Actor>,
+    /// Everyone who asked for its review. They count as workers, but not in judging the past, when
+    /// they did not.
+    pub(crate) submitters: Vec<Actor>,
+    /// Those who approved its present work under other criteria.
+    pub(crate) void_approvals: Vec<Actor>,
+    /// The last work that any verdict was of, which outlives that verdict.
+    pub(crate) last_work: Option<Work>,
+    /// Whether it was added under a preset that asks for a review.
+    pub(crate) was_added_gated: bool,
+    /// Whether that preset has roles, whose word is a verdict.
+    pub(crate) has_roster: bool,
+    /// Whether it was then closed under one that does not.
+    pub(crate) skipped_review: bool,
+    #[serde(skip)]
+    pub(crate) observed: Observed,
+    /// Those from whom another actor took it.
+    pub(crate) ousted: Vec<Actor>,
+    pub(crate) cycle_cap: u32,
+    /// Whether it was finished under a preset that asks for no review.
+    pub(crate) is_ungated: bool,
+    /// Whether it was finished in another tracker, where our gates did not apply.
+    pub(crate) is_finished_elsewhere: bool,
+    /// Until its tests are shown to pass.
+    pub(crate) failing: Option<Failing>,
+    pub(crate) before_blocking: TicketStatus,
+    pub(crate) lease_seconds: u32,
+    pub(crate) lease_renewed: Option<DateTime<Utc>>,
+}
+
+/// Why work was sent back.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Setback {
+    /// A rejection, a request for changes, or a failure of QA.
+    pub event: EventKind,
+    /// Who found it.
+    pub by: Option<Actor>,
+    /// The first 1,000 characters of what was said. The journal has the whole.
+    pub reason: String,
+}
+
+/// An event that the rules would have refused.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Violation {
+    /// The ticket that it names.
+    pub ticket: TicketId,
+    /// What it records.
+    pub event: EventKind,
+    /// Its line in the journal.
+    pub line: usize,
+    /// The rule that it breaks.
+    pub reason: Refusal,
+}
+
+/// A step of review, for the ledger of a rendered board.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct LedgerEntry {
+    pub ts: Option<DateTime<Utc>>,
+    pub kind: EventKind,
+    pub by: Option<Actor>,
+    pub to: Option<Actor>,
+}
+
+impl Ticket {
+    pub(crate) fn new(created: &Event, preset: Preset) -> Self {
+        let (is_batch, origin) = match &created.change {
+            Change::Created { is_batch, origin, .. } => (*is_batch, origin.as_deref().cloned()),
+            _ => (false, None),
+        };
+        let mut ticket = Self {
+            id: created.ticket.clone(),
+            description: Description::default(),
+            priority: Priority::default(),
+            depends_on: Vec::new(),
+            status: TicketStatus::Todo,
+            owner: None,
+            reviewer: None,
+            pending: false,
+            verification: None,
+            approvals: Vec::new(),
+            cycles: 0,
+            setbacks: Vec::new(),
+            qa_passed: false,
+            waivers: Vec::new(),
+            landing: None,
+            submitters: Vec::new(),
+            void_approvals: Vec::new(),
+            last_work: None,
+            was_added_gated: preset.reviews_tickets(),
+            has_roster: preset == Preset::AppTeam,
+            skipped_review: false,
+            observed: Observed::default(),
+            blocked_reason: None,
+            inferred: created.provenance == Provenance::Inferred,
+            batch: None,
+            as_batch: is_batch.then(Batch::default),
+            directions: Vec::new(),
+            checkpoint: None,
+            run: None,
+            failing: None,
+            origin,
+            created: created.ts,
+            violations: Vec::new(),
+            ledger: Vec::new(),
+            workers: Vec::new(),
+            ousted: Vec::new(),
+            cycle_cap: CYCLE_CAP,
+            is_ungated: false,
+            is_finished_elsewhere: false,
+            before_blocking: TicketStatus::Todo,
+            lease_seconds: DEFAULT_LEASE_SECONDS,
+            lease_renewed: None,
+        };
+        if let Some(fields) = created.change.fields() {
+            ticket.edit(fields);
+        }
+        ticket
+    }
+
+    /// The UUID that it had in its tracker, which still names it, and links articles to it.
+    pub fn alias(&self) -> Option<TicketId> {
+        self.origin.as_ref()?.alias()
+    }
+
+    /// Whether it got this far although its tests never ran.
+    pub fn is_static_only(&self) -> bool {
+        self.verification.as_ref().is_some_and(|verification| verification.unrun.is_some())
+    }
+
+    /// When its holder's claim lapses. A claim of unknown age already has, and a batch's never
+    /// does.
+    pub fn lease_ends(&self) -> Option<DateTime<Utc>> {
+        let length = TimeDelta::seconds(self.lease_seconds.into());
+        (self.status == TicketStatus::InProgress && self.as_batch.is_none()).then(|| {
+            self.lease_renewed
+                .and_then(|start| start.checked_add_signed(length))
+                .unwrap_or_default()
+        })
+    }
+
+    /// A worker may not judge the work. It is anyone who held the ticket, reported it done or asked
+    /// for its review, and any unnamed actor of the same account as one of those.
+    pub fn is_worker(&self, actor: &Actor) -> bool {
+        let mut workers = self.owner.iter().chain(&self.workers).chain(&self.submitters);
+        workers.any(|worker| actor.may_be(worker))
+    }
+
+    /// The narrower rule that every journal has kept, whichever version wrote it.
+    pub(crate) fn has_held(&self, actor: &Actor) -> bool {
+        self.owner.as_ref() == Some(actor) || self.workers.contains(actor)
+    }
+}

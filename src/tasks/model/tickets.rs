@@ -1,0 +1,348 @@
+//! Every ticket, as the journal leaves it.
+//!
+//! A command reads one or two tickets whole, and of the rest only how they stand. So each is
+//! kept as a small [`Row`] and, until it is asked for, encoded as the cache holds it.
+
+use std::borrow::Cow;
+use std::fmt;
+use std::ops::Range;
+use std::sync::{Arc, OnceLock};
+
+use chrono::{DateTime, Utc};
+use foldhash::{HashMap, HashMapExt};
+use memmap2::Mmap;
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::record::Record;
+use super::standing::Observed;
+use crate::git::CommitId;
+use crate::tasks::{
+    Change, Event, EventKind, Evidence, Iteration, Priority, Provenance, Settings, TaskError,
+    Ticket, TicketId, TicketStatus, Violation,
+};
+
+/// How a ticket stands.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Row {
+    pub id: TicketId,
+    pub status: TicketStatus,
+    pub priority: Priority,
+    pub depends_on: Box<[TicketId]>,
+    /// Seconds since the epoch.
+    pub lease_ends: Option<i64>,
+    /// Likewise. An imported ticket is as old as its tracker says, wherever it is in the journal.
+    pub created: Option<i64>,
+    pub is_batch: bool,
+    /// Whether a verdict has named its work, so that git has something to say of it.
+    pub has_work: bool,
+    pub has_violations: bool,
+}
+
+#[derive(Clone)]
+struct Slot {
+    row: Row,
+    encoded: Encoded,
+    ticket: OnceLock<Box<Ticket>>,
+}
+
+/// Where a ticket is until it is asked for.
+#[derive(Clone)]
+enum Encoded {
+    InCache(Range<u32>),
+    Owned(Box<[u8]>),
+}
+
+/// What is not about one ticket.
+#[derive(Clone, Default, Serialize, Deserialize)]
+struct Extras {
+    /// Events that name no ticket, or create one twice. They have no effect.
+    strays: Vec<Violation>,
+    /// The hash of each idempotency key and of the move that used it, and that move's ticket.
+    keys: Vec<([u8; 8], [u8; 8], TicketId)>,
+    /// The names that imported tickets had, with their places.
+    aliases: Vec<(TicketId, u32)>,
+    iteration: Option<Iteration>,
+    /// Whether the project's own tests have ever judged a ticket.
+    has_run_tests: bool,
+    lines: usize,
+}
+
+/// A task board at one moment.
+#[derive(Clone, Default)]
+pub struct Tickets {
+    /// Its preset and prefix.
+    pub settings: Settings,
+    slots: Vec<Slot>,
+    places: HashMap<TicketId, u32>,
+    extras: Extras,
+    cache: Option<Arc<Mmap>>,
+}
+
+impl fmt::Debug for Tickets {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_list().entries(self.iter()).finish()
+    }
+}
+
+impl Row {
+    fn of(ticket: &Ticket) -> Self {
+        Self {
+            id: ticket.id.clone(),
+            status: ticket.status,
+            priority: ticket.priority,
+            depends_on: ticket.depends_on.as_slice().into(),
+            lease_ends: ticket.lease_ends().as_ref().map(DateTime::<Utc>::timestamp),
+            created: ticket.created.as_ref().map(DateTime::<Utc>::timestamp),
+            is_batch: ticket.as_batch.is_some(),
+            has_work: ticket.last_work.is_some(),
+            has_violations: !ticket.violations.is_empty(),
+        }
+    }
+}
+
+impl Tickets {
+    /// The ticket with this id, or [alias](Ticket::alias).
+    pub fn get(&self, id: &TicketId) -> Option<&Ticket> {
+        Some(self.at(self.place(id)?))
+    }
+
+    /// Where the ticket with this id stands.
+    pub fn status(&self, id: &TicketId) -> Option<TicketStatus> {
+        Some(self.row(self.place(id)?).status)
+    }
+
+    /// Every ticket, oldest first.
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = &Ticket> {
+        (0..self.slots.len()).map(|place| self.at(place))
+    }
+
+    /// The iteration that is open, if one is.
+    pub fn iteration(&self) -> Option<&Iteration> {
+        self.extras.iteration.as_ref()
+    }
+
+    /// How many tickets have this status.
+    pub fn count(&self, status: TicketStatus) -> usize {
+        self.rows().filter(|row| row.status == status).count()
+    }
+
+    /// The events that were recorded against the rules and still matter, in order.
+    pub fn violations(&self) -> Vec<&Violation> {
+        let mut all: Vec<_> =
+            self.iter().flat_map(|ticket| &ticket.violations).chain(&self.extras.strays).collect();
+        all.sort_by_key(|violation| violation.line);
+        all
+    }
+
+    pub(crate) fn rows(&self) -> impl ExactSizeIterator<Item = &Row> + DoubleEndedIterator {
+        self.slots.iter().map(|slot| &slot.row)
+    }
+
+    /// Also those whose events name a ticket that was never added, or was lost.
+    pub(crate) fn mentioned_ids(&self) -> impl DoubleEndedIterator<Item = &TicketId> {
+        self.extras.strays.iter().map(|stray| &stray.ticket).chain(self.rows().map(|row| &row.id))
+    }
+
+    pub(crate) fn row(&self, place: usize) -> &Row {
+        &self.slots[place].row
+    }
+
+    pub(crate) fn place(&self, id: &TicketId) -> Option<usize> {
+        self.places.get(id).map(|&place| place as usize)
+    }
+
+    pub(crate) fn at(&self, place: usize) -> &Ticket {
+        let slot = &self.slots[place];
+        slot.ticket.get_or_init(|| Box::new(self.decoded(slot)))
+    }
+
+    /// Like [`Self::at`], for a pass over a large board: it does not keep what it decodes.
+    pub(crate) fn peek(&self, place: usize) -> Cow<'_, Ticket> {
+        let slot = &self.slots[place];
+        match slot.ticket.get() {
+            Some(ticket) => Cow::Borrowed(ticket),
+            None => Cow::Owned(self.decoded(slot)),
+        }
+    }
+
+    fn decoded(&self, slot: &Slot) -> Ticket {
+        postcard::from_bytes(self.encoded(slot)).expect("we encoded it, and a cache has a checksum")
+    }
+
+    fn encoded<'a>(&'a self, slot: &'a Slot) -> &'a [u8] {
+        match &slot.encoded {
+            Encoded::InCache(span) => self
+                .cache
+                .as_deref()
+                .map_or(&[], |cache| &cache[span.start as usize..span.end as usize]),
+            Encoded::Owned(bytes) => bytes,
+        }
+    }
+
+    /// An encoded ticket takes a tenth of the memory, which counts when thousands are added at once.
+    fn encode_newest(&mut self) {
+        let Some(slot) = self.slots.last_mut() else { return };
+        if let Some(Ok(bytes)) = slot.ticket.get().map(postcard::to_stdvec) {
+            slot.encoded = Encoded::Owned(bytes.as_slice().into());
+            slot.ticket.take();
+        }
+    }
+
+    /// Whether the journal alone shows that the project has a test command.
+    pub(crate) fn records_tests(&self) -> bool {
+        self.settings.has_tests || self.extras.has_run_tests
+    }
+
+    /// Whether any event was recorded against the rules. It decodes no ticket.
+    pub(crate) fn has_violations(&self) -> bool {
+        !self.extras.strays.is_empty() || self.rows().any(|row| row.has_violations)
+    }
+
+    /// The tickets whose work a verdict has named, with their places.
+    pub(crate) fn with_any_work(&self) -> impl Iterator<Item = (usize, &Ticket)> {
+        let places = self.rows().enumerate().filter(|(_, row)| row.has_work);
+        places.map(|(place, _)| (place, self.at(place)))
+    }
+
+    /// A ticket whose present verdict is of this commit.
+    pub(crate) fn with_work(&self, commit: &CommitId) -> Option<&Ticket> {
+        let mut tickets = self.with_any_work().map(|(_, ticket)| ticket);
+        tickets.find(|ticket| ticket.work().is_some_and(|work| work.commit == *commit))
+    }
+
+    /// Notes what the repository says of a ticket.
+    pub(crate) fn observe(&mut self, place: usize, observed: Observed) {
+        self.at(place);
+        if let Some(ticket) = self.slots[place].ticket.get_mut() {
+            ticket.observed = observed;
+        }
+    }
+
+    /// The number of records replayed.
+    pub(crate) fn lines(&self) -> usize {
+        self.extras.lines
+    }
+
+    /// If this event repeats one with the same idempotency key, the ticket of that one.
+    pub(crate) fn repeats(&self, event: &Event) -> Result<Option<&TicketId>, TaskError> {
+        let Some((key, purpose)) = key_hashes(event) else { return Ok(None) };
+        match self.extras.keys.iter().find(|(known, ..)| *known == key) {
+            Some((_, used_for, _)) if *used_for != purpose => Err(TaskError::KeyReused),
+            found => Ok(found.map(|(.., ticket)| ticket)),
+        }
+    }
+
+    /// The same id, unless it is an alias.
+    pub(crate) fn own_id<'a>(&'a self, id: &'a TicketId) -> &'a TicketId {
+        self.place(id).map_or(id, |place| &self.row(place).id)
+    }
+
+    /// The event, naming by its own id each ticket that it named by an alias.
+    pub(crate) fn with_own_ids(&self, event: &Event) -> Event {
+        let mut event = event.clone();
+        event.ticket = self.own_id(&event.ticket).clone();
+        if let Change::Created { fields, .. } | Change::Corrected(fields) = &mut event.change {
+            for id in fields.depends_on.iter_mut().flatten() {
+                *id = self.own_id(id).clone();
+            }
+        }
+        event
+    }
+
+    /// An illegal event is applied all the same, and remembered as a violation.
+    pub(crate) fn replay(&mut self, record: &Record) {
+        self.extras.lines += 1;
+        let event = match record {
+            Record::Init { settings, .. } => return self.settings.clone_from(settings),
+            Record::Iteration(event) => return event.apply(&mut self.extras.iteration),
+            Record::Event(event) => event,
+        };
+        self.extras
+            .keys
+            .extend(key_hashes(event).map(|(key, purpose)| (key, purpose, event.ticket.clone())));
+        self.extras.has_run_tests |=
+            event.change.basis().is_some_and(|basis| matches!(basis.evidence, Evidence::Ran(_)));
+        let violation = self.check_sequence(event).err().map(|reason| Violation {
+            ticket: event.ticket.clone(),
+            event: event.kind(),
+            line: self.extras.lines,
+            reason,
+        });
+        match (self.place(&event.ticket), event.kind()) {
+            (None, EventKind::Created) => {
+                self.encode_newest();
+                let ticket = Box::new(Ticket::new(event, self.settings.preset));
+                let place = self.slots.len() as u32;
+                self.places.insert(ticket.id.clone(), place);
+                if let Some(alias) = ticket.alias().filter(|alias| !self.places.contains_key(alias))
+                {
+                    self.places.insert(alias.clone(), place);
+                    self.extras.aliases.push((alias, place));
+                }
+                self.slots.push(Slot {
+                    row: Row::of(&ticket),
+                    encoded: Encoded::InCache(0..0),
+                    ticket: ticket.into(),
+                });
+            }
+            (None, _) | (_, EventKind::Created) => self.extras.strays.extend(violation),
+            (Some(place), _) => {
+                self.at(place);
+                let Slot { row, ticket, .. } = &mut self.slots[place];
+                if let Some(ticket) = ticket.get_mut() {
+                    ticket.apply(event, self.settings.preset);
+                    ticket
+                        .violations
+                        .extend(violation.filter(|_| event.provenance == Provenance::Cli));
+                    *row = Row::of(ticket);
+                }
+            }
+        }
+    }
+
+    pub(crate) fn encode(&self, out: Vec<u8>) -> postcard::Result<Vec<u8>> {
+        let mut out = postcard::to_extend(&(&self.settings, &self.extras, self.slots.len()), out)?;
+        for slot in &self.slots {
+            let fresh = slot.ticket.get().map(postcard::to_stdvec).transpose()?;
+            let bytes = fresh.as_deref().unwrap_or_else(|| self.encoded(slot));
+            out = postcard::to_extend(&(&slot.row, bytes.len()), out)?;
+            out.extend_from_slice(bytes);
+        }
+        Ok(out)
+    }
+
+    /// Reads what [`Self::encode`] wrote at `start`.
+    pub(crate) fn decode(cache: Mmap, start: usize) -> Option<Self> {
+        let bytes = &cache[..];
+        let ((settings, extras, len), mut rest): ((_, Extras, usize), _) =
+            postcard::take_from_bytes(bytes.get(start..)?).ok()?;
+        // With room for the few that are about to be added.
+        let (mut slots, mut places) =
+            (Vec::with_capacity(len + 128), HashMap::with_capacity(len + 128));
+        for place in 0..len as u32 {
+            let ((row, len), after): ((Row, u32), _) = postcard::take_from_bytes(rest).ok()?;
+            let at = u32::try_from(bytes.len() - after.len()).ok()?;
+            rest = after.get(len as usize..)?;
+            places.insert(row.id.clone(), place);
+            slots.push(Slot {
+                row,
+                encoded: Encoded::InCache(at..at + len),
+                ticket: OnceLock::new(),
+            });
+        }
+        places.extend(extras.aliases.iter().cloned());
+        Some(Self { settings, slots, places, extras, cache: Some(Arc::new(cache)) })
+    }
+}
+
+fn key_hashes(event: &Event) -> Option<([u8; 8], [u8; 8])> {
+    let hash = |text: &str| xxh3_64(text.as_bytes()).to_le_bytes();
+    // A retried `add` without an id would take another number, and is still the same request.
+    let subject = if event.kind() == EventKind::Created {
+        event.change.fields().and_then(|fields| fields.title.as_deref()).unwrap_or("")
+    } else {
+        event.ticket.as_str()
+    };
+    Some((hash(event.idempotency_key.as_ref()?), hash(&format!("{} {subject}", event.kind()))))
+}

@@ -1,0 +1,116 @@
+//! `.dev-board.toml`. It is untrusted: only a command that is asked to test runs anything that it
+//! names.
+
+use std::time::Duration;
+
+use serde::{Deserialize, Deserializer};
+
+use crate::git::BranchName;
+use crate::suite::Commands;
+use crate::tasks::TaskError;
+
+pub(crate) const FILE_NAME: &str = ".dev-board.toml";
+
+#[derive(Clone, Debug, Default, Deserialize, PartialEq)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Config {
+    pub prefix: Option<String>,
+    pub integration: Option<BranchName>,
+    pub setup: Option<String>,
+    pub test: Option<String>,
+    #[serde(default)]
+    pub trust_exit_code: bool,
+    #[serde(default, deserialize_with = "duration")]
+    pub timeout: Option<Duration>,
+    #[serde(default, deserialize_with = "duration")]
+    pub lease: Option<Duration>,
+}
+
+/// Reads `90`, `90s`, `30m` or `1h 30m`. A bare number is seconds.
+pub fn parse_duration(text: &str) -> Result<Duration, humantime::DurationError> {
+    text.trim().parse().map(Duration::from_secs).or_else(|_| humantime::parse_duration(text))
+}
+
+fn duration<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Duration>, D::Error> {
+    let text = match toml::Value::deserialize(deserializer)? {
+        toml::Value::String(text) => text,
+        other => other.as_integer().map(|seconds| seconds.to_string()).unwrap_or_default(),
+    };
+    parse_duration(&text)
+        .map(Some)
+        .map_err(|_| serde::de::Error::custom(r#"expected seconds, or a span such as "30m""#))
+}
+
+impl Config {
+    /// `source` says where the bytes came from.
+    pub fn parse(bytes: &[u8], source: &str) -> Result<Self, TaskError> {
+        let (text, ..) = encoding_rs::UTF_8.decode(bytes);
+        toml::from_str(&text).map_err(|error| {
+            let line = error.span().map_or(1, |span| text[..span.start].matches('\n').count() + 1);
+            TaskError::Config { file: source.to_owned(), line, cause: error.message().to_owned() }
+        })
+    }
+
+    /// How to run the tests, with `test` in place of the configured command if it is given.
+    pub fn commands(&self, test: Option<&str>) -> Option<Commands> {
+        Some(Commands {
+            setup: self.setup.clone(),
+            test: test.or(self.test.as_deref())?.to_owned(),
+            trust_exit_code: self.trust_exit_code,
+            timeout: self.timeout,
+        })
+    }
+
+    pub fn template(prefix: Option<&str>, test: Option<&str>) -> String {
+        let setting = |key: &str, value: Option<&str>, example: &str| match value {
+            Some(value) => format!("{key} = {}", toml::Value::from(value)),
+            None => format!("# {key} = \"{example}\""),
+        };
+        format!(
+            r#"# Settings for db-task. Commit this file: verification reads it from the integration branch.
+
+# New tickets are numbered PREFIX-1, PREFIX-2, and so on.
+{prefix}
+
+# The branch that work is merged into. By default, the repository's main branch.
+# integration = "main"
+
+# `db-task verify` runs these in a clean worktree. `setup` supplies what that lacks.
+# setup = "npm ci"
+{test}
+# timeout = "30m"
+
+# Believe exit code 0 even if no test runner reports a count.
+# trust_exit_code = true
+
+# How long a claim lasts after its holder's last move.
+# lease = "4h"
+"#,
+            prefix = setting("prefix", prefix, "APP"),
+            test = setting("test", test, "cargo test"),
+        )
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_template_reads_back_with_any_command() {
+        let command = "sh -c 'echo \"a\\b\"'\n# lease = 1";
+        let config =
+            Config::parse(Config::template(None, Some(command)).as_bytes(), "file").unwrap();
+        assert_eq!(config, Config { test: Some(command.to_owned()), ..Config::default() });
+    }
+
+    #[test]
+    fn a_mistake_is_named_by_line() {
+        let error = |text: &str| Config::parse(text.as_bytes(), "file").unwrap_err().to_string();
+        assert!(
+            error("\u{feff}lease = 90\r\ntset = 'x'")
+                .starts_with("file, line 2: unknown field `tset`")
+        );
+        assert!(error("lease = 'long'").ends_with(r#"a span such as "30m""#));
+    }
+}

@@ -1,0 +1,230 @@
+//! Finds where some work entered the integration branch, whether merged, squashed or rebased.
+
+use super::Repository;
+use crate::git::{Commit, CommitId, GitError};
+use crate::tasks::{Work, WorkDiff};
+
+/// How many commits are compared with the work in one run of git.
+const CHUNK: usize = 64;
+
+pub(crate) enum Search {
+    Absent,
+    /// This commit brought in something other than the work, or more.
+    Altered(CommitId),
+    /// It came in beneath later commits, of which this is the last.
+    Buried {
+        later: CommitId,
+        entry: Entry,
+    },
+    Found(Entry),
+}
+
+#[derive(Clone)]
+pub(crate) struct Entry {
+    /// The first commit that holds all of the work.
+    pub commit: CommitId,
+    /// The commit before any of it.
+    pub before: CommitId,
+    /// The tip of the integration branch that holds it.
+    pub tip: CommitId,
+    /// The second parent, if it is a merge.
+    pub merged: Option<CommitId>,
+    /// Whether it is a merge or a squash. After a fast-forward or a rebase, the commits that follow
+    /// may have come from the same branch.
+    pub is_whole_branch: bool,
+}
+
+impl Entry {
+    /// The commits on which a pass of the tests speaks for the work, the newest first.
+    pub fn testable(&self) -> impl Iterator<Item = &CommitId> {
+        let own = Some(&self.commit).filter(|commit| self.is_whole_branch && **commit != self.tip);
+        [&self.tip].into_iter().chain(own)
+    }
+
+    fn of_merge(merge: &Commit, tip: &CommitId) -> Self {
+        Self {
+            commit: merge.id.clone(),
+            before: merge.parents[0].clone(),
+            tip: tip.clone(),
+            merged: merge.parents.get(1).cloned(),
+            is_whole_branch: true,
+        }
+    }
+}
+
+impl Repository<'_> {
+    /// `named` is where its user says that a squash or rebase put it. Of the commits since the work
+    /// began, only the oldest `limit` are compared with it.
+    pub fn find(
+        &self,
+        work: &Work,
+        named: Option<&CommitId>,
+        limit: usize,
+    ) -> Result<Search, GitError> {
+        if let Some(tip) = self.tip_holding(&work.commit)? {
+            return self.find_merge(work, tip);
+        }
+        let diff = match &work.diff {
+            Some(diff) => Some(diff.clone()),
+            None => self.diff_now(work)?,
+        };
+        if let Some(diff) = &diff {
+            for tip in &self.tips {
+                if let Some(entry) = self.find_rewrite(diff, tip, named, limit)? {
+                    return Ok(Search::Found(entry));
+                }
+            }
+        }
+        if let Some(named) = named
+            && let Some(tip) = self.tip_holding(named)?
+        {
+            let entry = self.replay_onto(work, diff.map_or(0, |diff| diff.commits), named, tip)?;
+            return Ok(entry.map_or_else(|| Search::Altered(named.clone()), Search::Found));
+        }
+        // A shallow clone has all that came after the work's base, if it has that.
+        let has_base = match &work.diff {
+            Some(diff) => self.tip_holding(&diff.base)?.is_some(),
+            None => false,
+        };
+        if !has_base {
+            self.git.require_full_history()?;
+        }
+        Ok(Search::Absent)
+    }
+
+    /// What the work changes beyond the integration branch as it stands, if this clone has the work.
+    pub fn diff_now(&self, work: &Work) -> Result<Option<WorkDiff>, GitError> {
+        if self.tips.is_empty() || !self.git.has(&work.commit)? {
+            return Ok(None);
+        }
+        let base = self.git.fork_point(&work.commit, &self.tips)?;
+        base.map(|base| self.diff(base, &work.commit)).transpose()
+    }
+
+    /// For work whose own commits are on the branch.
+    fn find_merge(&self, work: &Work, tip: &CommitId) -> Result<Search, GitError> {
+        let range = format!("{}..{tip}", work.commit);
+        let later = self.git.commits(&["--ancestry-path", "--topo-order", &range])?;
+        let spine = self.git.commits(&["--first-parent", &range])?;
+        let first =
+            spine.iter().rev().find(|commit| later.iter().any(|other| other.id == commit.id));
+        let Some(first) = first.filter(|first| first.parents[0] != work.commit) else {
+            let before = match &work.diff {
+                Some(diff) => Some(diff.base.clone()),
+                None => self.git.resolve(&format!("{}~1", work.commit))?,
+            };
+            let before = before.unwrap_or_else(|| work.commit.clone());
+            let entry = Entry {
+                commit: work.commit.clone(),
+                before,
+                tip: tip.clone(),
+                merged: None,
+                is_whole_branch: false,
+            };
+            return Ok(Search::Found(entry));
+        };
+        // A pull can put the merge of the work itself on a side of the branch.
+        let Some(merge) =
+            later.iter().rev().find(|commit| commit.parents[1..].contains(&work.commit))
+        else {
+            let entry = Entry::of_merge(first, tip);
+            return Ok(Search::Buried {
+                later: entry.merged.clone().unwrap_or_else(|| first.id.clone()),
+                entry,
+            });
+        };
+        let entry = Entry::of_merge(merge, tip);
+        let is_faithful = merge.parents.len() > 2 || self.is_faithful_merge(work, &entry)?;
+        Ok(if is_faithful { Search::Found(entry) } else { Search::Altered(entry.commit) })
+    }
+
+    /// A merge may differ from git's own only in files that had conflicts, and may not settle one
+    /// by leaving the work out.
+    fn is_faithful_merge(&self, work: &Work, entry: &Entry) -> Result<bool, GitError> {
+        if let Some(diff) = &work.diff
+            && self.git.diff_ids(&[(&entry.before, &entry.commit)])?[0] == diff.id
+        {
+            return Ok(true);
+        }
+        let own = self.git.try_merge(&entry.before, &work.commit)?;
+        let differing = self.git.changed_paths(own.tree.as_str(), entry.commit.as_str())?;
+        let changed = self.git.changed_paths(entry.before.as_str(), entry.commit.as_str())?;
+        Ok(differing.iter().all(|path| own.conflicts.contains(path) && changed.contains(path)))
+    }
+
+    /// The newest squash, or run of rebased commits, that makes exactly this change.
+    fn find_rewrite(
+        &self,
+        diff: &WorkDiff,
+        tip: &CommitId,
+        named: Option<&CommitId>,
+        limit: usize,
+    ) -> Result<Option<Entry>, GitError> {
+        let spine = self.git.commits(&[
+            "--first-parent",
+            "--ignore-missing",
+            tip.as_str(),
+            &format!("^{}", diff.base),
+        ])?;
+        let spine = &spine[spine.len().saturating_sub(limit)..];
+        let mut lengths = vec![1, diff.commits.max(1) as usize];
+        lengths.dedup();
+        let mut candidates = Vec::new();
+        for (at, last) in
+            spine.iter().enumerate().filter(|(_, last)| named.is_none_or(|named| *named == last.id))
+        {
+            for &length in &lengths {
+                if let Some(before) =
+                    spine.get(at + length - 1).and_then(|first| first.parents.first())
+                {
+                    let is_whole_branch =
+                        length == 1 && (diff.commits > 1 || last.parents.len() > 1);
+                    let merged = last.parents.get(1).cloned();
+                    candidates.push(Entry {
+                        commit: last.id.clone(),
+                        before: before.clone(),
+                        tip: tip.clone(),
+                        merged,
+                        is_whole_branch,
+                    });
+                }
+            }
+        }
+        for chunk in candidates.chunks(CHUNK) {
+            let spans: Vec<_> = chunk.iter().map(|entry| (&entry.before, &entry.commit)).collect();
+            if let Some(at) = self.git.diff_ids(&spans)?.iter().position(|id| *id == diff.id) {
+                return Ok(Some(chunk[at].clone()));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Whether `named` is what git makes of the work on top of one of its forerunners. This also
+    /// knows a change whose diff came out differently there, as after a rename.
+    fn replay_onto(
+        &self,
+        work: &Work,
+        commits: u32,
+        named: &CommitId,
+        tip: &CommitId,
+    ) -> Result<Option<Entry>, GitError> {
+        if !self.git.has(&work.commit)? {
+            return Ok(None);
+        }
+        let tree = self.git.tree(named)?;
+        let most = format!("--max-count={}", commits.clamp(1, 200));
+        for step in self.git.commits(&["--first-parent", &most, named.as_str()])? {
+            let Some(before) = step.parents.into_iter().next() else { break };
+            if self.git.try_merge(&before, &work.commit)?.tree == tree {
+                return Ok(Some(Entry {
+                    commit: named.clone(),
+                    before,
+                    tip: tip.clone(),
+                    merged: None,
+                    is_whole_branch: false,
+                }));
+            }
+        }
+        Ok(None)
+    }
+}

@@ -1,0 +1,135 @@
+//! Which work a name means, and whether its branch has moved on since.
+
+use std::path::Path;
+
+use super::Repository;
+use crate::git::{BranchName, CommitId, GitError};
+use crate::tasks::{Work, WorkDiff};
+
+impl Repository<'_> {
+    /// The commit that a branch, tag or hash means, with its branch however it was named. A branch
+    /// wins over a tag, and one that is behind origin's gives way to that.
+    pub fn work_named(&self, name: &str) -> Result<Option<Work>, GitError> {
+        let work = |commit, branch: Option<BranchName>| Work {
+            // Other commits on the integration branch are no part of the work.
+            branch: branch.filter(|branch| *branch != self.integration),
+            ..Work::at(commit)
+        };
+        if let Ok(branch) = name.parse() {
+            let mut tips = self.leading(&branch)?.into_iter();
+            if let Some(commit) = tips.next() {
+                return Ok(Some(Work { diverged_tip: tips.next(), ..work(commit, Some(branch)) }));
+            }
+        }
+        let Some(commit) = self.git.resolve(name)? else { return Ok(None) };
+        let branch = self.branch_of(&commit)?;
+        Ok(Some(work(commit, branch)))
+    }
+
+    /// The branch that ends in a commit, the checkout's own if several do. Failing that, one that
+    /// goes on from it.
+    fn branch_of(&self, commit: &CommitId) -> Result<Option<BranchName>, GitError> {
+        let current = self.git.current_branch()?;
+        let mut holders = Vec::new();
+        for name in self.git.branches_holding(commit)? {
+            let is_tip = self.tips_of(&name).iter().any(|tip| tip == commit);
+            if name != self.integration && (is_tip || self.tip_holding(commit)?.is_none()) {
+                holders.push(((is_tip, Some(&name) == current.as_ref()), name));
+            }
+        }
+        Ok(holders.into_iter().max_by_key(|(rank, _)| *rank).map(|(_, name)| name))
+    }
+
+    /// What `commit` changes beyond `base`.
+    pub fn diff(&self, base: CommitId, commit: &CommitId) -> Result<WorkDiff, GitError> {
+        let commits = self.git.commits(&["--no-merges", &format!("{base}..{commit}")])?.len();
+        let id = self.git.diff_ids(&[(&base, commit)])?.remove(0);
+        Ok(WorkDiff { base, id, commits: commits.try_into().unwrap_or(u32::MAX) })
+    }
+
+    /// A tip of the work's branch, here or on origin, that has taken its place.
+    pub fn later_commit(&self, work: &Work) -> Result<Option<CommitId>, GitError> {
+        let Some(branch) = &work.branch else { return Ok(None) };
+        let tips = self.tips_of(branch);
+        let is_a_tip = tips.iter().any(|tip| *tip == work.commit);
+        let mut others: Vec<_> = tips
+            .iter()
+            .filter(|tip| **tip != work.commit && Some(*tip) != work.diverged_tip.as_ref())
+            .collect();
+        others.dedup();
+        // A clone without the work cannot tell a branch that is behind from one that was rewritten.
+        // Its merge is held against the work's diff all the same.
+        if others.is_empty() || !self.git.has(&work.commit)? {
+            return Ok(None);
+        }
+        for tip in others {
+            let is_later = if self.git.descends(tip, &work.commit)? {
+                true
+            } else if self.git.descends(&work.commit, tip)? {
+                // A copy may be behind. The branch itself has been reset.
+                !is_a_tip && tips.local.as_ref() == Some(tip)
+            } else {
+                // A copy from before a rebase is older than the work, and an amendment is not.
+                !is_a_tip || self.git.commit_time(tip)? >= self.git.commit_time(&work.commit)?
+            };
+            if is_later {
+                return Ok(Some(tip.clone()));
+            }
+        }
+        Ok(None)
+    }
+}
+
+/// Whether a change to this file alone is taken to need no tests.
+pub(crate) fn is_document(path: &str) -> bool {
+    const KINDS: [&str; 11] =
+        ["adoc", "gif", "jpeg", "jpg", "markdown", "md", "pdf", "png", "rst", "svg", "webp"];
+    const NAMES: [&str; 9] = [
+        "authors",
+        "changelog",
+        "changes",
+        "contributing",
+        "copying",
+        "licence",
+        "license",
+        "notice",
+        "readme",
+    ];
+    let path = path.to_lowercase();
+    let file = Path::new(&path);
+    let is_in_docs = file.starts_with("docs") || file.starts_with("doc");
+    let stem = file.file_stem().and_then(|stem| stem.to_str()).unwrap_or("");
+    match file.extension().and_then(|extension| extension.to_str()) {
+        None => NAMES.contains(&stem),
+        // `requirements.txt` and `CMakeLists.txt` are code.
+        Some("txt") => {
+            NAMES.contains(&stem)
+                || is_in_docs && !stem.starts_with("requirements") && stem != "cmakelists"
+        }
+        Some(kind) => KINDS.contains(&kind),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_prose_and_pictures_are_documents() {
+        for path in
+            ["README.md", "LICENSE", "NOTICE.txt", "docs/a/b.rst", "docs/notes.txt", "art/Logo.PNG"]
+        {
+            assert!(is_document(path), "{path}");
+        }
+        for path in [
+            "calc.py",
+            "docs/conf.py",
+            "requirements.txt",
+            "docs/requirements.txt",
+            "Makefile",
+            "readme.py",
+        ] {
+            assert!(!is_document(path), "{path}");
+        }
+    }
+}

@@ -1,0 +1,60 @@
+//! What a new event may say, apart from who says it and when.
+
+use super::require;
+use crate::tasks::{Change, Event, EventKind, Fields, Refusal, Ticket, TicketStatus, Tickets};
+
+impl Tickets {
+    pub(super) fn check_content(&self, event: &Event) -> Result<(), Refusal> {
+        let has_note = event.note.as_ref().is_some_and(|note| !note.trim().is_empty());
+        let owner = match &event.change {
+            Change::Waived(_) => return require(has_note, || Refusal::NoReason),
+            Change::Steered | Change::Checkpointed(_) => {
+                return require(has_note, || Refusal::Lacks("some text".to_owned()));
+            }
+            Change::Created { fields, .. } | Change::Corrected(fields) => {
+                self.check_fields(event, fields)?;
+                fields.owner.as_ref()
+            }
+            Change::Assigned { to } => Some(to.as_ref().ok_or(Refusal::NoOwner)?),
+            Change::Claimed { .. } => event.by.as_ref(),
+            _ => None,
+        };
+        match owner.zip(self.settings.preset.roster()) {
+            Some((owner, roster)) => {
+                require(roster.contains(&owner.as_str()), || Refusal::NotOnRoster(owner.clone()))
+            }
+            None => Ok(()),
+        }
+    }
+
+    fn check_fields(&self, event: &Event, fields: &Fields) -> Result<(), Refusal> {
+        let has_title = match &fields.title {
+            Some(title) => !title.trim().is_empty(),
+            None => event.kind() != EventKind::Created,
+        };
+        require(has_title, || Refusal::NoTitle)?;
+        if let Some(ticket) = self.get(&event.ticket) {
+            let changes_criteria = ticket.description.has_other_criteria(fields);
+            require(!(changes_criteria && was_approved_and_merged(ticket)), || {
+                Refusal::CriteriaFixed
+            })?;
+        }
+        let Some(dependencies) = &fields.depends_on else { return Ok(()) };
+        for dependency in dependencies {
+            require(*dependency != event.ticket, || Refusal::SelfDependency)?;
+            require(self.status(dependency).is_some(), || {
+                Refusal::MissingDependency(dependency.clone())
+            })?;
+        }
+        match self.first_leading_to(dependencies, &event.ticket) {
+            Some(dependency) => Err(Refusal::CyclicDependency(dependency.clone())),
+            None => Ok(()),
+        }
+    }
+}
+
+fn was_approved_and_merged(ticket: &Ticket) -> bool {
+    let is_blocked = ticket.status == TicketStatus::Blocked;
+    let status = if is_blocked { ticket.before_blocking } else { ticket.status };
+    status.is_merged() && !ticket.approvals.is_empty()
+}

@@ -1,0 +1,87 @@
+//! A ticket is merged, and closed, only while exactly its approved work is on the integration
+//! branch and has passed the tests there.
+
+use super::actors::check_independent;
+use super::evidence::check_current;
+use super::{Arrival, Facts, MergedTests, require};
+use crate::tasks::model::standing::Presence;
+use crate::tasks::{Basis, Change, Event, Evidence, Landing, Objection, Preset, Refusal, Ticket};
+
+pub(super) fn merge(
+    preset: Preset,
+    ticket: &Ticket,
+    mut event: Event,
+    facts: &Facts,
+) -> Result<Vec<Event>, Refusal> {
+    if preset.reviews_tickets() {
+        require(!ticket.approvals.is_empty(), || Refusal::StaleApproval)?;
+        let is_independent = |by| check_independent(preset, ticket, by).is_ok();
+        require(ticket.approvals.iter().any(is_independent), || Refusal::NoApproval)?;
+    }
+    let needs_tests = facts.has_tests && preset == Preset::Default;
+    let Some(work) = ticket.work() else {
+        require(!needs_tests, || Refusal::NoWork)?;
+        return Ok(vec![event]);
+    };
+    check_current(ticket, facts)?;
+    let branch = facts.integration.clone();
+    let (landing, tests) = match facts.arrival.clone() {
+        None => return Err(Refusal::NotIntegrated { commit: work.commit.clone(), branch }),
+        Some(Arrival::Altered(commit)) => return Err(Refusal::NotTheWork(commit)),
+        Some(Arrival::Buried(later)) => {
+            return Err(Refusal::StaleVerdict { verified: work.commit.clone(), later });
+        }
+        Some(Arrival::Reverted) => return Err(Refusal::WorkGone(branch)),
+        Some(Arrival::Landed { landing, tests }) => (landing, tests),
+    };
+    let is_docs_only =
+        ticket.verification.as_ref().is_some_and(|verdict| verdict.evidence == Evidence::DocsOnly);
+    let mut unrun = None;
+    let (tested, run) = match tests {
+        _ if !needs_tests || ticket.is_static_only() => (None, None),
+        MergedTests::SameFiles(commit) => (Some(commit), None),
+        MergedTests::Passed(run) => (Some(run.commit.clone()), Some(Box::new(run))),
+        MergedTests::NotRun => return Err(Refusal::MergeUntested),
+        MergedTests::Failed(reason) => return Err(Refusal::MergeFails { branch, reason }),
+        MergedTests::CouldNotRun(_) if is_docs_only => (None, None),
+        MergedTests::CouldNotRun(reason) => {
+            let basis = Basis { work: None, evidence: Evidence::CouldNotRun { command: None } };
+            let note = format!("the tests on {branch}: {reason}");
+            unrun = Some(event.followed_by(
+                &ticket.id,
+                Change::VerifiedStatic(basis.into()),
+                Some(note),
+            ));
+            (None, None)
+        }
+    };
+    event.change = Change::Merged { landing: Some(Box::new(Landing { tested, ..landing })), run };
+    Ok([event].into_iter().chain(unrun).collect())
+}
+
+pub(super) fn close(
+    preset: Preset,
+    ticket: &Ticket,
+    mut event: Event,
+    facts: &Facts,
+) -> Result<Event, Refusal> {
+    let branch = || facts.integration.clone();
+    if ticket.status.is_merged() {
+        let is_waived = |objection| ticket.waivers.contains(&objection);
+        require(facts.presence != Some(Presence::Gone) || is_waived(Objection::WorkGone), || {
+            Refusal::WorkGone(branch())
+        })?;
+        require(facts.presence != Some(Presence::Untested), || Refusal::Untested(branch()))?;
+    }
+    if facts.has_tests && preset == Preset::Default {
+        let evidence = ticket.verification.as_ref().map(|verdict| &verdict.evidence);
+        require(matches!(evidence, Some(Evidence::Ran(_) | Evidence::DocsOnly)), || {
+            Refusal::Untested(branch())
+        })?;
+    }
+    if let Change::Closed { skips_review, .. } = &mut event.change {
+        *skips_review =
+            ticket.was_added_gated && !preset.reviews_tickets() && ticket.approvals.is_empty();
+    }
+    Ok(event)
+}

@@ -1,0 +1,65 @@
+//! Who may write during an iteration, and when one may be opened or closed.
+
+use chrono::{DateTime, Utc};
+use serde::{Deserialize, Serialize};
+
+use crate::tasks::model::iteration::{IterationEvent, Step};
+use crate::tasks::{Actor, Iteration, Preset, Stage, TicketId, Tickets};
+
+/// Why the state of the iteration forbids something.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, thiserror::Error)]
+#[expect(missing_docs, reason = "each message says it")]
+#[non_exhaustive]
+pub enum IterationRefusal {
+    #[error("iterations need the preset `batches`")]
+    OtherPreset,
+    #[error("no iteration is open")]
+    NoneOpen,
+    #[error("an iteration is open already, and there can be only one")]
+    AlreadyOpen,
+    #[error("{writer} holds the writer's lease until {}", .until.format("%F %R UTC"))]
+    Leased { writer: Actor, until: DateTime<Utc> },
+    #[error("the writer's lease has lapsed")]
+    Lapsed,
+    #[error("batch {0} is at the stage {1}")]
+    Unsettled(TicketId, Stage),
+}
+
+impl Iteration {
+    /// Whether this actor may write now. With `None`, whether someone may.
+    pub(crate) fn check_lease(
+        &self,
+        by: Option<&Actor>,
+        now: Option<DateTime<Utc>>,
+    ) -> Result<(), IterationRefusal> {
+        match self.writer.clone().filter(|writer| by.is_some_and(|by| by != writer)) {
+            _ if Some(self.lease_ends) <= now => Err(IterationRefusal::Lapsed),
+            Some(writer) => Err(IterationRefusal::Leased { writer, until: self.lease_ends }),
+            None => Ok(()),
+        }
+    }
+}
+
+impl Tickets {
+    pub(crate) fn check_step(&self, event: &IterationEvent) -> Result<(), IterationRefusal> {
+        let open = match (self.settings.preset, self.iteration(), event.step) {
+            (Preset::Batches, None, Step::Opened) => return Ok(()),
+            (Preset::Batches, None, _) => return Err(IterationRefusal::NoneOpen),
+            (Preset::Batches, Some(_), Step::Opened) => return Err(IterationRefusal::AlreadyOpen),
+            (Preset::Batches, Some(open), _) => open,
+            _ => return Err(IterationRefusal::OtherPreset),
+        };
+        // A lapsed lease is anyone's to take.
+        if let Err(refusal @ IterationRefusal::Leased { .. }) =
+            open.check_lease(event.by.as_ref(), event.ts)
+        {
+            return Err(refusal);
+        }
+        let unsettled = self.batches().find(|(_, stage)| {
+            event.step == Step::Closed && matches!(stage, Stage::Doing | Stage::Handover)
+        });
+        unsettled.map_or(Ok(()), |(batch, stage)| {
+            Err(IterationRefusal::Unsettled(batch.id.clone(), stage))
+        })
+    }
+}

@@ -1,0 +1,140 @@
+//! Every gate of the task board. No git, disk or clock: what only the repository knows comes in as
+//! [`Facts`].
+
+mod actors;
+mod batches;
+mod content;
+mod evidence;
+mod facts;
+mod integration;
+mod iteration;
+mod refusal;
+mod release;
+mod sequence;
+mod steering;
+
+use chrono::{DateTime, Utc};
+
+pub(crate) use batches::rework;
+pub(crate) use facts::{Arrival, Facts, MergedTests};
+pub use iteration::IterationRefusal;
+pub use refusal::Refusal;
+
+use crate::tasks::{
+    Actor, Change, Event, EventKind, Preset, Provenance, Ticket, TicketId, TicketStatus, Tickets,
+};
+
+fn require(holds: bool, otherwise: impl FnOnce() -> Refusal) -> Result<(), Refusal> {
+    if holds { Ok(()) } else { Err(otherwise()) }
+}
+
+impl Tickets {
+    /// The events to record for a request: itself, completed from the facts, and any that follow
+    /// from it.
+    pub(crate) fn decide(&self, event: Event, facts: &Facts) -> Result<Vec<Event>, Refusal> {
+        self.check_sequence(&event)?;
+        self.check_content(&event)?;
+        self.check_batches(&event)?;
+        let Some(ticket) = self.get(&event.ticket) else { return Ok(vec![event]) };
+        let preset = self.settings.preset;
+        actors::check(preset, ticket, &event)?;
+        steering::check(ticket, &event)?;
+        let consequences = self.consequences(ticket, &event);
+        let mut events = match event.kind() {
+            EventKind::Claimed => match &facts.anomaly {
+                Some(anomaly) => return Err(Refusal::Anomaly(anomaly.clone())),
+                None => vec![event],
+            },
+            EventKind::Verified | EventKind::VerifiedStatic => {
+                vec![evidence::weigh(preset, ticket, event, facts)?]
+            }
+            EventKind::ReviewRequested | EventKind::Approved => {
+                vec![evidence::bind(ticket, event, facts)?]
+            }
+            EventKind::Changes => with_cycle_cap(ticket, event),
+            EventKind::Merged => {
+                // One may have been added, or reopened, since the claim.
+                self.check_dependencies_met(ticket)?;
+                integration::merge(preset, ticket, event, facts)?
+            }
+            EventKind::Closed => vec![integration::close(preset, ticket, event, facts)?],
+            EventKind::Waived => vec![release::waive(ticket, event, facts)?],
+            _ => vec![event],
+        };
+        events.extend(consequences);
+        Ok(events)
+    }
+
+    /// The same for the outcome of `verify`. Asking for a verdict implies a report that the work is
+    /// done, also after a failed checkpoint.
+    pub(crate) fn decide_verdict(
+        &self,
+        verdict: Event,
+        facts: &Facts,
+    ) -> Result<Vec<Event>, Refusal> {
+        let is_unreported = |ticket: &&Ticket| {
+            ticket.status == TicketStatus::InProgress
+                && !ticket.pending
+                && ticket.verification.is_none()
+        };
+        let Some(ticket) = self.get(&verdict.ticket).filter(is_unreported) else {
+            return self.decide(verdict, facts);
+        };
+        let mut report = verdict.followed_by(&ticket.id, Change::DoneReported, None);
+        // Another actor does not become a worker by asking.
+        report.by.take_if(|by| !ticket.has_held(by));
+        self.check_sequence(&report)?;
+        self.check_batches(&report)?;
+        actors::check(self.settings.preset, ticket, &report)?;
+        let mut reported = self.clone();
+        reported.replay(&report.clone().into());
+        Ok([vec![report], reported.decide(verdict, facts)?].concat())
+    }
+
+    /// A preset may not lift gates from work that is under way.
+    pub(crate) fn may_change_preset(&self, new: Preset) -> bool {
+        let old = self.settings.preset;
+        let lifts_gates = new != old
+            && (!new.reviews_tickets() || matches!(old, Preset::AppTeam | Preset::Batches));
+        !lifts_gates
+            || self.iter().all(|ticket| ticket.status.is_finished() || ticket.workers.is_empty())
+    }
+
+    /// The moves that would succeed now, given a reason where they need one, for this actor or,
+    /// with `None`, for someone.
+    pub(crate) fn legal_moves(
+        &self,
+        id: &TicketId,
+        by: Option<&Actor>,
+        now: DateTime<Utc>,
+        facts: &Facts,
+    ) -> Vec<EventKind> {
+        let would_succeed = |&kind: &EventKind| {
+            let event = Event {
+                ts: Some(now),
+                by: by.cloned(),
+                note: Some("a reason".to_owned()),
+                ..Event::new(id, Change::plain(kind), Provenance::Cli)
+            };
+            match self.decide(event, facts) {
+                Ok(events) => events[0].kind() == kind,
+                Err(refusal) => matches!(refusal, Refusal::Lacks(_) | Refusal::MergeUntested),
+            }
+        };
+        EventKind::ALL.iter().copied().filter(|kind| kind.is_move()).filter(would_succeed).collect()
+    }
+}
+
+/// The request for changes that reaches the cap also blocks the ticket.
+fn with_cycle_cap(ticket: &Ticket, changes: Event) -> Vec<Event> {
+    let rounds = ticket.cycles + 1;
+    if rounds < ticket.cycle_cap {
+        return vec![changes];
+    }
+    let reason = format!("review sent it back {rounds} times");
+    let block = changes.followed_by(&ticket.id, Change::Blocked, Some(reason));
+    vec![changes, block]
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,141 @@
+//! Why an event may not be recorded.
+
+use chrono::{DateTime, Utc};
+use serde::{Deserialize, Serialize};
+
+use crate::git::CommitId;
+use crate::tasks::{Actor, IterationRefusal, Stage, TicketId, TicketStatus};
+
+/// Why an event may not be recorded.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, thiserror::Error)]
+#[expect(missing_docs, reason = "each message says it")]
+#[non_exhaustive]
+pub enum Refusal {
+    #[error("there is no such ticket")]
+    UnknownTicket,
+    #[error("that id is taken")]
+    DuplicateId,
+    #[error("a ticket needs a title")]
+    NoTitle,
+    #[error("it is {0}")]
+    WrongStatus(TicketStatus),
+    #[error("{holder} holds it until {}", .until.format("%F %R UTC"))]
+    Held { holder: Actor, until: DateTime<Utc> },
+    #[error("{0} no longer holds it: another actor has taken it over")]
+    Ousted(Actor),
+    #[error("it depends on {0}, which is {1} and not yet merged")]
+    Waiting(TicketId, TicketStatus),
+    #[error("it depends on {0}, which does not exist")]
+    MissingDependency(TicketId),
+    #[error("a ticket cannot depend on itself")]
+    SelfDependency,
+    #[error("{0} already depends on it, so that would be a cycle")]
+    CyclicDependency(TicketId),
+    #[error("a report that it is done already awaits a verdict")]
+    AlreadyReported,
+    #[error("nobody has reported it done")]
+    NotReported,
+    #[error("its work is not verified")]
+    Unverified,
+    #[error("{0} worked on it, so another actor must do this")]
+    SelfReview(Actor),
+    #[error("no non-worker has approved its present work")]
+    NoApproval,
+    #[error("it has not passed QA")]
+    NoQa,
+    #[error("it has already passed QA")]
+    AlreadyPassed,
+    #[error("it is static only: its tests never ran")]
+    StaticOnly,
+    #[error("nothing that can be waived stops it from shipping")]
+    NothingToWaive,
+    #[error("a waiver needs a reason")]
+    NoReason,
+    #[error("no new owner is named")]
+    NoOwner,
+    #[error("only these roles may: {0}")]
+    Role(String),
+    #[error("{0} is not on the roster")]
+    NotOnRoster(Actor),
+    #[error(
+        "its branch has gained commit {later:.10} since {verified:.10} was verified, which voids the verdict"
+    )]
+    StaleVerdict { verified: CommitId, later: CommitId },
+    #[error("the verified work is commit {verified:.10}, and not {named:.10}")]
+    OtherCommit { verified: CommitId, named: CommitId },
+    #[error("its criteria changed after it was approved, which voids the approval")]
+    StaleApproval,
+    #[error("its work is merged, so its criteria can no longer change")]
+    CriteriaFixed,
+    #[error("its verdict names no commit, so there is no work to look for")]
+    NoWork,
+    #[error(
+        "the work of commit {commit:.10} is not on {branch}, whether merged, squashed or rebased"
+    )]
+    NotIntegrated { commit: CommitId, branch: String },
+    #[error("commit {0:.10} is not the verified work, merged, squashed or rebased")]
+    NotTheWork(CommitId),
+    #[error("its work was reverted or dropped from {0}")]
+    WorkGone(String),
+    #[error("the project's tests have not passed on {0} with its work")]
+    Untested(String),
+    #[error("the merged files differ from those that were tested, so the tests must run again")]
+    MergeUntested,
+    #[error("the tests fail on {branch} with its work: {reason}")]
+    MergeFails { branch: String, reason: String },
+    #[error("the project's tests have already passed on this work")]
+    AlreadyVerified,
+    #[error("it was not merged by this board, so there is nothing to verify again")]
+    NotOurs,
+    #[error("its holder has not read {}", .0.join("; "))]
+    UnreadDirections(Vec<String>),
+    #[error("the board has an anomaly: {0}")]
+    Anomaly(String),
+    #[error("its last verification failed")]
+    Failing,
+    #[error("only {0}, who holds it, may")]
+    NotHolder(Actor),
+    #[error("its holder has not acknowledged {}", .0.join(", "))]
+    Unacknowledged(Vec<String>),
+    #[error("it has no direction {0}")]
+    UnknownDirection(String),
+    #[error("that needs {0}")]
+    Lacks(String),
+    #[error("{0}")]
+    Iteration(IterationRefusal),
+    #[error("batches need the preset `batches`")]
+    NoBatches,
+    #[error("{0} is not a batch")]
+    NoBatch(TicketId),
+    #[error("that is not done to a batch")]
+    NotForBatches,
+    #[error("it belongs to no batch")]
+    Unbatched,
+    #[error("batch {0} is at the stage {1}")]
+    WrongStage(TicketId, Stage),
+    #[error("{0} is the active batch, and there can be only one")]
+    OtherBatchActive(TicketId),
+    #[error("{0} is being worked on, and only one task can be")]
+    OtherTaskWorking(TicketId),
+    #[error("it has no estimate")]
+    NoEstimate,
+    #[error("the roadmap is at its limit of {0}")]
+    RoadmapFull(u32),
+    #[error("it has no task that is not cancelled")]
+    NoTasks,
+    #[error("its task {0} is {1}")]
+    TaskUnfinished(TicketId, TicketStatus),
+}
+
+impl Refusal {
+    /// Whether another actor could make the same move.
+    pub(crate) fn is_about_actor(&self) -> bool {
+        matches!(
+            self,
+            Self::SelfReview(_)
+                | Self::Role(_)
+                | Self::Ousted(_)
+                | Self::Iteration(IterationRefusal::Leased { .. })
+        )
+    }
+}

@@ -53,6 +53,8 @@ impl Sandbox {
             .env("TMPDIR", &self.home);
         command.env("PATH", format!("{}:{}", ours.display(), std::env::var("PATH").unwrap()));
         command.envs([("TZ", "UTC"), ("LANG", "C.UTF-8"), ("DEV_BOARD_AUTHOR", "tester")]);
+        // Gates fetch from origin, and no test may reach another machine.
+        command.envs([("GIT_ALLOW_PROTOCOL", "file:ssh"), ("GIT_SSH", "false")]);
         command
     }
 

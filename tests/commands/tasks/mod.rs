@@ -25,12 +25,16 @@ reach() {
         [ "${rest#*:}" != $1 ] || break
     done
 }
-[ -d app ] || { git init -q -b main app; (cd app; git remote add origin git@example.org:app; commit README start); }
+[ -d app ] || (
+    git init -q --bare -b main origin.git; git init -q -b main app; cd app; commit README start
+    git remote add origin git@example.org:app
+    git config ssh.variant simple; git config core.sshCommand 'here() { ${2%% *} ~/origin.git; }; here'
+)
 cd app
 "#;
 
 impl Sandbox {
-    /// Runs a script in a repository, which is made on first use.
+    /// Runs a script in a repository, which is made on first use. Its origin is `~/origin.git`.
     pub fn in_repository(&self, script: &str) -> Run {
         self.sh(&format!("{PRELUDE}{script}"))
     }

@@ -2,6 +2,7 @@
 
 pub mod admin;
 pub mod post;
+mod receipt;
 pub mod search;
 mod secrets;
 pub mod task;
@@ -14,6 +15,7 @@ use clap::Parser;
 
 use crate::front::failure::Failure;
 use crate::front::terminal::{self, Output};
+use receipt::Receipt;
 
 /// The end of a command's help.
 macro_rules! examples {
@@ -23,8 +25,21 @@ macro_rules! examples {
 }
 use examples;
 
+/// A command's arguments.
+trait Invocation: Parser {
+    /// Whether it is run for what it prints, and so fails if that is lost. Any other command gives
+    /// a verdict or makes a change, and keeps its exit code whatever happens to its output.
+    fn is_report(&self) -> bool {
+        true
+    }
+}
+
+impl Invocation for search::Args {}
+/// It reports a delivery through an output of its own.
+impl Invocation for post::Args {}
+
 /// Parses the arguments, runs the command, and reports its failure.
-fn run<Args: Parser>(
+fn run<Args: Invocation>(
     arguments: impl IntoIterator<Item = OsString>,
     usage_code: u8,
     command: fn(&Args, &mut Output) -> Result<ExitCode, Failure>,
@@ -38,10 +53,14 @@ fn run<Args: Parser>(
             return if error.use_stderr() { usage_code.into() } else { ExitCode::SUCCESS };
         }
     };
-    let mut out = terminal::output();
-    let outcome = command(&args, &mut out).and_then(|code| Ok(out.flush().map(|()| code)?));
-    outcome.unwrap_or_else(|failure| {
-        let _ = out.flush();
-        failure.report(usage_code)
-    })
+    let mut out: Box<Output> =
+        if args.is_report() { Box::new(terminal::output()) } else { Box::new(Receipt::default()) };
+    let outcome = command(&args, &mut out);
+    match (outcome, out.flush()) {
+        (Ok(code), Err(error)) if code == ExitCode::SUCCESS => {
+            Failure::from(error).report(usage_code)
+        }
+        (Ok(code), _) => code,
+        (Err(failure), _) => failure.report(usage_code),
+    }
 }

@@ -51,6 +51,11 @@ pub fn tell(label: &str, message: impl Display) {
     let _ = io::stderr().write_all(format!("{label}: {}\n", Inert(message)).as_bytes());
 }
 
+/// Asks a question on standard error, and leaves the line open for the answer.
+pub fn prompt(question: &str) {
+    let _ = io::stderr().write_all(question.as_bytes());
+}
+
 /// Passes whole lines on to a terminal, with nothing active in them but our own styles.
 struct Screen<W: Write> {
     out: W,

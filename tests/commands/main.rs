@@ -22,4 +22,5 @@ mod survival;
 mod sync;
 mod tasks;
 mod threads;
+mod verdicts;
 mod web;

@@ -119,6 +119,17 @@ enum Command {
     Completions(manuals::Completions),
 }
 
+impl super::Invocation for Args {
+    fn is_report(&self) -> bool {
+        use Command::*;
+        match self.command {
+            Some(Check | Import(_) | Purge(_) | Reindex | Setup(_) | Sync(_)) => false,
+            Some(Export { .. } | NotmuchConfig | Manual(_) | Completions(_)) | None => true,
+            Some(Serve { .. } | Hook | Mcp { .. }) => true,
+        }
+    }
+}
+
 pub fn main() -> ExitCode {
     let command = env::args_os().find(|word| word.to_str().is_some_and(Command::has_subcommand));
     if command.is_some_and(|name| name == "hook") {

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use crate::front::environment::{self, Location};
 use crate::front::failure::Failure;
 use crate::front::render::{count, json};
-use crate::front::terminal::{Inert, Output, tell};
+use crate::front::terminal::{Inert, Output, prompt, tell};
 use crate::sync::{self, Leak, Occurrences, Remote, RemoteUrl};
 use crate::{ArchiveError, Places, Project, ProjectKey};
 
@@ -88,7 +88,7 @@ impl Purge {
 fn read_leak() -> Result<Leak, Failure> {
     let standard_input = Path::new("-");
     let text = if io::stdin().is_terminal() {
-        eprint!("The leaked string (it is not shown): ");
+        prompt("The leaked string (it is not shown): ");
         console::Term::stderr().read_secure_line().map_err(ArchiveError::reading(standard_input))?
     } else {
         String::from_utf8_lossy(&environment::read_input(standard_input)?).into_owned()
@@ -227,7 +227,7 @@ fn confirm() -> Result<(), Failure> {
     };
     let terminal = File::open("/dev/tty").ok().filter(|_| io::stderr().is_terminal());
     let terminal = terminal.ok_or_else(|| declined("there is no terminal to ask on"))?;
-    eprint!("Mask it? This cannot be undone. [y/N] ");
+    prompt("Mask it? This cannot be undone. [y/N] ");
     let mut answer = String::new();
     BufReader::new(terminal)
         .read_line(&mut answer)

@@ -5,12 +5,10 @@ mod batches;
 mod gates;
 mod join;
 mod read;
-mod receipt;
 mod run;
 mod steering;
 mod write;
 
-use std::io::Write;
 use std::process::ExitCode;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
@@ -21,7 +19,6 @@ use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 
 pub(super) use args::Args;
 use args::{Command, Next};
-use receipt::Receipt;
 
 use crate::Scope;
 use crate::front::environment::{self, Location, equip};
@@ -36,7 +33,7 @@ const CANNOT_EVALUATE: u8 = 2;
 pub fn main() -> ExitCode {
     match std::env::args_os().nth(1).and_then(|word| mistaken_move(word.to_str()?)) {
         Some(failure) => failure.report(CANNOT_EVALUATE),
-        None => super::run(std::env::args_os(), CANNOT_EVALUATE, run_command),
+        None => super::run(std::env::args_os(), CANNOT_EVALUATE, dispatch),
     }
 }
 
@@ -51,14 +48,23 @@ fn mistaken_move(word: &str) -> Option<Failure> {
     })
 }
 
-fn run_command(args: &Args, out: &mut Output) -> Result<ExitCode, Failure> {
-    if !args.command.writes() {
-        return dispatch(args, out);
+impl super::Invocation for Args {
+    fn is_report(&self) -> bool {
+        self.command.is_view()
     }
-    let mut receipt = Receipt::default();
-    let outcome = dispatch(args, &mut receipt);
-    receipt.flush()?;
-    outcome
+}
+
+impl Command {
+    /// Whether it only shows what is on the board.
+    fn is_view(&self) -> bool {
+        matches!(
+            self,
+            Self::List(_)
+                | Self::Show { .. }
+                | Self::Log { .. }
+                | Self::Next(Next { claim: false, .. })
+        )
+    }
 }
 
 fn dispatch(args: &Args, out: &mut Output) -> Result<ExitCode, Failure> {
@@ -110,15 +116,8 @@ impl Session {
             location.claim_key();
         }
         let board = location.open_tasks()?;
-        let only_reads = matches!(
-            args.command,
-            Command::List(_)
-                | Command::Show { .. }
-                | Command::Log { .. }
-                | Command::Next(Next { claim: false, .. })
-                | Command::Verify(_)
-                | Command::Run(_)
-        );
+        let only_reads =
+            args.command.is_view() || matches!(args.command, Command::Verify(_) | Command::Run(_));
         if only_reads && !board.journal_path().exists() {
             location.warn_if_unsynced();
         }

@@ -15,7 +15,7 @@ use crate::exchange::{has_history, write_csv};
 use crate::front::failure::Failure;
 use crate::front::render::json::write;
 use crate::front::terminal::{Inert, Output, exact_output, tell};
-use crate::tasks::{Filter, TaskError, Ticket, TicketId};
+use crate::tasks::{Filter, TaskError, Ticket, TicketId, Tickets};
 
 impl Session {
     pub(super) fn list(&self, list: &List, out: &mut Output) -> Result<(), Failure> {
@@ -46,42 +46,25 @@ impl Session {
         }?)
     }
 
-    /// Exits 1 if events were recorded against the rules.
+    /// Exits 1 if events were recorded against the rules, whatever happens to the output.
     pub(super) fn show(
         &self,
         id: Option<&TicketId>,
         out: &mut Output,
     ) -> Result<ExitCode, Failure> {
         let tickets = self.board.observe()?;
-        let violations = match id {
-            None if self.json => {
-                write(out, &json::board(&tickets)).map(|()| tickets.violations())?
-            }
-            None => text::board(out, &tickets).map(|()| tickets.violations())?,
+        let (printed, violations) = match id {
+            None if self.json => (write(out, &json::board(&tickets)), tickets.violations()),
+            None => (text::board(out, &tickets), tickets.violations()),
             Some(id) => {
                 let ticket = tickets.get(id).ok_or_else(|| TaskError::Unknown(id.clone()))?;
-                let articles = self.hits_or_warn(|scope| ticket.articles(scope));
-                let legal = self.board.legal_moves(&tickets, ticket, &self.by);
-                if self.json {
-                    let mut shown = json::ticket(ticket);
-                    (shown["articles"], shown["legalMoves"]) = (
-                        json::articles(&articles, &tickets),
-                        json!(BTreeSet::from_iter(legal.own.iter().chain(&legal.for_others))),
-                    );
-                    write(out, &json!({ ticket.id.as_str(): shown }))?;
-                } else {
-                    write!(
-                        out,
-                        "{}{}",
-                        text::details(ticket, &tickets, usize::MAX),
-                        text::articles(&articles, usize::MAX)
-                    )?;
-                    text::moves(out, ticket, &legal)?;
-                }
-                ticket.violations.iter().collect()
+                (self.show_ticket(ticket, &tickets, out), ticket.violations.iter().collect())
             }
         };
-        out.flush()?;
+        let printed = printed.and_then(|()| out.flush());
+        if violations.is_empty() {
+            printed?;
+        }
         for violation in &violations {
             tell(
                 "violation",
@@ -92,6 +75,21 @@ impl Session {
             );
         }
         Ok(u8::from(!violations.is_empty()).into())
+    }
+
+    fn show_ticket(&self, ticket: &Ticket, tickets: &Tickets, out: &mut Output) -> io::Result<()> {
+        let articles = self.hits_or_warn(|scope| ticket.articles(scope));
+        let legal = self.board.legal_moves(tickets, ticket, &self.by);
+        if self.json {
+            let mut shown = json::ticket(ticket);
+            shown["articles"] = json::articles(&articles, tickets);
+            shown["legalMoves"] =
+                json!(BTreeSet::from_iter(legal.own.iter().chain(&legal.for_others)));
+            return write(out, &json!({ ticket.id.as_str(): shown }));
+        }
+        write!(out, "{}", text::details(ticket, tickets, usize::MAX))?;
+        write!(out, "{}", text::articles(&articles, usize::MAX))?;
+        text::moves(out, ticket, &legal)
     }
 
     pub(super) fn log(&self, id: Option<&TicketId>, out: &mut Output) -> Result<(), Failure> {

@@ -1,0 +1,34 @@
+//! The output of a command whose result is its exit code.
+
+use std::io::{self, ErrorKind, Write};
+
+use anstream::adapter::strip_str;
+
+use crate::front::terminal::{output, tell};
+
+/// Standard output that cannot fail, and so cannot change a verdict, or have a write that was made
+/// reported as failed. What cannot be printed goes to standard error, unless its reader has gone.
+#[derive(Default)]
+pub(super) struct Receipt(Vec<u8>);
+
+impl Write for Receipt {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0.write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        let text = std::mem::take(&mut self.0);
+        if text.is_empty() {
+            return Ok(());
+        }
+        let mut out = output();
+        if let Err(error) = out.write_all(&text).and_then(|()| out.flush())
+            && error.kind() != ErrorKind::BrokenPipe
+        {
+            let text = String::from_utf8_lossy(&text);
+            let text = strip_str(text.trim_end());
+            tell("warning", format_args!("cannot write to standard output: {error}\n{text}"));
+        }
+        Ok(())
+    }
+}

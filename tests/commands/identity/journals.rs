@@ -51,7 +51,7 @@ fn neither_of_two_journals_is_hidden() {
         -> run db-task join; if that key is another project's, db-task join --separate KEY
       TASK-1  unfinished  it is todo
         -> finish or cancel it
-    BOARD DOCTOR: BLOCKED — 1 anomalies. Not spawning.
+    BOARD DOCTOR: BLOCKED — 1 anomalies. Claims go on; ship does not.
     TASK-1  P2  todo  -  Other
     stderr:
     warning: this project has a second task journal, under h.test-team-old, with events that the board lacks; run db-task join

@@ -4,6 +4,7 @@ mod batches;
 mod doctor;
 mod journal;
 mod moves;
+mod promise;
 mod runner;
 mod steering;
 mod verify;

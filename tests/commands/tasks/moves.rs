@@ -40,6 +40,7 @@ fn a_ticket_goes_from_added_to_done_with_nothing_set_up() {
     TASK-1 merged: now qa
     TASK-1 Retry webhooks
     Status: qa, P2
+    Caution: asserted: no tests ran
     Owner: tester
     Acceptance: A 429 must be retried
     Verified: asserted, without a run
@@ -58,7 +59,7 @@ fn a_ticket_goes_from_added_to_done_with_nothing_set_up() {
         Use jitter.
     TASK-1 qa_passed: now qa
     TASK-1 closed: now done
-    TASK-1  P2  done  tester  Retry webhooks
+    TASK-1  P2  done  tester  Retry webhooks (asserted: no tests ran)
     TASK-2  P1  todo  -       Dashboard
     … TASK-1 qa_passed by judge
     … TASK-1 closed by tester
@@ -265,7 +266,9 @@ fn only_finished_and_tested_work_ships() {
         "try db-task ship; db-task add A-1 --title t; try db-task ship
         for step in claim done 'verify_static --by judge' review 'approve --by judge' merge; do db-task move A-1 $step; done >/dev/null
         try db-task ship; try db-task move A-1 waive --detail 'No device'
-        mkdir docs; echo 'WAIVED: a-1 — cto — no device' > docs/60-releases.md; db-task ship; rm -r docs
+        mkdir docs; echo 'WAIVED: a-1 — cto — no device' > docs/60-releases.md; db-task ship | head -1
+        commit docs/60-releases.md 'WAIVED: a-1 — tester — no device'; db-task ship | head -1
+        commit docs/60-releases.md 'WAIVED: a-1 — cto — no device'; db-task ship; git rm -qr docs; git commit -qm Withdraw
         db-task move A-1 waive --by lead --detail 'No device'; db-task ship",
     );
     assert_snapshot!(run, @"
@@ -287,11 +290,15 @@ fn only_finished_and_tested_work_ships() {
     error: refused `waived` on A-1: tester worked on it, so another actor must do this
     hint: ask another actor, who did not work on it; legal moves: rejected, qa_failed, blocked, cancelled; for another actor: verified, verified_static, qa_passed, waived
     exit 1
+    BLOCKED
+    BLOCKED
     CLEAR
     0 blockers
     A-1 waived: now qa (static only)
     CLEAR
     0 blockers
+    stderr:
+    note: it cannot be closed until its tests pass; not run: the test suite
     ");
 }
 

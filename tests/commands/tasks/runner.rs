@@ -226,7 +226,7 @@ fn only_a_merge_that_is_clean_and_passes_reaches_the_target() {
     );
     assert_snapshot!(steady(&run), @"
       TASK-2 blocked: it conflicts with main in same; merge main into task/task-2-same, then unblock it
-      TASK-4 blocked: every attempt failed (1); the last: the tests fail once main is merged with it, so merge main into the branch and mend that: 0 passed, 1 failed
+      TASK-4 blocked: every attempt failed (1); the last: the tests fail once main is merged with it, so merge main into the branch and fix that: 0 passed, 1 failed
       TASK-5 blocked: main could not be moved to the merge, and nothing was overwritten
       TASK-6 blocked: git could not make the merge
     4 tickets not done:
@@ -267,8 +267,8 @@ fn preflight_stops_a_run_before_any_claim() {
     );
     assert_snapshot!(steady(&run), @"
     exit 1
-    error: the board has drifted: its status differs from the journal's todo
-    hint: mend what db-task doctor reports
+    error: the board has an anomaly: its status differs from the journal's todo
+    hint: fix what db-task doctor reports
     exit 1
     error: the tests do not pass on main: 0 passed, 1 failed
     hint: make them pass first, since they judge all new work

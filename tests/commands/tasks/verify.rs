@@ -119,16 +119,16 @@ fn a_verdict_is_about_one_commit_which_must_be_the_one_merged() {
     A-1 verified: now in_progress
     A-1 review_requested: now review
     A-1 approved: now review
-    error: refused `merged` on A-1: branch work has moved since … was verified, which voids the verdict
-    hint: run db-task verify A-1 --branch BRANCH; legal moves: rejected, blocked, cancelled; for another actor: verified, verified_static, started, approved, changes
+    error: refused `merged` on A-1: its branch has gained commit … since … was verified, which voids the verdict
+    hint: verify it again, and have it approved again: db-task verify A-1 --branch …; legal moves: rejected, blocked, cancelled; for another actor: started, changes
     exit 1
     VERIFIED
     error: refused `merged` on A-1: no non-worker has approved its present work
     A-1 approved: now review
-    error: refused `merged` on A-1: commit … is not on main
-    hint: merge the branch first; after a squash or rebase, name the resulting commit with --commit, or if that changed the work, verify it again; legal moves: rejected, blocked, cancelled; for another actor: verified, verified_static, started, approved, changes
+    error: refused `merged` on A-1: the work of commit … is not on main, whether merged, squashed or rebased
+    hint: merge the branch first; if the merge changed the work, a non-worker can verify what was merged with db-task verify A-1 --branch COMMIT --base COMMIT_BEFORE_IT; legal moves: rejected, blocked, cancelled; for another actor: started, approved, changes
     exit 1
-    error: refused `merged` on A-1: commit … is not the verified work, squashed or rebased
+    error: refused `merged` on A-1: commit … is not the verified work, merged, squashed or rebased
     A-1 merged: now qa
     ");
 }
@@ -137,21 +137,20 @@ fn a_verdict_is_about_one_commit_which_must_be_the_one_merged() {
 fn a_worker_cannot_choose_the_command_that_judges_the_work() {
     let run = Sandbox::new().in_repository(&format!(
         r#"{WORK}; commit run 'echo 1 failed in 1s'; commit .dev-board.toml 'test = "echo 1 passed in 1s"'; git branch own; commit feature 2
-        for flags in '--test=echo 9 passed in 1s' --docs-only --base=own; do db-task verify A-1 --branch work "$flags" | tail -1; done
+        for flags in '--test=echo 9 passed in 1s' --docs-only --base=own; do db-task verify A-1 --branch work "$flags" | grep -e recorded -e A-1; done
         try db-task move A-1 review | head -1
-        try db-task verify A-1 --branch work | sed -n '1p;5p'; try db-task verify A-1 --branch main; try db-task verify A-7 --branch work"#
+        try db-task verify A-1 --branch work | grep -e ^REJ -e ^command; try db-task verify A-1 --branch main; try db-task verify A-7 --branch work"#
     ));
     assert_snapshot!(steady(&run), @"
     not recorded: tester worked on it, so another actor must do this; a worker's pass counts only from the configured test command
     not recorded: tester worked on it, so another actor must do this; a worker's pass counts only from the configured test command
-    not recorded: tester worked on it, so another actor must do this; a worker's pass counts only from the configured test command
+    A-1 rejected: now in_progress
     error: refused `review_requested` on A-1: its work is not verified
     REJECTED
-    A-1 rejected: now in_progress
+    command: sh run
     REJECTED
     main changes no file beyond main: commit the work, or if it is merged already, have a non-worker verify it with --base COMMIT_BEFORE_IT
     commit: …
-    command: sh run
     A-1 rejected: now in_progress
     exit 1
     CANNOT EVALUATE
@@ -172,11 +171,13 @@ fn a_static_only_ticket_closes_once_its_tests_have_run() {
     ));
     assert_snapshot!(run, @"
     CANNOT EVALUATE
-    the setup command failed with exit code 1
+    the setup command failed with exit code 1; the base fails in the same way
     A-1 verified_static: now in_progress (static only)
     A-1 qa_passed: now qa (static only)
     A-1 verified: now qa
     A-1 closed: now done
+    stderr:
+    note: it cannot be closed until its tests pass; not run: the setup command failed with exit code 1; the base fails in the same way
     ");
 }
 
@@ -257,7 +258,7 @@ fn nobodys_word_outweighs_a_failed_run() {
     hint: only a new run outweighs that: db-task verify TASK-1 --branch BRANCH; legal moves: rejected, blocked, cancelled; for another actor: released
     error: refused `verified_static` on TASK-1: its last verification failed
     hint: only a new run outweighs that: db-task verify TASK-1 --branch BRANCH; legal moves: rejected, blocked, cancelled; for another actor: released
-    Sent back: rejected by tester: the test command failed with exit code 1
+    Sent back: rejected by tester: the test command failed with exit code 1; the base does not pass either
     TASK-1 verified: now in_progress
     0
     ");

@@ -19,7 +19,7 @@ fn a_view_is_current_stale_or_drifted_and_an_edit_is_never_lost() {
 
     | ID | Feature | Title | Owner | Reviewer | Status | Cycles | Depends on | Priority | Estimate | Spec | Acceptance | Notes |
     |---|---|---|---|---|---|---|---|---|---|---|---|---|
-    | A-1 | — | a \| b \<img src=x> \[link](y) | tester | — | review | 0 | — | P2 | — | — | — | — |
+    | A-1 | — | a \| b \<img src=x> \[link](y) | tester | — | review | 0 | — | P2 | — | — | — | (asserted: no tests ran) |
     | A-2 | — | Second | — | — | todo | 0 | A-1 | P2 | — | — | — | — |
 
     ## Dependencies

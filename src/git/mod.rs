@@ -28,6 +28,11 @@ pub(crate) const REPOSITORY_VARIABLES: [&str; 8] = [
     "GIT_WORK_TREE",
 ];
 
+/// Merges `$WORK`, with its input as the message. Hooks run, and may hang, so it is a script, which
+/// can be run under a time limit.
+pub(crate) const MERGE_SCRIPT: &str =
+    r#"git merge --no-ff --no-edit --quiet --file /dev/stdin "$WORK""#;
+
 /// git, in a directory.
 #[derive(Clone, Copy)]
 pub(crate) struct Git<'a>(pub &'a Path);

@@ -92,6 +92,20 @@ impl Git<'_> {
         listing.lines().map(Commit::read).collect()
     }
 
+    /// The commits on `tip`'s own line since `older` that change any of some files, oldest first.
+    pub fn commits_changing(
+        self,
+        paths: &[String],
+        older: &CommitId,
+        tip: &CommitId,
+    ) -> Result<Vec<CommitId>, GitError> {
+        let range = format!("{older}..{tip}");
+        let paths: Vec<_> = paths.iter().map(|path| format!(":(top,literal){path}")).collect();
+        let mut args = vec!["rev-list", "--first-parent", "--reverse", &range, "--"];
+        args.extend(paths.iter().map(String::as_str));
+        Ok(self.read(&args)?.lines().map(str::parse).collect::<Result<_, _>>()?)
+    }
+
     /// The commits that build on `older` and lead to `tip`, with `older` itself.
     pub fn descendants(
         self,
@@ -102,36 +116,49 @@ impl Git<'_> {
         Ok(between.into_iter().map(|commit| commit.id).chain([older.clone()]).collect())
     }
 
+    /// Those of `commits` that this repository has.
+    pub fn known<'c>(self, commits: &[&'c CommitId]) -> Result<HashSet<&'c CommitId>, GitError> {
+        let known = self.ids_for(&["cat-file", "--batch-check=%(objectname)"], commits)?;
+        Ok(commits.iter().copied().filter(|commit| known.contains(commit.as_str())).collect())
+    }
+
     /// Those of `commits` that `tip` holds. Any of them may be unknown to this repository.
     pub fn held_by<'c>(
         self,
         tip: &CommitId,
         commits: &[&'c CommitId],
     ) -> Result<HashSet<&'c CommitId>, GitError> {
+        let args = ["rev-list", "--ignore-missing", "--stdin", &format!("^{tip}")];
+        let elsewhere = self.ids_for(&args, commits)?;
+        let mut held = self.known(commits)?;
+        held.retain(|commit| !elsewhere.contains(commit.as_str()));
+        Ok(held)
+    }
+
+    /// The lines that a command answers a list of commits with.
+    fn ids_for(self, args: &[&str], commits: &[&CommitId]) -> Result<HashSet<String>, GitError> {
         let list: String = commits.iter().map(|commit| format!("{commit}\n")).collect();
-        let ids = |output: Vec<u8>| HashSet::from_iter(trimmed(&output).lines().map(str::to_owned));
-        let known = ids(self.output_for(&["cat-file", "--batch-check=%(objectname)"], &list)?);
-        let elsewhere = ["rev-list", "--ignore-missing", "--stdin", &format!("^{tip}")];
-        let elsewhere = ids(self.output_for(&elsewhere, &list)?);
-        let is_held = |commit: &&CommitId| {
-            known.contains(commit.as_str()) && !elsewhere.contains(commit.as_str())
-        };
-        Ok(commits.iter().copied().filter(is_held).collect())
+        Ok(trimmed(&self.output_for(args, &list)?).lines().map(str::to_owned).collect())
     }
 
     /// Each commit of `tip` that says it reverts another, with that other. Those beneath all of
-    /// `since` are left out.
+    /// `since` may be left out.
     pub fn reverts(
         self,
         tip: &CommitId,
         since: &[&CommitId],
     ) -> Result<Vec<(Commit, CommitId)>, GitError> {
         const SIGN: &str = "This reverts commit ";
-        let mut common = vec!["merge-base", "--octopus"];
-        common.extend(since.iter().map(|commit| commit.as_str()));
-        let range = self
-            .find(&common)?
-            .map_or_else(|| tip.to_string(), |oldest| format!("{oldest}..{tip}"));
+        // git's time for this grows with the square of their number.
+        const MOST_BOUNDS: usize = 200;
+        let mut range = tip.to_string();
+        if since.len() <= MOST_BOUNDS {
+            let mut common = vec!["merge-base", "--octopus"];
+            common.extend(since.iter().map(|commit| commit.as_str()));
+            if let Some(oldest) = self.find(&common)? {
+                range = format!("{oldest}..{tip}");
+            }
+        }
         let grep = format!("--grep={SIGN}");
         let listing =
             self.read(&["rev-list", "--parents", "--format=%B%x00", &grep, &range, "--"])?;

@@ -5,15 +5,12 @@ use std::path::PathBuf;
 use super::RunError;
 use super::job::{Job, feedback};
 use super::progress::Progress;
-use crate::git::{CommitId, Git};
+use crate::git::{CommitId, Git, MERGE_SCRIPT};
 use crate::names::flatten;
 use crate::process::End;
 use crate::tasks::Milestone;
 use crate::tasks::{Basis, EventKind, Evidence, Outcome, Verdict};
 use crate::text::Inert;
-
-/// Hooks run, and may hang, so this has the agents' time limit. Its message is its input.
-const MERGE: &str = r#"git merge --no-ff --no-edit --quiet --file /dev/stdin "$WORK""#;
 
 impl Job<'_> {
     /// Takes one step. If the target moves meanwhile, the next step merges again.
@@ -69,7 +66,8 @@ impl Job<'_> {
         let title = Inert(flatten(&progress.ticket.description.title)).to_string();
         let message = format!("Merge {}: {title:.200}", self.id);
         let (run, merged, conflicts) = workshop.in_scratch(self.slug(), tip, |tree| {
-            let run = self.shell(MERGE, tree, &message, "merge", &[("WORK", work.as_str())])?;
+            let run =
+                self.shell(MERGE_SCRIPT, tree, &message, "merge", &[("WORK", work.as_str())])?;
             Ok((
                 run,
                 Git(tree).resolve("HEAD")?,
@@ -89,7 +87,7 @@ impl Job<'_> {
 
         let (judged, run) = runner
             .tasks
-            .run_tests(&merged, None)?
+            .run_tests(&merged, None, None)?
             .ok_or_else(|| RunError::NoTests(workshop.target.clone()))?;
         if self.progress()?.phase() != progress.phase() {
             return Ok(None);

@@ -263,7 +263,7 @@ impl Shift<'_> {
         let target = self.workshop.target.clone();
         (self.tell)(Update::Baseline(target.clone()));
         let tip = self.workshop.target_tip()?.ok_or_else(|| RunError::NoTarget(target.clone()))?;
-        let Some((judged, _)) = self.runner.tasks.run_tests(&tip, None)? else {
+        let Some((judged, _)) = self.runner.tasks.run_tests(&tip, None, None)? else {
             return Err(RunError::NoTests(target));
         };
         // A project may start with no tests at all.

@@ -128,6 +128,17 @@ impl Job<'_> {
         let outcome = runner.tasks.verify(&VerifyOptions::of(&self.branch), Some(&self.id))?;
         match outcome.verdict {
             _ if outcome.is_stopped => self.block(&outcome.reason, &outcome.output),
+            Verdict::Verified
+                if outcome.basis.work.as_ref().map(|work| &work.commit) != self.tip()?.as_ref() =>
+            {
+                self.block(
+                    &format!(
+                        "{} has other commits on origin; pull them, then unblock it",
+                        self.branch
+                    ),
+                    "",
+                )
+            }
             Verdict::Verified => {
                 Ok(runner.tasks.record_verdict(&self.id, verifier, &outcome).map(drop)?)
             }

@@ -215,10 +215,12 @@ impl Syncer {
         let directory = self.directory()?;
         let articles = Holdings::survey(&self.places, &self.project, &directory)?.unsent().len();
         let events = self.tasks()?.unsent(SharedJournal::last_known_len(&directory))?;
-        Ok(Backlog {
-            unsent: Amount { articles, events },
-            last_failure: fs::read_to_string(directory.join(LAST_FAILURE)).ok(),
-        })
+        Ok(Backlog { unsent: Amount { articles, events }, last_failure: self.last_failure() })
+    }
+
+    /// Why the last sync failed, if it did.
+    pub fn last_failure(&self) -> Option<String> {
+        fs::read_to_string(self.directory().ok()?.join(LAST_FAILURE)).ok()
     }
 
     fn directory(&self) -> Result<PathBuf, RemoteError> {

@@ -41,6 +41,9 @@ pub enum TaskError {
     /// A name that was given means no commit.
     #[error("there is no branch or commit {0}, here or on origin")]
     UnknownCommit(String),
+    /// This clone has no integration branch.
+    #[error("there is no branch {0}, here or on origin, to look for merged work on")]
+    NoIntegrationBranch(crate::git::BranchName),
     /// The tests of a merge could neither pass nor fail.
     #[error("the merged work could not be tested: {0}")]
     Untestable(String),

@@ -233,7 +233,7 @@ fn as_issue(blocker: Blocker) -> Issue {
         Objection::StaticOnly => {
             "run db-task verify, or waive it: db-task move ID waive --detail WHY"
         }
-        Objection::FailedQa => "have it pass QA, or revert it",
+        Objection::FailedQa => "have it pass QA, or revert its work and cancel it",
         Objection::WorkGone => {
             "restore it, or if that was meant, have a non-worker run db-task move ID waive --detail WHY"
         }

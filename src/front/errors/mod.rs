@@ -7,6 +7,8 @@ mod remote;
 mod search;
 mod tasks;
 
+pub(super) use tasks::describe;
+
 use super::terminal::tell;
 use crate::tasks::Warning;
 

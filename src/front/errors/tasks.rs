@@ -38,7 +38,7 @@ fn advice(ticket: &TicketId, event: EventKind, refusal: &Refusal) -> Option<Stri
         Refusal::MergeUntested => format!("run db-task move {ticket} merge in a shell, which runs them"),
         Refusal::MergeFails { branch, .. } => format!("fix {branch} or revert the merge, then record the merge again"),
         Refusal::WorkGone(_) => {
-            "restore the work; if it was merged and is meant to be gone, a non-worker can waive that".to_owned()
+            "restore the work, as by reverting its revert; for a ticket in qa, a non-worker can waive that instead".to_owned()
         }
         Refusal::UnreadDirections(_) => {
             format!("act on them, then run db-task checkpoint {ticket} --ack --summary WHAT_CHANGED")
@@ -181,6 +181,11 @@ impl From<TaskError> for Failure {
             TaskError::Post(error) => return error.into(),
             TaskError::Iteration(ref refusal) => (true, iteration_advice(refusal).to_owned()),
             TaskError::UnknownCommit(_) => (false, "check the name, or run git fetch".to_owned()),
+            TaskError::NoIntegrationBranch(_) => (
+                false,
+                "fetch it, or name origin's default branch with git remote set-head origin --auto"
+                    .to_owned(),
+            ),
             TaskError::Untestable(_) => (false, "fix that, then record the merge again".to_owned()),
             TaskError::BadPrefix(_) => (false, "correct `prefix` in .dev-board.toml".to_owned()),
             TaskError::NoCommit => (false, "commit the work first".to_owned()),

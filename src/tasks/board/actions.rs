@@ -178,8 +178,8 @@ impl TaskBoard {
         Ok(self.config()?.lease.map(|lease| lease.as_secs().try_into().unwrap_or(u32::MAX)))
     }
 
-    /// An app team writes `-> reviewer` at the end of a note. Elsewhere an arrow is prose, unless it
-    /// is all that the note says.
+    /// An app team writes `-> reviewer` at the end of a note. Elsewhere an arrow is prose, unless the
+    /// note begins with it.
     fn named_in_note(&self, request: &Request) -> Result<Option<Actor>, TaskError> {
         let note = request.note.as_deref().unwrap_or("").trim_start();
         let Some(named) = after_arrow(note) else { return Ok(None) };

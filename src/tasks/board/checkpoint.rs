@@ -64,12 +64,14 @@ impl TaskBoard {
         facts.files = changed.lines().count().try_into().unwrap_or(u32::MAX);
         let mut report = String::new();
         if !options.skips_tests
-            && let Some((judged, run)) = self.run_tests(&commit, options.test.as_deref())?
+            && let Some((judged, run)) =
+                self.run_tests(&commit, options.test.as_deref(), git.resolve("HEAD~1")?)?
         {
             facts.tests = match judged.verdict {
                 Verdict::Verified => TestStatus::Passed,
-                Verdict::Rejected | Verdict::Unknown => TestStatus::Failed,
-                Verdict::Unrunnable => TestStatus::NotRun,
+                Verdict::Rejected => TestStatus::Failed,
+                Verdict::Unknown if judged.is_stopped => TestStatus::Failed,
+                Verdict::Unrunnable | Verdict::Unknown => TestStatus::NotRun,
             };
             facts.command = Some(run.command);
             report = format!("{}\n{}", judged.reason, judged.output);

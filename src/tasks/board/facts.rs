@@ -1,10 +1,11 @@
 //! Asks git and the doctor what the rules need to know.
 
 use chrono::Utc;
+use foldhash::HashSet;
 
 use crate::git::{BranchName, CommitId, GitError};
 use crate::tasks::model::standing::Presence;
-use crate::tasks::repository::{Entry, Repository, Search};
+use crate::tasks::repository::{Entry, Fate, Repository, Search};
 use crate::tasks::rules::{Arrival, Facts, MergedTests};
 use crate::tasks::{
     Event, EventKind, Evidence, Landing, TaskBoard, TaskError, Ticket, TicketStatus, Tickets,
@@ -76,9 +77,8 @@ impl TaskBoard {
         Ok(findings)
     }
 
-    /// For every move, as of the last fetch. What git cannot say is left out, which leaves out the
-    /// moves that need it.
-    pub(super) fn known_facts(&self, tickets: &Tickets, ticket: &Ticket) -> Facts {
+    /// For every move, as of the last fetch. `None` if git fails.
+    pub(super) fn known_facts(&self, tickets: &Tickets, ticket: &Ticket) -> Option<Facts> {
         let ask = || {
             let mut facts = match ticket.status {
                 _ if ticket.last_work.is_some() => {
@@ -98,7 +98,7 @@ impl TaskBoard {
             }
             Ok::<_, TaskError>(facts)
         };
-        ask().unwrap_or_default()
+        ask().ok()
     }
 
     fn facts_without_work(&self, tickets: &Tickets) -> Result<Facts, TaskError> {
@@ -145,7 +145,7 @@ impl TaskBoard {
         merge: Option<Option<&CommitId>>,
     ) -> Result<(Facts, Option<Entry>), TaskError> {
         let mut facts = self.general_facts(repository, tickets)?;
-        if ticket.status.is_merged() || ticket.status == TicketStatus::Cancelled {
+        if ticket.is_settled() {
             facts.presence = presence_of(repository, tickets, &[ticket])?[0];
             return Ok((facts, None));
         }
@@ -169,7 +169,8 @@ impl TaskBoard {
             Search::Buried { entry, .. } | Search::Found(entry) => entry,
         };
         if let Some(later) = &facts.later_commit
-            && is_part_of_merge(repository, later, &entry)?
+            && (is_part_of_merge(repository, later, &entry)?
+                || merge.flatten() == Some(&entry.commit) && is_reused(repository, later, work)?)
         {
             facts.later_commit = None;
         }
@@ -222,15 +223,30 @@ fn commit_named(repository: &Repository<'_>, name: &str) -> Result<CommitId, Tas
     Ok(work.ok_or_else(|| TaskError::UnknownCommit(name.to_owned()))?.commit)
 }
 
-/// Whether a branch has only followed its own merge: by the rebase itself, or by going on from a
-/// merge that is known to have held nothing else.
+/// Whether a branch has only followed its own merge: by a rebase that makes the same change, or by
+/// going on from a merge that is known to have held nothing else.
 pub(super) fn is_part_of_merge(
     repository: &Repository<'_>,
     tip: &CommitId,
     entry: &Entry,
 ) -> Result<bool, GitError> {
-    let is_rewrite = *tip == entry.commit || entry.merged.as_ref() == Some(tip);
-    Ok(is_rewrite || entry.is_whole_branch && repository.git.descends(tip, &entry.commit)?)
+    let git = repository.git;
+    if *tip == entry.commit || entry.merged.as_ref() == Some(tip) {
+        return Ok(true);
+    }
+    if git.descends(tip, &entry.commit)? {
+        return Ok(entry.is_whole_branch);
+    }
+    let Some(fork) = git.fork_point(tip, std::slice::from_ref(&entry.before))? else {
+        return Ok(false);
+    };
+    let ids = git.diff_ids(&[(&fork, tip), (&entry.before, &entry.commit)])?;
+    Ok(ids[0] == ids[1])
+}
+
+/// Whether a branch has been reset to the integration branch, for other work.
+fn is_reused(repository: &Repository<'_>, tip: &CommitId, work: &Work) -> Result<bool, GitError> {
+    Ok(repository.tip_holding(tip)?.is_some() && !repository.git.descends(tip, &work.commit)?)
 }
 
 fn arrival(
@@ -238,7 +254,9 @@ fn arrival(
     ticket: &Ticket,
     entry: &Entry,
 ) -> Result<Arrival, TaskError> {
-    if repository.reverted(&entry.tip, &[(entry.before.clone(), entry.commit.clone())])?[0] {
+    let mut spans = repository.foundations(ticket)?;
+    spans.push((entry.before.clone(), entry.commit.clone()));
+    if repository.fates(&entry.tip, &spans)?.iter().any(|fate| *fate != Fate::Stands) {
         return Ok(Arrival::Reverted);
     }
     let mut tests = MergedTests::NotRun;
@@ -250,8 +268,12 @@ fn arrival(
             }
         }
     }
-    let landing =
-        Landing { commit: entry.commit.clone(), before: Some(entry.before.clone()), tested: None };
+    let landing = Landing {
+        commit: entry.commit.clone(),
+        before: Some(entry.before.clone()),
+        tested: None,
+        conflicts: entry.conflicts.clone(),
+    };
     Ok(Arrival::Landed { landing, tests })
 }
 
@@ -262,9 +284,12 @@ pub(super) fn presence_of(
     all: &Tickets,
     tickets: &[&Ticket],
 ) -> Result<Vec<Option<Presence>>, TaskError> {
-    let mut found = repository.presence(tickets)?;
+    if repository.tips.is_empty() && tickets.iter().any(|ticket| ticket.is_known_to_git()) {
+        return Err(TaskError::NoIntegrationBranch(repository.integration.clone()));
+    }
+    let mut found = repository.presence(tickets, all)?;
     for (ticket, presence) in tickets.iter().zip(&mut found) {
-        let is_there = presence.is_some_and(|presence| presence != Presence::Gone);
+        let is_there = presence.is_some_and(|presence| !presence.is_absent());
         if is_there
             && ticket.status == TicketStatus::Cancelled
             && let Some(work) = &ticket.last_work
@@ -283,16 +308,17 @@ fn is_delivered(
     work: &Work,
 ) -> Result<bool, GitError> {
     let git = repository.git;
-    let merged = tickets.with_any_work().filter(|(_, other)| other.status.is_merged());
-    for other in merged.filter_map(|(_, other)| other.work()) {
-        let Some(diff) = &other.diff else { continue };
-        if work.diff.as_ref().is_some_and(|own| own.id == diff.id)
-            || git.has(&other.commit)?
-                && git.descends(&other.commit, &work.commit)?
-                && !git.descends(&diff.base, &work.commit)?
-        {
-            return Ok(true);
+    let mut after = HashSet::default();
+    if git.has(&work.commit)? {
+        for tip in &repository.tips {
+            after.extend(git.descendants(&work.commit, tip)?);
         }
     }
-    Ok(false)
+    let merged = tickets.with_any_work().filter(|(_, other)| other.status.is_merged());
+    Ok(merged.filter_map(|(_, other)| other.work()).any(|other| {
+        other.diff.as_ref().is_some_and(|diff| {
+            work.diff.as_ref().is_some_and(|own| own.id == diff.id)
+                || after.contains(&other.commit) && !after.contains(&diff.base)
+        })
+    }))
 }

@@ -18,16 +18,24 @@ impl TaskBoard {
             unreachable!("the rules ask for tests only of work that has landed");
         };
         let repository = self.repository()?;
-        let Some(commands) = repository.config_at(&entry.tip)?.commands(None) else {
+        let commands_at = |commit| Ok::<_, TaskError>(repository.config_at(commit)?.commands(None));
+        // Work that changes the commands is not judged by its own.
+        let before = commands_at(&entry.before)?;
+        let is_changed = before.is_some() && before != commands_at(&entry.commit)?;
+        let Some(commands) = (if is_changed { before } else { commands_at(&entry.tip)? }) else {
             *tests = MergedTests::CouldNotRun("no test command is committed there".to_owned());
             return Ok(());
         };
         for commit in entry.testable() {
-            let judged =
+            let mut judged =
                 self.with_suite(&commands, |suite| match suite.remembered_pass(commit)? {
                     Some(pass) => Ok(pass),
                     None => suite.judge(commit, Some(&entry.before)),
                 })?;
+            // What other commits have lost since is not this work's doing.
+            if *commit != entry.commit {
+                judged.losses.clear();
+            }
             *tests = match judged.verdict {
                 Verdict::Verified => {
                     MergedTests::Passed(self.test_run(commit, &commands, &judged)?)

@@ -11,6 +11,7 @@ pub(crate) mod links;
 mod merged_tests;
 pub(crate) mod moves;
 mod observe;
+mod presence_cache;
 pub(crate) mod request;
 pub(crate) mod ship;
 pub(crate) mod source;

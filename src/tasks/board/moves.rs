@@ -139,10 +139,10 @@ impl TaskBoard {
             return Ok(TaskError::Unknown(event.ticket.clone()));
         };
         let facts = match findings {
-            Some(findings) if event.kind() == EventKind::Merged => findings.facts,
+            Some(findings) if event.kind() == EventKind::Merged => Some(findings.facts),
             _ => self.known_facts(&tickets, ticket),
         };
-        let mut legal = moves_given(&tickets, ticket, event.by.as_ref(), &facts);
+        let mut legal = moves_given(&tickets, ticket, event.by.as_ref(), facts.as_ref());
         legal.own.retain(|&kind| kind != event.kind());
         if !refusal.is_about_actor() {
             legal.for_others.retain(|&kind| kind != event.kind());
@@ -152,7 +152,7 @@ impl TaskBoard {
 
     /// What could be done to a ticket now, as far as the last fetch shows.
     pub fn legal_moves(&self, tickets: &Tickets, ticket: &Ticket, by: &Actor) -> LegalMoves {
-        moves_given(tickets, ticket, Some(by), &self.known_facts(tickets, ticket))
+        moves_given(tickets, ticket, Some(by), self.known_facts(tickets, ticket).as_ref())
     }
 
     /// Claims the [best ready ticket](Tickets::next), so that no one else gets it too.
@@ -171,7 +171,7 @@ impl TaskBoard {
             match tickets.decide(event.clone(), &facts) {
                 Ok(events) => Ok(Some((ticket.id.clone(), events))),
                 Err(refusal) => {
-                    let legal = moves_given(tickets, ticket, event.by.as_ref(), &facts);
+                    let legal = moves_given(tickets, ticket, event.by.as_ref(), Some(&facts));
                     Err(TaskError::refused(tickets, &event, refusal, legal))
                 }
             }
@@ -206,14 +206,19 @@ impl TaskBoard {
     }
 }
 
+/// Without facts, the moves that need them are left out.
 fn moves_given(
     tickets: &Tickets,
     ticket: &Ticket,
     by: Option<&Actor>,
-    facts: &Facts,
+    facts: Option<&Facts>,
 ) -> LegalMoves {
-    let [own, mut for_others] =
-        [by, None].map(|by| tickets.legal_moves(&ticket.id, by, Utc::now(), facts));
+    let [own, mut for_others] = [by, None].map(|by| {
+        let mut moves =
+            tickets.legal_moves(&ticket.id, by, Utc::now(), facts.unwrap_or(&Facts::default()));
+        moves.retain(|&kind| facts.is_some() || !needs_facts(kind));
+        moves
+    });
     for_others.retain(|kind| !own.contains(kind));
     LegalMoves { own, for_others }
 }

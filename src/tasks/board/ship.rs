@@ -47,11 +47,10 @@ impl TaskBoard {
 
     fn objections_in_journal(&self) -> Result<Vec<Blocker>, TaskError> {
         let tickets = self.tickets()?;
-        let is_settled = |ticket: &&Ticket| {
-            ticket.status.is_merged() || ticket.status == TicketStatus::Cancelled
-        };
-        let settled: Vec<_> =
-            tickets.iter().filter(is_settled).filter(|ticket| ticket.is_known_to_git()).collect();
+        let settled: Vec<_> = tickets
+            .iter()
+            .filter(|ticket| ticket.is_settled() && ticket.is_known_to_git())
+            .collect();
         let mut presence = foldhash::HashMap::default();
         if !settled.is_empty() {
             let found =

@@ -319,10 +319,12 @@ impl TaskBoard {
     }
 
     /// Runs the tests at a commit, whatever that changes. `None` if there is no command to run.
+    /// The control is where it left the integration branch, or `earlier` if it is on that branch.
     pub(crate) fn run_tests(
         &self,
         commit: &CommitId,
         test: Option<&str>,
+        earlier: Option<CommitId>,
     ) -> Result<Option<(Judgement, TestRun)>, TaskError> {
         let repository = self.repository()?;
         let config = if repository.tips.is_empty() {
@@ -336,7 +338,7 @@ impl TaskBoard {
         } else {
             repository.git.fork_point(commit, &repository.tips)?
         };
-        let control = control.filter(|control| control != commit);
+        let control = control.filter(|control| control != commit).or(earlier);
         let judged = self.with_suite(&commands, |suite| suite.judge(commit, control.as_ref()))?;
         let run = self.test_run(commit, &commands, &judged)?;
         Ok(Some((judged, run)))

@@ -98,8 +98,9 @@ impl Ticket {
                 self.reviewer.clone_from(&event.by);
                 self.cycles += 1;
             }
-            Change::Merged { landing, run } => {
+            Change::Merged { landing, run, skips_review } => {
                 self.accept(Status::Qa);
+                self.skipped_review = *skips_review;
                 self.landing = landing.as_deref().cloned();
                 if let Some(run) = run {
                     self.note_merged_run(run);
@@ -111,7 +112,7 @@ impl Ticket {
             }
             Change::Closed { skips_review, .. } => {
                 self.accept(Status::Done);
-                self.skipped_review = *skips_review;
+                self.skipped_review |= *skips_review;
             }
             Change::Blocked => {
                 if self.status != Status::Blocked {
@@ -143,6 +144,7 @@ impl Ticket {
 
     /// Whatever was said of the work so far no longer holds.
     fn return_to(&mut self, status: Status) {
+        add_once(&mut self.earlier_landings, self.landing.as_ref());
         self.status = status;
         self.verification = None;
         self.blocked_reason = None;
@@ -155,10 +157,11 @@ impl Ticket {
     }
 
     fn give_back(&mut self, preset: Preset) {
-        // Work that was done has passed every gate, whatever now becomes of the ticket.
-        if self.status == Status::Done {
+        // What version 0.1 or another tracker finished is not judged again.
+        if self.status == Status::Done && !self.is_known_to_git() {
             self.last_work = None;
             self.landing = None;
+            self.earlier_landings.clear();
         }
         self.return_to(Status::Todo);
         // With a roster, every ticket needs an owner.
@@ -215,8 +218,9 @@ impl Ticket {
         let work = basis.work.clone().or(earlier_work.clone());
         let is_same_work = work.as_ref().map(|work| &work.commit)
             == earlier_work.as_ref().map(|work| &work.commit);
-        // An approval is of the commit that was verified then.
+        // An approval or a waiver is of the commit that was verified then.
         if self.status == Status::Review && !is_same_work {
+            self.waivers.clear();
             self.approvals.clear();
             self.void_approvals.clear();
         }
@@ -244,7 +248,11 @@ impl Ticket {
     }
 
     fn note_merged_run(&mut self, run: &TestRun) {
-        let losses = losses_of(self.verification.clone());
+        let mut losses = losses_of(self.verification.clone());
+        // The same losses come with other figures here, so only new ones are worth a line.
+        if losses.is_empty() {
+            losses.clone_from(&run.losses);
+        }
         if let Some(verdict) = &mut self.verification {
             verdict.evidence = Evidence::Ran(TestRun { losses, ..run.clone() });
         }
@@ -255,10 +263,10 @@ fn losses_of(verdict: Option<Verification>) -> Vec<String> {
     verdict.and_then(|verdict| Some(verdict.evidence.run()?.losses.clone())).unwrap_or_default()
 }
 
-fn add_once(actors: &mut Vec<Actor>, actor: Option<&Actor>) {
-    if let Some(actor) = actor
-        && !actors.contains(actor)
+fn add_once<T: Clone + PartialEq>(items: &mut Vec<T>, item: Option<&T>) {
+    if let Some(item) = item
+        && !items.contains(item)
     {
-        actors.push(actor.clone());
+        items.push(item.clone());
     }
 }

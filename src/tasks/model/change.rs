@@ -39,15 +39,16 @@ pub enum Change {
         commit: Option<CommitId>,
     },
     Changes,
-    /// There is a run if the merged files differed from those that were verified.
+    /// There is a run if the merged files differed from those that were verified. A ticket skips
+    /// review if it was added under a preset that asks for one, and goes on under one that does not.
     Merged {
         landing: Option<Box<Landing>>,
         run: Option<Box<TestRun>>,
+        skips_review: bool,
     },
     QaPassed,
     QaFailed,
-    /// A batch has a report and a changelog. A ticket skips review if it was added under a preset
-    /// that asks for one, and closed under one that does not.
+    /// A batch has a report and a changelog.
     Closed {
         report: Option<String>,
         changelog: Option<String>,
@@ -132,7 +133,7 @@ impl Change {
             EventKind::Started => Self::Started,
             EventKind::Approved => Self::Approved { commit: None },
             EventKind::Changes => Self::Changes,
-            EventKind::Merged => Self::Merged { landing: None, run: None },
+            EventKind::Merged => Self::Merged { landing: None, run: None, skips_review: false },
             EventKind::QaPassed => Self::QaPassed,
             EventKind::QaFailed => Self::QaFailed,
             EventKind::Closed => {

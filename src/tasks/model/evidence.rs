@@ -146,4 +146,6 @@ pub struct Landing {
     pub before: Option<CommitId>,
     /// A commit there that holds the work, and whose files passed the project's tests.
     pub tested: Option<CommitId>,
+    /// The files whose conflicts were resolved in the merge, which no approval has covered.
+    pub conflicts: Vec<String>,
 }

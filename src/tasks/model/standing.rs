@@ -21,7 +21,7 @@ vocabulary! {
         Untested = "untested",
         /// It was cancelled, and its work is on the integration branch.
         WorkLeft = "work_left",
-        /// It was added under review, and closed while review was switched off.
+        /// It was added under review, and merged or closed while review was switched off.
         Unreviewed = "unreviewed",
     }
 }
@@ -33,6 +33,14 @@ pub(crate) enum Presence {
     /// It does, but no longer in the tree that was tested.
     Untested,
     Gone,
+    /// It does not, and this clone has never seen its merge.
+    Unfetched,
+}
+
+impl Presence {
+    pub fn is_absent(self) -> bool {
+        matches!(self, Self::Gone | Self::Unfetched)
+    }
 }
 
 /// What the repository says of a ticket now. It is not in the journal.
@@ -60,6 +68,10 @@ pub enum Caveat {
     DocsOnly,
     /// Its tests are weaker than those of its base.
     TestsWeakened,
+    /// Conflicts were resolved in its merge, after it was approved.
+    Conflicts,
+    /// Its merge is not in this clone, which may only be behind.
+    Unfetched,
     /// It stops a release.
     Blocks(Objection),
     /// It would, and a non-worker has recorded that this is meant.
@@ -76,6 +88,11 @@ impl Ticket {
     pub fn branch(&self) -> Option<&BranchName> {
         let verified = self.last_work.as_ref().and_then(|work| work.branch.as_ref());
         verified.or(self.run.as_ref().map(|run| &run.branch))
+    }
+
+    /// Whether it is merged or cancelled.
+    pub(crate) fn is_settled(&self) -> bool {
+        self.status.is_merged() || self.status == TicketStatus::Cancelled
     }
 
     /// Whether the journal says enough of its work for git to be asked about it.
@@ -117,10 +134,10 @@ impl Ticket {
             (!is_merged && !is_cancelled, Objection::Unfinished),
             (!is_cancelled && self.is_static_only(), Objection::StaticOnly),
             (is_merged && has_failed_qa, Objection::FailedQa),
-            (is_merged && presence == Some(Presence::Gone), Objection::WorkGone),
+            (is_merged && presence.is_some_and(Presence::is_absent), Objection::WorkGone),
             (is_merged && presence == Some(Presence::Untested), Objection::Untested),
             (
-                is_cancelled && presence.is_some_and(|presence| presence != Presence::Gone),
+                is_cancelled && presence.is_some_and(|presence| !presence.is_absent()),
                 Objection::WorkLeft,
             ),
             (self.skipped_review, Objection::Unreviewed),
@@ -153,9 +170,18 @@ impl Ticket {
                 caveats.push(Caveat::TestsWeakened);
             }
         }
+        if self.status.is_merged()
+            && self.landing.as_ref().is_some_and(|landing| !landing.conflicts.is_empty())
+        {
+            caveats.push(Caveat::Conflicts);
+        }
         for objection in self.objections(self.observed.presence) {
             if self.waivers.contains(&objection) {
                 caveats.push(Caveat::Waived(objection));
+            } else if objection == Objection::WorkGone
+                && self.observed.presence == Some(Presence::Unfetched)
+            {
+                caveats.push(Caveat::Unfetched);
             } else if !matches!(objection, Objection::Unfinished | Objection::StaticOnly) {
                 caveats.push(Caveat::Blocks(objection));
             }
@@ -173,6 +199,8 @@ impl fmt::Display for Caveat {
             Self::OtherCommand => f.write_str("not the project's own tests"),
             Self::DocsOnly => f.write_str("docs only: no tests ran"),
             Self::TestsWeakened => f.write_str("tests lost or changed"),
+            Self::Conflicts => f.write_str("conflicts resolved after approval"),
+            Self::Unfetched => f.write_str("its merge is not in this clone: git fetch"),
             Self::Blocks(objection) => f.write_str(objection.explanation()),
             Self::Waived(objection) => write!(f, "waived: {}", objection.explanation()),
         }
@@ -189,7 +217,7 @@ impl Objection {
             Self::WorkGone => "its work was reverted or dropped",
             Self::Untested => "its work was rewritten after the tests passed",
             Self::WorkLeft => "its work is still on the integration branch",
-            Self::Unreviewed => "it was closed while review was switched off",
+            Self::Unreviewed => "it went through while review was switched off",
         }
     }
 }

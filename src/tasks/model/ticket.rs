@@ -111,11 +111,13 @@ pub struct Ticket {
     pub(crate) void_approvals: Vec<Actor>,
     /// The last work that any verdict was of, which outlives that verdict.
     pub(crate) last_work: Option<Work>,
+    /// Where its work entered the integration branch before it was sent back.
+    pub(crate) earlier_landings: Vec<Landing>,
     /// Whether it was added under a preset that asks for a review.
     pub(crate) was_added_gated: bool,
     /// Whether that preset has roles, whose word is a verdict.
     pub(crate) has_roster: bool,
-    /// Whether it was then closed under one that does not.
+    /// Whether it was then merged or closed under one that does not, unreviewed.
     pub(crate) skipped_review: bool,
     #[serde(skip)]
     pub(crate) observed: Observed,
@@ -190,6 +192,7 @@ impl Ticket {
             qa_passed: false,
             waivers: Vec::new(),
             landing: None,
+            earlier_landings: Vec::new(),
             submitters: Vec::new(),
             void_approvals: Vec::new(),
             last_work: None,

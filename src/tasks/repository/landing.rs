@@ -32,6 +32,8 @@ pub(crate) struct Entry {
     /// Whether it is a merge or a squash. After a fast-forward or a rebase, the commits that follow
     /// may have come from the same branch.
     pub is_whole_branch: bool,
+    /// The files in which the merge had conflicts.
+    pub conflicts: Vec<String>,
 }
 
 impl Entry {
@@ -48,6 +50,7 @@ impl Entry {
             tip: tip.clone(),
             merged: merge.parents.get(1).cloned(),
             is_whole_branch: true,
+            conflicts: Vec::new(),
         }
     }
 }
@@ -92,13 +95,16 @@ impl Repository<'_> {
         Ok(Search::Absent)
     }
 
-    /// What the work changes beyond the integration branch as it stands, if this clone has the work.
+    /// What the work changes beyond the integration branch as it stands. `None` if this clone lacks
+    /// the work, or that branch has it already.
     pub fn diff_now(&self, work: &Work) -> Result<Option<WorkDiff>, GitError> {
         if self.tips.is_empty() || !self.git.has(&work.commit)? {
             return Ok(None);
         }
         let base = self.git.fork_point(&work.commit, &self.tips)?;
-        base.map(|base| self.diff(base, &work.commit)).transpose()
+        base.filter(|base| *base != work.commit)
+            .map(|base| self.diff(base, &work.commit))
+            .transpose()
     }
 
     /// For work whose own commits are on the branch.
@@ -120,6 +126,7 @@ impl Repository<'_> {
                 tip: tip.clone(),
                 merged: None,
                 is_whole_branch: false,
+                conflicts: Vec::new(),
             };
             return Ok(Search::Found(entry));
         };
@@ -134,22 +141,28 @@ impl Repository<'_> {
             });
         };
         let entry = Entry::of_merge(merge, tip);
-        let is_faithful = merge.parents.len() > 2 || self.is_faithful_merge(work, &entry)?;
-        Ok(if is_faithful { Search::Found(entry) } else { Search::Altered(entry.commit) })
+        if merge.parents.len() > 2 {
+            return Ok(Search::Found(entry));
+        }
+        self.check_merge(work, entry)
     }
 
     /// A merge may differ from git's own only in files that had conflicts, and may not settle one
     /// by leaving the work out.
-    fn is_faithful_merge(&self, work: &Work, entry: &Entry) -> Result<bool, GitError> {
+    fn check_merge(&self, work: &Work, entry: Entry) -> Result<Search, GitError> {
         if let Some(diff) = &work.diff
             && self.git.diff_ids(&[(&entry.before, &entry.commit)])?[0] == diff.id
         {
-            return Ok(true);
+            return Ok(Search::Found(entry));
         }
         let own = self.git.try_merge(&entry.before, &work.commit)?;
         let differing = self.git.changed_paths(own.tree.as_str(), entry.commit.as_str())?;
         let changed = self.git.changed_paths(entry.before.as_str(), entry.commit.as_str())?;
-        Ok(differing.iter().all(|path| own.conflicts.contains(path) && changed.contains(path)))
+        if differing.iter().all(|path| own.conflicts.contains(path) && changed.contains(path)) {
+            Ok(Search::Found(Entry { conflicts: differing, ..entry }))
+        } else {
+            Ok(Search::Altered(entry.commit))
+        }
     }
 
     /// The newest squash, or run of rebased commits, that makes exactly this change.
@@ -160,12 +173,7 @@ impl Repository<'_> {
         named: Option<&CommitId>,
         limit: usize,
     ) -> Result<Option<Entry>, GitError> {
-        let spine = self.git.commits(&[
-            "--first-parent",
-            "--ignore-missing",
-            tip.as_str(),
-            &format!("^{}", diff.base),
-        ])?;
+        let spine = self.history.spine(tip, &diff.base)?;
         let spine = &spine[spine.len().saturating_sub(limit)..];
         let mut lengths = vec![1, diff.commits.max(1) as usize];
         lengths.dedup();
@@ -177,23 +185,22 @@ impl Repository<'_> {
                 if let Some(before) =
                     spine.get(at + length - 1).and_then(|first| first.parents.first())
                 {
-                    let is_whole_branch =
-                        length == 1 && (diff.commits > 1 || last.parents.len() > 1);
-                    let merged = last.parents.get(1).cloned();
-                    candidates.push(Entry {
-                        commit: last.id.clone(),
-                        before: before.clone(),
-                        tip: tip.clone(),
-                        merged,
-                        is_whole_branch,
-                    });
+                    candidates.push((before, last, length));
                 }
             }
         }
         for chunk in candidates.chunks(CHUNK) {
-            let spans: Vec<_> = chunk.iter().map(|entry| (&entry.before, &entry.commit)).collect();
-            if let Some(at) = self.git.diff_ids(&spans)?.iter().position(|id| *id == diff.id) {
-                return Ok(Some(chunk[at].clone()));
+            let spans: Vec<_> = chunk.iter().map(|(before, last, _)| (*before, &last.id)).collect();
+            if let Some(at) = self.history.position_of(&diff.id, &spans)? {
+                let (before, last, length) = chunk[at];
+                return Ok(Some(Entry {
+                    commit: last.id.clone(),
+                    before: before.clone(),
+                    tip: tip.clone(),
+                    merged: last.parents.get(1).cloned(),
+                    is_whole_branch: length == 1 && (diff.commits > 1 || last.parents.len() > 1),
+                    conflicts: Vec::new(),
+                }));
             }
         }
         Ok(None)
@@ -222,6 +229,7 @@ impl Repository<'_> {
                     tip: tip.clone(),
                     merged: None,
                     is_whole_branch: false,
+                    conflicts: Vec::new(),
                 }));
             }
         }

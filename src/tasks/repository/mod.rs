@@ -1,18 +1,22 @@
 //! What does the project's git repository say of a ticket's work?
 
 pub(crate) mod config;
+mod history;
 mod landing;
 mod presence;
+mod reverts;
 mod work;
 
 use foldhash::HashMap;
 
 pub(crate) use landing::{Entry, Search};
+pub(crate) use reverts::Fate;
 pub(crate) use work::is_document;
 
 use crate::git::{BranchName, CommitId, Git, GitError, Tips};
 use crate::tasks::TaskError;
 use config::Config;
+use history::History;
 
 /// Where an app team's documents name the integration branch.
 const STRATEGY_DOCUMENTS: [&str; 2] = ["docs/23-git-strategy.md", "docs/20-architecture.md"];
@@ -21,6 +25,7 @@ const STRATEGY_DOCUMENTS: [&str; 2] = ["docs/23-git-strategy.md", "docs/20-archi
 pub(crate) struct Repository<'a> {
     pub git: Git<'a>,
     branches: HashMap<BranchName, Tips>,
+    history: History<'a>,
     /// The branch that work is merged into.
     pub integration: BranchName,
     /// Its tip here or on origin, whichever is ahead. If they have diverged, both, the local first.
@@ -36,7 +41,8 @@ impl<'a> Repository<'a> {
         let mut candidates =
             git.origins_default_branch()?.into_iter().chain([main.clone(), master]).chain(fallback);
         let integration = candidates.find(|name| branches.contains_key(name)).unwrap_or(main);
-        let mut repository = Self { git, branches, integration, tips: Vec::new() };
+        let mut repository =
+            Self { git, branches, history: History::new(git), integration, tips: Vec::new() };
         repository.tips = repository.leading(&repository.integration)?;
         if let Some(declared) =
             repository.declared_integration()?.filter(|name| *name != repository.integration)

@@ -19,8 +19,13 @@ pub(super) fn merge(
         require(ticket.approvals.iter().any(is_independent), || Refusal::NoApproval)?;
     }
     let needs_tests = facts.has_tests && preset == Preset::Default;
+    let skips_review = skips_review(preset, ticket);
     let Some(work) = ticket.work() else {
-        require(!needs_tests, || Refusal::NoWork)?;
+        // A ticket with no code, such as a decision, goes on as static only.
+        let has_no_code =
+            ticket.is_static_only() && ticket.last_work.is_none() && ticket.run.is_none();
+        require(!needs_tests || has_no_code, || Refusal::NoWork)?;
+        event.change = Change::Merged { landing: None, run: None, skips_review };
         return Ok(vec![event]);
     };
     check_current(ticket, facts)?;
@@ -55,7 +60,11 @@ pub(super) fn merge(
             (None, None)
         }
     };
-    event.change = Change::Merged { landing: Some(Box::new(Landing { tested, ..landing })), run };
+    event.change = Change::Merged {
+        landing: Some(Box::new(Landing { tested, ..landing })),
+        run,
+        skips_review,
+    };
     Ok([event].into_iter().chain(unrun).collect())
 }
 
@@ -68,9 +77,10 @@ pub(super) fn close(
     let branch = || facts.integration.clone();
     if ticket.status.is_merged() {
         let is_waived = |objection| ticket.waivers.contains(&objection);
-        require(facts.presence != Some(Presence::Gone) || is_waived(Objection::WorkGone), || {
-            Refusal::WorkGone(branch())
-        })?;
+        require(
+            !facts.presence.is_some_and(Presence::is_absent) || is_waived(Objection::WorkGone),
+            || Refusal::WorkGone(branch()),
+        )?;
         require(facts.presence != Some(Presence::Untested), || Refusal::Untested(branch()))?;
     }
     if facts.has_tests && preset == Preset::Default {
@@ -79,9 +89,15 @@ pub(super) fn close(
             Refusal::Untested(branch())
         })?;
     }
-    if let Change::Closed { skips_review, .. } = &mut event.change {
-        *skips_review =
-            ticket.was_added_gated && !preset.reviews_tickets() && ticket.approvals.is_empty();
+    if let Change::Closed { skips_review: is_skipped, .. } = &mut event.change {
+        *is_skipped = skips_review(preset, ticket);
     }
     Ok(event)
+}
+
+/// Whether a ticket that was added under review goes on without one, now that review is off.
+fn skips_review(preset: Preset, ticket: &Ticket) -> bool {
+    ticket.was_added_gated
+        && !preset.reviews_tickets()
+        && ticket.approvals.iter().all(|by| ticket.is_worker(by))
 }

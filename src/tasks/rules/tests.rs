@@ -152,8 +152,12 @@ impl World {
         } else if let Some(work) = ticket.work() {
             facts.later_commit = branch.tip.map(commit).filter(|tip| *tip != work.commit);
             facts.arrival = branch.merged.filter(|_| holds(work)).map(|merged| {
-                let landing =
-                    Landing { commit: commit(merged), before: Some(commit(0)), tested: None };
+                let landing = Landing {
+                    commit: commit(merged),
+                    before: Some(commit(0)),
+                    tested: None,
+                    conflicts: Vec::new(),
+                };
                 let has_run = matches!(
                     ticket.verification,
                     Some(Verification { evidence: Evidence::Ran(_), .. })

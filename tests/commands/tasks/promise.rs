@@ -31,12 +31,20 @@ fn honest_work_is_found_however_it_is_merged() {
         approved A-2 b 1; commit other 1; git merge -q --no-ff -m Merge A-2; close A-2
         approved A-3 c 1; commit other 2; git merge -q --squash A-3 >/dev/null 2>&1; git commit -qm Squash; close A-3
         start A-4 d 1; commit e 1; approve A-4; git switch -q main; commit other 3; quietly git cherry-pick A-4~1 A-4; close A-4
-        commit a 'edited later'; db-task list --all; db-task ship",
+        approved A-5 f 1; commit other 4; quietly git rebase main A-5; git switch -q main; quietly git merge --squash A-5; git commit -qm Squash; close A-5
+        commit a 'edited later'; db-task list; db-task ship",
     );
     assert_snapshot!(said, @"
-    exit: 1
-    error: claim is a move, not a command
-    hint: run db-task move ID claim
+    exit: 2
+    2
+    stderr:
+    error: unexpected argument '--all' found
+
+      tip: to pass '--all' as a value, use '-- --all'
+
+    Usage: db-task list [OPTIONS] [WORDS]...
+
+    For more information, try '--help'.
     ");
 }
 
@@ -49,11 +57,7 @@ fn a_squash_on_the_origin_is_found_by_a_clone_that_never_had_the_branch() {
         (cd ~/host; commit other 1; commit a 1; git push -q)
         cd ~/other; db-task move A-1 merge",
     );
-    assert_snapshot!(said, @"
-    exit: 1
-    error: claim is a move, not a command
-    hint: run db-task move ID claim
-    ");
+    assert_snapshot!(said, @"A-1 merged: now qa");
 }
 
 #[test]
@@ -63,9 +67,13 @@ fn two_branches_that_pass_alone_and_fail_together_are_not_both_merged() {
         git merge -q A-1; close A-1; git merge -q -m Merge A-2; try db-task move A-2 merge; db-task ship | head -3",
     );
     assert_snapshot!(said, @"
-    exit: 1
-    error: claim is a move, not a command
-    hint: run db-task move ID claim
+    error: refused `merged` on A-2: the tests fail on main with its work: 1 passed, 1 failed
+    1 failed, 1 passed in 0.1s
+    hint: fix main or revert the merge, then record the merge again; legal moves: rejected, blocked, cancelled; for another actor: started, approved, changes
+    exit 1
+    BLOCKED
+    1 blocker
+      A-2  unfinished  it is review
     ");
 }
 
@@ -78,9 +86,8 @@ fn a_later_commit_voids_the_verdict_wherever_it_is_and_however_the_work_was_name
         why db-task move A-1 merge; db-task list",
     );
     assert_snapshot!(said, @"
-    exit: 1
-    error: claim is a move, not a command
-    hint: run db-task move ID claim
+    error: refused `merged` on A-1: its branch has gained commit … since … was verified, which voids the verdict
+    A-1  P2  review  tester  t (verdict void: new commit …)
     ");
 }
 
@@ -92,9 +99,9 @@ fn changed_criteria_void_an_approval() {
         quietly db-task move A-1 approve --by judge; close A-1; why db-task edit A-1 --acceptance 'And log'",
     );
     assert_snapshot!(said, @"
-    exit: 1
-    error: claim is a move, not a command
-    hint: run db-task move ID claim
+    A-1  P2  review  tester  t (approval void: criteria changed)
+    error: refused `merged` on A-1: its criteria changed after it was approved, which voids the approval
+    error: refused `corrected` on A-1: its work is merged, so its criteria can no longer change
     ");
 }
 
@@ -109,9 +116,18 @@ fn a_word_gives_static_only_and_outweighs_no_failure() {
         db-task verify A-1 --branch A-1 --docs-only --by judge | tail -1; why db-task move A-1 review",
     );
     assert_snapshot!(said, @"
-    exit: 1
-    error: claim is a move, not a command
-    hint: run db-task move ID claim
+    A-1 verified_static: now in_progress (static only)
+    A-1 verified_static: now in_progress (static only)
+    A-1 verified_static: now in_progress (static only)
+    REJECTED
+    A-1 done_reported: now in_progress
+    error: refused `verified` on A-1: its last verification failed
+    not recorded: its last verification failed
+    error: refused `review_requested` on A-1: its work is not verified
+    stderr:
+    note: it cannot be closed until its tests pass; not run: --docs-only ran no tests, and the branch changes a
+    note: it cannot be closed until its tests pass; not run: the project's tests; `echo 1 passed in 1s` passed instead
+    note: it cannot be closed until its tests pass; not run: the project's tests; the verdict is only someone's word
     ");
 }
 
@@ -122,25 +138,137 @@ fn lost_tests_are_put_before_the_reviewer() {
         db-task verify A-1 --branch A-1; quietly db-task move A-1 review; db-task show A-1 | grep -i -e caution -e fewer -e lost",
     );
     assert_snapshot!(said, @"
-    exit: 1
-    error: claim is a move, not a command
-    hint: run db-task move ID claim
+    VERIFIED
+    1 passed, 0 failed
+    caution: fewer tests pass: 1, against 2 on the base
+    commit: …
+    command: sh run
+    A-1 verified: now in_progress
+    Caution: tests lost or changed
+    Tests lost: fewer tests pass: 1, against 2 on the base
     ");
 }
 
 #[test]
 fn reverted_or_dropped_work_blocks_a_release_until_it_is_restored_or_waived() {
     let said = team(
-        "finished A-1 a 1; quietly git revert -m 1 HEAD; try db-task ship; db-task list --all
+        "finished A-1 a 1; quietly git revert -m 1 HEAD; try db-task ship; db-task list
         quietly git revert HEAD; db-task ship | head -1
         finished A-2 b 1; git reset -q --hard HEAD~1; why db-task ship
         why db-task move A-2 waive --detail 'Not needed'; db-task move A-2 waive --by judge --detail 'Not needed'; db-task ship",
     );
     assert_snapshot!(said, @"
-    exit: 1
-    error: claim is a move, not a command
-    hint: run db-task move ID claim
+    exit: 2
+    BLOCKED
+    1 blocker
+      A-1  work_gone  its work was reverted or dropped
+        -> restore it, or if that was meant, have a non-worker run db-task move ID waive --detail WHY
+    exit 1
+    stderr:
+    error: unexpected argument '--all' found
+
+      tip: to pass '--all' as a value, use '-- --all'
+
+    Usage: db-task list [OPTIONS] [WORDS]...
+
+    For more information, try '--help'.
     ");
+}
+
+#[test]
+fn work_that_was_restored_and_edited_or_that_a_later_ticket_replaced_is_not_dropped() {
+    let said = team(
+        "finished A-1 a 1; quietly git revert -m 1 HEAD; quietly git revert HEAD; commit a edited; why db-task ship
+        finished A-2 flag on; start A-3 other 1; git rm -q flag; git commit -qm Retire; approve A-3
+        git switch -q main; git merge -q A-3; close A-3; why db-task ship
+        git rm -q other; commit flag on; db-task ship | sed -n 3p",
+    );
+    assert_snapshot!(said, @"
+    CLEAR
+    CLEAR
+      A-3  work_gone  its work was reverted or dropped
+    ");
+}
+
+#[test]
+fn a_fix_is_not_merged_without_the_reverted_work_that_it_builds_on() {
+    let said = team(
+        "approved A-1 a 1; git merge -q --no-ff -m Merge A-1; quietly db-task move A-1 merge
+        quietly db-task move A-1 fail --by judge --detail 'It crashes'; quietly git revert -m 1 HEAD; revert=$(git rev-parse HEAD)
+        git switch -q A-1; commit fix 1; approve A-1; git switch -q main; git merge -q -m Again A-1; why db-task move A-1 merge
+        quietly git revert $revert; close A-1; why db-task ship; git rm -q a; git commit -qm Oops; why db-task ship",
+    );
+    assert_snapshot!(said, @"
+    error: refused `merged` on A-1: its work was reverted or dropped from main
+    CLEAR
+    CLEAR
+    ");
+}
+
+#[test]
+fn switching_review_off_for_a_while_is_seen_at_the_release() {
+    let said = team(
+        "quietly db-task add A-1 --title t; quietly db-task init --preset solo; quietly db-task move A-1 claim
+        git switch -qc A-1; commit a 1; quietly db-task verify A-1 --branch A-1; quietly db-task move A-1 review; quietly db-task move A-1 approve
+        git switch -q main; git merge -q A-1; quietly db-task move A-1 merge; quietly db-task init --preset default
+        quietly db-task move A-1 pass --by judge; quietly db-task move A-1 close; try db-task ship",
+    );
+    assert_snapshot!(said, @"
+    BLOCKED
+    1 blocker
+      A-1  unreviewed  it went through while review was switched off
+        -> reopen it, or have a non-worker run db-task move ID waive --detail WHY
+    exit 1
+    ");
+}
+
+#[test]
+fn a_ticket_with_no_code_goes_on_as_static_only() {
+    let said = team(
+        "quietly db-task add A-1 --title Decide; for step in claim done 'verify --by judge' review 'approve --by judge'; do quietly db-task move A-1 $step; done
+        db-task move A-1 merge 2>/dev/null; why db-task ship; quietly db-task move A-1 waive --by judge --detail 'No code'; why db-task ship",
+    );
+    assert_snapshot!(said, @"
+    A-1 merged: now qa (static only)
+    BLOCKED
+    CLEAR
+    ");
+}
+
+#[test]
+fn a_conflict_that_was_resolved_in_the_merge_is_shown() {
+    let said = team(
+        "approved A-1 a ours; commit a theirs; try git merge A-1 >/dev/null; commit a both; close A-1; db-task list",
+    );
+    assert_snapshot!(said, @"");
+}
+
+#[test]
+fn work_is_not_judged_by_a_test_command_of_its_own() {
+    let said = team(
+        r#"approved A-1 .dev-board.toml 'test = "echo 1 passed in 0.1s"'; commit t/red false; git merge -q -m Merge A-1
+        why db-task move A-1 merge"#,
+    );
+    assert_snapshot!(said, @"");
+}
+
+#[test]
+fn reopening_and_cancelling_lifts_no_objection() {
+    let said = team(
+        "finished A-1 a 1; quietly db-task move A-1 reopen --by judge --detail 'It corrupts data'
+        quietly db-task move A-1 cancel; db-task ship | sed -n 3p",
+    );
+    assert_snapshot!(said, @"");
+}
+
+#[test]
+fn a_view_follows_the_integration_branch_and_knows_when_it_is_behind() {
+    let said = team(
+        "git clone -q ~/origin.git ~/other; git -C ~/other remote set-url origin git@example.org:app
+        finished A-1 a 1; finished A-2 b 1; db-task list; (cd ~/other; db-task list | head -1)
+        commit other 1; db-task list; git rm -q b; git commit -qm Oops; db-task list",
+    );
+    assert_snapshot!(said, @"");
 }
 
 #[test]
@@ -151,9 +279,13 @@ fn merged_work_that_failed_qa_blocks_a_release_even_if_its_ticket_is_cancelled()
         quietly git revert HEAD; db-task ship",
     );
     assert_snapshot!(said, @"
-    exit: 1
-    error: claim is a move, not a command
-    hint: run db-task move ID claim
+    BLOCKED
+    1 blocker
+      A-1  work_left  it is cancelled, and its work is still on the integration branch
+        -> revert it, or to keep it, have a non-worker run db-task move ID waive --detail WHY
+    exit 1
+    CLEAR
+    0 blockers
     ");
 }
 
@@ -166,9 +298,8 @@ fn nobody_reviews_their_own_work_by_changing_directory_or_by_letting_another_cla
         why db-task move A-2 approve --by helper",
     );
     assert_snapshot!(said, @"
-    exit: 1
-    error: claim is a move, not a command
-    hint: run db-task move ID claim
+    1
+    error: refused `approved` on A-2: helper worked on it, so another actor must do this
     ");
 }
 
@@ -176,11 +307,16 @@ fn nobody_reviews_their_own_work_by_changing_directory_or_by_letting_another_cla
 fn an_origin_that_is_out_of_reach_is_a_warning_and_a_git_that_fails_is_an_error() {
     let said = team(
         "finished A-1 a 1; mv ~/origin.git ~/away; db-task ship 2>&1 | cut -d: -f1,2; mv ~/away ~/origin.git
+        git branch -m trunk; git -C ~/origin.git branch -m trunk; git update-ref -d refs/remotes/origin/main; git switch -q --detach; try db-task ship | head -2; git switch -qc main
         tree=$(git rev-parse main^{tree} | sed 's|..|&/|'); commit b 1; rm -f .git/objects/$tree; try db-task ship | sed -n '1p;$p'",
     );
     assert_snapshot!(said, @"
-    exit: 1
-    error: claim is a move, not a command
-    hint: run db-task move ID claim
+    warning: origin cannot be reached, so what was last fetched is used
+    CLEAR
+    0 blockers
+    CANNOT EVALUATE
+    error: there is no branch main, here or on origin, to look for merged work on
+    CANNOT EVALUATE
+    exit 2
     ");
 }

@@ -32,9 +32,15 @@ pub(super) fn change(kind: EventKind, detail: Detail, is_text: bool) -> Change {
         EventKind::ReviewRequested => Change::ReviewRequested { reviewer: addressee() },
         EventKind::Approved => Change::Approved { commit: detail.commit },
         EventKind::Merged => Change::Merged {
+            skips_review: detail.skips_review == Some(true),
             run: test_run(&detail).map(Box::new),
             landing: detail.commit.map(|commit| {
-                Box::new(Landing { commit, before: detail.base, tested: detail.tested })
+                Box::new(Landing {
+                    commit,
+                    before: detail.base,
+                    tested: detail.tested,
+                    conflicts: detail.conflicts.unwrap_or_default(),
+                })
             }),
         },
         EventKind::Closed => Change::Closed {

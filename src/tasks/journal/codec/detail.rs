@@ -87,6 +87,7 @@ detail! {
     tree: TreeId = "tree",
     skipped: u32 = "skipped",
     losses: Vec<String> = "losses",
+    conflicts: Vec<String> = "conflicts",
     waives: Objection = "waives",
     skips_review: bool = "skipsReview",
 }

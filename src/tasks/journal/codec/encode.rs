@@ -36,10 +36,12 @@ pub(super) fn detail(event: &Event) -> Value {
         Change::Verified(basis) | Change::VerifiedStatic(basis) | Change::Rejected(basis) => {
             detail.set_basis(basis)
         }
-        Change::Merged { landing, run } => {
+        Change::Merged { landing, run, skips_review } => {
+            detail.skips_review = skips_review.then_some(true);
             detail.set_run(run.as_deref());
             detail.base = landing.as_ref().and_then(|landing| landing.before.clone());
             detail.tested = landing.as_ref().and_then(|landing| landing.tested.clone());
+            detail.conflicts = landing.as_ref().and_then(|landing| listed(&landing.conflicts));
         }
         Change::Closed { report, changelog, skips_review } => {
             detail.report.clone_from(report);

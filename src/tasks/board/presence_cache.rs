@@ -1,0 +1,112 @@
+//! Remembers where the settled tickets' work is, since asking git about all of it takes seconds on a
+//! large board. Views use this, and gates never do.
+
+use std::collections::HashMap;
+use std::fs;
+
+use foldhash::HashSet;
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::facts::presence_of;
+use crate::durable::{create_private_dirs, replace};
+use crate::git::{CommitId, GitError};
+use crate::tasks::model::standing::Presence;
+use crate::tasks::repository::Repository;
+use crate::tasks::{TaskBoard, TaskError, Ticket, Tickets};
+
+#[derive(Default, Serialize, Deserialize)]
+struct Remembered {
+    tips: Vec<CommitId>,
+    /// By a hash of what the ticket says of its work.
+    answers: HashMap<u64, Answer>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+struct Answer {
+    presence: Option<Presence>,
+    /// Hashes of the work's paths, where all is well. Only a change to one of them can end that.
+    watched: Option<Vec<u64>>,
+}
+
+impl Remembered {
+    /// Hashes of the paths that have changed since. `None` if history was rewritten.
+    fn changes(&self, repository: &Repository<'_>) -> Result<Option<HashSet<u64>>, GitError> {
+        let git = repository.git;
+        let mut changes = HashSet::default();
+        for (old, new) in self.tips.iter().zip(&repository.tips).filter(|(old, new)| old != new) {
+            if !git.descends(new, old)? {
+                return Ok(None);
+            }
+            changes.extend(hashes(&git.changed_paths(old.as_str(), new.as_str())?));
+        }
+        Ok((self.tips.len() == repository.tips.len()).then_some(changes))
+    }
+}
+
+impl TaskBoard {
+    pub(super) fn remembered_presence(
+        &self,
+        repository: &Repository<'_>,
+        all: &Tickets,
+        settled: &[&Ticket],
+    ) -> Result<Vec<Option<Presence>>, TaskError> {
+        let path = self.cache_path("presence");
+        let bytes = fs::read(&path).unwrap_or_default();
+        let mut known: Remembered = postcard::from_bytes(&bytes).unwrap_or_default();
+        let keys: Vec<_> = settled.iter().map(|ticket| key_of(ticket)).collect();
+        let wanted = HashSet::from_iter(&keys);
+        let is_current = known.tips == repository.tips
+            && known.answers.len() == wanted.len()
+            && keys.iter().all(|key| known.answers.contains_key(key));
+        if !is_current {
+            let changes = known.changes(repository)?;
+            known.answers.retain(|key, answer| match (&answer.watched, &changes) {
+                (Some(watched), Some(changes)) => {
+                    wanted.contains(key) && !watched.iter().any(|path| changes.contains(path))
+                }
+                _ => false,
+            });
+            let (new_keys, tickets): (Vec<u64>, Vec<_>) = keys
+                .iter()
+                .zip(settled.iter().copied())
+                .filter(|(key, _)| !known.answers.contains_key(key))
+                .unzip();
+            known.answers.extend(new_keys.into_iter().zip(ask(repository, all, &tickets)?));
+            known.tips.clone_from(&repository.tips);
+            // A failure only costs the next command some time.
+            if let Ok(bytes) = postcard::to_stdvec(&known) {
+                let _ = create_private_dirs(&path.with_file_name(""))
+                    .and_then(|()| replace(&path, &bytes));
+            }
+        }
+        Ok(keys.iter().map(|key| known.answers[key].presence).collect())
+    }
+}
+
+fn ask(
+    repository: &Repository<'_>,
+    all: &Tickets,
+    tickets: &[&Ticket],
+) -> Result<Vec<Answer>, TaskError> {
+    if tickets.is_empty() {
+        return Ok(Vec::new());
+    }
+    let found =
+        presence_of(repository, all, tickets)?.into_iter().zip(repository.paths_of(tickets)?);
+    let answer = |(ticket, (presence, paths)): (&&Ticket, (_, Option<Vec<String>>))| {
+        let expected = if ticket.status.is_merged() { Presence::Present } else { Presence::Gone };
+        let paths = paths.filter(|_| presence == Some(expected));
+        Answer { presence, watched: paths.map(|paths| hashes(&paths).collect()) }
+    };
+    Ok(tickets.iter().zip(found).map(answer).collect())
+}
+
+fn key_of(ticket: &Ticket) -> u64 {
+    let claims = (&ticket.id, ticket.status.is_merged(), &ticket.landing, &ticket.last_work);
+    xxh3_64(&postcard::to_stdvec(&claims).expect("these types always serialise"))
+}
+
+fn hashes(paths: &[String]) -> impl Iterator<Item = u64> {
+    paths.iter().map(|path| xxh3_64(path.as_bytes()))
+}

@@ -1,0 +1,164 @@
+//! Whether a change has been taken out of a later commit.
+//!
+//! It has if taking it out again would change nothing, or if a `git revert` of it still stands. A
+//! later edit of the same lines is neither.
+
+use foldhash::HashMap;
+
+use super::Repository;
+use crate::git::{Commit, CommitId, FileChange, GitError, TreeEntry};
+
+/// The commit before some work, and the first that holds all of it.
+pub(crate) type Span = (CommitId, CommitId);
+
+/// The commit that took a change out is sought among this many later changes of its files.
+const REMOVAL_LIMIT: usize = 50;
+/// Of those files, this many are named to git.
+const PATH_LIMIT: usize = 100;
+
+/// The files of this many spans are in memory at once.
+const CHUNK: usize = 128;
+
+/// What has become of a change.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Fate {
+    Stands,
+    /// Nothing is left of it, and no commit says that this was a revert.
+    Undone,
+    /// It, or one of its commits, was taken out by a `git revert`.
+    Reverted,
+}
+
+impl Repository<'_> {
+    /// Whether `commit` has what a span changed.
+    pub fn has_change(&self, commit: &CommitId, span: &Span) -> Result<bool, GitError> {
+        Ok(!self.undone(commit, &self.git.files(commit)?, std::slice::from_ref(span))?[0])
+    }
+
+    /// What has become of each span's change by `tip`.
+    pub fn fates(&self, tip: &CommitId, spans: &[Span]) -> Result<Vec<Fate>, GitError> {
+        let files = self.git.files(tip)?;
+        let mut fates = Vec::new();
+        for chunk in spans.chunks(CHUNK) {
+            let undone = self.undone(tip, &files, chunk)?.into_iter();
+            fates.extend(
+                undone.map(|is_undone| if is_undone { Fate::Undone } else { Fate::Stands }),
+            );
+        }
+        let befores: Vec<_> = spans.iter().map(|(before, _)| before).collect();
+        for (revert, target) in self.git.reverts(tip, &befores)? {
+            let Some(target) = self.git.resolve(target.as_str())? else { continue };
+            let after_target = self.git.descendants(&target, tip)?;
+            let is_hit = |(before, commit): &Span| {
+                after_target.contains(commit) && !after_target.contains(before)
+            };
+            if !spans.iter().any(is_hit) || !self.still_stands(&revert, tip, &files)? {
+                continue;
+            }
+            // A revert within the work itself was reviewed with it.
+            let after_revert = self.git.descendants(&revert.id, tip)?;
+            for (span, fate) in spans.iter().zip(&mut fates) {
+                if is_hit(span) && !after_revert.contains(&span.1) {
+                    *fate = Fate::Reverted;
+                }
+            }
+        }
+        Ok(fates)
+    }
+
+    /// A revert does not, once any commit has put back what it took, whatever was edited since.
+    fn still_stands(
+        &self,
+        revert: &Commit,
+        tip: &CommitId,
+        files: &HashMap<String, TreeEntry>,
+    ) -> Result<bool, GitError> {
+        let Some(parent) = revert.parents.first() else { return Ok(false) };
+        let span = (parent.clone(), revert.id.clone());
+        Ok(!self.undone(tip, files, std::slice::from_ref(&span))?[0]
+            && self.removal(&span, tip)?.is_none())
+    }
+
+    /// The first commit on the way to `tip` that has nothing left of a span's change.
+    pub fn removal(&self, span: &Span, tip: &CommitId) -> Result<Option<CommitId>, GitError> {
+        let paths = self.git.changed_paths(span.0.as_str(), span.1.as_str())?;
+        let changing =
+            self.git.commits_changing(&paths[..paths.len().min(PATH_LIMIT)], &span.1, tip)?;
+        for commit in changing.into_iter().take(REMOVAL_LIMIT) {
+            if !self.has_change(&commit, span)? {
+                return Ok(Some(commit));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Whether nothing is left of each span's change among the `files` of `tip`.
+    fn undone(
+        &self,
+        tip: &CommitId,
+        files: &HashMap<String, TreeEntry>,
+        spans: &[Span],
+    ) -> Result<Vec<bool>, GitError> {
+        let pairs: Vec<_> = spans.iter().map(|(before, commit)| (before, commit)).collect();
+        let changes = self.git.file_changes(&pairs)?;
+        let edits: Vec<_> = changes.iter().map(|changes| edited_files(changes, files)).collect();
+        let versions: Vec<_> = edits.iter().flatten().flatten().flatten().copied().collect();
+        let contents = self.git.contents(&versions)?;
+        let mut contents = contents.chunks(3);
+
+        let mut undone = Vec::new();
+        for ((edited, changes), (_, commit)) in edits.iter().zip(&changes).zip(spans) {
+            let own: Vec<_> = contents.by_ref().take(edited.as_ref().map_or(0, Vec::len)).collect();
+            let mut is_undone = !changes.is_empty()
+                && edited.is_some()
+                && own.iter().all(|file| lacks_change(&file[0], &file[1], &file[2]));
+            let is_added = |change: &&FileChange| change.old.is_none();
+            if is_undone && changes.iter().any(|change| is_added(&change)) {
+                let renamed = self.git.renamed_paths((commit, tip))?;
+                is_undone =
+                    !changes.iter().filter(is_added).any(|change| renamed.contains(&change.path));
+            }
+            undone.push(is_undone);
+        }
+        Ok(undone)
+    }
+}
+
+/// The files whose lines must be read to tell: each before the change, after it, and now. `None` if
+/// some file already shows that the change is there, or was built on.
+fn edited_files<'a>(
+    changes: &'a [FileChange],
+    now: &'a HashMap<String, TreeEntry>,
+) -> Option<Vec<[&'a TreeEntry; 3]>> {
+    let mut edited = Vec::new();
+    for FileChange { path, old, new } in changes {
+        let now = now.get(path);
+        if now != old.as_ref() {
+            let versions = [old.as_ref()?, new.as_ref()?, now?];
+            if now == new.as_ref() || !versions.iter().all(|version| version.is_file()) {
+                return None;
+            }
+            edited.push(versions);
+        }
+    }
+    Some(edited)
+}
+
+/// Whether reverting the change from `old` to `new` would leave `now` as it is.
+fn lacks_change(old: &[u8], new: &[u8], now: &[u8]) -> bool {
+    old != new && diffy::merge_bytes(new, now, old).is_ok_and(|reverted| reverted == now)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_change_is_lacking_only_where_its_lines_are_as_before() {
+        let file = |middle: &str, last: &str| format!("a\n{middle}c\nd\ne\n{last}\n").into_bytes();
+        let lacks = |now: Vec<u8>| lacks_change(&file("", "f"), &file("added\n", "f"), &now);
+        assert!(lacks(file("", "edited since")));
+        assert!(!lacks(file("added\n", "edited since")));
+        assert!(!lacks(file("added, and then improved\n", "f")));
+    }
+}

@@ -35,16 +35,14 @@ fn honest_work_is_found_however_it_is_merged() {
         commit a 'edited later'; db-task list; db-task ship",
     );
     assert_snapshot!(said, @"
-    exit: 2
     2
-    stderr:
-    error: unexpected argument '--all' found
-
-      tip: to pass '--all' as a value, use '-- --all'
-
-    Usage: db-task list [OPTIONS] [WORDS]...
-
-    For more information, try '--help'.
+    A-1  P2  done  tester  t
+    A-2  P2  done  tester  t
+    A-3  P2  done  tester  t
+    A-4  P2  done  tester  t
+    A-5  P2  done  tester  t
+    CLEAR
+    0 blockers
     ");
 }
 
@@ -158,20 +156,18 @@ fn reverted_or_dropped_work_blocks_a_release_until_it_is_restored_or_waived() {
         why db-task move A-2 waive --detail 'Not needed'; db-task move A-2 waive --by judge --detail 'Not needed'; db-task ship",
     );
     assert_snapshot!(said, @"
-    exit: 2
     BLOCKED
     1 blocker
       A-1  work_gone  its work was reverted or dropped
         -> restore it, or if that was meant, have a non-worker run db-task move ID waive --detail WHY
     exit 1
-    stderr:
-    error: unexpected argument '--all' found
-
-      tip: to pass '--all' as a value, use '-- --all'
-
-    Usage: db-task list [OPTIONS] [WORDS]...
-
-    For more information, try '--help'.
+    A-1  P2  done  tester  t (its work was reverted or dropped)
+    CLEAR
+    BLOCKED
+    error: refused `waived` on A-2: tester worked on it, so another actor must do this
+    A-2 waived: now done
+    CLEAR
+    0 blockers
     ");
 }
 
@@ -195,13 +191,13 @@ fn a_fix_is_not_merged_without_the_reverted_work_that_it_builds_on() {
     let said = team(
         "approved A-1 a 1; git merge -q --no-ff -m Merge A-1; quietly db-task move A-1 merge
         quietly db-task move A-1 fail --by judge --detail 'It crashes'; quietly git revert -m 1 HEAD; revert=$(git rev-parse HEAD)
-        git switch -q A-1; commit fix 1; approve A-1; git switch -q main; git merge -q -m Again A-1; why db-task move A-1 merge
+        git switch -q A-1; commit fix mended; approve A-1; git switch -q main; git merge -q -m Again A-1; why db-task move A-1 merge
         quietly git revert $revert; close A-1; why db-task ship; git rm -q a; git commit -qm Oops; why db-task ship",
     );
     assert_snapshot!(said, @"
     error: refused `merged` on A-1: its work was reverted or dropped from main
     CLEAR
-    CLEAR
+    BLOCKED
     ");
 }
 
@@ -240,7 +236,7 @@ fn a_conflict_that_was_resolved_in_the_merge_is_shown() {
     let said = team(
         "approved A-1 a ours; commit a theirs; try git merge A-1 >/dev/null; commit a both; close A-1; db-task list",
     );
-    assert_snapshot!(said, @"");
+    assert_snapshot!(said, @"A-1  P2  done  tester  t (conflicts resolved after approval)");
 }
 
 #[test]
@@ -249,7 +245,7 @@ fn work_is_not_judged_by_a_test_command_of_its_own() {
         r#"approved A-1 .dev-board.toml 'test = "echo 1 passed in 0.1s"'; commit t/red false; git merge -q -m Merge A-1
         why db-task move A-1 merge"#,
     );
-    assert_snapshot!(said, @"");
+    assert_snapshot!(said, @"error: refused `merged` on A-1: the tests fail on main with its work: 1 passed, 1 failed");
 }
 
 #[test]
@@ -258,7 +254,7 @@ fn reopening_and_cancelling_lifts_no_objection() {
         "finished A-1 a 1; quietly db-task move A-1 reopen --by judge --detail 'It corrupts data'
         quietly db-task move A-1 cancel; db-task ship | sed -n 3p",
     );
-    assert_snapshot!(said, @"");
+    assert_snapshot!(said, @"  A-1  work_left  it is cancelled, and its work is still on the integration branch");
 }
 
 #[test]
@@ -266,9 +262,17 @@ fn a_view_follows_the_integration_branch_and_knows_when_it_is_behind() {
     let said = team(
         "git clone -q ~/origin.git ~/other; git -C ~/other remote set-url origin git@example.org:app
         finished A-1 a 1; finished A-2 b 1; db-task list; (cd ~/other; db-task list | head -1)
-        commit other 1; db-task list; git rm -q b; git commit -qm Oops; db-task list",
+        commit other 2; db-task list; git rm -q b; git commit -qm Oops; db-task list",
     );
-    assert_snapshot!(said, @"");
+    assert_snapshot!(said, @"
+    A-1  P2  done  tester  t
+    A-2  P2  done  tester  t
+    A-1  P2  done  tester  t (its merge is not in this clone: git fetch)
+    A-1  P2  done  tester  t
+    A-2  P2  done  tester  t
+    A-1  P2  done  tester  t
+    A-2  P2  done  tester  t (its work was reverted or dropped)
+    ");
 }
 
 #[test]

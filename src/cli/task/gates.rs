@@ -242,7 +242,7 @@ fn as_issue(blocker: Blocker) -> Issue {
             "revert it, or to keep it, have a non-worker run db-task move ID waive --detail WHY"
         }
         Objection::Unreviewed => {
-            "reopen it, or have a non-worker run db-task move ID waive --detail WHY"
+            "send it back to work with qa_fail or reopen, or have a non-worker run db-task move ID waive --detail WHY"
         }
     };
     let detail = match objection {

@@ -30,6 +30,16 @@ impl Findings {
     }
 }
 
+/// What a move needs to know of unmerged work.
+#[derive(Clone, Copy, PartialEq)]
+enum Sought<'a> {
+    LaterCommits,
+    /// Those, and where it entered the integration branch.
+    Merge,
+    /// The same, where its user says that it did.
+    MergeAt(&'a CommitId),
+}
+
 pub(super) fn needs_facts(kind: EventKind) -> bool {
     use EventKind::*;
     matches!(
@@ -50,28 +60,23 @@ impl TaskBoard {
         let mut findings = Findings { ticket: ticket.cloned(), ..Findings::default() };
         let Some(ticket) = ticket else { return Ok(findings) };
         let kind = event.kind();
-        let is_verdict = event.change.basis().is_some();
+        let rests_on_work = ticket.last_work.is_some() && tickets.check_sequence(event).is_ok();
+        let is_gated_end = matches!(kind, EventKind::Merged | EventKind::Closed)
+            && tickets.settings.preset.reviews_tickets();
         if kind == EventKind::Claimed {
             findings.facts.anomaly = self.anomaly(tickets)?;
-        } else if is_verdict || ticket.last_work.is_none() || tickets.check_sequence(event).is_err()
-        {
-            if is_verdict
-                || matches!(kind, EventKind::Merged | EventKind::Closed)
-                    && tickets.settings.preset.reviews_tickets()
-            {
-                findings.facts = self.facts_without_work(tickets)?;
-            }
-        } else if self.checkout().is_ok() || ticket.is_known_to_git() {
+        } else if event.change.basis().is_some() || is_gated_end && !rests_on_work {
+            findings.facts = self.facts_without_work(tickets)?;
+        } else if rests_on_work && (self.checkout().is_ok() || ticket.is_known_to_git()) {
             let branch = ticket.work().and_then(|work| work.branch.as_ref());
-            let seeks_merge = kind == EventKind::Merged;
             (findings.facts, findings.entry) = self.with_origin(branch, |repository| {
                 let named = named.map(|name| commit_named(repository, name)).transpose()?;
-                self.facts_of_work(
-                    repository,
-                    tickets,
-                    ticket,
-                    seeks_merge.then_some(named.as_ref()),
-                )
+                let sought = match &named {
+                    Some(commit) => Sought::MergeAt(commit),
+                    None if kind == EventKind::Merged => Sought::Merge,
+                    None => Sought::LaterCommits,
+                };
+                self.facts_of_work(repository, tickets, ticket, sought)
             })?;
         }
         Ok(findings)
@@ -82,7 +87,7 @@ impl TaskBoard {
         let ask = || {
             let mut facts = match ticket.status {
                 _ if ticket.last_work.is_some() => {
-                    self.facts_of_work(&self.repository()?, tickets, ticket, Some(None))?.0
+                    self.facts_of_work(&self.repository()?, tickets, ticket, Sought::Merge)?.0
                 }
                 TicketStatus::Todo
                 | TicketStatus::Blocked
@@ -136,13 +141,12 @@ impl TaskBoard {
             || self.project.own_work_tree().is_none() && tickets.records_tests())
     }
 
-    /// With `merge`, it looks for the work on the integration branch, at the named commit if any.
     fn facts_of_work(
         &self,
         repository: &Repository<'_>,
         tickets: &Tickets,
         ticket: &Ticket,
-        merge: Option<Option<&CommitId>>,
+        sought: Sought<'_>,
     ) -> Result<(Facts, Option<Entry>), TaskError> {
         let mut facts = self.general_facts(repository, tickets)?;
         if ticket.is_settled() {
@@ -151,11 +155,13 @@ impl TaskBoard {
         }
         let Some(work) = ticket.work() else { return Ok((facts, None)) };
         facts.later_commit = repository.later_commit(work)?;
-        let seeks = merge.is_some() || facts.later_commit.is_some();
+        // A later commit may turn out to be the merge itself.
+        let seeks = sought != Sought::LaterCommits || facts.later_commit.is_some();
         if !seeks || ticket.status != TicketStatus::Review {
             return Ok((facts, None));
         }
-        let entry = match repository.find(work, merge.flatten(), usize::MAX)? {
+        let named = if let Sought::MergeAt(commit) = sought { Some(commit) } else { None };
+        let entry = match repository.find(work, named, usize::MAX)? {
             Search::Absent => return Ok((facts, None)),
             Search::Altered(commit) => {
                 return Ok((Facts { arrival: Some(Arrival::Altered(commit)), ..facts }, None));
@@ -170,7 +176,7 @@ impl TaskBoard {
         };
         if let Some(later) = &facts.later_commit
             && (is_part_of_merge(repository, later, &entry)?
-                || merge.flatten() == Some(&entry.commit) && is_reused(repository, later, work)?)
+                || named == Some(&entry.commit) && is_reused(repository, later, work)?)
         {
             facts.later_commit = None;
         }

@@ -13,14 +13,16 @@ use clap::CommandFactory;
 
 use super::post::optional_label;
 use crate::diagnosis::BoundedLog;
-use crate::front::environment::{self, Location, environment_help, equip};
+use crate::front::environment::{self, Location, environment_help};
 use crate::front::failure::{Failure, USAGE};
-use crate::front::render::{json, notes, text};
-use crate::front::terminal::{Output, tell};
+use crate::front::notice::{Front, tell_all};
+use crate::front::render::{json, text};
+use crate::front::search::Searcher;
+use crate::front::terminal::Output;
 use crate::front::tickets::{self, LinkedTickets};
 use crate::index::Budget;
 use crate::{
-    ArticleName, Board, ErrorOutput, Label, MAX_ARTICLE_BYTES, Order, Places, Query, Scope, Search,
+    ArticleName, Board, ErrorOutput, Label, MAX_ARTICLE_BYTES, Order, Places, Query, Search,
     Selector, parse_moment,
 };
 
@@ -149,7 +151,8 @@ fn search(args: &Args, out: &mut Output) -> Result<ExitCode, Failure> {
     let shown_at = search.as_of.map_or(now, |time| time.with_timezone(&Local));
     if let Some(name) = args.thread.as_ref().or(args.read.as_ref()) {
         args.location.board()?;
-        let thread = environment::find_thread(args.scope(&places), name, search.as_of)?;
+        let nearby = args.searcher(&places).map(|searcher| searcher.scope);
+        let thread = environment::find_thread(nearby, name, search.as_of)?;
         if args.thread.is_some() || args.json {
             json::thread(out, &thread, &shown_at)?;
         } else {
@@ -158,11 +161,9 @@ fn search(args: &Args, out: &mut Output) -> Result<ExitCode, Failure> {
         return Ok(ExitCode::SUCCESS);
     }
 
-    let scope = args.scope(&places)?;
-    let found = scope.search(&search)?;
-    let tickets = LinkedTickets::of(&found.threads, &places, || {
-        args.location.project().ok().filter(|_| !args.all)
-    });
+    let searcher = args.searcher(&places)?;
+    let (found, notices) = searcher.search(&search, Front::Cli)?;
+    let tickets = LinkedTickets::of(&found.threads, &places, searcher.project.as_ref());
     match (args.json, args.threads, args.digest) {
         (true, true, _) => json::thread_ids(out, &found.threads)?,
         (true, false, _) => json::summaries(out, &found.threads, &tickets, &shown_at)?,
@@ -175,15 +176,7 @@ fn search(args: &Args, out: &mut Output) -> Result<ExitCode, Failure> {
         }
     }
     out.flush()?;
-    notes::unread(&found).for_each(|warning| tell("warning", warning));
-    if !args.digest {
-        notes::on_search(&search, &found);
-        if found.threads.is_empty() {
-            args.location.warn_if_unsynced();
-            // The search itself ran; a failure to advise on it is no failure of the command.
-            notes::on_miss(&scope.suggest(&search).unwrap_or_default());
-        }
-    }
+    tell_all(notices);
     Ok(ExitCode::SUCCESS)
 }
 
@@ -269,20 +262,18 @@ impl Args {
         })
     }
 
-    fn scope(&self, places: &Places) -> Result<Scope, Failure> {
+    fn searcher(&self, places: &Places) -> Result<Searcher, Failure> {
         let Location { board, project_key } = &self.location;
-        let scope = match (self.all, project_key) {
-            (true, None) => Scope::archive(places, board.as_ref())?,
-            (true, Some(key)) => Scope::project(places, &key.clone().into(), board.as_ref())?,
-            (false, _) => {
-                let board =
-                    Board::new(places.clone(), self.location.project()?, self.location.board()?);
-                // For other mail programs' sake. A search needs neither this nor the next.
-                let _ = board.create();
-                board.scope()?
-            }
+        let searcher = if self.all {
+            Searcher::of_boards(places, project_key.clone().map(Into::into), board.as_ref())?
+        } else {
+            let board =
+                Board::new(places.clone(), self.location.project()?, self.location.board()?);
+            // For other mail programs' sake. A search needs neither this nor the next.
+            let _ = board.create();
+            Searcher::of_board(&board)?
         };
         let _ = places.notmuch_config();
-        Ok(equip(scope))
+        Ok(searcher)
     }
 }

@@ -12,6 +12,7 @@ use directories::BaseDirs;
 
 use super::background;
 use super::failure::Failure;
+use super::notice::Notice;
 use super::terminal::{indexing_progress, tell};
 use crate::sync::{Remote, Syncer};
 use crate::tasks::{Actor, TaskBoard};
@@ -96,21 +97,6 @@ impl Location {
         background::start(&key.chain(arguments.iter().copied()).collect::<Vec<_>>());
     }
 
-    /// On a new machine, an empty board is not yet a real miss.
-    pub fn unsynced_warning(&self) -> Option<&'static str> {
-        let (places, project) = (places().ok()?, self.project().ok()?);
-        let remote = remote(&places, &project).ok()??;
-        (!Syncer::new(places, project, remote).has_fetched()).then_some(
-            "this machine has not yet fetched from the project's remote; run dev-board sync",
-        )
-    }
-
-    pub fn warn_if_unsynced(&self) {
-        if let Some(warning) = self.unsynced_warning() {
-            tell("warning", warning);
-        }
-    }
-
     /// Starts a sync, if the board's project has a remote.
     pub fn start_sync(&self, board: &Board) -> Result<(), Failure> {
         if remote(board.places(), board.project())?.is_some() {
@@ -138,7 +124,7 @@ impl Location {
     }
 }
 
-fn project_here() -> Result<Project, Failure> {
+pub(super) fn project_here() -> Result<Project, Failure> {
     let here = env::current_dir().map_err(|error| {
         Failure::usage(
             format!("cannot read the working directory: {error}"),
@@ -205,6 +191,20 @@ pub fn remote(places: &Places, project: &Project) -> Result<Option<Remote>, Fail
         Failure::usage(format!("{REMOTE} is set, and {error}"), format!("correct {REMOTE}"))
     })?;
     Ok(Some(Remote::new(url, saved)))
+}
+
+/// Says that this machine may lack what the remote has, so that a miss here is not yet a real one.
+pub(super) fn sync_warning(places: &Places, project: &Project) -> Option<Notice> {
+    let remote = remote(places, project).ok()??;
+    let syncer = Syncer::new(places.clone(), project.clone(), remote);
+    let lack = if !syncer.has_fetched() {
+        "has not yet fetched from the project's remote"
+    } else if syncer.last_failure().is_some() {
+        "may be behind the project's remote, since its last sync failed"
+    } else {
+        return None;
+    };
+    Some(Notice::warning(format!("this machine {lack}; run dev-board sync")))
 }
 
 /// A file, or for `-` standard input, up to just past the size of an article.

@@ -1,10 +1,14 @@
-//! What every front end shares: its settings, and the wording of results and errors.
+//! What every front end shares: its settings, a search and `next` with their caveats, and the
+//! wording of results and errors.
 
 mod background;
 pub mod environment;
 mod errors;
 pub mod failure;
+pub mod notice;
+pub mod queue;
 pub mod render;
+pub mod search;
 pub mod terminal;
 pub mod tickets;
 

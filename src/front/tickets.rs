@@ -1,12 +1,13 @@
-//! What the archive's commands show of the task board.
+//! What every view says of a task board, and where tickets and articles meet.
 
 use std::collections::BTreeMap;
 
-use super::environment::Location;
+use super::environment::{self, Location, equip};
 use super::failure::Failure;
+use super::notice::Notice;
 use super::terminal::tell;
-use crate::tasks::{TaskBoard, TicketStatus, Tickets};
-use crate::{Hit, Label, Places, Project, ProjectKey, Selector, ThreadSummary};
+use crate::tasks::{TaskBoard, TaskError, TicketStatus, Tickets};
+use crate::{Hit, Label, Places, Project, ProjectKey, Scope, Selector, ThreadSummary};
 
 /// The boards of the projects whose hits name a ticket. One that cannot be read is left out:
 /// a search does not depend on it.
@@ -15,15 +16,11 @@ pub struct LinkedTickets(BTreeMap<ProjectKey, Option<Tickets>>);
 
 impl LinkedTickets {
     /// `own` is the project that was searched, whose hits may lie under its earlier keys.
-    pub fn of(
-        threads: &[ThreadSummary],
-        places: &Places,
-        own: impl Fn() -> Option<Project>,
-    ) -> Self {
+    pub fn of(threads: &[ThreadSummary], places: &Places, own: Option<&Project>) -> Self {
         let mut boards = BTreeMap::new();
         for hit in threads.iter().flat_map(|thread| &thread.hits).filter(|hit| hit.task.is_some()) {
             boards.entry(hit.project.clone()).or_insert_with(|| {
-                let project = own().unwrap_or_else(|| hit.project.clone().into());
+                let project = own.cloned().unwrap_or_else(|| hit.project.clone().into());
                 TaskBoard::open(places.clone(), project).and_then(|board| board.tickets()).ok()
             });
         }
@@ -45,13 +42,44 @@ pub fn selectors(location: &Location, task: Label) -> Vec<Selector> {
     known().unwrap_or_else(|| vec![task]).into_iter().map(Selector::Task).collect()
 }
 
-/// What every view of a board says while its project has another journal.
-pub fn journal_warnings(board: &TaskBoard) -> Vec<String> {
+/// A ticket is still worth showing, and a claim must be, if the archive cannot be read.
+pub fn hits_or_warning(
+    board: &TaskBoard,
+    find: impl Fn(&Scope) -> Result<Vec<Hit>, TaskError>,
+) -> (Vec<Hit>, Option<Notice>) {
+    match board.scope().and_then(|scope| find(&equip(scope))) {
+        Ok(hits) => (hits, None),
+        Err(error) => {
+            (Vec::new(), Some(Notice::warning(format!("its articles are left out: {error}"))))
+        }
+    }
+}
+
+/// Why a view of a board may lack tickets. A write fetches first, so it has only the
+/// [`journal_warnings`].
+pub fn view_warnings(board: &TaskBoard) -> Vec<Notice> {
+    let mut warnings = Vec::new();
+    if !board.journal_path().exists() {
+        warnings.extend(sync_warning_of(board));
+    }
+    warnings.extend(journal_warnings(board));
+    warnings
+}
+
+pub(super) fn sync_warning_of(board: &TaskBoard) -> Option<Notice> {
+    environment::sync_warning(&environment::places().ok()?, board.project())
+}
+
+/// One for each other journal that the board's project has.
+pub fn journal_warnings(board: &TaskBoard) -> Vec<Notice> {
     match board.other_journals() {
-        Ok(others) => others.iter().map(|other| format!("{other}; run db-task join")).collect(),
+        Ok(others) => others
+            .iter()
+            .map(|other| Notice::warning(format!("{other}; run db-task join")))
+            .collect(),
         Err(error) => {
             let failure = Failure::from(error);
-            vec![format!("{}; {}", failure.cause(), failure.hint())]
+            vec![Notice::warning(format!("{}; {}", failure.cause(), failure.hint()))]
         }
     }
 }

@@ -5,20 +5,23 @@ use std::ops::Range;
 use chrono::Local;
 use maud::{Markup, html};
 
-use super::page::{Page, Section, pager, problem, when};
+use super::page::{Page, Section, notices, pager, problem, when};
 use super::{Address, Site};
 use crate::front::failure::Failure;
+use crate::front::notice::{Front, Notice};
 use crate::front::render::{count, notes};
-use crate::{Found, Hit, Query, Scope, Search, Selector, Status};
+use crate::front::search::Searcher;
+use crate::{Found, Hit, Query, Search, Selector, Status};
 
 const PAGE_THREADS: usize = 20;
 
 pub fn page(site: &Site, address: &Address) -> Result<Page, Failure> {
-    let (scope, words) = (site.articles(address)?, address.q.trim());
+    let searcher = site.searcher(address)?;
+    let words = address.q.trim();
     let page = address.page().unwrap_or(0);
-    let results = match search(&scope, address, page) {
+    let results = match search(&searcher, address, page) {
         Ok((found, remarks)) => html! {
-            @for remark in remarks { p.remark { (remark) } }
+            (notices(&remarks))
             @if let Some(stale) = notes::hidden(found.hidden).filter(|_| !words.is_empty()) {
                 p.remark { (stale) ". " a href=(Address { stale: "on".to_owned(), ..address.clone() }.at("/")) { "Show" } }
             }
@@ -61,7 +64,11 @@ pub fn page(site: &Site, address: &Address) -> Result<Page, Failure> {
 
 /// One box serves for queries, questions and pasted errors: what no query matches is ranked as
 /// prose.
-fn search(scope: &Scope, address: &Address, page: usize) -> Result<(Found, Vec<String>), Failure> {
+fn search(
+    searcher: &Searcher,
+    address: &Address,
+    page: usize,
+) -> Result<(Found, Vec<Notice>), Failure> {
     let words = address.q.trim();
     let query = (!words.is_empty()).then(|| Query::parse(words, &Local::now())).transpose()?;
     let exact = Search {
@@ -76,20 +83,22 @@ fn search(scope: &Scope, address: &Address, page: usize) -> Result<(Found, Vec<S
         excerpts: 1,
         ..Search::default()
     };
-    let (mut found, mut remarks) =
-        (scope.search(&exact)?, Vec::from_iter(notes::fallbacks(&exact)));
+    let scope = &searcher.scope;
+    let found = scope.search(&exact)?;
     let has_none = found.threads.is_empty()
         && !scope.search(&Search { skip: 0, limit: 0, ..exact.clone() })?.truncated;
     if has_none && words.contains(' ') {
         let selectors = vec![Selector::Error(words.into()), Selector::Text(words.to_owned())];
-        let closest = scope.search(&Search { selectors, ..exact })?;
+        let loose = Search { selectors, ..exact.clone() };
+        let closest = scope.search(&loose)?;
         if !closest.threads.is_empty() {
-            (found, remarks) =
-                (closest, vec!["No article has all of this. These are the closest.".to_owned()]);
+            let mut notices = searcher.notices(&loose, &closest, Front::Web);
+            notices.insert(0, Notice::note("No article has all of this. These are the closest."));
+            return Ok((closest, notices));
         }
     }
-    remarks.extend(notes::unread(&found).take(3));
-    Ok((found, remarks))
+    let notices = searcher.notices(&exact, &found, Front::Web);
+    Ok((found, notices))
 }
 
 /// Shown only where there are at least `least` names to choose from.

@@ -3,9 +3,11 @@
 use chrono::Utc;
 use maud::{Markup, html};
 
-use super::page::{Page, Section, journal_notices, paged};
+use super::page::{Page, Section, notices, paged};
 use super::{Address, Site};
+use crate::front::environment;
 use crate::front::failure::Failure;
+use crate::front::queue::Offer;
 use crate::front::render::line;
 use crate::tasks::{Filter, Priority, Ticket, TicketStatus, Tickets};
 
@@ -15,6 +17,8 @@ const PAGE_TICKETS: usize = 60;
 pub fn page(site: &Site, address: &Address) -> Result<Page, Failure> {
     let tasks = site.tasks(address)?;
     let tickets = tasks.observe()?;
+    // The columns do not depend on who is looking.
+    let by = environment::actor(tasks.project()).ok();
     let only = address.status.parse::<TicketStatus>().ok();
     let column = |status| {
         let all = in_order(&tickets, status, &address.q);
@@ -45,12 +49,13 @@ pub fn page(site: &Site, address: &Address) -> Result<Page, Failure> {
             input type="search" name="q" value=(address.q) aria-label="Filter tickets" placeholder="Filter tickets";
         }
         #live {
-            (journal_notices(&tasks))
+            (notices(&site.notices.take()))
             @if tickets.iter().len() == 0 {
                 p.empty { "No tickets yet. Add one with " code { "db-task add --title TEXT" } "." }
             } @else if let Some(status) = only {
                 .single { (column(status)) }
             } @else {
+                @if let Some(by) = &by { (offer(&Offer::to(by, &tickets), address)) }
                 .columns { @for &status in TicketStatus::ALL { (column(status)) } }
             }
         }
@@ -60,6 +65,21 @@ pub fn page(site: &Site, address: &Address) -> Result<Page, Failure> {
         section: Some(Section::Tasks),
         content,
     })
+}
+
+/// What `db-task next` would answer.
+fn offer(offer: &Offer, address: &Address) -> Markup {
+    html! {
+        p.remark {
+            @match offer {
+                Offer::Ticket(ticket) => {
+                    "Next: " a href=(address.of("/ticket", &ticket.id)) { (ticket.id) }
+                    " " (line(&ticket.description.title, 160))
+                }
+                Offer::Nothing(why) => { @for reason in why.lines() { (reason) br; } }
+            }
+        }
+    }
 }
 
 /// The most urgent first, or of finished tickets the newest.

@@ -2,7 +2,7 @@
 
 use maud::html;
 
-use super::page::{Page, Section, paged};
+use super::page::{Page, Section, notices, paged};
 use super::{Address, Site};
 use crate::front::failure::Failure;
 use crate::front::render::count;
@@ -20,6 +20,7 @@ pub fn page(site: &Site, address: &Address) -> Result<Page, Failure> {
     let (shown, pager) = paged(&findings, PAGE_FINDINGS, address.page().unwrap_or(0), address);
     let content = html! {
         #live.narrow {
+            (notices(&site.notices.take()))
             h1 { @if anomalies.is_empty() { "The board is clean" } @else { "The board needs attention" } }
             p.facts {
                 span { (count(diagnosis.tickets, "ticket")) }

@@ -4,7 +4,7 @@ use foldhash::{HashMap, HashSet};
 use maud::{Markup, html};
 
 use super::layout::{Cell, components, place};
-use super::page::{Page, Section, journal_notices, paged};
+use super::page::{Page, Section, notices, paged};
 use super::{Address, Site, board};
 use crate::front::failure::Failure;
 use crate::tasks::{Ticket, TicketId, Tickets};
@@ -29,7 +29,7 @@ pub fn page(site: &Site, address: &Address) -> Result<Page, Failure> {
     let content = html! {
         h1 { (title) }
         #live {
-            (journal_notices(&tasks))
+            (notices(&site.notices.take()))
             @if shown.is_empty() {
                 p.empty { "No unfinished ticket depends on another." }
             } @else {

@@ -25,6 +25,9 @@ use axum::routing::{MethodRouter, get};
 
 use crate::front::environment::{self, Location};
 use crate::front::failure::Failure;
+use crate::front::notice::{Notice, Notices};
+use crate::front::search::Searcher;
+use crate::front::tickets::view_warnings;
 use crate::tasks::TaskBoard;
 use crate::text::Inert;
 use crate::{BoardName, Places, Project, ProjectKey, Scope};
@@ -36,30 +39,38 @@ use page::Page;
 const DEFAULT_PORT: u16 = 7411;
 
 /// What is shown. It holds nothing open, so each page sees the latest writes.
+#[derive(Clone)]
 pub struct Site {
     places: Places,
     /// `None` for every project.
     project: Option<Project>,
     board: Option<BoardName>,
+    /// Those of the page that is being made.
+    notices: Notices,
 }
 
 impl Site {
     pub fn new(location: &Location, all: bool) -> Result<Self, Failure> {
         let project = (!all).then(|| location.project()).transpose()?;
-        Ok(Self { places: environment::places()?, project, board: location.board.clone() })
+        Ok(Self {
+            places: environment::places()?,
+            project,
+            board: location.board.clone(),
+            notices: Notices::default(),
+        })
     }
 
     fn project_at(&self, address: &Address) -> Option<Project> {
         self.project.clone().or_else(|| Some(address.project.parse::<ProjectKey>().ok()?.into()))
     }
 
-    fn articles(&self, address: &Address) -> Result<Scope, Failure> {
+    fn searcher(&self, address: &Address) -> Result<Searcher, Failure> {
         let board = self.board.clone().or_else(|| address.board.parse().ok());
-        let scope = match self.project_at(address) {
-            Some(project) => Scope::project(&self.places, &project, board.as_ref()),
-            None => Scope::archive(&self.places, board.as_ref()),
-        };
-        Ok(scope?.with_temp_dir(std::env::temp_dir()))
+        Searcher::of_boards(&self.places, self.project_at(address), board.as_ref())
+    }
+
+    fn articles(&self, address: &Address) -> Result<Scope, Failure> {
+        Ok(self.searcher(address)?.scope)
     }
 
     fn tasks(&self, address: &Address) -> Result<TaskBoard, Failure> {
@@ -69,7 +80,11 @@ impl Site {
                 "choose a project on the Articles page",
             )
         };
-        Ok(TaskBoard::open(self.places.clone(), self.project_at(address).ok_or_else(unchosen)?)?)
+        let project = self.project_at(address).ok_or_else(unchosen)?;
+        let board = self.notices.listen_to(TaskBoard::open(self.places.clone(), project)?);
+        self.notices.add(environment::key_notice(board.project()).map(Notice::warning));
+        self.notices.add(view_warnings(&board));
+        Ok(board)
     }
 }
 
@@ -87,7 +102,7 @@ impl Server {
             .map_err(cannot_listen)?;
         let guard = Guard::new(listener.local_addr().map_err(cannot_listen)?.port()).into();
         // The first page should not be the one that waits for the index.
-        environment::equip(site.articles(&Address::default())?).census()?;
+        site.articles(&Address::default())?.census()?;
         Ok(Self { listener, guard, site })
     }
 
@@ -131,6 +146,7 @@ fn cannot_listen(error: impl Display) -> Failure {
 fn show(build: fn(&Site, &Address) -> Result<Page, Failure>) -> MethodRouter<Arc<Site>> {
     get(async move |State(site): State<Arc<Site>>, Query(address): Query<Address>| {
         let answer = tokio::task::spawn_blocking(move || {
+            let site = Site { notices: Notices::default(), ..Site::clone(&site) };
             let (status, page) = match build(&site, &address) {
                 Ok(page) => (StatusCode::OK, page),
                 Err(failure) if failure.is_answer() => {

@@ -5,9 +5,8 @@ use maud::{DOCTYPE, Markup, html};
 
 use super::{Address, Site};
 use crate::front::failure::Failure;
+use crate::front::notice::{Level, Notice};
 use crate::front::render::{age, local_time};
-use crate::front::tickets::journal_warnings;
-use crate::tasks::TaskBoard;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Section {
@@ -82,8 +81,12 @@ pub fn problem(failure: &Failure) -> Markup {
     html! { .notice.bad role="alert" { p { strong { (failure.cause()) } } p { "Next: " (failure.hint()) } } }
 }
 
-pub fn journal_notices(tasks: &TaskBoard) -> Markup {
-    html! { @for warning in journal_warnings(tasks) { p.notice.warn { (warning) } } }
+pub fn notices(all: &[Notice]) -> Markup {
+    html! {
+        @for Notice { level, text } in all {
+            @if *level == Level::Warning { p.notice.warn { (text) } } @else { p.remark { (text) } }
+        }
+    }
 }
 
 pub fn when(date: DateTime<Utc>) -> Markup {

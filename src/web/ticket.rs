@@ -2,7 +2,7 @@
 
 use maud::html;
 
-use super::page::{Page, Section, paged, when};
+use super::page::{Page, Section, notices, paged, when};
 use super::{Address, Site, articles, board, graph};
 use crate::front::failure::Failure;
 use crate::front::render::task_text::{fields, particulars};
@@ -36,6 +36,7 @@ pub fn page(site: &Site, address: &Address) -> Result<Page, Failure> {
     let neighbours = graph::around(ticket, &tickets, 1);
     let content = html! {
         #live.narrow {
+            (notices(&site.notices.take()))
             p.facts { span.id { (ticket.id) } span class={ "badge status " (ticket.status) } { (board::name(ticket.status)) } }
             h1 { (ticket.description.title) }
             dl { @for (name, value) in fields(ticket, &tickets) { dt { (name) } dd { (value) } } }

@@ -8,6 +8,7 @@ mod errors;
 mod exchange;
 mod formats;
 mod freshness;
+mod fronts;
 mod hints;
 mod identity;
 mod limits;

@@ -2,9 +2,10 @@
 
 use super::Event;
 use crate::front::environment::{self, Location};
+use crate::front::notice::Notice;
 use crate::front::render::line;
 use crate::front::render::task_text::fitting;
-use crate::front::tickets::journal_warnings;
+use crate::front::tickets::view_warnings;
 use crate::tasks::{Filter, TaskBoard, Ticket, TicketStatus};
 
 const MAX_BYTES: usize = 1000;
@@ -21,14 +22,14 @@ const USAGE: &str = "This project has dev-board, the team's shared memory. \
 pub struct TaskNews {
     /// A line for each ticket that the actor holds.
     held: Vec<String>,
-    warnings: Vec<String>,
+    warnings: Vec<Notice>,
 }
 
 impl TaskNews {
     /// The rest of the briefing does not depend on it, so a failure gives nothing.
     pub fn of(location: &Location) -> Self {
         let Ok(board) = location.open_tasks() else { return Self::default() };
-        Self { held: held_tickets(&board).unwrap_or_default(), warnings: journal_warnings(&board) }
+        Self { held: held_tickets(&board).unwrap_or_default(), warnings: view_warnings(&board) }
     }
 }
 
@@ -43,7 +44,7 @@ fn held_tickets(board: &TaskBoard) -> Option<Vec<String>> {
 pub fn reply(event: &Event, TaskNews { held, warnings }: &TaskNews) -> String {
     let mut opening = USAGE.to_owned();
     if let Some(warning) = warnings.first() {
-        opening += &format!("\nWarning: {}", line(warning, MAX_WARNING_BYTES));
+        opening += &format!("\nWarning: {}", line(&warning.text, MAX_WARNING_BYTES));
     }
     event.reply(MAX_BYTES, |room| {
         if held.is_empty() {

@@ -6,13 +6,15 @@ use chrono::{Local, Utc};
 use rmcp::schemars::{self, JsonSchema};
 use serde::Deserialize;
 
-use super::{Call, MAX_RESULT_BYTES, parse, parse_all};
-use crate::front::environment::{self, Location, equip};
+use super::{Call, Context, MAX_RESULT_BYTES, parse, parse_all};
+use crate::front::environment::{self, equip};
 use crate::front::failure::Failure;
-use crate::front::render::{age, line, notes, text};
+use crate::front::notice::{Front, Level, Notice};
+use crate::front::render::{age, line, text};
+use crate::front::search::Searcher;
 use crate::front::terminal::captured;
 use crate::front::tickets;
-use crate::{Draft, PostError, Query, Search, Selector, Suggestion, ThreadSummary, parse_expiry};
+use crate::{Draft, PostError, Query, Search, Selector, ThreadSummary, parse_expiry};
 
 const FIND_ID: &str = "find the article's id with `search`";
 
@@ -41,7 +43,7 @@ impl Call for Find {
                                threads.";
     const WRITES: bool = false;
 
-    fn run(self, location: &Location) -> Result<String, Failure> {
+    fn run(self, Context { location, .. }: &Context) -> Result<String, Failure> {
         let query = self.query.map(|query| Query::parse(&query, &Local::now())).transpose();
         let query = query.map_err(|error| {
             Failure::from(error).with_hint("correct `query`, or give the words as `text`")
@@ -61,22 +63,16 @@ impl Call for Find {
             excerpts: 1,
             ..Search::default()
         };
-        let scope = equip(location.open_board()?.scope()?);
-        let found = scope.search(&search)?;
-
-        let mut remarks: Vec<_> = notes::fallbacks(&search).collect();
-        remarks.extend(notes::unread(&found).take(3));
-        remarks.extend(notes::hidden(found.hidden));
-        if found.truncated {
-            remarks.push(format!("cut: for more threads, set skip={}", search.skip + search.limit));
-        }
-        if found.threads.is_empty() {
-            remarks.insert(0, "no articles match".to_owned());
-            remarks.extend(location.unsynced_warning().map(str::to_owned));
-            remarks.extend(scope.suggest(&search).unwrap_or_default().iter().filter_map(advice));
-        }
-        Ok(found.threads.iter().map(summary).chain(remarks).collect::<Vec<_>>().join("\n"))
+        let searcher = Searcher::of_board(&location.open_board()?)?;
+        let (found, notices) = searcher.search(&search, Front::Mcp)?;
+        let lines = found.threads.iter().map(summary).chain(notices.into_iter().map(remark));
+        Ok(lines.collect::<Vec<_>>().join("\n"))
     }
+}
+
+/// Only a warning is worth the tokens of a label.
+fn remark(notice: Notice) -> String {
+    if notice.level == Level::Warning { notice.to_string() } else { notice.text }
 }
 
 fn summary(thread: &ThreadSummary) -> String {
@@ -100,18 +96,6 @@ fn summary(thread: &ThreadSummary) -> String {
     )
 }
 
-fn advice(suggestion: &Suggestion) -> Option<String> {
-    Some(match suggestion {
-        Suggestion::Spelling { given, known } => format!("no article has {given:?}; try {known:?}"),
-        Suggestion::Phrase | Suggestion::Prose => "the same words as `text` do match".to_owned(),
-        Suggestion::Id => "that is an article's id: give it to `read`".to_owned(),
-        Suggestion::Board { board, .. } => {
-            format!("board {board} has a match: db-search --board {board}")
-        }
-        Suggestion::Empty => return None,
-    })
-}
-
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Read {
@@ -126,7 +110,7 @@ impl Call for Read {
     const DESCRIPTION: &str = "Read an article with its whole thread: replies and corrections.";
     const WRITES: bool = false;
 
-    fn run(self, location: &Location) -> Result<String, Failure> {
+    fn run(self, Context { location, .. }: &Context) -> Result<String, Failure> {
         let name = parse("id", &self.id)?;
         let own = location.open_board().and_then(|board| Ok(equip(board.scope()?)));
         let thread = environment::find_thread(own, &name, None)
@@ -190,7 +174,7 @@ impl Call for Post {
                                refused.";
     const WRITES: bool = true;
 
-    fn run(self, location: &Location) -> Result<String, Failure> {
+    fn run(self, Context { location, .. }: &Context) -> Result<String, Failure> {
         let expires = self.expires.map(|text| parse_expiry(&text, &Local::now())).transpose();
         let draft = Draft {
             parent: parse_all("parent", &self.parent)?.pop(),

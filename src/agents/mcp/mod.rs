@@ -9,6 +9,7 @@ mod transport;
 mod workspace;
 
 use std::error::Error;
+use std::iter;
 use std::path::PathBuf;
 use std::str::FromStr;
 use std::sync::Arc;
@@ -26,13 +27,18 @@ use serde_json::Value;
 
 use crate::front::environment::{Location, key_notice};
 use crate::front::failure::Failure;
+use crate::front::notice::{Notice, Notices};
 use crate::front::render::clip;
 use crate::front::terminal::Inert;
 use crate::front::tickets::journal_warnings;
+use crate::tasks::TaskBoard;
 use workspace::Workspace;
 
 /// About 4,000 tokens. Each tool cuts its own result to this, and says how to get the rest.
 const MAX_RESULT_BYTES: usize = 16_000;
+
+/// For an error or a warning, either of which may quote a user's text or git's.
+const MAX_NOTICE_BYTES: usize = 1000;
 
 /// How many calls run at once.
 const MAX_CALLS: usize = 4;
@@ -51,12 +57,24 @@ trait Call: DeserializeOwned + JsonSchema + 'static {
     const DESCRIPTION: &str;
     const WRITES: bool;
 
-    fn run(self, location: &Location) -> Result<String, Failure>;
+    fn run(self, context: &Context) -> Result<String, Failure>;
+}
+
+/// Where one call works, and what it has to say beside its result.
+struct Context {
+    location: Location,
+    notices: Notices,
+}
+
+impl Context {
+    fn open_tasks(&self) -> Result<TaskBoard, Failure> {
+        Ok(self.notices.listen_to(self.location.open_tasks()?))
+    }
 }
 
 struct Entry {
     tool: Tool,
-    run: fn(JsonObject, &Location) -> Result<String, Failure>,
+    run: fn(JsonObject, &Context) -> Result<String, Failure>,
 }
 
 impl Entry {
@@ -75,13 +93,13 @@ impl Entry {
         }
         let hints =
             ToolAnnotations::new().read_only(!C::WRITES).destructive(false).open_world(false);
-        let run = |arguments: JsonObject, location: &Location| {
+        let run = |arguments: JsonObject, context: &Context| {
             let call: C = serde_path_to_error::deserialize(Value::Object(arguments))
                 .map_err(|error| Failure::usage(error, "correct the arguments, and call again"))?;
             if C::WRITES {
-                location.claim_key();
+                context.location.claim_key();
             }
-            call.run(location)
+            call.run(context)
         };
         Self { tool: tool.annotate(hints), run }
     }
@@ -122,8 +140,9 @@ impl ServerHandler for Server {
         self.workspace.follow(&context.peer).await;
         let given = request.arguments.unwrap_or_default();
         let arguments = arguments::conform(given, &entry.tool.input_schema);
-        let (run, location) = (entry.run, self.location.clone());
-        let answer = move || answer(run(arguments, &location), &location);
+        let run = entry.run;
+        let context = Context { location: self.location.clone(), notices: Notices::default() };
+        let answer = move || answer(run(arguments, &context), &context);
         match tokio::task::spawn_blocking(answer).await {
             Ok(result) => Ok(result.into()),
             Err(error) => Err(ErrorData::internal_error(error.to_string(), None)),
@@ -135,26 +154,32 @@ impl ServerHandler for Server {
     }
 }
 
-/// A model sees no standard error, so what the commands say there of the project is said here.
-fn answer(outcome: Result<String, Failure>, location: &Location) -> CallToolResult {
-    let block = |text: String| ContentBlock::text(Inert(text).to_string());
+/// A model sees no standard error, so what the commands say there follows the result or the error.
+fn answer(outcome: Result<String, Failure>, context: &Context) -> CallToolResult {
+    let Context { location, notices } = context;
+    let blocks = |first: String| {
+        let rest = notices.take().into_iter().map(|notice| notice.to_string());
+        let rest = rest.map(|text| clip(&text, MAX_NOTICE_BYTES).to_string());
+        iter::once(first)
+            .chain(rest)
+            .map(|text| ContentBlock::text(Inert(text).to_string()))
+            .collect()
+    };
     match outcome {
         Ok(text) => {
-            let mut blocks = vec![block(text)];
             if let Ok(board) = location.open_tasks() {
-                let warnings =
-                    key_notice(board.project()).into_iter().chain(journal_warnings(&board));
-                blocks.extend(warnings.map(|warning| block(format!("warning: {warning}"))));
+                notices.add(key_notice(board.project()).map(Notice::warning));
+                notices.add(journal_warnings(&board));
             }
-            CallToolResult::success(blocks)
+            CallToolResult::success(blocks(text))
         }
         Err(failure) => {
             let hint = match location.project() {
                 Err(unknown) if unknown.cause() == failure.cause() => NO_PROJECT,
                 _ => failure.hint(),
             };
-            let text = format!("error: {}\nnext: {hint}", clip(&failure.cause(), 1000));
-            CallToolResult::error(vec![block(text)])
+            let text = format!("error: {}\nnext: {hint}", clip(&failure.cause(), MAX_NOTICE_BYTES));
+            CallToolResult::error(blocks(text))
         }
     }
 }

@@ -6,15 +6,14 @@ use chrono::Utc;
 use rmcp::schemars::{self, JsonSchema};
 use serde::Deserialize;
 
-use super::{Call, MAX_RESULT_BYTES, parse, parse_all};
-use crate::Hit;
-use crate::front::environment::{self, Location, equip};
+use super::{Call, Context, MAX_RESULT_BYTES, parse, parse_all};
+use crate::front::environment;
 use crate::front::failure::Failure;
-use crate::front::render::task_text as text;
+use crate::front::queue::Next;
+use crate::front::render::{notes, task_text as text};
 use crate::front::terminal::captured;
-use crate::tasks::{
-    EventKind, Fields, Filter, Request, TaskBoard, TaskError, Ticket, TicketId, TicketStatus,
-};
+use crate::front::tickets::{hits_or_warning, view_warnings};
+use crate::tasks::{Event, EventKind, Fields, Filter, Request, TaskError, TicketId, TicketStatus};
 
 const MAX_LISTED: usize = 40;
 
@@ -34,12 +33,14 @@ impl Call for Show {
     const DESCRIPTION: &str = "Show one ticket, or list tickets (by default the unfinished ones).";
     const WRITES: bool = false;
 
-    fn run(self, location: &Location) -> Result<String, Failure> {
-        let board = location.open_tasks()?;
+    fn run(self, context: &Context) -> Result<String, Failure> {
+        let board = context.open_tasks()?;
+        context.notices.add(view_warnings(&board));
         let (tickets, now) = (board.observe()?, Utc::now());
         if let Some(id) = parse_all::<TicketId>("id", &self.id)?.pop() {
             let ticket = tickets.get(&id).ok_or_else(|| explain(TaskError::Unknown(id.clone())))?;
-            let articles = ticket.articles(&equip(board.scope()?))?;
+            let (articles, warning) = hits_or_warning(&board, |scope| ticket.articles(scope));
+            context.notices.add(warning);
             let by = environment::actor(board.project())?;
             return Ok([
                 text::details(ticket, &tickets, MAX_RESULT_BYTES * 2 / 3),
@@ -67,6 +68,10 @@ impl Call for Show {
         let all: Vec<_> = tickets.matching(&filter).collect();
         let table = captured(|out| text::table(out, &all[..all.len().min(MAX_LISTED)], &tickets))?;
         let remark = match all.len() {
+            0 if is_ready && filter.words.is_empty() => {
+                let next = Next::peek(&board, &environment::actor(board.project())?)?;
+                format!("{}\n", reported(&next, context))
+            }
             0 => "no tickets match\n".to_owned(),
             1..=MAX_LISTED => String::new(),
             all => format!("cut: {MAX_LISTED} of {all}; narrow with `status` or `words`\n"),
@@ -94,8 +99,8 @@ impl Call for Add {
     const DESCRIPTION: &str = "Add a ticket.";
     const WRITES: bool = true;
 
-    fn run(self, location: &Location) -> Result<String, Failure> {
-        let board = location.open_tasks()?;
+    fn run(self, context: &Context) -> Result<String, Failure> {
+        let board = context.open_tasks()?;
         let fields = Fields {
             title: Some(self.title),
             acceptance: self.acceptance,
@@ -106,7 +111,9 @@ impl Call for Add {
                 .transpose()?,
             ..Fields::default()
         };
-        Ok(format!("added {}", board.add(fields, &environment::actor(board.project())?)?.ticket.id))
+        let recorded = board.add(fields, &environment::actor(board.project())?)?;
+        context.notices.add(notes::on_write(&recorded));
+        Ok(format!("added {}", recorded.ticket.id))
     }
 }
 
@@ -131,35 +138,34 @@ impl Call for Move {
                                Only a non-worker may approve.";
     const WRITES: bool = true;
 
-    fn run(self, location: &Location) -> Result<String, Failure> {
-        let (board, kind) =
-            (location.open_tasks()?.without_test_runs(), parse::<EventKind>("event", &self.event)?);
+    fn run(self, context: &Context) -> Result<String, Failure> {
+        let board = context.open_tasks()?.without_test_runs();
+        let kind: EventKind = parse("event", &self.event)?;
         let by = parse_all("by", &self.by)?
             .pop()
             .map_or_else(|| environment::actor(board.project()), Ok)?;
         let request = Request { note: self.detail, ..Request::from(&by) };
-        let recorded = match (parse_all("id", &self.id)?.pop(), kind) {
-            (Some(id), _) => {
-                board.check_unambiguous(&id)?;
-                Some(board.make_move(&id, kind, request).map_err(explain)?)
+        let Some(id) = parse_all("id", &self.id)?.pop() else {
+            if kind != EventKind::Claimed {
+                return Err(Failure::usage("no ticket is named", "give its `id`"));
             }
-            (None, EventKind::Claimed) => board.claim_next(None, request)?,
-            (None, _) => return Err(Failure::usage("no ticket is named", "give its `id`")),
+            return Ok(reported(&Next::claim(&board, None, request)?, context));
         };
-        let tickets = board.tickets()?;
-        let Some(ticket) = recorded.map(|recorded| recorded.ticket) else {
-            return Ok(text::standstill(&tickets, &tickets.standstill(&by, Utc::now())));
-        };
-        Ok(match kind {
-            EventKind::Claimed => text::briefing(&ticket, &tickets, &reading(&board, &ticket)),
-            _ => text::moved(&ticket, kind),
-        })
+        board.check_unambiguous(&id)?;
+        let recorded = board.make_move(&id, kind, request).map_err(explain)?;
+        context.notices.add(notes::on_write(&recorded));
+        if kind == EventKind::Claimed {
+            return Ok(reported(&Next::claimed(&board, &by, recorded.ticket)?, context));
+        }
+        // The rules may have recorded less than was asked.
+        let kind = recorded.events.first().map_or(kind, Event::kind);
+        Ok(text::moved(&recorded.ticket, kind))
     }
 }
 
-/// The claim is made, and must be reported even if the archive cannot be read.
-fn reading(board: &TaskBoard, ticket: &Ticket) -> Vec<Hit> {
-    board.scope().and_then(|scope| ticket.reading(&equip(scope))).unwrap_or_default()
+fn reported(next: &Next, context: &Context) -> String {
+    context.notices.add(next.notices.iter().cloned());
+    next.text()
 }
 
 fn explain(error: TaskError) -> Failure {

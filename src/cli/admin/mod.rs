@@ -18,9 +18,11 @@ use clap::Subcommand;
 use super::examples;
 use crate::agents::{hook, mcp};
 use crate::exchange::{ExportFormat, export};
-use crate::front::environment::{self, Location, environment_help, equip};
+use crate::front::environment::{self, Location, environment_help};
 use crate::front::failure::{Failure, USAGE};
+use crate::front::notice::tell_all;
 use crate::front::render::{count, findings, json, task_json, task_text, text};
+use crate::front::search::Searcher;
 use crate::front::terminal::{Output, STRONG, exact_output, tell};
 use crate::front::tickets::journal_warnings;
 use crate::tasks::TaskBoard;
@@ -220,9 +222,7 @@ fn overview(args: &Args, places: &Places, out: &mut Output) -> Result<(), Failur
     let tickets = project
         .map(|project| {
             let board = TaskBoard::open(places.clone(), project)?.with_warnings(crate::front::warn);
-            for warning in journal_warnings(&board) {
-                tell("warning", warning);
-            }
+            tell_all(journal_warnings(&board));
             board.observe()
         })
         .transpose()
@@ -254,10 +254,7 @@ impl Args {
         let everywhere = self.all
             || matches!(self.command, Some(Command::Check | Command::Reindex))
                 && self.location.project_key.is_none();
-        Ok(equip(if everywhere {
-            Scope::archive(places, board)
-        } else {
-            Scope::project(places, &self.location.project()?, board)
-        }?))
+        let project = if everywhere { None } else { Some(self.location.project()?) };
+        Ok(Searcher::of_boards(places, project, board)?.scope)
     }
 }

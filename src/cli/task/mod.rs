@@ -23,8 +23,9 @@ use args::{Command, Next};
 use crate::Scope;
 use crate::front::environment::{self, Location, equip};
 use crate::front::failure::Failure;
+use crate::front::notice::tell_all;
 use crate::front::render::{task_json as json, task_text as text};
-use crate::front::terminal::{Output, tell};
+use crate::front::terminal::Output;
 use crate::front::tickets;
 use crate::tasks::{Actor, EventKind, RunOptions, TaskBoard};
 
@@ -118,16 +119,14 @@ impl Session {
         let board = location.open_tasks()?;
         let only_reads =
             args.command.is_view() || matches!(args.command, Command::Verify(_) | Command::Run(_));
-        if only_reads && !board.journal_path().exists() {
-            location.warn_if_unsynced();
-        }
         if let Some(id) = args.command.ticket() {
             board.check_unambiguous(id)?;
         }
-        if !matches!(args.command, Command::Join(_) | Command::Doctor { .. } | Command::Ship) {
-            for warning in tickets::journal_warnings(&board) {
-                tell("warning", warning);
-            }
+        if only_reads {
+            tell_all(tickets::view_warnings(&board));
+        } else if !matches!(args.command, Command::Join(_) | Command::Doctor { .. } | Command::Ship)
+        {
+            tell_all(tickets::journal_warnings(&board));
         }
         let by = args.by.clone().map_or_else(|| environment::actor(board.project()), Ok)?;
         Ok(Self { location, board, by, json: args.json })

@@ -7,14 +7,15 @@ use std::process::ExitCode;
 use chrono::Utc;
 use serde_json::{Value, json};
 
-use super::args::{List, ListFormat, Next};
-use super::write::remark_on;
+use super::args::{self, List, ListFormat};
 use super::{Session, json, text};
-use crate::Hit;
 use crate::exchange::{has_history, write_csv};
 use crate::front::failure::Failure;
+use crate::front::notice::tell_all;
+use crate::front::queue::{Next, Offer};
 use crate::front::render::json::write;
 use crate::front::terminal::{Inert, Output, exact_output, tell};
+use crate::front::tickets::hits_or_warning;
 use crate::tasks::{Filter, TaskError, Ticket, TicketId, Tickets};
 
 impl Session {
@@ -78,7 +79,8 @@ impl Session {
     }
 
     fn show_ticket(&self, ticket: &Ticket, tickets: &Tickets, out: &mut Output) -> io::Result<()> {
-        let articles = self.hits_or_warn(|scope| ticket.articles(scope));
+        let (articles, warning) = hits_or_warning(&self.board, |scope| ticket.articles(scope));
+        tell_all(warning);
         let legal = self.board.legal_moves(tickets, ticket, &self.by);
         if self.json {
             let mut shown = json::ticket(ticket);
@@ -104,51 +106,25 @@ impl Session {
         Ok(self.board.log(id)?.iter().try_for_each(|event| text::event(out, event))?)
     }
 
-    pub(super) fn next(&self, next: &Next, out: &mut Output) -> Result<(), Failure> {
-        let claimed =
-            if next.claim { self.board.claim_next(next.lease_seconds, &self.by)? } else { None };
-        claimed.iter().for_each(remark_on);
-        let (tickets, now) = (self.board.tickets()?, Utc::now());
-        let best = match next.claim {
-            true => claimed.as_ref().map(|claimed| &claimed.ticket),
-            false => tickets.next(Some(&self.by), now).or_else(|| tickets.next(None, now)),
+    pub(super) fn next(&self, args: &args::Next, out: &mut Output) -> Result<(), Failure> {
+        let next = if args.claim {
+            Next::claim(&self.board, args.lease_seconds, (&self.by).into())?
+        } else {
+            Next::peek(&self.board, &self.by)?
         };
-        let Some(ticket) = best else {
-            let why = text::standstill(&tickets, &tickets.standstill(&self.by, now));
-            let none = json!({ "ticket": Value::Null, "articles": [], "reason": why });
-            return Ok(if self.json {
-                write(out, &none)
-            } else {
-                writeln!(out, "{}", Inert(why))
-            }?);
-        };
-        text::unfinished(&tickets, &self.by, ticket).for_each(|note| tell("note", note));
-        let articles = self.hits_or_warn(|scope| ticket.reading(scope));
-        Ok(match self.json {
-            true => write(
-                out,
-                &json!({
-                    "ticket": json::ticket(ticket),
-                    "articles": json::articles(&articles[..articles.len().min(10)], &tickets),
-                }),
-            ),
-            false => write!(out, "{}", text::briefing(ticket, &tickets, &articles)),
+        tell_all(next.notices.iter().cloned());
+        Ok(match (&next.offer, self.json) {
+            (Offer::Ticket(ticket), true) => {
+                let articles = &next.articles[..next.articles.len().min(10)];
+                let articles = json::articles(articles, &next.tickets);
+                write(out, &json!({ "ticket": json::ticket(ticket), "articles": articles }))
+            }
+            (Offer::Nothing(why), true) => {
+                write(out, &json!({ "ticket": Value::Null, "articles": [], "reason": why }))
+            }
+            (Offer::Ticket(_), false) => write!(out, "{}", next.text()),
+            (Offer::Nothing(why), false) => writeln!(out, "{}", Inert(why)),
         }?)
-    }
-
-    /// A ticket is still worth showing, and a claim must be, if the archive cannot be read.
-    fn hits_or_warn(
-        &self,
-        find: impl Fn(&crate::Scope) -> Result<Vec<Hit>, TaskError>,
-    ) -> Vec<Hit> {
-        self.board
-            .scope()
-            .map(crate::front::environment::equip)
-            .and_then(|scope| find(&scope))
-            .unwrap_or_else(|error| {
-                tell("warning", format_args!("its articles are left out: {error}"));
-                Vec::new()
-            })
     }
 }
 

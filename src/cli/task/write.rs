@@ -9,11 +9,13 @@ use super::args::{Add, Assign, Edit, Fields, Init, Move, Retry};
 use super::{Session, json, text};
 use crate::front::environment::{self, read_input};
 use crate::front::failure::Failure;
+use crate::front::notice::tell_all;
+use crate::front::render::notes;
 use crate::front::render::{count, json::write};
 use crate::front::terminal::{Inert, Output, tell};
 use crate::tasks::{
     self, EventKind, Goal, InitOptions, Initialized, NewTicket, Recorded, Request, TicketId,
-    TicketStatus, ViewState,
+    ViewState,
 };
 
 impl Fields {
@@ -247,47 +249,5 @@ impl Session {
 
 /// What standard error says after a write.
 pub(super) fn remark_on(recorded: &Recorded) {
-    let ticket = &recorded.ticket;
-    if recorded.events.is_empty() {
-        tell("note", "this request was already recorded, so nothing changed");
-    } else if ticket.status == TicketStatus::Blocked
-        && recorded.events.iter().any(|event| event.kind() == EventKind::Blocked)
-    {
-        ticket
-            .blocked_reason
-            .iter()
-            .filter(|reason| !reason.is_empty())
-            .for_each(|reason| tell("note", format_args!("blocked: {reason}")));
-        tell(
-            "hint",
-            format_args!(
-                "record why for the next worker: db-post --task {} --subject 'Blocked: SYMPTOM' \
-                 --body-text 'CAUSE'",
-                ticket.id
-            ),
-        );
-    }
-    let has_event = |kind| recorded.events.iter().any(|event| event.kind() == kind);
-    if let Some(unrun) = ticket.verification.as_ref().and_then(|verdict| verdict.unrun.as_ref())
-        && has_event(EventKind::VerifiedStatic)
-    {
-        tell("note", format_args!("it cannot be closed until its tests pass; not run: {unrun}"));
-    }
-    if [EventKind::ReviewRequested, EventKind::Started, EventKind::Approved]
-        .into_iter()
-        .any(has_event)
-    {
-        for loss in ticket.losses() {
-            tell("warning", loss);
-        }
-    }
-    if has_event(EventKind::Corrected) && ticket.caveats().contains(&tasks::Caveat::ApprovalVoid) {
-        tell("note", "its criteria have changed since it was approved, so it needs a new approval");
-    }
-    if let Some(error) = &recorded.stale_views {
-        tell(
-            "warning",
-            format_args!("the rendered files were not refreshed: {error}; see db-task render"),
-        );
-    }
+    tell_all(notes::on_write(recorded));
 }

@@ -1,11 +1,16 @@
-//! What standard error says beside a result.
+//! The wording of what is said beside a result.
 
 use super::count;
+use crate::front::notice::{Front, Notice};
 use crate::front::terminal::tell;
+use crate::tasks::{Caveat, EventKind, Recorded, TicketStatus};
 use crate::{Found, Hidden, Posted, Search, Selector, Suggestion};
 
+/// How many unread files are named where there is no standard error to scroll through.
+const MAX_UNREAD: usize = 3;
+
 /// Why a query was not read as its writer may have meant it.
-pub fn fallbacks(search: &Search) -> impl Iterator<Item = String> {
+fn fallbacks(search: &Search) -> impl Iterator<Item = String> {
     search.selectors.iter().filter_map(|selector| match selector {
         Selector::Query(query) => {
             Some(format!("the query was searched literally, because {}", query.fallback()?))
@@ -28,38 +33,60 @@ pub fn hidden(Hidden { superseded, expired }: Hidden) -> Option<String> {
     Some(format!("{stale} hidden"))
 }
 
-pub fn unread(found: &Found) -> impl Iterator<Item = String> {
+/// The files that a search did not cover.
+pub fn unread(found: &Found, front: Front) -> Vec<Notice> {
     let unread =
         found.unread.iter().map(|(path, reason)| format!("{path:?} was not searched: {reason}"));
-    unread.chain(found.abridged.iter().map(|path| {
+    let abridged = found.abridged.iter().map(|path| {
         format!("{path:?} was searched only in part: it is too large to index whole, so grep it")
-    }))
+    });
+    let mut warnings: Vec<_> = unread.chain(abridged).map(Notice::warning).collect();
+    if front != Front::Cli && warnings.len() > MAX_UNREAD {
+        let rest = count(warnings.split_off(MAX_UNREAD).len(), "more file");
+        warnings.push(Notice::warning(format!("the same goes for {rest}; db-search names all")));
+    }
+    warnings
 }
 
-pub fn on_search(search: &Search, found: &Found) {
-    let note = |text: &str| tell("note", text);
-    fallbacks(search).for_each(|text| note(&text));
-    if search.selectors.len() > 1 && search.selectors.iter().any(only_excludes) {
-        note(
+/// The web has links in place of the advice on further threads and on hidden articles.
+pub fn on_search(search: &Search, found: &Found, front: Front) -> Vec<Notice> {
+    let mut notices: Vec<_> = fallbacks(search).map(Notice::note).collect();
+    let selectors = &search.selectors;
+    if front == Front::Cli && selectors.len() > 1 && selectors.iter().any(only_excludes) {
+        notices.push(Notice::note(
             "separate arguments are alternatives; to exclude a word, put it in the same quotes: \
              'a -b'",
-        );
+        ));
     }
-    match (found.threads.as_slice(), search.selectors.as_slice()) {
-        ([], []) => note("there are no articles to list"),
-        ([], _) => note("no articles match"),
-        _ => {}
+    if front == Front::Web {
+        return notices;
     }
-    if found.threads.is_empty() && search.selectors.iter().any(names_a_ticket) {
-        tell("hint", "task: is no prefix; find a ticket's articles with --task ID");
+    let is_cli = front == Front::Cli;
+    if found.threads.is_empty() {
+        notices.push(Notice::note(if is_cli && selectors.is_empty() {
+            "there are no articles to list"
+        } else {
+            "no articles match"
+        }));
+        if selectors.iter().any(names_a_ticket) {
+            let option = if is_cli { "--task ID" } else { "`task`" };
+            let hint = format!("task: is no prefix; find a ticket's articles with {option}");
+            notices.push(Notice::hint(hint));
+        }
     }
     if found.truncated {
         let shown = count(found.threads.len(), "thread");
-        note(&format!("showing the first {shown}; raise --limit for more"));
+        notices.push(Notice::note(if is_cli {
+            format!("showing the first {shown}; raise --limit for more")
+        } else {
+            format!("cut: for more threads, set skip={}", search.skip + search.limit)
+        }));
     }
     if let Some(stale) = hidden(found.hidden) {
-        note(&format!("{stale}; see --include-stale"));
+        let advice = if is_cli { "; see --include-stale" } else { "" };
+        notices.push(Notice::note(stale + advice));
     }
+    notices
 }
 
 fn names_a_ticket(selector: &Selector) -> bool {
@@ -72,25 +99,77 @@ fn only_excludes(selector: &Selector) -> bool {
     query.source().starts_with('-') && !query.source().contains(' ')
 }
 
-pub fn on_miss(suggestions: &[Suggestion]) {
-    let hint = |suggestion: &Suggestion| match suggestion {
-        Suggestion::Board { board, articles } => {
-            let matches = count(*articles, "matching article");
-            format!("board {board} has {matches}: add --board {board}")
+/// What to try after a miss. `None` where the front end has no way to follow it.
+pub fn advice(suggestion: &Suggestion, front: Front) -> Option<Notice> {
+    use Front::*;
+    Some(Notice::hint(match (suggestion, front) {
+        (Suggestion::Board { board, articles }, _) => {
+            let step = match front {
+                Cli => format!("add --board {board}"),
+                Mcp | Web => format!("db-search --board {board}"),
+            };
+            format!("board {board} has {}: {step}", count(*articles, "matching article"))
         }
-        Suggestion::Spelling { given, known } => {
+        (Suggestion::Spelling { given, known }, _) => {
             format!("no article has {given:?}; did you mean {known:?}?")
         }
-        Suggestion::Phrase => {
+        (Suggestion::Phrase, Cli | Web) => {
             "some of this was read as operators; in double quotes, it does match".into()
         }
-        Suggestion::Id => "that is the id of an article: pass it to --read".into(),
-        Suggestion::Empty => {
+        (Suggestion::Phrase | Suggestion::Prose, Mcp) => "the same words as `text` do match".into(),
+        (Suggestion::Prose, Cli) => {
+            "no article has all of this, but one is close: try --text".into()
+        }
+        (Suggestion::Id, Cli) => "that is the id of an article: pass it to --read".into(),
+        (Suggestion::Id, Mcp) => "that is an article's id: give it to `read`".into(),
+        (Suggestion::Id, Web) => "that is the id of an article: pass it to db-search --read".into(),
+        (Suggestion::Empty, Cli) => {
             "this board has no articles at all; dev-board --all lists the boards".into()
         }
-        Suggestion::Prose => "no article has all of this, but one is close: try --text".into(),
-    };
-    suggestions.iter().for_each(|suggestion| tell("hint", hint(suggestion)));
+        (Suggestion::Prose, Web) | (Suggestion::Empty, Mcp | Web) => return None,
+    }))
+}
+
+/// What follows a write to the task board.
+pub fn on_write(recorded: &Recorded) -> Vec<Notice> {
+    let ticket = &recorded.ticket;
+    let has_event = |kind| recorded.events.iter().any(|event| event.kind() == kind);
+    let mut notices = Vec::new();
+    if recorded.events.is_empty() {
+        notices.push(Notice::note("this request was already recorded, so nothing changed"));
+    }
+    if ticket.status == TicketStatus::Blocked && has_event(EventKind::Blocked) {
+        if let Some(reason) = &ticket.blocked_reason
+            && !reason.is_empty()
+        {
+            notices.push(Notice::note(format!("blocked: {reason}")));
+        }
+        notices.push(Notice::hint(format!(
+            "record why for the next worker: db-post --task {} --subject 'Blocked: SYMPTOM' \
+             --body-text 'CAUSE'",
+            ticket.id
+        )));
+    }
+    if let Some(unrun) = ticket.verification.as_ref().and_then(|verdict| verdict.unrun.as_ref())
+        && has_event(EventKind::VerifiedStatic)
+    {
+        let note = format!("it cannot be closed until its tests pass; not run: {unrun}");
+        notices.push(Notice::note(note));
+    }
+    let reviews = [EventKind::ReviewRequested, EventKind::Started, EventKind::Approved];
+    if reviews.into_iter().any(has_event) {
+        notices.extend(ticket.losses().iter().map(Notice::warning));
+    }
+    if has_event(EventKind::Corrected) && ticket.caveats().contains(&Caveat::ApprovalVoid) {
+        notices.push(Notice::note(
+            "its criteria have changed since it was approved, so it needs a new approval",
+        ));
+    }
+    if let Some(error) = &recorded.stale_views {
+        let warning = format!("the rendered files were not refreshed: {error}; see db-task render");
+        notices.push(Notice::warning(warning));
+    }
+    notices
 }
 
 pub fn on_post(posted: &Posted) {

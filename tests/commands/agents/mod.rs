@@ -1,7 +1,7 @@
 //! `dev-board hook`, `mcp` and `setup`.
 
 mod hook;
-mod mcp;
+pub mod mcp;
 mod setup;
 
 const FAILURE: &str =

@@ -14,7 +14,7 @@ use browser::Browser;
 const HOSTILE: &str = "<script>window.ran = 1</script> <img src=x onerror='window.ran = 1'>\n\n\
     [click](javascript:window.ran=1) ![beacon](http://127.0.0.1:9/beacon.png)";
 
-struct Server {
+pub struct Server {
     process: Child,
     url: String,
     host: String,
@@ -22,7 +22,7 @@ struct Server {
 }
 
 impl Server {
-    fn start(sandbox: &Sandbox, args: &[&str]) -> Self {
+    pub fn start(sandbox: &Sandbox, args: &[&str]) -> Self {
         let mut command = sandbox.process("dev-board");
         let mut process = command
             .args(["serve", "--port", "0"])
@@ -42,7 +42,7 @@ impl Server {
         response
     }
 
-    fn get(&self, address: &str) -> String {
+    pub fn get(&self, address: &str) -> String {
         self.request(&format!("GET {address}&token={}", self.token), &self.host)
     }
 }

@@ -1,6 +1,6 @@
 //! Through the client of the official Rust SDK.
 
-mod wire;
+pub mod wire;
 
 use insta::assert_snapshot;
 use rmcp::model::{CallToolRequestParams, ProtocolVersion};

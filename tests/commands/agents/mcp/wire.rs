@@ -28,6 +28,13 @@ fn answers(sandbox: &Sandbox, server: &str, lines: &[String]) -> Vec<Value> {
     answers.filter(|answer| answer["id"] != 0).collect()
 }
 
+/// The text of each block of one call's result.
+pub fn blocks(sandbox: &Sandbox, server: &str, tool: &str, arguments: &Value) -> Vec<String> {
+    let answers = answers(sandbox, server, &[call(1, tool, &arguments.to_string())]);
+    let blocks = answers[0]["result"]["content"].as_array().unwrap();
+    blocks.iter().map(|block| block["text"].as_str().unwrap().to_owned()).collect()
+}
+
 fn text(answer: &Value) -> &str {
     answer["result"]["content"][0]["text"].as_str().unwrap_or_else(|| panic!("{answer}"))
 }

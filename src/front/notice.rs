@@ -1,0 +1,94 @@
+//! What is said beside a result. It is worded once, and each front end only finds it a place.
+
+use std::fmt;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use super::errors::describe;
+use super::terminal::tell;
+use crate::tasks::TaskBoard;
+
+/// Who is addressed. Warnings are the same for all, but advice names flags, arguments or links.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Front {
+    Cli,
+    Mcp,
+    Web,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Level {
+    /// The result may be wrong or incomplete.
+    Warning,
+    Note,
+    /// What to try next.
+    Hint,
+}
+
+impl Level {
+    fn label(self) -> &'static str {
+        match self {
+            Self::Warning => "warning",
+            Self::Note => "note",
+            Self::Hint => "hint",
+        }
+    }
+}
+
+#[derive(Clone, PartialEq, Eq)]
+pub struct Notice {
+    pub level: Level,
+    pub text: String,
+}
+
+impl Notice {
+    pub fn warning(text: impl Into<String>) -> Self {
+        Self { level: Level::Warning, text: text.into() }
+    }
+
+    pub fn note(text: impl Into<String>) -> Self {
+        Self { level: Level::Note, text: text.into() }
+    }
+
+    pub fn hint(text: impl Into<String>) -> Self {
+        Self { level: Level::Hint, text: text.into() }
+    }
+}
+
+impl fmt::Display for Notice {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}: {}", self.level.label(), self.text)
+    }
+}
+
+/// Writes each on standard error.
+pub fn tell_all(notices: impl IntoIterator<Item = Notice>) {
+    for notice in notices {
+        tell(notice.level.label(), notice.text);
+    }
+}
+
+/// The notices of one request to a server, whose user sees no standard error.
+#[derive(Clone, Default)]
+pub struct Notices(Arc<Mutex<Vec<Notice>>>);
+
+impl Notices {
+    /// Leaves out those that are here already.
+    pub fn add(&self, notices: impl IntoIterator<Item = Notice>) {
+        let mut all = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        for notice in notices {
+            if !all.contains(&notice) {
+                all.push(notice);
+            }
+        }
+    }
+
+    /// Has a board send its warnings here.
+    pub fn listen_to(&self, board: TaskBoard) -> TaskBoard {
+        let notices = self.clone();
+        board.with_warnings(move |warning| notices.add([Notice::warning(describe(warning))]))
+    }
+
+    pub fn take(&self) -> Vec<Notice> {
+        std::mem::take(&mut self.0.lock().unwrap_or_else(PoisonError::into_inner))
+    }
+}

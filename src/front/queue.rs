@@ -1,0 +1,93 @@
+//! Which ticket is next, or why none is, as every front end says it.
+
+use chrono::Utc;
+
+use super::failure::Failure;
+use super::notice::Notice;
+use super::render::{notes, task_text};
+use super::tickets::{hits_or_warning, sync_warning_of};
+use crate::Hit;
+use crate::tasks::{Actor, Request, TaskBoard, Ticket, Tickets};
+
+pub enum Offer {
+    Ticket(Box<Ticket>),
+    /// Why no ticket is ready.
+    Nothing(String),
+}
+
+impl Offer {
+    /// Failing any other, it is a ticket that is assigned to someone else.
+    pub fn to(by: &Actor, tickets: &Tickets) -> Self {
+        let now = Utc::now();
+        match tickets.next(Some(by), now).or_else(|| tickets.next(None, now)) {
+            Some(ticket) => Self::Ticket(ticket.clone().into()),
+            None => Self::nothing(by, tickets),
+        }
+    }
+
+    fn nothing(by: &Actor, tickets: &Tickets) -> Self {
+        Self::Nothing(task_text::standstill(tickets, &tickets.standstill(by, Utc::now())))
+    }
+}
+
+/// An offer, with all that its taker should read first.
+pub struct Next {
+    pub offer: Offer,
+    pub tickets: Tickets,
+    pub articles: Vec<Hit>,
+    pub notices: Vec<Notice>,
+}
+
+impl Next {
+    /// Changes nothing, and asks no other machine.
+    pub fn peek(board: &TaskBoard, by: &Actor) -> Result<Self, Failure> {
+        let tickets = board.tickets()?;
+        let mut next = Self::of(board, by, Offer::to(by, &tickets), tickets);
+        // A board with no journal has this among its own warnings.
+        if matches!(next.offer, Offer::Nothing(_)) && board.journal_path().exists() {
+            next.notices.extend(sync_warning_of(board));
+        }
+        Ok(next)
+    }
+
+    pub fn claim(
+        board: &TaskBoard,
+        lease_seconds: Option<u32>,
+        request: Request,
+    ) -> Result<Self, Failure> {
+        let by = request.by.clone();
+        let Some(recorded) = board.claim_next(lease_seconds, request)? else {
+            let tickets = board.tickets()?;
+            return Ok(Self::of(board, &by, Offer::nothing(&by, &tickets), tickets));
+        };
+        let on_claim = notes::on_write(&recorded);
+        let mut next = Self::claimed(board, &by, recorded.ticket)?;
+        next.notices.splice(..0, on_claim);
+        Ok(next)
+    }
+
+    /// For a ticket that has just been claimed.
+    pub fn claimed(board: &TaskBoard, by: &Actor, ticket: Ticket) -> Result<Self, Failure> {
+        Ok(Self::of(board, by, Offer::Ticket(ticket.into()), board.tickets()?))
+    }
+
+    fn of(board: &TaskBoard, by: &Actor, offer: Offer, tickets: Tickets) -> Self {
+        let mut articles = Vec::new();
+        let mut notices = Vec::new();
+        if let Offer::Ticket(ticket) = &offer {
+            notices.extend(task_text::unfinished(&tickets, by, ticket).map(Notice::note));
+            let (hits, warning) = hits_or_warning(board, |scope| ticket.reading(scope));
+            articles = hits;
+            notices.extend(warning);
+        }
+        Self { offer, tickets, articles, notices }
+    }
+
+    /// The ticket's briefing, or why there is none.
+    pub fn text(&self) -> String {
+        match &self.offer {
+            Offer::Ticket(ticket) => task_text::briefing(ticket, &self.tickets, &self.articles),
+            Offer::Nothing(why) => why.clone(),
+        }
+    }
+}

@@ -1,0 +1,66 @@
+//! A search with its caveats, as every front end makes it. A miss must be real, so whatever could
+//! have hidden an article is said with the result.
+
+use super::environment::{equip, project_here, sync_warning};
+use super::failure::Failure;
+use super::notice::{Front, Notice};
+use super::render::notes;
+use crate::{Board, BoardName, Found, Places, Project, Scope, Search};
+
+pub struct Searcher {
+    pub scope: Scope,
+    /// `None` for every project.
+    pub project: Option<Project>,
+    places: Places,
+}
+
+impl Searcher {
+    pub fn of_board(board: &Board) -> Result<Self, Failure> {
+        Ok(Self {
+            scope: equip(board.scope()?),
+            project: Some(board.project().clone()),
+            places: board.places().clone(),
+        })
+    }
+
+    /// Of one project or all, and in those, of one board or all.
+    pub fn of_boards(
+        places: &Places,
+        project: Option<Project>,
+        board: Option<&BoardName>,
+    ) -> Result<Self, Failure> {
+        let scope = match &project {
+            Some(project) => Scope::project(places, project, board)?,
+            None => Scope::archive(places, board)?,
+        };
+        Ok(Self { scope: equip(scope), project, places: places.clone() })
+    }
+
+    pub fn search(&self, search: &Search, front: Front) -> Result<(Found, Vec<Notice>), Failure> {
+        let found = self.scope.search(search)?;
+        let notices = self.notices(search, &found, front);
+        Ok((found, notices))
+    }
+
+    /// What to say beside what a search of this scope found.
+    pub fn notices(&self, search: &Search, found: &Found, front: Front) -> Vec<Notice> {
+        let mut notices = notes::unread(found, front);
+        // A digest is silent unless something clearly matches.
+        if search.confident_only {
+            return notices;
+        }
+        notices.extend(notes::on_search(search, found, front));
+        if !found.threads.is_empty() {
+            return notices;
+        }
+        let project = self.project.clone().or_else(|| project_here().ok());
+        notices.extend(project.and_then(|project| sync_warning(&self.places, &project)));
+        // A page past the last one is empty although the words are right.
+        if search.skip == 0 {
+            // The search itself ran, so a failure to advise on it is no failure of the request.
+            let suggestions = self.scope.suggest(search).unwrap_or_default();
+            notices.extend(suggestions.iter().filter_map(|it| notes::advice(it, front)));
+        }
+        notices
+    }
+}

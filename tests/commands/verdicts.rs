@@ -63,7 +63,7 @@ fn a_gate_keeps_its_exit_code_when_its_output_is_lost() {
     sandbox.in_repository("db-task move TASK-1 cancel").ok();
     assert_verdicts(&sandbox, &[("db-task ship", 0)]);
 
-    sandbox.in_repository("sed -i.old s/cancelled/done/ BOARD.md").ok();
+    sandbox.in_repository("db-task render; sed -i.old s/cancelled/done/ BOARD.md").ok();
     sandbox.deliver("orphan", "In-Reply-To: <absent@test>", "Body.");
     assert_verdicts(
         &sandbox,

@@ -21,7 +21,9 @@
 //! # Ok(()) }
 //! ```
 //!
-//! The library reads no environment variable and prints nothing. With
+//! The library prints nothing, and takes its settings as arguments, not from `DEV_BOARD_*`
+//! variables. The programs that it starts (git, a project's tests, the runner's agents) inherit the
+//! process's environment, and it uses the process's home and temporary directories. With
 //! `default-features = false` it builds without the command line.
 
 #[cfg(feature = "cli")]
@@ -72,3 +74,12 @@ pub use names::{
 pub use query::{Query, QueryError, Syntax, parse_moment};
 pub use secrets::SecretKind;
 pub use text::Excerpt;
+
+// An async caller holds these across an `.await`.
+const _: () = {
+    const fn assert_send<T: Send>() {}
+    assert_send::<tasks::TaskBoard>();
+    assert_send::<tasks::Tickets>();
+    assert_send::<tasks::Ticket>();
+    assert_send::<tasks::TaskError>();
+};

@@ -159,7 +159,7 @@ fn answer(outcome: Result<String, Failure>, context: &Context) -> CallToolResult
     let Context { location, notices } = context;
     let blocks = |first: String| {
         let rest = notices.take().into_iter().map(|notice| notice.to_string());
-        let rest = rest.map(|text| clip(&text, MAX_NOTICE_BYTES).to_string());
+        let rest = rest.map(|text| clip(&text, MAX_NOTICE_BYTES));
         iter::once(first)
             .chain(rest)
             .map(|text| ContentBlock::text(Inert(text).to_string()))

@@ -238,6 +238,9 @@ fn as_issue(blocker: Blocker) -> Issue {
             "restore it, or if that was meant, have a non-worker run db-task move ID waive --detail WHY"
         }
         Objection::Untested => "run db-task verify ID --branch with the integration branch",
+        Objection::FollowedUp => {
+            "revert them, or send it back with qa_fail, and verify and review the whole branch"
+        }
         Objection::WorkLeft => {
             "revert it, or to keep it, have a non-worker run db-task move ID waive --detail WHY"
         }

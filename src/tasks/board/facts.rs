@@ -1,9 +1,9 @@
 //! Asks git and the doctor what the rules need to know.
 
 use chrono::Utc;
-use foldhash::HashSet;
 
 use crate::git::{BranchName, CommitId, GitError};
+use crate::secrets::redact;
 use crate::tasks::model::standing::Presence;
 use crate::tasks::repository::{Entry, Fate, Repository, Search};
 use crate::tasks::rules::{Arrival, Facts, MergedTests};
@@ -18,7 +18,13 @@ pub(super) struct Findings {
     ticket: Option<Ticket>,
     pub facts: Facts,
     /// Where its work entered the integration branch, if it is in review and has.
-    pub entry: Option<Entry>,
+    pub merge: Option<Merge>,
+}
+
+pub(super) struct Merge {
+    pub entry: Entry,
+    /// The commits on which a pass of the tests speaks for the work, the newest first.
+    pub testable: Vec<CommitId>,
 }
 
 impl Findings {
@@ -69,7 +75,7 @@ impl TaskBoard {
             findings.facts = self.facts_without_work(tickets)?;
         } else if rests_on_work && (self.checkout().is_ok() || ticket.is_known_to_git()) {
             let branch = ticket.work().and_then(|work| work.branch.as_ref());
-            (findings.facts, findings.entry) = self.with_origin(branch, |repository| {
+            (findings.facts, findings.merge) = self.with_origin(branch, |repository| {
                 let named = named.map(|name| commit_named(repository, name)).transpose()?;
                 let sought = match &named {
                     Some(commit) => Sought::MergeAt(commit),
@@ -147,7 +153,7 @@ impl TaskBoard {
         tickets: &Tickets,
         ticket: &Ticket,
         sought: Sought<'_>,
-    ) -> Result<(Facts, Option<Entry>), TaskError> {
+    ) -> Result<(Facts, Option<Merge>), TaskError> {
         let mut facts = self.general_facts(repository, tickets)?;
         if ticket.is_settled() {
             facts.presence = presence_of(repository, tickets, &[ticket])?[0];
@@ -180,8 +186,16 @@ impl TaskBoard {
         {
             facts.later_commit = None;
         }
-        facts.arrival = Some(arrival(repository, ticket, &entry)?);
-        Ok((facts, Some(entry)))
+        let mut testable = vec![entry.tip.clone()];
+        if entry.is_whole_branch
+            && entry.commit != entry.tip
+            && !repository.has_rival(&entry, tickets)?
+        {
+            testable.push(entry.commit.clone());
+        }
+        let merge = Merge { entry, testable };
+        facts.arrival = Some(arrival(repository, ticket, &merge)?);
+        Ok((facts, Some(merge)))
     }
 
     /// Asks origin for the integration branch and `branch`, and then answers. If that needs history
@@ -258,7 +272,7 @@ fn is_reused(repository: &Repository<'_>, tip: &CommitId, work: &Work) -> Result
 fn arrival(
     repository: &Repository<'_>,
     ticket: &Ticket,
-    entry: &Entry,
+    Merge { entry, testable }: &Merge,
 ) -> Result<Arrival, TaskError> {
     let mut spans = repository.foundations(ticket)?;
     spans.push((entry.before.clone(), entry.commit.clone()));
@@ -267,8 +281,9 @@ fn arrival(
     }
     let mut tests = MergedTests::NotRun;
     if let Some(Evidence::Ran(run)) = ticket.verification.as_ref().map(|verdict| &verdict.evidence)
+        && repository.config()?.test.is_none_or(|test| redact(&test) == run.command)
     {
-        for commit in entry.testable() {
+        for commit in testable {
             if run.tree == Some(repository.git.tree(commit)?) {
                 tests = MergedTests::SameFiles(commit.clone());
             }
@@ -283,8 +298,7 @@ fn arrival(
     Ok(Arrival::Landed { landing, tests })
 }
 
-/// Whether the integration branch holds each ticket's work. What a cancelled ticket left there does
-/// not count if another ticket has delivered it.
+/// Whether the integration branch holds each ticket's work.
 pub(super) fn presence_of(
     repository: &Repository<'_>,
     all: &Tickets,
@@ -293,38 +307,5 @@ pub(super) fn presence_of(
     if repository.tips.is_empty() && tickets.iter().any(|ticket| ticket.is_known_to_git()) {
         return Err(TaskError::NoIntegrationBranch(repository.integration.clone()));
     }
-    let mut found = repository.presence(tickets, all)?;
-    for (ticket, presence) in tickets.iter().zip(&mut found) {
-        let is_there = presence.is_some_and(|presence| !presence.is_absent());
-        if is_there
-            && ticket.status == TicketStatus::Cancelled
-            && let Some(work) = &ticket.last_work
-            && is_delivered(repository, all, work)?
-        {
-            *presence = None;
-        }
-    }
-    Ok(found)
-}
-
-/// Whether it is part of the work that was approved for some merged ticket.
-fn is_delivered(
-    repository: &Repository<'_>,
-    tickets: &Tickets,
-    work: &Work,
-) -> Result<bool, GitError> {
-    let git = repository.git;
-    let mut after = HashSet::default();
-    if git.has(&work.commit)? {
-        for tip in &repository.tips {
-            after.extend(git.descendants(&work.commit, tip)?);
-        }
-    }
-    let merged = tickets.with_any_work().filter(|(_, other)| other.status.is_merged());
-    Ok(merged.filter_map(|(_, other)| other.work()).any(|other| {
-        other.diff.as_ref().is_some_and(|diff| {
-            work.diff.as_ref().is_some_and(|own| own.id == diff.id)
-                || after.contains(&other.commit) && !after.contains(&diff.base)
-        })
-    }))
+    Ok(repository.presence(tickets, all)?)
 }

@@ -1,7 +1,7 @@
 //! Runs the project's tests on the integration branch, for a merge whose files are not those that
 //! were verified.
 
-use super::facts::Findings;
+use super::facts::{Findings, Merge};
 use crate::git::{CommitId, Git};
 use crate::secrets::redact;
 use crate::suite::{Commands, Judgement, Suite, SuiteError, Verdict};
@@ -12,8 +12,8 @@ impl TaskBoard {
     /// Puts the outcome into the facts. A pass on any commit that surely holds the work will do, so
     /// that a later fault of someone else's does not hold it up.
     pub(super) fn test_merged(&self, findings: &mut Findings) -> Result<(), TaskError> {
-        let (Some(entry), Some(Arrival::Landed { tests, .. })) =
-            (&findings.entry, &mut findings.facts.arrival)
+        let (Some(Merge { entry, testable }), Some(Arrival::Landed { tests, .. })) =
+            (&findings.merge, &mut findings.facts.arrival)
         else {
             unreachable!("the rules ask for tests only of work that has landed");
         };
@@ -26,7 +26,7 @@ impl TaskBoard {
             *tests = MergedTests::CouldNotRun("no test command is committed there".to_owned());
             return Ok(());
         };
-        for commit in entry.testable() {
+        for commit in testable {
             let mut judged =
                 self.with_suite(&commands, |suite| match suite.remembered_pass(commit)? {
                     Some(pass) => Ok(pass),

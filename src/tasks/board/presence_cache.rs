@@ -13,7 +13,7 @@ use crate::durable::{create_private_dirs, replace};
 use crate::git::{CommitId, GitError};
 use crate::tasks::model::standing::Presence;
 use crate::tasks::repository::Repository;
-use crate::tasks::{TaskBoard, TaskError, Ticket, Tickets};
+use crate::tasks::{TaskBoard, TaskError, Ticket, TicketStatus, Tickets};
 
 #[derive(Default, Serialize, Deserialize)]
 struct Remembered {
@@ -96,14 +96,16 @@ fn ask(
         presence_of(repository, all, tickets)?.into_iter().zip(repository.paths_of(tickets)?);
     let answer = |(ticket, (presence, paths)): (&&Ticket, (_, Option<Vec<String>>))| {
         let expected = if ticket.status.is_merged() { Presence::Present } else { Presence::Gone };
-        let paths = paths.filter(|_| presence == Some(expected));
+        // In qa, more of its branch may follow, in any file.
+        let paths =
+            paths.filter(|_| presence == Some(expected) && ticket.status != TicketStatus::Qa);
         Answer { presence, watched: paths.map(|paths| hashes(&paths).collect()) }
     };
     Ok(tickets.iter().zip(found).map(answer).collect())
 }
 
 fn key_of(ticket: &Ticket) -> u64 {
-    let claims = (&ticket.id, ticket.status.is_merged(), &ticket.landing, &ticket.last_work);
+    let claims = (&ticket.id, ticket.status, &ticket.landing, &ticket.last_work);
     xxh3_64(&postcard::to_stdvec(&claims).expect("these types always serialise"))
 }
 

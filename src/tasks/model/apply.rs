@@ -4,7 +4,7 @@ use super::description::set;
 use super::ticket::{DEFAULT_LEASE_SECONDS, LedgerEntry};
 use crate::tasks::{
     Actor, Basis, Change, Event, EventKind, Evidence, Fields, Preset, Provenance, Setback, TestRun,
-    Ticket, TicketStatus as Status, Verification,
+    Ticket, TicketStatus as Status, Verification, Work,
 };
 
 impl Ticket {
@@ -88,9 +88,14 @@ impl Ticket {
                     add_once(&mut self.submitters, by);
                 }
             }
-            Change::Started => self.reviewer.clone_from(&event.by),
+            Change::Started => {
+                self.reviewer.clone_from(&event.by);
+                self.readers.retain(|(reader, _)| Some(reader) != by);
+                self.readers.extend(by.cloned().zip(self.work().map(|work| work.commit.clone())));
+            }
             Change::Approved { .. } => {
                 self.reviewer.clone_from(&event.by);
+                self.readers.retain(|(reader, _)| Some(reader) != by);
                 add_once(&mut self.approvals, by);
             }
             Change::Changes => {
@@ -151,6 +156,7 @@ impl Ticket {
         self.pending = false;
         self.qa_passed = false;
         self.skipped_review = false;
+        self.readers.clear();
         self.waivers.clear();
         self.approvals.clear();
         self.void_approvals.clear();
@@ -162,6 +168,7 @@ impl Ticket {
             self.last_work = None;
             self.landing = None;
             self.earlier_landings.clear();
+            self.earlier_works.clear();
         }
         self.return_to(Status::Todo);
         // With a roster, every ticket needs an owner.
@@ -189,7 +196,13 @@ impl Ticket {
             Verified | Rejected => Rejected,
             Approved | Changes => Changes,
             QaPassed | QaFailed => QaFailed,
-            Closed | Cancelled => return self.setbacks.clear(),
+            Closed => return self.setbacks.clear(),
+            // What failed QA is still merged, if the ticket is reopened.
+            Cancelled => {
+                let is_merged =
+                    self.landing.as_ref().is_some_and(|landing| landing.before.is_some());
+                return self.setbacks.retain(|setback| is_merged && setback.event == QaFailed);
+            }
             _ => return,
         };
         self.setbacks.retain(|setback| setback.event != settled);
@@ -242,9 +255,13 @@ impl Ticket {
     }
 
     fn note_work(&mut self, basis: &Basis) {
-        if basis.work.is_some() && basis.evidence != Evidence::Inspected {
-            self.last_work.clone_from(&basis.work);
-        }
+        let Some(work) = basis.work.as_ref().filter(|_| basis.evidence != Evidence::Inspected)
+        else {
+            return;
+        };
+        let base = |work: &Work| work.diff.as_ref().map(|diff| diff.base.clone());
+        self.earlier_works.extend(self.last_work.replace(work.clone()));
+        self.earlier_works.retain(|earlier| base(earlier).is_some() && base(earlier) != base(work));
     }
 
     fn note_merged_run(&mut self, run: &TestRun) {

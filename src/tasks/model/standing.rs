@@ -19,6 +19,8 @@ vocabulary! {
         WorkGone = "work_gone",
         /// The history of the integration branch was rewritten since its tests passed there.
         Untested = "untested",
+        /// Later commits of its branch were merged while it was in qa.
+        FollowedUp = "later_commits",
         /// It was cancelled, and its work is on the integration branch.
         WorkLeft = "work_left",
         /// It was added under review, and merged or closed while review was switched off.
@@ -32,6 +34,8 @@ pub(crate) enum Presence {
     Present,
     /// It does, but no longer in the tree that was tested.
     Untested,
+    /// It does, and later commits of the same branch too.
+    FollowedUp,
     Gone,
     /// It does not, and this clone has never seen its merge.
     Unfetched,
@@ -82,6 +86,11 @@ impl Ticket {
     /// The work that its verdict and approvals are of.
     pub fn work(&self) -> Option<&Work> {
         self.verification.as_ref()?.work.as_ref()
+    }
+
+    /// The last work that a verdict was of, and any earlier that had another base.
+    pub(crate) fn works(&self) -> impl Iterator<Item = &Work> {
+        self.last_work.iter().chain(&self.earlier_works)
     }
 
     /// Where its work is done, if that is known.
@@ -136,6 +145,7 @@ impl Ticket {
             (is_merged && has_failed_qa, Objection::FailedQa),
             (is_merged && presence.is_some_and(Presence::is_absent), Objection::WorkGone),
             (is_merged && presence == Some(Presence::Untested), Objection::Untested),
+            (is_merged && presence == Some(Presence::FollowedUp), Objection::FollowedUp),
             (
                 is_cancelled && presence.is_some_and(|presence| !presence.is_absent()),
                 Objection::WorkLeft,
@@ -216,6 +226,7 @@ impl Objection {
             Self::FailedQa => "it failed QA, and has not passed since",
             Self::WorkGone => "its work was reverted or dropped",
             Self::Untested => "its work was rewritten after the tests passed",
+            Self::FollowedUp => "later commits of its branch were merged unreviewed",
             Self::WorkLeft => "its work is still on the integration branch",
             Self::Unreviewed => "it went through while review was switched off",
         }

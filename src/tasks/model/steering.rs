@@ -48,6 +48,8 @@ pub(crate) struct Failing {
     pub command: Option<String>,
     /// The change that failed.
     pub diff: Option<DiffId>,
+    /// The commit at which a run failed.
+    pub commit: Option<CommitId>,
 }
 
 impl Ticket {
@@ -62,7 +64,12 @@ impl Ticket {
         match change {
             Change::Verified(_) => self.failing = None,
             Change::Checkpointed(facts) if facts.tests == TestStatus::Failed => {
-                self.failing = Some(Failing { is_at_checkpoint: true, command, diff: None });
+                self.failing = Some(Failing {
+                    is_at_checkpoint: true,
+                    command,
+                    diff: None,
+                    commit: facts.commit.clone(),
+                });
             }
             Change::Checkpointed(facts) if facts.tests == TestStatus::Passed => {
                 self.failing
@@ -76,7 +83,8 @@ impl Ticket {
                     let is_at_checkpoint = earlier.is_some_and(|failing| failing.is_at_checkpoint);
                     let diff =
                         basis.work.as_ref().and_then(|work| Some(work.diff.as_ref()?.id.clone()));
-                    self.failing = Some(Failing { is_at_checkpoint, command, diff });
+                    let commit = basis.evidence.run().map(|run| run.commit.clone());
+                    self.failing = Some(Failing { is_at_checkpoint, command, diff, commit });
                 }
             }
             _ => {}

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::names::vocabulary;
 use super::standing::Observed;
 use super::steering::Failing;
+use crate::git::CommitId;
 use crate::tasks::{
     Actor, Batch, Change, Checkpoint, Description, Direction, Event, EventKind, Landing, Objection,
     Origin, Preset, Priority, Provenance, Refusal, Run, TicketId, Verification, Work,
@@ -111,6 +112,10 @@ pub struct Ticket {
     pub(crate) void_approvals: Vec<Actor>,
     /// The last work that any verdict was of, which outlives that verdict.
     pub(crate) last_work: Option<Work>,
+    /// The last work on each other base. The base moves when work is merged without the board.
+    pub(crate) earlier_works: Vec<Work>,
+    /// Who has started a review and not ended it, with the commit that was verified then.
+    pub(crate) readers: Vec<(Actor, CommitId)>,
     /// Where its work entered the integration branch before it was sent back.
     pub(crate) earlier_landings: Vec<Landing>,
     /// Whether it was added under a preset that asks for a review.
@@ -193,6 +198,8 @@ impl Ticket {
             waivers: Vec::new(),
             landing: None,
             earlier_landings: Vec::new(),
+            earlier_works: Vec::new(),
+            readers: Vec::new(),
             submitters: Vec::new(),
             void_approvals: Vec::new(),
             last_work: None,

@@ -6,21 +6,28 @@ use std::rc::Rc;
 
 use foldhash::HashMap;
 
-use crate::git::{Commit, CommitId, DiffId, Git, GitError};
+use crate::git::{Commit, CommitId, DiffId, Git, GitError, TreeEntry};
 
 /// A tip, and the commit beneath which nothing is wanted.
 type Range = (CommitId, Option<CommitId>);
+type Files = Rc<HashMap<String, TreeEntry>>;
 
 pub(super) struct History<'a> {
     git: Git<'a>,
     last_spine: RefCell<Option<(Range, Rc<[Commit]>)>>,
+    last_files: RefCell<Option<(CommitId, Files)>>,
     /// For each commit, what it changes beyond some earlier ones.
     diffs: RefCell<HashMap<CommitId, Vec<(CommitId, DiffId)>>>,
 }
 
 impl<'a> History<'a> {
     pub fn new(git: Git<'a>) -> Self {
-        Self { git, last_spine: RefCell::default(), diffs: RefCell::default() }
+        Self {
+            git,
+            last_spine: RefCell::default(),
+            last_files: RefCell::default(),
+            diffs: RefCell::default(),
+        }
     }
 
     /// The commits on `tip`'s own line since `base`, newest first: all, if this clone lacks `base`.
@@ -34,6 +41,16 @@ impl<'a> History<'a> {
         let spine = Rc::from(self.git.commits(&args)?);
         *last = Some((range, Rc::clone(&spine)));
         Ok(spine)
+    }
+
+    pub fn files(&self, commit: &CommitId) -> Result<Files, GitError> {
+        let mut last = self.last_files.borrow_mut();
+        if let Some((_, files)) = last.as_ref().filter(|(known, _)| known == commit) {
+            return Ok(Rc::clone(files));
+        }
+        let files = Rc::new(self.git.files(commit)?);
+        *last = Some((commit.clone(), Rc::clone(&files)));
+        Ok(files)
     }
 
     /// The first of some spans that makes a change.

@@ -19,6 +19,16 @@ pub(crate) enum Search {
     Found(Entry),
 }
 
+impl Search {
+    /// Where the work came in, with or without later commits.
+    pub fn entry(self) -> Option<Entry> {
+        match self {
+            Self::Found(entry) | Self::Buried { entry, .. } => Some(entry),
+            Self::Absent | Self::Altered(_) => None,
+        }
+    }
+}
+
 #[derive(Clone)]
 pub(crate) struct Entry {
     /// The first commit that holds all of the work.
@@ -37,12 +47,6 @@ pub(crate) struct Entry {
 }
 
 impl Entry {
-    /// The commits on which a pass of the tests speaks for the work, the newest first.
-    pub fn testable(&self) -> impl Iterator<Item = &CommitId> {
-        let own = Some(&self.commit).filter(|commit| self.is_whole_branch && **commit != self.tip);
-        [&self.tip].into_iter().chain(own)
-    }
-
     fn of_merge(merge: &Commit, tip: &CommitId) -> Self {
         Self {
             commit: merge.id.clone(),

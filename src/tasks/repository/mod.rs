@@ -3,6 +3,7 @@
 pub(crate) mod config;
 mod history;
 mod landing;
+mod leftovers;
 mod presence;
 mod reverts;
 mod work;

@@ -1,15 +1,12 @@
 //! Whether the integration branch still holds work that entered it.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::reverts::{Fate, Span};
-use super::{Repository, Search};
+use super::{Entry, Repository, Search};
 use crate::git::{CommitId, GitError};
 use crate::tasks::model::standing::Presence;
 use crate::tasks::{Landing, Ticket, TicketStatus, Tickets, Work};
-
-/// A cancelled ticket's branch is merged soon or never, so only this many commits are compared.
-const CANCELLED_LIMIT: usize = 200;
 
 impl Repository<'_> {
     /// For each ticket that is merged or cancelled. `None` if its work cannot be recognised.
@@ -31,78 +28,57 @@ impl Repository<'_> {
         let is_held = |commit: &CommitId| held.iter().any(|commits| commits.contains(commit));
 
         let mut found = vec![None; tickets.len()];
-        let mut spans: HashMap<&CommitId, Vec<(usize, Span)>> = HashMap::default();
+        // Those whose commits are there, and may since have been undone.
+        let mut merged: HashMap<CommitId, Vec<(usize, Span)>> = HashMap::default();
         for (number, ticket) in tickets.iter().enumerate() {
-            let landing = ticket.landing.as_ref();
-            let span = landing.and_then(span_of);
-            let is_cancelled = ticket.status == TicketStatus::Cancelled;
-            let work = ticket.last_work.as_ref().filter(|work| work.diff.is_some());
-            if span.is_none() && !(is_cancelled && work.is_some()) {
+            if ticket.status == TicketStatus::Cancelled {
+                found[number] = self.leftovers(ticket, all)?;
                 continue;
             }
-            found[number] = Some(Presence::Gone);
-            let mut has_same_tree = false;
-            if let Some(span) = span.filter(|(before, commit)| is_held(before) && is_held(commit)) {
-                let mut parts = self.foundations(ticket)?;
-                parts.push(span.clone());
-                for (tip, _) in
-                    self.tips.iter().zip(&held).filter(|(_, held)| held.contains(&span.1))
-                {
-                    spans
-                        .entry(tip)
-                        .or_default()
-                        .extend(parts.iter().map(|part| (number, part.clone())));
-                }
-            } else if let Some(work) = ticket.last_work.as_ref() {
-                // A rebase of the integration branch gives its commits new names.
-                if landing.is_some() {
-                    self.git.require_full_history()?;
-                }
-                let limit = if is_cancelled { CANCELLED_LIMIT } else { usize::MAX };
-                let entry = match self.find(work, None, limit)? {
-                    Search::Found(entry) | Search::Buried { entry, .. } => entry,
-                    Search::Altered(_) if is_cancelled => {
-                        found[number] = Some(Presence::Present);
-                        continue;
+            let Some(landing) = &ticket.landing else { continue };
+            let Some(span) = span_of(landing) else { continue };
+            let mut is_tested = landing.tested.as_ref().is_none_or(is_held);
+            if is_held(&span.0) && is_held(&span.1) {
+                let mut spans = self.foundations(ticket)?;
+                spans.push(span);
+                for (tip, held) in self.tips.iter().zip(&held) {
+                    if held.contains(&landing.commit) {
+                        merged
+                            .entry(tip.clone())
+                            .or_default()
+                            .extend(spans.iter().map(|span| (number, span.clone())));
                     }
-                    Search::Absent | Search::Altered(_) => {
-                        if let Some(landing) = landing
-                            && !self.git.has(&landing.commit)?
-                        {
-                            found[number] = Some(Presence::Unfetched);
-                        }
-                        continue;
-                    }
-                };
+                }
+            } else if let Some(entry) = self.find_again(ticket)? {
                 let run = ticket.verification.as_ref().and_then(|verdict| verdict.evidence.run());
-                let tested = run.and_then(|run| run.tree.clone());
-                has_same_tree = [self.git.tree(&entry.commit)?, self.git.tree(&entry.tip)?]
-                    .map(Some)
-                    .contains(&tested);
-                let tip = self.tips.iter().find(|tip| **tip == entry.tip);
-                spans
-                    .entry(tip.unwrap_or(&self.tips[0]))
-                    .or_default()
-                    .push((number, (entry.before, entry.commit)));
+                let trees = [self.git.tree(&entry.commit)?, self.git.tree(&entry.tip)?];
+                is_tested |=
+                    run.and_then(|run| run.tree.as_ref()).is_some_and(|tree| trees.contains(tree));
+                merged.entry(entry.tip).or_default().push((number, (entry.before, entry.commit)));
             } else {
+                let is_fetched = self.git.has(&landing.commit)?;
+                found[number] = Some(if is_fetched { Presence::Gone } else { Presence::Unfetched });
                 continue;
             }
-            let is_tested = has_same_tree
-                || landing.and_then(|landing| landing.tested.as_ref()).is_none_or(is_held);
-            found[number] = Some(if is_tested { Presence::Present } else { Presence::Untested });
+            found[number] = Some(if !is_tested {
+                Presence::Untested
+            } else if ticket.status == TicketStatus::Qa && self.has_follow_up(ticket, all)? {
+                Presence::FollowedUp
+            } else {
+                Presence::Present
+            });
         }
 
-        for (tip, spans) in spans {
-            let (numbers, spans): (Vec<_>, Vec<_>) = spans.into_iter().unzip();
+        for (tip, merged) in merged {
+            let (numbers, spans): (Vec<_>, Vec<_>) = merged.into_iter().unzip();
             for ((number, span), fate) in
-                numbers.into_iter().zip(&spans).zip(self.fates(tip, &spans)?)
+                numbers.into_iter().zip(&spans).zip(self.fates(&tip, &spans)?)
             {
                 let is_gone = match fate {
                     Fate::Stands => false,
-                    Fate::Undone if tickets[number].status.is_merged() => {
-                        !self.is_replaced(span, tip, all)?
-                    }
-                    Fate::Undone | Fate::Reverted => true,
+                    // A removal in a later ticket's approved work is an edit like any other.
+                    Fate::Undone => self.undoers(span, &tip, all)?.is_empty(),
+                    Fate::Reverted | Fate::PartlyReverted => true,
                 };
                 if is_gone {
                     found[number] = Some(Presence::Gone);
@@ -112,17 +88,78 @@ impl Repository<'_> {
         Ok(found)
     }
 
-    /// Whether a span's change was taken out by the approved work of a later ticket. That is an edit
-    /// like any other.
-    fn is_replaced(&self, span: &Span, tip: &CommitId, all: &Tickets) -> Result<bool, GitError> {
-        let Some(removal) = self.removal(span, tip)? else { return Ok(false) };
-        let after = self.git.descendants(&removal, tip)?;
-        let merged = all
-            .with_any_work()
-            .map(|(_, ticket)| ticket)
-            .filter(|ticket| ticket.status.is_merged());
-        let mut spans = merged.filter_map(|ticket| span_of(ticket.landing.as_ref()?));
-        Ok(spans.any(|(before, commit)| after.contains(&commit) && !after.contains(&before)))
+    /// A rebase of the integration branch gives a merged ticket's commits new names.
+    fn find_again(&self, ticket: &Ticket) -> Result<Option<Entry>, GitError> {
+        let Some(work) = &ticket.last_work else { return Ok(None) };
+        self.git.require_full_history()?;
+        Ok(self.find(work, None, usize::MAX)?.entry())
+    }
+
+    /// Whether more of its branch has been merged since, under no ticket. After a fast-forward that
+    /// cannot be told from a branch that has only caught up.
+    fn has_follow_up(&self, ticket: &Ticket, all: &Tickets) -> Result<bool, GitError> {
+        let Some(work) = ticket.work() else { return Ok(false) };
+        let Some(later) = self.later_commit(work)? else { return Ok(false) };
+        if all.with_work(&later).is_some() || !self.git.descends(&later, &work.commit)? {
+            return Ok(false);
+        }
+        let diff = self.diff(work.commit.clone(), &later)?;
+        let entry = match self.find(
+            &Work { diff: Some(diff), ..Work::at(later.clone()) },
+            None,
+            usize::MAX,
+        )? {
+            Search::Found(entry) if entry.commit != later => entry,
+            _ => return Ok(false),
+        };
+        let is_own_merge =
+            ticket.landing.as_ref().is_some_and(|landing| landing.commit == entry.commit);
+        Ok(!is_own_merge
+            && self.deliverers(&entry.commit, &entry.tip, all)?.is_empty()
+            && self.fates(&entry.tip, &[(entry.before, entry.commit)])?[0].leaves_some())
+    }
+
+    /// The merged tickets whose work took out a change that `tip` lacks.
+    pub(super) fn undoers<'t>(
+        &self,
+        span: &Span,
+        tip: &CommitId,
+        all: &'t Tickets,
+    ) -> Result<Vec<&'t Ticket>, GitError> {
+        match self.removal(span, tip)? {
+            Some(removal) => self.deliverers(&removal, tip, all),
+            None => Ok(Vec::new()),
+        }
+    }
+
+    /// The merged tickets whose work brought a commit into `tip`.
+    pub(super) fn deliverers<'t>(
+        &self,
+        commit: &CommitId,
+        tip: &CommitId,
+        all: &'t Tickets,
+    ) -> Result<Vec<&'t Ticket>, GitError> {
+        let after = self.git.descendants(commit, tip)?;
+        let has_brought_it = |ticket: &&Ticket| {
+            let span =
+                ticket.landing.as_ref().filter(|_| ticket.status.is_merged()).and_then(span_of);
+            span.is_some_and(|(before, commit)| after.contains(&commit) && !after.contains(&before))
+        };
+        Ok(all.with_any_work().map(|(_, ticket)| ticket).filter(has_brought_it).collect())
+    }
+
+    /// Whether some merged ticket entered beside this work, as when two people merge at once and one
+    /// of them pulls. Neither merge then shows how they go together.
+    pub fn has_rival(&self, entry: &Entry, all: &Tickets) -> Result<bool, GitError> {
+        if entry.commit == entry.tip {
+            return Ok(false);
+        }
+        let after = self.git.descendants(&entry.commit, &entry.tip)?;
+        let since = self.git.commits(&[&format!("{}..{}", entry.commit, entry.tip)])?;
+        let beside: HashSet<_> =
+            since.iter().map(|commit| &commit.id).filter(|id| !after.contains(*id)).collect();
+        let mut landings = all.with_any_work().filter_map(|(_, ticket)| ticket.landing.as_ref());
+        Ok(!beside.is_empty() && landings.any(|landing| beside.contains(&landing.commit)))
     }
 
     /// What a ticket merged before its present work, and that this builds on, as a fix does after a
@@ -146,7 +183,7 @@ impl Repository<'_> {
     pub fn paths_of(&self, tickets: &[&Ticket]) -> Result<Vec<Option<Vec<String>>>, GitError> {
         let spans_of = |ticket: &&Ticket| {
             let landings = ticket.landing.iter().chain(&ticket.earlier_landings);
-            let unmerged = ticket.last_work.iter().filter(|_| !ticket.status.is_merged());
+            let unmerged = ticket.works().filter(|_| !ticket.status.is_merged());
             let work =
                 unmerged.filter_map(|work| Some((work.diff.clone()?.base, work.commit.clone())));
             Vec::from_iter(landings.filter_map(span_of).chain(work))
@@ -168,6 +205,6 @@ impl Repository<'_> {
     }
 }
 
-fn span_of(landing: &Landing) -> Option<Span> {
+pub(super) fn span_of(landing: &Landing) -> Option<Span> {
     Some((landing.before.clone()?, landing.commit.clone()))
 }

@@ -11,8 +11,8 @@ use crate::git::{Commit, CommitId, FileChange, GitError, TreeEntry};
 /// The commit before some work, and the first that holds all of it.
 pub(crate) type Span = (CommitId, CommitId);
 
-/// The commit that took a change out is sought among this many later changes of its files.
-const REMOVAL_LIMIT: usize = 50;
+/// The commit that put reverted work back is sought among this many later changes of its files.
+const RESTORE_LIMIT: usize = 50;
 /// Of those files, this many are named to git.
 const PATH_LIMIT: usize = 100;
 
@@ -25,22 +25,29 @@ pub(crate) enum Fate {
     Stands,
     /// Nothing is left of it, and no commit says that this was a revert.
     Undone,
-    /// It, or one of its commits, was taken out by a `git revert`.
+    /// It was taken out by `git revert`.
     Reverted,
+    /// Some of its commits were, and others not.
+    PartlyReverted,
+}
+
+impl Fate {
+    pub fn leaves_some(self) -> bool {
+        matches!(self, Self::Stands | Self::PartlyReverted)
+    }
 }
 
 impl Repository<'_> {
     /// Whether `commit` has what a span changed.
     pub fn has_change(&self, commit: &CommitId, span: &Span) -> Result<bool, GitError> {
-        Ok(!self.undone(commit, &self.git.files(commit)?, std::slice::from_ref(span))?[0])
+        Ok(!self.undone(commit, std::slice::from_ref(span))?[0])
     }
 
     /// What has become of each span's change by `tip`.
     pub fn fates(&self, tip: &CommitId, spans: &[Span]) -> Result<Vec<Fate>, GitError> {
-        let files = self.git.files(tip)?;
         let mut fates = Vec::new();
         for chunk in spans.chunks(CHUNK) {
-            let undone = self.undone(tip, &files, chunk)?.into_iter();
+            let undone = self.undone(tip, chunk)?.into_iter();
             fates.extend(
                 undone.map(|is_undone| if is_undone { Fate::Undone } else { Fate::Stands }),
             );
@@ -52,14 +59,20 @@ impl Repository<'_> {
             let is_hit = |(before, commit): &Span| {
                 after_target.contains(commit) && !after_target.contains(before)
             };
-            if !spans.iter().any(is_hit) || !self.still_stands(&revert, tip, &files)? {
+            if !spans.iter().any(is_hit) || !self.still_stands(&revert, tip)? {
                 continue;
             }
             // A revert within the work itself was reviewed with it.
             let after_revert = self.git.descendants(&revert.id, tip)?;
+            let before_target = self.git.resolve(&format!("{target}~1"))?;
             for (span, fate) in spans.iter().zip(&mut fates) {
                 if is_hit(span) && !after_revert.contains(&span.1) {
-                    *fate = Fate::Reverted;
+                    let is_whole = span.1 == target && Some(&span.0) == before_target.as_ref();
+                    *fate = if is_whole || !fate.leaves_some() {
+                        Fate::Reverted
+                    } else {
+                        Fate::PartlyReverted
+                    };
                 }
             }
         }
@@ -67,41 +80,46 @@ impl Repository<'_> {
     }
 
     /// A revert does not, once any commit has put back what it took, whatever was edited since.
-    fn still_stands(
-        &self,
-        revert: &Commit,
-        tip: &CommitId,
-        files: &HashMap<String, TreeEntry>,
-    ) -> Result<bool, GitError> {
+    fn still_stands(&self, revert: &Commit, tip: &CommitId) -> Result<bool, GitError> {
         let Some(parent) = revert.parents.first() else { return Ok(false) };
         let span = (parent.clone(), revert.id.clone());
-        Ok(!self.undone(tip, files, std::slice::from_ref(&span))?[0]
-            && self.removal(&span, tip)?.is_none())
-    }
-
-    /// The first commit on the way to `tip` that has nothing left of a span's change.
-    pub fn removal(&self, span: &Span, tip: &CommitId) -> Result<Option<CommitId>, GitError> {
-        let paths = self.git.changed_paths(span.0.as_str(), span.1.as_str())?;
-        let changing =
-            self.git.commits_changing(&paths[..paths.len().min(PATH_LIMIT)], &span.1, tip)?;
-        for commit in changing.into_iter().take(REMOVAL_LIMIT) {
-            if !self.has_change(&commit, span)? {
-                return Ok(Some(commit));
+        let later = self.later_changes(&span, tip)?;
+        for commit in [tip].into_iter().chain(later.iter().take(RESTORE_LIMIT)) {
+            if !self.has_change(commit, &span)? {
+                return Ok(false);
             }
         }
-        Ok(None)
+        Ok(true)
     }
 
-    /// Whether nothing is left of each span's change among the `files` of `tip`.
-    fn undone(
-        &self,
-        tip: &CommitId,
-        files: &HashMap<String, TreeEntry>,
-        spans: &[Span],
-    ) -> Result<Vec<bool>, GitError> {
+    /// The commit that took out a change which `tip` lacks.
+    pub fn removal(&self, span: &Span, tip: &CommitId) -> Result<Option<CommitId>, GitError> {
+        let later = self.later_changes(span, tip)?;
+        let (mut first, mut last) = (0, later.len());
+        while first < last {
+            let middle = first.midpoint(last);
+            if self.has_change(&later[middle], span)? {
+                first = middle + 1;
+            } else {
+                last = middle;
+            }
+        }
+        Ok(later.into_iter().nth(first))
+    }
+
+    /// The commits on the way to `tip` that change a span's files, oldest first.
+    fn later_changes(&self, span: &Span, tip: &CommitId) -> Result<Vec<CommitId>, GitError> {
+        let mut paths = self.git.changed_paths(span.0.as_str(), span.1.as_str())?;
+        paths.truncate(PATH_LIMIT);
+        self.git.commits_changing(&paths, &span.1, tip)
+    }
+
+    /// Whether nothing is left of each span's change in `tip`.
+    pub(super) fn undone(&self, tip: &CommitId, spans: &[Span]) -> Result<Vec<bool>, GitError> {
+        let files = self.history.files(tip)?;
         let pairs: Vec<_> = spans.iter().map(|(before, commit)| (before, commit)).collect();
         let changes = self.git.file_changes(&pairs)?;
-        let edits: Vec<_> = changes.iter().map(|changes| edited_files(changes, files)).collect();
+        let edits: Vec<_> = changes.iter().map(|changes| edited_files(changes, &files)).collect();
         let versions: Vec<_> = edits.iter().flatten().flatten().flatten().copied().collect();
         let contents = self.git.contents(&versions)?;
         let mut contents = contents.chunks(3);

@@ -40,7 +40,22 @@ pub(super) fn weigh(
         }
     }
     check_weakens_no_pass(ticket, &event.change, needs_own_tests)?;
+    note_earlier_failure(ticket, &mut event.change);
     Ok(event)
+}
+
+/// The same files and command gave two answers, so the reviewer should hear of both.
+fn note_earlier_failure(ticket: &Ticket, change: &mut Change) {
+    if let (Some(failing), Change::Verified(basis)) = (&ticket.failing, change)
+        && let Evidence::Ran(run) = &mut basis.evidence
+        && (failing.commit.as_ref(), failing.command.as_ref())
+            == (Some(&run.commit), Some(&run.command))
+    {
+        run.losses.push(
+            "this very commit failed before: its tests are flaky, or depend on the environment"
+                .to_owned(),
+        );
+    }
 }
 
 fn check_outweighs_failure(
@@ -89,6 +104,13 @@ fn check_weakens_no_pass(
 pub(super) fn bind(ticket: &Ticket, mut event: Event, facts: &Facts) -> Result<Event, Refusal> {
     check_current(ticket, facts)?;
     if let (Change::Approved { commit }, Some(work)) = (&mut event.change, ticket.work()) {
+        let read = ticket.readers.iter().find(|(reader, _)| Some(reader) == event.by.as_ref());
+        if let (None, Some((_, read))) = (&commit, read) {
+            require(*read == work.commit, || Refusal::ReadEarlier {
+                read: read.clone(),
+                verified: work.commit.clone(),
+            })?;
+        }
         let named = commit.get_or_insert_with(|| work.commit.clone());
         require(*named == work.commit, || Refusal::OtherCommit {
             verified: work.commit.clone(),

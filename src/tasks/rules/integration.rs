@@ -82,6 +82,10 @@ pub(super) fn close(
             || Refusal::WorkGone(branch()),
         )?;
         require(facts.presence != Some(Presence::Untested), || Refusal::Untested(branch()))?;
+        require(
+            facts.presence != Some(Presence::FollowedUp) || is_waived(Objection::FollowedUp),
+            || Refusal::FollowedUp,
+        )?;
     }
     if facts.has_tests && preset == Preset::Default {
         let evidence = ticket.verification.as_ref().map(|verdict| &verdict.evidence);

@@ -77,6 +77,10 @@ pub enum Refusal {
     NotTheWork(CommitId),
     #[error("its work was reverted or dropped from {0}")]
     WorkGone(String),
+    #[error("later commits of its branch were merged unreviewed")]
+    FollowedUp,
+    #[error("its review began at commit {read:.10}, and the work is now commit {verified:.10}")]
+    ReadEarlier { read: CommitId, verified: CommitId },
     #[error("the project's tests have not passed on {0} with its work")]
     Untested(String),
     #[error("the merged files differ from those that were tested, so the tests must run again")]

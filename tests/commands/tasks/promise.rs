@@ -276,6 +276,97 @@ fn a_view_follows_the_integration_branch_and_knows_when_it_is_behind() {
 }
 
 #[test]
+fn any_part_of_a_cancelled_tickets_work_blocks_a_release() {
+    let ways = [
+        "git merge -q --no-ff -m Merge A-1; quietly git revert A-1",
+        "git merge -q A-1; quietly git revert HEAD",
+        "commit other 1; quietly git cherry-pick A-1~1",
+        "git switch -q A-1; echo 2 > c; git add c; git commit -q --amend -m More; git switch -q main; quietly git merge --squash A-1; git commit -qm Squash",
+        "git merge -q A-1; git switch -q A-1; commit c 3; why db-task verify A-1 --branch A-1 >/dev/null; git switch -q main",
+    ];
+    let ship_after = |way: &str| {
+        team(&format!(
+            "start A-1 t/red false; commit b 1; why db-task verify A-1 --branch A-1 >/dev/null; git switch -q main
+            {way}; quietly db-task move A-1 cancel; db-task ship | grep -o -e CLEAR -e work_left"
+        ))
+    };
+    for way in ways {
+        assert_eq!(ship_after(way), "work_left\n", "{way}");
+    }
+    for way in [
+        "commit other 1",
+        "git merge -q -s ours -m Drop A-1",
+        "git merge -q A-1; quietly git revert HEAD HEAD~1",
+    ] {
+        assert_eq!(ship_after(way), "CLEAR\n", "{way}");
+    }
+}
+
+#[test]
+fn a_cancelled_tickets_work_may_be_delivered_by_another_but_not_on_its_authors_approval() {
+    for (approver, answer) in [("judge", "CLEAR\n"), ("tester", "BLOCKED\n")] {
+        let said = team(&format!(
+            "start A-1 a 1; quietly db-task verify A-1 --branch A-1; quietly db-task move A-1 cancel
+            export DEV_BOARD_AUTHOR=other; start A-2 b 2; git merge -q -m Stack A-1; quietly db-task verify A-2 --branch A-2
+            quietly db-task move A-2 review; quietly db-task move A-2 approve --by {approver}
+            git switch -q main; git merge -q --no-ff -m Merge A-2; close A-2; why db-task ship"
+        ));
+        assert_eq!(said, answer);
+    }
+}
+
+#[test]
+fn two_merges_that_meet_in_a_pull_are_tested_together() {
+    let said = team(
+        "approved A-1 t/alone 'test ! -e b'; approved A-2 b 1; git branch stale
+        git merge -q --no-ff -m Merge A-1; close A-1
+        git switch -q stale; git merge -q --no-ff -m Merge A-2; git merge -q -m Pull main; git switch -q main; git merge -q stale
+        why db-task move A-2 merge",
+    );
+    assert_snapshot!(said, @"");
+}
+
+#[test]
+fn an_approval_is_of_the_commit_that_its_review_began_with() {
+    let said = team(
+        "start A-1 a 1; quietly db-task verify A-1 --branch A-1; quietly db-task move A-1 review; quietly db-task move A-1 start --by judge
+        commit a 2; quietly db-task verify A-1 --branch A-1
+        why db-task move A-1 approve --by judge; db-task move A-1 approve --by judge --commit A-1",
+    );
+    assert_snapshot!(said, @"");
+}
+
+#[test]
+fn more_of_a_branch_that_is_merged_during_qa_needs_its_own_review() {
+    let said = team(
+        "approved A-1 a 1; git merge -q --no-ff -m Merge A-1; quietly db-task move A-1 merge; quietly db-task move A-1 pass --by judge
+        git switch -q A-1; commit b 2; git switch -q main; why db-task ship
+        git merge -q --no-ff -m Again A-1; why db-task move A-1 close; db-task list; why db-task ship
+        quietly db-task move A-1 fail --detail 'More came'; approve A-1; close A-1; why db-task ship",
+    );
+    assert_snapshot!(said, @"");
+}
+
+#[test]
+fn a_pass_of_a_commit_that_has_failed_is_put_before_the_reviewer() {
+    let said = team(
+        "start A-1 t/moody 'test -n \"$LUCKY\"'; why db-task verify A-1 --branch A-1
+        LUCKY=1 quietly db-task verify A-1 --branch A-1; db-task show A-1 | grep before",
+    );
+    assert_snapshot!(said, @"");
+}
+
+#[test]
+fn a_failure_of_qa_outlives_cancelling_and_reopening() {
+    let said = team(
+        "approved A-1 a 1; git merge -q A-1; quietly db-task move A-1 merge; quietly db-task move A-1 fail --by judge --detail 'It crashes'
+        for step in cancel reopen claim; do quietly db-task move A-1 $step; done
+        git switch -q A-1; commit b 2; approve A-1; git switch -q main; git merge -q A-1; quietly db-task move A-1 merge; db-task ship | sed -n 3p",
+    );
+    assert_snapshot!(said, @"");
+}
+
+#[test]
 fn merged_work_that_failed_qa_blocks_a_release_even_if_its_ticket_is_cancelled() {
     let said = team(
         "approved A-1 a 1; git merge -q A-1; quietly db-task move A-1 merge

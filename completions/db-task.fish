@@ -83,7 +83,7 @@ complete -c db-task -n "__fish_db_task_using_subcommand add" -l json -d 'Print J
 complete -c db-task -n "__fish_db_task_using_subcommand add" -s h -l help -d 'Print help'
 complete -c db-task -n "__fish_db_task_using_subcommand move" -l detail -d 'A reason or remark' -r
 complete -c db-task -n "__fish_db_task_using_subcommand move" -l to -d 'With review: who is asked' -r
-complete -c db-task -n "__fish_db_task_using_subcommand move" -l commit -d 'With merge: the commit that holds the work after a squash or rebase' -r
+complete -c db-task -n "__fish_db_task_using_subcommand move" -l commit -d 'With approve: the commit that you read. With merge: where a squash or rebase put the work, if it is not found. With verify: the work' -r
 complete -c db-task -n "__fish_db_task_using_subcommand move" -l lease-seconds -d 'With claim: how long it lasts after the holder\'s last move [default: 4 hours]' -r
 complete -c db-task -n "__fish_db_task_using_subcommand move" -l idempotency-key -d 'Makes a retry harmless: a second request with this key changes nothing' -r
 complete -c db-task -n "__fish_db_task_using_subcommand move" -l by -l author -d 'Who is acting [default: the article author; in a linked worktree, with its name]' -r
@@ -140,11 +140,11 @@ complete -c db-task -n "__fish_db_task_using_subcommand next" -l json -d 'Print 
 complete -c db-task -n "__fish_db_task_using_subcommand next" -s h -l help -d 'Print help'
 complete -c db-task -n "__fish_db_task_using_subcommand verify" -l branch -d 'The branch that holds the work' -r
 complete -c db-task -n "__fish_db_task_using_subcommand verify" -l base -d 'The branch that it will be merged into [default: the integration branch]' -r
-complete -c db-task -n "__fish_db_task_using_subcommand verify" -l test -d 'Run this instead of the configured command; a pass then counts only from a non-worker' -r
+complete -c db-task -n "__fish_db_task_using_subcommand verify" -l test -d 'Run this instead of the configured command; a pass is then at most static only' -r
 complete -c db-task -n "__fish_db_task_using_subcommand verify" -l timeout -d 'End the run after this long, as 90s or 10m [default: 30m]' -r
 complete -c db-task -n "__fish_db_task_using_subcommand verify" -l by -l author -d 'Who is acting [default: the article author; in a linked worktree, with its name]' -r
 complete -c db-task -n "__fish_db_task_using_subcommand verify" -l project-key -d 'The project [default: from this git repository\'s origin]' -r
-complete -c db-task -n "__fish_db_task_using_subcommand verify" -l docs-only -d 'Run no tests; this too counts only from a non-worker'
+complete -c db-task -n "__fish_db_task_using_subcommand verify" -l docs-only -d 'Run no tests, for a branch that changes only documents; it counts only from a non-worker'
 complete -c db-task -n "__fish_db_task_using_subcommand verify" -l json -d 'Print JSON'
 complete -c db-task -n "__fish_db_task_using_subcommand verify" -s h -l help -d 'Print help'
 complete -c db-task -n "__fish_db_task_using_subcommand steer" -l idempotency-key -d 'Makes a retry harmless: a second request with this key changes nothing' -r

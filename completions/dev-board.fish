@@ -63,7 +63,7 @@ complete -c dev-board -n "__fish_dev_board_using_subcommand sync" -l name -d 'Wh
 complete -c dev-board -n "__fish_dev_board_using_subcommand sync" -l branch -d 'Keep the project on a branch, for a host that takes no other refs [default: dev-board/NAME/log, which other machines find by themselves]' -r
 complete -c dev-board -n "__fish_dev_board_using_subcommand sync" -l board -d 'The board within the project' -r
 complete -c dev-board -n "__fish_dev_board_using_subcommand sync" -l project-key -d 'The project [default: from this git repository\'s origin]' -r
-complete -c dev-board -n "__fish_dev_board_using_subcommand sync" -l forget -d 'Stop using the saved remote, and change nothing else'
+complete -c dev-board -n "__fish_dev_board_using_subcommand sync" -l forget -d 'Stop using the saved remote'
 complete -c dev-board -n "__fish_dev_board_using_subcommand sync" -l take-remote-tasks -d 'If the task boards have separate histories, set this machine\'s aside and take the remote\'s'
 complete -c dev-board -n "__fish_dev_board_using_subcommand sync" -l allow-secrets -d 'Also send articles and task events that look as if they hold a key, token or password'
 complete -c dev-board -n "__fish_dev_board_using_subcommand sync" -l background -d 'For a post or a hook, which does not wait'

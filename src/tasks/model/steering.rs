@@ -3,7 +3,7 @@
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 
-use crate::git::DiffId;
+use crate::git::{CommitId, DiffId};
 use crate::tasks::{Actor, Change, Event, Evidence, TestStatus, Ticket};
 
 /// What someone wants a ticket's holder to do differently.

@@ -213,7 +213,7 @@ fn switching_review_off_for_a_while_is_seen_at_the_release() {
     BLOCKED
     1 blocker
       A-1  unreviewed  it went through while review was switched off
-        -> reopen it, or have a non-worker run db-task move ID waive --detail WHY
+        -> send it back to work with qa_fail or reopen, or have a non-worker run db-task move ID waive --detail WHY
     exit 1
     ");
 }
@@ -323,7 +323,7 @@ fn two_merges_that_meet_in_a_pull_are_tested_together() {
         git switch -q stale; git merge -q --no-ff -m Merge A-2; git merge -q -m Pull main; git switch -q main; git merge -q stale
         why db-task move A-2 merge",
     );
-    assert_snapshot!(said, @"");
+    assert_snapshot!(said, @"error: refused `merged` on A-2: the tests fail on main with its work: 1 passed, 1 failed");
 }
 
 #[test]
@@ -333,7 +333,10 @@ fn an_approval_is_of_the_commit_that_its_review_began_with() {
         commit a 2; quietly db-task verify A-1 --branch A-1
         why db-task move A-1 approve --by judge; db-task move A-1 approve --by judge --commit A-1",
     );
-    assert_snapshot!(said, @"");
+    assert_snapshot!(said, @"
+    error: refused `approved` on A-1: its review began at commit …, and the work is now commit …
+    A-1 approved: now review
+    ");
 }
 
 #[test]
@@ -344,7 +347,13 @@ fn more_of_a_branch_that_is_merged_during_qa_needs_its_own_review() {
         git merge -q --no-ff -m Again A-1; why db-task move A-1 close; db-task list; why db-task ship
         quietly db-task move A-1 fail --detail 'More came'; approve A-1; close A-1; why db-task ship",
     );
-    assert_snapshot!(said, @"");
+    assert_snapshot!(said, @"
+    CLEAR
+    error: refused `closed` on A-1: later commits of its branch were merged unreviewed
+    A-1  P2  qa  tester  t (later commits of its branch were merged unreviewed)
+    BLOCKED
+    CLEAR
+    ");
 }
 
 #[test]
@@ -353,7 +362,10 @@ fn a_pass_of_a_commit_that_has_failed_is_put_before_the_reviewer() {
         "start A-1 t/moody 'test -n \"$LUCKY\"'; why db-task verify A-1 --branch A-1
         LUCKY=1 quietly db-task verify A-1 --branch A-1; db-task show A-1 | grep before",
     );
-    assert_snapshot!(said, @"");
+    assert_snapshot!(said, @"
+    REJECTED
+    Tests lost: this very commit failed before: its tests are flaky, or depend on the environment
+    ");
 }
 
 #[test]
@@ -363,7 +375,7 @@ fn a_failure_of_qa_outlives_cancelling_and_reopening() {
         for step in cancel reopen claim; do quietly db-task move A-1 $step; done
         git switch -q A-1; commit b 2; approve A-1; git switch -q main; git merge -q A-1; quietly db-task move A-1 merge; db-task ship | sed -n 3p",
     );
-    assert_snapshot!(said, @"");
+    assert_snapshot!(said, @"  A-1  failed_qa  it failed QA, and has not passed since");
 }
 
 #[test]

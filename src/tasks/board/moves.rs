@@ -37,6 +37,10 @@ impl TaskBoard {
         event: &Event,
         named: Option<&str>,
     ) -> Result<Recorded, TaskError> {
+        // A merge is judged beside those that other machines have recorded.
+        if event.kind() == EventKind::Merged {
+            self.catch_up()?;
+        }
         let mut findings: Option<Findings> = None;
         let mut wants_facts = needs_facts(event.kind());
         loop {

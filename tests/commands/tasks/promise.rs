@@ -327,6 +327,18 @@ fn two_merges_that_meet_in_a_pull_are_tested_together() {
 }
 
 #[test]
+fn merges_that_were_recorded_on_two_machines_are_tested_together() {
+    let said = team(
+        "git init -q --bare ~/board.git; quietly dev-board sync --remote ~/board.git
+        approved A-1 t/alone 'test ! -e b'; approved A-2 b 1; git branch stale
+        git merge -q --no-ff -m Merge A-1; (export XDG_STATE_HOME=~/elsewhere; quietly dev-board sync --remote ~/board.git; close A-1)
+        git switch -q stale; git merge -q --no-ff -m Merge A-2; git merge -q -m Pull main; git switch -q main; git merge -q stale
+        why db-task move A-2 merge",
+    );
+    assert_snapshot!(said, @"error: refused `merged` on A-2: the tests fail on main with its work: 1 passed, 1 failed");
+}
+
+#[test]
 fn an_approval_is_of_the_commit_that_its_review_began_with() {
     let said = team(
         "start A-1 a 1; quietly db-task verify A-1 --branch A-1; quietly db-task move A-1 review; quietly db-task move A-1 start --by judge

@@ -181,8 +181,8 @@ impl TaskBoard {
             Search::Buried { entry, .. } | Search::Found(entry) => entry,
         };
         if let Some(later) = &facts.later_commit
-            && (is_part_of_merge(repository, later, &entry)?
-                || named == Some(&entry.commit) && is_reused(repository, later, work)?)
+            && (repository.is_part_of_merge(later, &entry)?
+                || named == Some(&entry.commit) && repository.is_reused(later, work)?)
         {
             facts.later_commit = None;
         }
@@ -241,32 +241,6 @@ impl TaskBoard {
 fn commit_named(repository: &Repository<'_>, name: &str) -> Result<CommitId, TaskError> {
     let work = repository.work_named(name)?;
     Ok(work.ok_or_else(|| TaskError::UnknownCommit(name.to_owned()))?.commit)
-}
-
-/// Whether a branch has only followed its own merge: by a rebase that makes the same change, or by
-/// going on from a merge that is known to have held nothing else.
-pub(super) fn is_part_of_merge(
-    repository: &Repository<'_>,
-    tip: &CommitId,
-    entry: &Entry,
-) -> Result<bool, GitError> {
-    let git = repository.git;
-    if *tip == entry.commit || entry.merged.as_ref() == Some(tip) {
-        return Ok(true);
-    }
-    if git.descends(tip, &entry.commit)? {
-        return Ok(entry.is_whole_branch);
-    }
-    let Some(fork) = git.fork_point(tip, std::slice::from_ref(&entry.before))? else {
-        return Ok(false);
-    };
-    let ids = git.diff_ids(&[(&fork, tip), (&entry.before, &entry.commit)])?;
-    Ok(ids[0] == ids[1])
-}
-
-/// Whether a branch has been reset to the integration branch, for other work.
-fn is_reused(repository: &Repository<'_>, tip: &CommitId, work: &Work) -> Result<bool, GitError> {
-    Ok(repository.tip_holding(tip)?.is_some() && !repository.git.descends(tip, &work.commit)?)
 }
 
 fn arrival(

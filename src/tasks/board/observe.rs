@@ -1,6 +1,5 @@
 //! Adds to the tickets what only git knows, so that no view shows more than is still true.
 
-use super::facts::is_part_of_merge;
 use crate::git::{CommitId, GitError};
 use crate::tasks::model::standing::Observed;
 use crate::tasks::repository::{Repository, Search};
@@ -51,7 +50,7 @@ fn voiding_commit(
     let Some(work) = ticket.work() else { return Ok(None) };
     let Some(later) = repository.later_commit(work)? else { return Ok(None) };
     Ok(match repository.find(work, None, usize::MAX)? {
-        Search::Found(entry) if is_part_of_merge(repository, &later, &entry)? => None,
+        Search::Found(entry) if repository.is_part_of_merge(&later, &entry)? => None,
         _ => Some(later),
     })
 }

@@ -1,5 +1,6 @@
 //! What does the project's git repository say of a ticket's work?
 
+mod attribution;
 pub(crate) mod config;
 mod history;
 mod landing;

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::Repository;
+use super::{Entry, Repository};
 use crate::git::{BranchName, CommitId, GitError};
 use crate::tasks::{Work, WorkDiff};
 
@@ -77,6 +77,28 @@ impl Repository<'_> {
             }
         }
         Ok(None)
+    }
+
+    /// Whether a branch has only followed its own merge: by a rebase that makes the same change, or by
+    /// going on from a merge that is known to have held nothing else.
+    pub fn is_part_of_merge(&self, tip: &CommitId, entry: &Entry) -> Result<bool, GitError> {
+        let git = self.git;
+        if *tip == entry.commit || entry.merged.as_ref() == Some(tip) {
+            return Ok(true);
+        }
+        if git.descends(tip, &entry.commit)? {
+            return Ok(entry.is_whole_branch);
+        }
+        let Some(fork) = git.fork_point(tip, std::slice::from_ref(&entry.before))? else {
+            return Ok(false);
+        };
+        let ids = git.diff_ids(&[(&fork, tip), (&entry.before, &entry.commit)])?;
+        Ok(ids[0] == ids[1])
+    }
+
+    /// Whether a branch has been reset to the integration branch, for other work.
+    pub fn is_reused(&self, tip: &CommitId, work: &Work) -> Result<bool, GitError> {
+        Ok(self.tip_holding(tip)?.is_some() && !self.git.descends(tip, &work.commit)?)
     }
 }
 

@@ -135,6 +135,13 @@ impl Git<'_> {
         Ok(held)
     }
 
+    /// One of `commits` that no other builds on.
+    pub fn latest_of(self, commits: &[&CommitId]) -> Result<Option<CommitId>, GitError> {
+        let found =
+            self.ids_for(&["rev-list", "--date-order", "--max-count=1", "--stdin"], commits)?;
+        Ok(found.into_iter().next().map(CommitId::try_from).transpose()?)
+    }
+
     /// The lines that a command answers a list of commits with.
     fn ids_for(self, args: &[&str], commits: &[&CommitId]) -> Result<HashSet<String>, GitError> {
         let list: String = commits.iter().map(|commit| format!("{commit}\n")).collect();

@@ -78,8 +78,10 @@ impl Job<'_> {
             let reason = match conflicts.replace('\n', ", ") {
                 files if files.is_empty() => "git could not make the merge".to_owned(),
                 files => format!(
-                    "it conflicts with {0} in {files:.300}; merge {0} into {1}, then unblock it",
-                    workshop.target, self.branch
+                    "it conflicts with {0} in {files:.300}; merge {0} into {1}, which is checked out in {2}, then unblock it",
+                    workshop.target,
+                    self.branch,
+                    workshop.worktree(self.slug()).display()
                 ),
             };
             return self.block(&reason, &feedback(&run)).map(|()| None);

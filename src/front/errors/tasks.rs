@@ -31,7 +31,7 @@ fn advice(ticket: &TicketId, event: EventKind, refusal: &Refusal) -> Option<Stri
             format!("verify it again, and have it approved again: db-task verify {ticket} --branch {later:.10}")
         }
         Refusal::OtherCommit { verified, .. } => format!("review commit {verified:.10}, then approve that"),
-        Refusal::ReadEarlier { verified, .. } => format!("read what is new, then approve with --commit {verified:.10}"),
+        Refusal::ReadEarlier { verified, .. } => format!("start again and read what is new, or approve with --commit {verified:.10}"),
         Refusal::FollowedUp => "revert them, or send it back with qa_fail, and verify and review the whole branch".to_owned(),
         Refusal::StaleApproval => "have it approved again".to_owned(),
         Refusal::CriteriaFixed => "add a ticket for the new criteria, or send this one back to work first".to_owned(),

@@ -131,6 +131,7 @@ impl TaskBoard {
         Ok(Facts {
             has_tests: self.has_tests(repository, tickets)?,
             integration: repository.integration.to_string(),
+            tips: repository.tips.clone(),
             ..Facts::default()
         })
     }

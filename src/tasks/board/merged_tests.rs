@@ -5,6 +5,7 @@ use super::facts::{Findings, Merge};
 use crate::git::{CommitId, Git};
 use crate::secrets::redact;
 use crate::suite::{Commands, Judgement, Suite, SuiteError, Verdict};
+use crate::tasks::repository::Repository;
 use crate::tasks::rules::{Arrival, MergedTests};
 use crate::tasks::{TaskBoard, TaskError, TestRun};
 
@@ -36,6 +37,7 @@ impl TaskBoard {
             if *commit != entry.commit {
                 judged.losses.clear();
             }
+            judged.losses.extend(departure_from_origin(&repository, &commands)?);
             *tests = match judged.verdict {
                 Verdict::Verified => {
                     MergedTests::Passed(self.test_run(commit, &commands, &judged)?)
@@ -81,4 +83,17 @@ impl TaskBoard {
             losses: judged.losses.clone(),
         })
     }
+}
+
+/// The loss to report if the commands are not those that the team has agreed on origin.
+pub(super) fn departure_from_origin(
+    repository: &Repository<'_>,
+    commands: &Commands,
+) -> Result<Option<String>, TaskError> {
+    let agreed = repository.origins_config()?.and_then(|config| config.commands(None));
+    let differs =
+        agreed.is_some_and(|agreed| Commands { timeout: commands.timeout, ..agreed } != *commands);
+    let integration = &repository.integration;
+    Ok(differs
+        .then(|| format!("the test command on the local {integration} is not the one on origin")))
 }

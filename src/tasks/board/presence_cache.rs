@@ -67,6 +67,13 @@ impl TaskBoard {
                 }
                 _ => false,
             });
+            // A pull can leave a ticket untested without touching its files.
+            let apart = repository.tested_apart(all)?;
+            for (key, _) in
+                keys.iter().zip(settled).filter(|(_, ticket)| apart.contains(&ticket.id))
+            {
+                known.answers.remove(key);
+            }
             let (new_keys, tickets): (Vec<u64>, Vec<_>) = keys
                 .iter()
                 .zip(settled.iter().copied())
@@ -105,7 +112,7 @@ fn ask(
 }
 
 fn key_of(ticket: &Ticket) -> u64 {
-    let claims = (&ticket.id, ticket.status, &ticket.landing, &ticket.last_work);
+    let claims = (&ticket.id, ticket.status, &ticket.landing, &ticket.last_work, &ticket.waived_at);
     xxh3_64(&postcard::to_stdvec(&claims).expect("these types always serialise"))
 }
 

@@ -6,13 +6,16 @@ use super::facts::presence_of;
 use super::read_text;
 use super::source::Source;
 use crate::board::Scope;
-use crate::git::Git;
+use crate::git::{CommitId, Git};
 use crate::tasks::doctor::parse;
 use crate::tasks::markdown::views::preset_of_file;
 use crate::tasks::markdown::waivers::{RELEASES, waivers};
 use crate::tasks::{
     Actor, Issue, Objection, Preset, TaskBoard, TaskError, Ticket, TicketId, TicketStatus,
 };
+
+/// A line of the releases file: a ticket, and who waives its tests.
+type Waiver = (TicketId, Actor);
 
 /// Something that stops a release.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -62,8 +65,8 @@ impl TaskBoard {
             if needs_waivers { self.written_waivers(tickets.settings.preset)? } else { Vec::new() };
         let mut blockers = Vec::new();
         for ticket in tickets.iter() {
-            let own = waivers.iter().filter(|(id, _)| *id == ticket.id);
-            let excused_by: Vec<_> = own.map(|(_, by)| by.clone()).collect();
+            let excused_by =
+                if ticket.is_static_only() { self.excusers(ticket, &waivers)? } else { Vec::new() };
             for objection in tickets.objections_to(
                 ticket,
                 presence.get(&ticket.id).copied().flatten(),
@@ -77,6 +80,22 @@ impl TaskBoard {
             }
         }
         Ok(blockers)
+    }
+
+    /// Who has waived a ticket's tests in the file. Once merged work has been sent back, the lines that
+    /// were there before its next merge are of the old work.
+    fn excusers(&self, ticket: &Ticket, written: &[Waiver]) -> Result<Vec<Actor>, TaskError> {
+        let mut own: Vec<_> = written.iter().filter(|(id, _)| *id == ticket.id).collect();
+        if let Some(before) = ticket.landing.as_ref().and_then(|landing| landing.before.as_ref())
+            && !ticket.earlier_landings.is_empty()
+        {
+            for old in self.waivers_in(before)? {
+                if let Some(place) = own.iter().position(|waiver| **waiver == old) {
+                    own.remove(place);
+                }
+            }
+        }
+        Ok(own.into_iter().map(|(_, by)| by.clone()).collect())
     }
 
     fn objections_in_table(&self, path: &Path) -> Result<Vec<Blocker>, TaskError> {
@@ -97,7 +116,7 @@ impl TaskBoard {
     }
 
     /// Only what is committed counts, except that an app team's tools read the file as it is.
-    fn written_waivers(&self, preset: Preset) -> Result<Vec<(TicketId, Actor)>, TaskError> {
+    fn written_waivers(&self, preset: Preset) -> Result<Vec<Waiver>, TaskError> {
         let Some(top) = self.project.work_tree() else { return Ok(Vec::new()) };
         let path = top.join(RELEASES);
         if !path.exists() {
@@ -106,9 +125,12 @@ impl TaskBoard {
         if preset == Preset::AppTeam {
             return Ok(waivers(&read_text(&path)?));
         }
-        let git = Git(self.checkout()?);
-        let committed =
-            git.resolve("HEAD")?.map(|head| git.file_in(&head, RELEASES)).transpose()?.flatten();
-        Ok(waivers(&String::from_utf8_lossy(&committed.unwrap_or_default())))
+        let head = Git(self.checkout()?).resolve("HEAD")?;
+        head.map_or(Ok(Vec::new()), |head| self.waivers_in(&head))
+    }
+
+    fn waivers_in(&self, commit: &CommitId) -> Result<Vec<Waiver>, TaskError> {
+        let file = Git(self.checkout()?).file_in(commit, RELEASES)?;
+        Ok(waivers(&String::from_utf8_lossy(&file.unwrap_or_default())))
     }
 }

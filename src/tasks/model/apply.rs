@@ -101,10 +101,12 @@ impl Ticket {
             Change::Changes => {
                 self.return_to(Status::InProgress);
                 self.reviewer.clone_from(&event.by);
+                self.readers.retain(|(reader, _)| Some(reader) != by);
                 self.cycles += 1;
             }
             Change::Merged { landing, run, skips_review } => {
                 self.accept(Status::Qa);
+                self.readers.clear();
                 self.skipped_review = *skips_review;
                 self.landing = landing.as_deref().cloned();
                 if let Some(run) = run {
@@ -131,7 +133,10 @@ impl Ticket {
                 self.blocked_reason = None;
                 self.grant_another_round();
             }
-            Change::Waived(objection) => self.waivers.push(*objection),
+            Change::Waived { objection, at } => {
+                add_once(&mut self.waivers, Some(objection));
+                self.waived_at.extend(at.clone());
+            }
             Change::Cancelled => self.status = Status::Cancelled,
         }
     }
@@ -156,7 +161,7 @@ impl Ticket {
         self.pending = false;
         self.qa_passed = false;
         self.skipped_review = false;
-        self.readers.clear();
+        self.waived_at.clear();
         self.waivers.clear();
         self.approvals.clear();
         self.void_approvals.clear();
@@ -259,9 +264,9 @@ impl Ticket {
         else {
             return;
         };
-        let base = |work: &Work| work.diff.as_ref().map(|diff| diff.base.clone());
+        let line = |work: &Work| Some((work.diff.clone()?.base, work.branch.clone()));
         self.earlier_works.extend(self.last_work.replace(work.clone()));
-        self.earlier_works.retain(|earlier| base(earlier).is_some() && base(earlier) != base(work));
+        self.earlier_works.retain(|earlier| line(earlier).is_some() && line(earlier) != line(work));
     }
 
     fn note_merged_run(&mut self, run: &TestRun) {

@@ -56,7 +56,11 @@ pub enum Change {
     },
     Blocked,
     Unblocked,
-    Waived(Objection),
+    /// With the integration branch's tip, where later commits could add to what is waived.
+    Waived {
+        objection: Objection,
+        at: Option<CommitId>,
+    },
     Cancelled,
     Reopened,
     Corrected(Box<Fields>),
@@ -141,7 +145,7 @@ impl Change {
             }
             EventKind::Blocked => Self::Blocked,
             EventKind::Unblocked => Self::Unblocked,
-            EventKind::Waived => Self::Waived(Objection::StaticOnly),
+            EventKind::Waived => Self::Waived { objection: Objection::StaticOnly, at: None },
             EventKind::Cancelled => Self::Cancelled,
             EventKind::Reopened => Self::Reopened,
             EventKind::Corrected => Self::Corrected(Box::default()),
@@ -180,7 +184,7 @@ impl Change {
             Self::Closed { .. } => EventKind::Closed,
             Self::Blocked => EventKind::Blocked,
             Self::Unblocked => EventKind::Unblocked,
-            Self::Waived(_) => EventKind::Waived,
+            Self::Waived { .. } => EventKind::Waived,
             Self::Cancelled => EventKind::Cancelled,
             Self::Reopened => EventKind::Reopened,
             Self::Corrected(_) => EventKind::Corrected,
@@ -222,7 +226,7 @@ impl Change {
     pub fn commit(&self) -> Option<&CommitId> {
         match self {
             Self::Claimed { run, .. } => run.as_ref()?.base.as_ref(),
-            Self::Approved { commit } => commit.as_ref(),
+            Self::Approved { commit } | Self::Waived { at: commit, .. } => commit.as_ref(),
             Self::Merged { landing, .. } => Some(&landing.as_ref()?.commit),
             Self::Checkpointed(facts) => facts.commit.as_ref(),
             Self::Progressed { run, .. } => Some(&run.as_ref()?.commit),

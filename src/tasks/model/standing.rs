@@ -17,9 +17,9 @@ vocabulary! {
         FailedQa = "failed_qa",
         /// Its work was reverted or dropped.
         WorkGone = "work_gone",
-        /// The history of the integration branch was rewritten since its tests passed there.
+        /// Since its tests passed, the integration branch was rewritten, or joined with another's merge.
         Untested = "untested",
-        /// Later commits of its branch were merged while it was in qa.
+        /// It is in qa, and other commits of its branches have been merged.
         FollowedUp = "later_commits",
         /// It was cancelled, and its work is on the integration branch.
         WorkLeft = "work_left",
@@ -34,14 +34,20 @@ pub(crate) enum Presence {
     Present,
     /// It does, but no longer in the tree that was tested.
     Untested,
-    /// It does, and later commits of the same branch too.
-    FollowedUp,
+    /// It holds work of the ticket's that no approval covers.
+    Strays,
+    /// The same, and some of it came after the ticket's last waiver of that.
+    NewStrays,
     Gone,
     /// It does not, and this clone has never seen its merge.
     Unfetched,
 }
 
 impl Presence {
+    pub fn has_strays(self) -> bool {
+        matches!(self, Self::Strays | Self::NewStrays)
+    }
+
     pub fn is_absent(self) -> bool {
         matches!(self, Self::Gone | Self::Unfetched)
     }
@@ -72,6 +78,8 @@ pub enum Caveat {
     DocsOnly,
     /// Its tests are weaker than those of its base.
     TestsWeakened,
+    /// It was merged on a word that named no commit, so git was not asked about its work.
+    UnnamedWork,
     /// Conflicts were resolved in its merge, after it was approved.
     Conflicts,
     /// Its merge is not in this clone, which may only be behind.
@@ -88,7 +96,7 @@ impl Ticket {
         self.verification.as_ref()?.work.as_ref()
     }
 
-    /// The last work that a verdict was of, and any earlier that had another base.
+    /// The last work that a verdict was of, and any earlier that had another base or branch.
     pub(crate) fn works(&self) -> impl Iterator<Item = &Work> {
         self.last_work.iter().chain(&self.earlier_works)
     }
@@ -145,7 +153,7 @@ impl Ticket {
             (is_merged && has_failed_qa, Objection::FailedQa),
             (is_merged && presence.is_some_and(Presence::is_absent), Objection::WorkGone),
             (is_merged && presence == Some(Presence::Untested), Objection::Untested),
-            (is_merged && presence == Some(Presence::FollowedUp), Objection::FollowedUp),
+            (is_merged && presence.is_some_and(Presence::has_strays), Objection::FollowedUp),
             (
                 is_cancelled && presence.is_some_and(|presence| !presence.is_absent()),
                 Objection::WorkLeft,
@@ -153,6 +161,12 @@ impl Ticket {
             (self.skipped_review, Objection::Unreviewed),
         ];
         found.into_iter().filter(|(holds, _)| *holds).map(|(_, objection)| objection).collect()
+    }
+
+    /// Whether a non-worker has excused an objection as it now stands.
+    pub(crate) fn is_waived(&self, objection: Objection, presence: Option<Presence>) -> bool {
+        self.waivers.contains(&objection)
+            && !(objection.is_about_strays() && presence == Some(Presence::NewStrays))
     }
 
     /// How it is less than its status says, apart from being [static only](Self::is_static_only).
@@ -172,6 +186,7 @@ impl Ticket {
                 Evidence::Asserted if !self.inferred && !self.has_roster => {
                     caveats.push(Caveat::Asserted)
                 }
+                Evidence::Ran(_) if verdict.work.is_none() => caveats.push(Caveat::UnnamedWork),
                 Evidence::RanOther(_) => caveats.push(Caveat::OtherCommand),
                 Evidence::DocsOnly => caveats.push(Caveat::DocsOnly),
                 _ => {}
@@ -186,7 +201,7 @@ impl Ticket {
             caveats.push(Caveat::Conflicts);
         }
         for objection in self.objections(self.observed.presence) {
-            if self.waivers.contains(&objection) {
+            if self.is_waived(objection, self.observed.presence) {
                 caveats.push(Caveat::Waived(objection));
             } else if objection == Objection::WorkGone
                 && self.observed.presence == Some(Presence::Unfetched)
@@ -209,6 +224,7 @@ impl fmt::Display for Caveat {
             Self::OtherCommand => f.write_str("not the project's own tests"),
             Self::DocsOnly => f.write_str("docs only: no tests ran"),
             Self::TestsWeakened => f.write_str("tests lost or changed"),
+            Self::UnnamedWork => f.write_str("no commit was named for review"),
             Self::Conflicts => f.write_str("conflicts resolved after approval"),
             Self::Unfetched => f.write_str("its merge is not in this clone: git fetch"),
             Self::Blocks(objection) => f.write_str(objection.explanation()),
@@ -218,6 +234,10 @@ impl fmt::Display for Caveat {
 }
 
 impl Objection {
+    pub(crate) fn is_about_strays(self) -> bool {
+        matches!(self, Self::FollowedUp | Self::WorkLeft)
+    }
+
     /// In a few words.
     pub fn explanation(self) -> &'static str {
         match self {
@@ -225,8 +245,10 @@ impl Objection {
             Self::StaticOnly => "its tests never ran",
             Self::FailedQa => "it failed QA, and has not passed since",
             Self::WorkGone => "its work was reverted or dropped",
-            Self::Untested => "its work was rewritten after the tests passed",
-            Self::FollowedUp => "later commits of its branch were merged unreviewed",
+            Self::Untested => {
+                "its work was rewritten, or joined with another merge, after the tests passed"
+            }
+            Self::FollowedUp => "other commits of its branch were merged unreviewed",
             Self::WorkLeft => "its work is still on the integration branch",
             Self::Unreviewed => "it went through while review was switched off",
         }

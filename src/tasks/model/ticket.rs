@@ -112,7 +112,9 @@ pub struct Ticket {
     pub(crate) void_approvals: Vec<Actor>,
     /// The last work that any verdict was of, which outlives that verdict.
     pub(crate) last_work: Option<Work>,
-    /// The last work on each other base. The base moves when work is merged without the board.
+    /// Where the integration branch stood at each waiver of stray work.
+    pub(crate) waived_at: Vec<CommitId>,
+    /// The last work on each other branch or base. The base moves when work is merged without the board.
     pub(crate) earlier_works: Vec<Work>,
     /// Who has started a review and not ended it, with the commit that was verified then.
     pub(crate) readers: Vec<(Actor, CommitId)>,
@@ -199,6 +201,7 @@ impl Ticket {
             landing: None,
             earlier_landings: Vec::new(),
             earlier_works: Vec::new(),
+            waived_at: Vec::new(),
             readers: Vec::new(),
             submitters: Vec::new(),
             void_approvals: Vec::new(),

@@ -6,7 +6,7 @@ use super::presence::span_of;
 use super::reverts::Span;
 use super::{Entry, Repository};
 use crate::git::{CommitId, GitError};
-use crate::tasks::{Ticket, Tickets};
+use crate::tasks::{Ticket, TicketId, Tickets};
 
 impl Repository<'_> {
     /// The merged tickets whose work took out a change that `tip` lacks.
@@ -31,11 +31,46 @@ impl Repository<'_> {
     ) -> Result<Vec<&'t Ticket>, GitError> {
         let after = self.git.descendants(commit, tip)?;
         let has_brought_it = |ticket: &&Ticket| {
-            let span =
-                ticket.landing.as_ref().filter(|_| ticket.status.is_merged()).and_then(span_of);
-            span.is_some_and(|(before, commit)| after.contains(&commit) && !after.contains(&before))
+            let mut spans =
+                ticket.landing.iter().chain(&ticket.earlier_landings).filter_map(span_of);
+            ticket.status.is_merged()
+                && spans.any(|(before, commit)| after.contains(&commit) && !after.contains(&before))
         };
         Ok(all.with_any_work().map(|(_, ticket)| ticket).filter(has_brought_it).collect())
+    }
+
+    /// The merged tickets whose work the latest pass of the tests did not hold, though the branch now
+    /// has both. That happens when two people each merge and test, and one of them then pulls.
+    pub fn tested_apart<'t>(&self, all: &'t Tickets) -> Result<HashSet<&'t TicketId>, GitError> {
+        let merged = all
+            .with_any_work()
+            .map(|(_, ticket)| ticket)
+            .filter(|ticket| ticket.status.is_merged());
+        let landings = merged.filter_map(|ticket| Some((&ticket.id, ticket.landing.as_ref()?)));
+        let tested: Vec<_> = landings
+            .filter_map(|(id, landing)| Some((id, &landing.commit, landing.tested.as_ref()?)))
+            .collect();
+        let mut apart = HashSet::default();
+        if tested.len() < 2 {
+            return Ok(apart);
+        }
+        let commits: Vec<_> =
+            tested.iter().flat_map(|(_, commit, tested)| [*commit, *tested]).collect();
+        for tip in &self.tips {
+            let held = self.git.held_by(tip, &commits)?;
+            let passes =
+                tested.iter().map(|(.., tested)| *tested).filter(|tested| held.contains(tested));
+            let Some(latest) = self.git.latest_of(&Vec::from_iter(passes))? else { continue };
+            if latest == *tip {
+                continue;
+            }
+            let together = self.git.held_by(&latest, &commits)?;
+            let is_apart = |commit| held.contains(commit) && !together.contains(commit);
+            apart.extend(
+                tested.iter().filter(|(_, commit, _)| is_apart(commit)).map(|(id, ..)| *id),
+            );
+        }
+        Ok(apart)
     }
 
     /// Whether some merged ticket entered beside this work, as when two people merge at once and one

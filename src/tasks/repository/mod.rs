@@ -4,9 +4,9 @@ mod attribution;
 pub(crate) mod config;
 mod history;
 mod landing;
-mod leftovers;
 mod presence;
 mod reverts;
+mod strays;
 mod work;
 
 use foldhash::HashMap;

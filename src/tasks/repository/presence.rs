@@ -2,8 +2,8 @@
 
 use foldhash::HashMap;
 
+use super::Repository;
 use super::reverts::{Fate, Span};
-use super::{Entry, Repository, Search};
 use crate::git::{CommitId, GitError};
 use crate::tasks::model::standing::Presence;
 use crate::tasks::{Landing, Ticket, TicketStatus, Tickets, Work};
@@ -27,12 +27,15 @@ impl Repository<'_> {
         }
         let is_held = |commit: &CommitId| held.iter().any(|commits| commits.contains(commit));
 
+        let apart = self.tested_apart(all)?;
         let mut found = vec![None; tickets.len()];
         // Those whose commits are there, and may since have been undone.
         let mut merged: HashMap<CommitId, Vec<(usize, Span)>> = HashMap::default();
         for (number, ticket) in tickets.iter().enumerate() {
             if ticket.status == TicketStatus::Cancelled {
-                found[number] = self.leftovers(ticket, all)?;
+                if ticket.is_known_to_git() {
+                    found[number] = Some(self.strays(ticket, all)?.unwrap_or(Presence::Gone));
+                }
                 continue;
             }
             let Some(landing) = &ticket.landing else { continue };
@@ -49,21 +52,23 @@ impl Repository<'_> {
                             .extend(spans.iter().map(|span| (number, span.clone())));
                     }
                 }
-            } else if let Some(entry) = self.find_again(ticket)? {
+            } else if let Some((tip, span)) = self.find_again(ticket)? {
                 let run = ticket.verification.as_ref().and_then(|verdict| verdict.evidence.run());
-                let trees = [self.git.tree(&entry.commit)?, self.git.tree(&entry.tip)?];
-                is_tested |=
-                    run.and_then(|run| run.tree.as_ref()).is_some_and(|tree| trees.contains(tree));
-                merged.entry(entry.tip).or_default().push((number, (entry.before, entry.commit)));
+                if let Some(tested) = run.and_then(|run| run.tree.as_ref()) {
+                    let is_merge = ticket.work().is_none_or(|work| work.commit != span.1);
+                    is_tested |= self.git.tree(&tip)? == *tested
+                        || is_merge && self.git.tree(&span.1)? == *tested;
+                }
+                merged.entry(tip).or_default().push((number, span));
             } else {
                 let is_fetched = self.git.has(&landing.commit)?;
                 found[number] = Some(if is_fetched { Presence::Gone } else { Presence::Unfetched });
                 continue;
             }
-            found[number] = Some(if !is_tested {
+            found[number] = Some(if !is_tested || apart.contains(&ticket.id) {
                 Presence::Untested
-            } else if ticket.status == TicketStatus::Qa && self.has_follow_up(ticket, all)? {
-                Presence::FollowedUp
+            } else if ticket.status == TicketStatus::Qa {
+                self.strays(ticket, all)?.unwrap_or(Presence::Present)
             } else {
                 Presence::Present
             });
@@ -88,35 +93,16 @@ impl Repository<'_> {
         Ok(found)
     }
 
-    /// A rebase of the integration branch gives a merged ticket's commits new names.
-    fn find_again(&self, ticket: &Ticket) -> Result<Option<Entry>, GitError> {
+    /// Where a merged ticket's work is now, and the tip that holds it. A rebase of the integration
+    /// branch, or an amended merge, gives its commits new names.
+    fn find_again(&self, ticket: &Ticket) -> Result<Option<(CommitId, Span)>, GitError> {
         let Some(work) = &ticket.last_work else { return Ok(None) };
         self.git.require_full_history()?;
-        Ok(self.find(work, None, usize::MAX)?.entry())
-    }
-
-    /// Whether more of its branch has been merged since, under no ticket. After a fast-forward that
-    /// cannot be told from a branch that has only caught up.
-    fn has_follow_up(&self, ticket: &Ticket, all: &Tickets) -> Result<bool, GitError> {
-        let Some(work) = ticket.work() else { return Ok(false) };
-        let Some(later) = self.later_commit(work)? else { return Ok(false) };
-        if all.with_work(&later).is_some() || !self.git.descends(&later, &work.commit)? {
-            return Ok(false);
+        if let Some(entry) = self.find(work, None, usize::MAX)?.entry() {
+            return Ok(Some((entry.tip, (entry.before, entry.commit))));
         }
-        let diff = self.diff(work.commit.clone(), &later)?;
-        let entry = match self.find(
-            &Work { diff: Some(diff), ..Work::at(later.clone()) },
-            None,
-            usize::MAX,
-        )? {
-            Search::Found(entry) if entry.commit != later => entry,
-            _ => return Ok(false),
-        };
-        let is_own_merge =
-            ticket.landing.as_ref().is_some_and(|landing| landing.commit == entry.commit);
-        Ok(!is_own_merge
-            && self.deliverers(&entry.commit, &entry.tip, all)?.is_empty()
-            && self.fates(&entry.tip, &[(entry.before, entry.commit)])?[0].leaves_some())
+        let found = self.tip_holding(&work.commit)?.zip(work.diff.as_ref());
+        Ok(found.map(|(tip, diff)| (tip.clone(), (diff.base.clone(), work.commit.clone()))))
     }
 
     /// What a ticket merged before its present work, and that this builds on, as a fix does after a

@@ -21,7 +21,7 @@ pub(super) fn check(preset: Preset, ticket: &Ticket, event: &Event) -> Result<()
         | Change::Approved { .. }
         | Change::Changes
         | Change::QaPassed
-        | Change::Waived(_) => Some(by),
+        | Change::Waived { .. } => Some(by),
         Change::ReviewRequested { reviewer } => {
             // Asking makes the asker a worker.
             let asks_self =

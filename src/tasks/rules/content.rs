@@ -7,7 +7,7 @@ impl Tickets {
     pub(super) fn check_content(&self, event: &Event) -> Result<(), Refusal> {
         let has_note = event.note.as_ref().is_some_and(|note| !note.trim().is_empty());
         let owner = match &event.change {
-            Change::Waived(_) => return require(has_note, || Refusal::NoReason),
+            Change::Waived { .. } => return require(has_note, || Refusal::NoReason),
             Change::Steered | Change::Checkpointed(_) => {
                 return require(has_note, || Refusal::Lacks("some text".to_owned()));
             }

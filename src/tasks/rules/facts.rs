@@ -11,6 +11,8 @@ pub(crate) struct Facts {
     pub has_tests: bool,
     /// The integration branch's name.
     pub integration: String,
+    /// Its tip, or both if it has diverged from origin's.
+    pub tips: Vec<CommitId>,
     /// A commit on the ticket's branch that came after its verdict.
     pub later_commit: Option<CommitId>,
     /// For a ticket in review, whether its work has reached the integration branch. `None` counts

@@ -76,14 +76,14 @@ pub(super) fn close(
 ) -> Result<Event, Refusal> {
     let branch = || facts.integration.clone();
     if ticket.status.is_merged() {
-        let is_waived = |objection| ticket.waivers.contains(&objection);
+        let is_waived = |objection| ticket.is_waived(objection, facts.presence);
         require(
             !facts.presence.is_some_and(Presence::is_absent) || is_waived(Objection::WorkGone),
             || Refusal::WorkGone(branch()),
         )?;
         require(facts.presence != Some(Presence::Untested), || Refusal::Untested(branch()))?;
         require(
-            facts.presence != Some(Presence::FollowedUp) || is_waived(Objection::FollowedUp),
+            !facts.presence.is_some_and(Presence::has_strays) || is_waived(Objection::FollowedUp),
             || Refusal::FollowedUp,
         )?;
     }

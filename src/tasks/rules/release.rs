@@ -20,7 +20,7 @@ impl Tickets {
             return vec![Objection::Unfinished];
         }
         objections.retain(|objection| match objection {
-            _ if ticket.waivers.contains(objection) => false,
+            _ if ticket.is_waived(*objection, presence) => false,
             Objection::StaticOnly => {
                 !excused_by.iter().any(|by| check_independent(preset, ticket, by).is_ok())
             }
@@ -35,7 +35,12 @@ impl Tickets {
 pub(super) fn waive(ticket: &Ticket, event: Event, facts: &Facts) -> Result<Event, Refusal> {
     let objections = ticket.objections(facts.presence).into_iter();
     let mut open = objections.filter(|objection| {
-        *objection != Objection::Unfinished && !ticket.waivers.contains(objection)
+        *objection != Objection::Unfinished && !ticket.is_waived(*objection, facts.presence)
     });
-    Ok(Event { change: Change::Waived(open.next().ok_or(Refusal::NothingToWaive)?), ..event })
+    let objection = open.next().ok_or(Refusal::NothingToWaive)?;
+    let at = facts
+        .tips
+        .iter()
+        .find(|tip| objection.is_about_strays() && !ticket.waived_at.contains(tip));
+    Ok(Event { change: Change::Waived { objection, at: at.cloned() }, ..event })
 }

@@ -290,7 +290,7 @@ impl World {
                 {
                     witness.approvals.clear()
                 }
-                Change::Waived(_) => witness.is_waived = true,
+                Change::Waived { .. } => witness.is_waived = true,
                 Change::Reopened => witness.is_waived = false,
                 Change::Closed { .. } => self.check_done(&event.ticket),
                 _ => {}

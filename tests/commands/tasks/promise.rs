@@ -222,7 +222,8 @@ fn switching_review_off_for_a_while_is_seen_at_the_release() {
 fn a_ticket_with_no_code_goes_on_as_static_only() {
     let said = team(
         "quietly db-task add A-1 --title Decide; for step in claim done 'verify --by judge' review 'approve --by judge'; do quietly db-task move A-1 $step; done
-        db-task move A-1 merge 2>/dev/null; why db-task ship; quietly db-task move A-1 waive --by judge --detail 'No code'; why db-task ship",
+        db-task move A-1 merge 2>/dev/null; why db-task ship; quietly db-task move A-1 waive --by judge --detail 'No code'; why db-task ship
+        quietly db-task verify A-1 --branch main; for step in pass close; do quietly db-task move A-1 $step --by judge; done; db-task list",
     );
     assert_snapshot!(said, @"
     A-1 merged: now qa (static only)
@@ -282,6 +283,7 @@ fn any_part_of_a_cancelled_tickets_work_blocks_a_release() {
         "git merge -q A-1; quietly git revert HEAD",
         "commit other 1; quietly git cherry-pick A-1~1",
         "git switch -q A-1; echo 2 > c; git add c; git commit -q --amend -m More; git switch -q main; quietly git merge --squash A-1; git commit -qm Squash",
+        "git switch -q A-1; commit t/red 'false # fixed?'; commit b 2; git switch -q main; quietly git merge --squash A-1; git commit -qm Squash",
         "git merge -q A-1; git switch -q A-1; commit c 3; why db-task verify A-1 --branch A-1 >/dev/null; git switch -q main",
     ];
     let ship_after = |way: &str| {
@@ -339,10 +341,61 @@ fn merges_that_were_recorded_on_two_machines_are_tested_together() {
 }
 
 #[test]
+fn merges_that_were_tested_apart_and_then_joined_are_verified_again() {
+    let said = team(
+        "approved A-1 a 1; approved A-2 b 2; git branch stale; git merge -q --no-ff -m Merge A-1; close A-1; git push -q
+        git reset -q --hard stale; git merge -q --no-ff -m Merge A-2; close A-2; db-task list >/dev/null; git pull -q --no-rebase --no-edit
+        db-task list | grep -c 'joined with another merge'; db-task ship | grep -o untested
+        quietly db-task verify A-1 --branch main; db-task list; why db-task ship",
+    );
+    assert_snapshot!(said, @"");
+}
+
+#[test]
+fn an_amended_merge_is_verified_again() {
+    let said = team(
+        "finished A-1 a 1; echo more >> README; git commit -qa --amend --no-edit; db-task ship | sed -n 3,4p
+        quietly db-task verify A-1 --branch main; why db-task ship",
+    );
+    assert_snapshot!(said, @"");
+}
+
+#[test]
+fn a_rejected_attempt_on_another_branch_may_not_be_merged_as_well() {
+    let said = team(
+        "start A-1 t/red false; why db-task verify A-1 --branch A-1; git branch -m first; git switch -qc A-1 main; commit a 1; approve A-1
+        git switch -q main; git merge -q A-1; quietly db-task move A-1 merge; why db-task ship; git merge -q -m Oops first; db-task ship | sed -n 3p",
+    );
+    assert_snapshot!(said, @"");
+}
+
+#[test]
+fn a_second_squash_after_a_failure_of_qa_is_honest_work() {
+    let said = team(
+        "squash() { git switch -q main; quietly git merge --squash A-1; git commit -qm Squash; }
+        approved A-1 a 1; squash; quietly db-task move A-1 merge; quietly db-task move A-1 fail --detail 'It crashes'
+        git switch -qC A-1; commit b 2; approve A-1; squash; close A-1; db-task list; db-task ship",
+    );
+    assert_snapshot!(said, @"");
+}
+
+#[test]
+fn a_written_waiver_does_not_cover_work_that_came_after_a_failure_of_qa() {
+    let said = team(
+        "vouch() { for step in done 'verify --by judge --commit A-1' review 'approve --by judge'; do quietly db-task move A-1 $step; done
+            git switch -q main; git merge -q --no-ff -m Merge A-1; quietly db-task move A-1 merge; }
+        line='WAIVED: A-1 — judge — no device'; start A-1 a 1; vouch; commit docs/60-releases.md \"$line\"; why db-task ship
+        quietly db-task move A-1 fail --detail 'It crashes'; git switch -q A-1; commit b 2; vouch; quietly db-task move A-1 pass --by judge; why db-task ship
+        echo \"$line\" >> docs/60-releases.md; git commit -qam Again; why db-task ship",
+    );
+    assert_snapshot!(said, @"");
+}
+
+#[test]
 fn an_approval_is_of_the_commit_that_its_review_began_with() {
     let said = team(
         "start A-1 a 1; quietly db-task verify A-1 --branch A-1; quietly db-task move A-1 review; quietly db-task move A-1 start --by judge
-        commit a 2; quietly db-task verify A-1 --branch A-1
+        commit t/red false; why db-task verify A-1 --branch A-1; commit t/red true; quietly db-task verify A-1 --branch A-1; quietly db-task move A-1 review
         why db-task move A-1 approve --by judge; db-task move A-1 approve --by judge --commit A-1",
     );
     assert_snapshot!(said, @"
@@ -356,7 +409,9 @@ fn more_of_a_branch_that_is_merged_during_qa_needs_its_own_review() {
     let said = team(
         "approved A-1 a 1; git merge -q --no-ff -m Merge A-1; quietly db-task move A-1 merge; quietly db-task move A-1 pass --by judge
         git switch -q A-1; commit b 2; git switch -q main; why db-task ship
-        git merge -q --no-ff -m Again A-1; why db-task move A-1 close; db-task list; why db-task ship
+        git merge -q --no-ff -m Again A-1; git branch -qm A-1 renamed; why db-task move A-1 close; db-task list; git branch -qm renamed A-1
+        quietly db-task move A-1 waive --by judge --detail 'Only a typo'; why db-task ship
+        git switch -q A-1; commit c 3; git switch -q main; git merge -q --no-ff -m More A-1; why db-task ship
         quietly db-task move A-1 fail --detail 'More came'; approve A-1; close A-1; why db-task ship",
     );
     assert_snapshot!(said, @"

@@ -11,6 +11,8 @@ struct Project {
     /// Passing, failing, not compiling, without tests, and hanging.
     contents: [&'static str; 5],
     needs_dependency: &'static str,
+    /// The verdict then, and its exit code. Some runners count a failed import as a failed test.
+    without_dependency: &'static str,
 }
 
 fn judge(project: &Project) {
@@ -20,6 +22,7 @@ fn judge(project: &Project) {
         file,
         contents: [passing, failing, broken, empty, hanging],
         needs_dependency,
+        without_dependency,
     } = project;
     let real_home = std::env::var("HOME").unwrap();
     let rustup = std::env::var("RUSTUP_HOME").unwrap_or(format!("{real_home}/.rustup"));
@@ -38,8 +41,10 @@ fn judge(project: &Project) {
     ));
     assert_eq!(
         run.ok(),
-        "passing: VERIFIED 0\npassing: CANNOT EVALUATE 2\nfailing: REJECTED 1\nfailing: REJECTED 1\n1\nbroken: REJECTED 1\n\
-         empty: CANNOT EVALUATE 2\ndependent: CANNOT EVALUATE 2\nhanging: CANNOT EVALUATE 2\n1\n"
+        format!(
+            "passing: VERIFIED 0\npassing: CANNOT EVALUATE 2\nfailing: REJECTED 1\nfailing: REJECTED 1\n1\nbroken: REJECTED 1\n\
+         empty: CANNOT EVALUATE 2\ndependent: {without_dependency}\nhanging: CANNOT EVALUATE 2\n1\n"
+        )
     );
 }
 
@@ -59,6 +64,7 @@ fn a_cargo_project() {
             "#[test] fn t() { loop { std::thread::park() } }",
         ],
         needs_dependency: r#"commit Cargo.toml "$(cat Cargo.toml; echo '[dependencies]'; echo 'never-installed = "1"')""#,
+        without_dependency: "CANNOT EVALUATE 2",
     });
 }
 
@@ -77,6 +83,7 @@ fn a_python_project() {
             "import time; time.sleep(60)",
         ],
         needs_dependency: "commit test_app.py 'import never_installed'",
+        without_dependency: "REJECTED 1",
     });
 }
 
@@ -95,6 +102,7 @@ fn a_node_project() {
             "setInterval(() => {}, 1000)",
         ],
         needs_dependency: r#"commit app.test.js 'require("never-installed")'"#,
+        without_dependency: "REJECTED 1",
     });
 }
 

@@ -5,6 +5,7 @@ mod plan;
 
 pub use outcome::Outcome;
 
+use super::merged_tests::departure_from_origin;
 use super::request::now;
 use crate::git::{CommitId, Git};
 use crate::suite::{Commands, Judgement, Verdict};
@@ -75,15 +76,8 @@ impl TaskBoard {
         let mut judged =
             self.with_suite(&commands, |suite| suite.judge(&plan.commit, plan.control.as_ref()))?;
         let is_own = config.test.as_ref() == Some(&commands.test);
-        let on_origin = repository.origins_config()?.and_then(|config| config.commands(None));
-        if is_own
-            && on_origin
-                .is_some_and(|agreed| Commands { timeout: commands.timeout, ..agreed } != commands)
-        {
-            let integration = &repository.integration;
-            judged.losses.push(format!(
-                "the test command on the local {integration} is not the one on origin"
-            ));
+        if is_own {
+            judged.losses.extend(departure_from_origin(&repository, &commands)?);
         }
         self.outcome(judged, &commands, is_own, plan)
     }

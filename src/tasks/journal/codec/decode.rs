@@ -48,7 +48,10 @@ pub(super) fn change(kind: EventKind, detail: Detail, is_text: bool) -> Change {
             changelog: detail.changelog,
             skips_review: detail.skips_review == Some(true),
         },
-        EventKind::Waived => Change::Waived(detail.waives.unwrap_or(Objection::StaticOnly)),
+        EventKind::Waived => Change::Waived {
+            objection: detail.waives.unwrap_or(Objection::StaticOnly),
+            at: detail.commit,
+        },
         EventKind::Acknowledged => {
             Change::Acknowledged { directions: detail.directions.unwrap_or_default() }
         }

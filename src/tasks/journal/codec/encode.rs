@@ -48,7 +48,7 @@ pub(super) fn detail(event: &Event) -> Value {
             detail.changelog.clone_from(changelog);
             detail.skips_review = skips_review.then_some(true);
         }
-        Change::Waived(objection) if *objection != Objection::StaticOnly => {
+        Change::Waived { objection, .. } if *objection != Objection::StaticOnly => {
             detail.waives = Some(*objection)
         }
         Change::Checkpointed(facts) => {

@@ -229,6 +229,7 @@ fn a_ticket_with_no_code_goes_on_as_static_only() {
     A-1 merged: now qa (static only)
     BLOCKED
     CLEAR
+    A-1  P2  done  tester  Decide (no commit was named for review)
     ");
 }
 
@@ -348,7 +349,13 @@ fn merges_that_were_tested_apart_and_then_joined_are_verified_again() {
         db-task list | grep -c 'joined with another merge'; db-task ship | grep -o untested
         quietly db-task verify A-1 --branch main; db-task list; why db-task ship",
     );
-    assert_snapshot!(said, @"");
+    assert_snapshot!(said, @"
+    1
+    untested
+    A-1  P2  done  tester  t
+    A-2  P2  done  tester  t
+    CLEAR
+    ");
 }
 
 #[test]
@@ -357,16 +364,25 @@ fn an_amended_merge_is_verified_again() {
         "finished A-1 a 1; echo more >> README; git commit -qa --amend --no-edit; db-task ship | sed -n 3,4p
         quietly db-task verify A-1 --branch main; why db-task ship",
     );
-    assert_snapshot!(said, @"");
+    assert_snapshot!(said, @"
+      A-1  untested  its work was rewritten, or joined with another merge, after the tests passed
+        -> run db-task verify ID --branch with the integration branch
+    CLEAR
+    ");
 }
 
 #[test]
 fn a_rejected_attempt_on_another_branch_may_not_be_merged_as_well() {
     let said = team(
-        "start A-1 t/red false; why db-task verify A-1 --branch A-1; git branch -m first; git switch -qc A-1 main; commit a 1; approve A-1
-        git switch -q main; git merge -q A-1; quietly db-task move A-1 merge; why db-task ship; git merge -q -m Oops first; db-task ship | sed -n 3p",
+        "start A-1 t/red false; why db-task verify A-1 --branch A-1; git switch -qc second main; commit a 1
+        quietly db-task verify A-1 --branch second; quietly db-task move A-1 review; quietly db-task move A-1 approve --by judge
+        git switch -q main; git merge -q second; quietly db-task move A-1 merge; why db-task ship; git merge -q -m Oops A-1; db-task ship | sed -n 3p",
     );
-    assert_snapshot!(said, @"");
+    assert_snapshot!(said, @"
+    REJECTED
+    CLEAR
+      A-1  later_commits  other commits of its branch were merged unreviewed
+    ");
 }
 
 #[test]
@@ -376,7 +392,11 @@ fn a_second_squash_after_a_failure_of_qa_is_honest_work() {
         approved A-1 a 1; squash; quietly db-task move A-1 merge; quietly db-task move A-1 fail --detail 'It crashes'
         git switch -qC A-1; commit b 2; approve A-1; squash; close A-1; db-task list; db-task ship",
     );
-    assert_snapshot!(said, @"");
+    assert_snapshot!(said, @"
+    A-1  P2  done  tester  t
+    CLEAR
+    0 blockers
+    ");
 }
 
 #[test]
@@ -388,7 +408,11 @@ fn a_written_waiver_does_not_cover_work_that_came_after_a_failure_of_qa() {
         quietly db-task move A-1 fail --detail 'It crashes'; git switch -q A-1; commit b 2; vouch; quietly db-task move A-1 pass --by judge; why db-task ship
         echo \"$line\" >> docs/60-releases.md; git commit -qam Again; why db-task ship",
     );
-    assert_snapshot!(said, @"");
+    assert_snapshot!(said, @"
+    CLEAR
+    BLOCKED
+    CLEAR
+    ");
 }
 
 #[test]
@@ -399,6 +423,7 @@ fn an_approval_is_of_the_commit_that_its_review_began_with() {
         why db-task move A-1 approve --by judge; db-task move A-1 approve --by judge --commit A-1",
     );
     assert_snapshot!(said, @"
+    REJECTED
     error: refused `approved` on A-1: its review began at commit …, and the work is now commit …
     A-1 approved: now review
     ");
@@ -416,8 +441,9 @@ fn more_of_a_branch_that_is_merged_during_qa_needs_its_own_review() {
     );
     assert_snapshot!(said, @"
     CLEAR
-    error: refused `closed` on A-1: later commits of its branch were merged unreviewed
-    A-1  P2  qa  tester  t (later commits of its branch were merged unreviewed)
+    error: refused `closed` on A-1: other commits of its branch were merged unreviewed
+    A-1  P2  qa  tester  t (other commits of its branch were merged unreviewed)
+    CLEAR
     BLOCKED
     CLEAR
     ");

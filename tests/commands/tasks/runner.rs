@@ -225,7 +225,7 @@ fn only_a_merge_that_is_clean_and_passes_reaches_the_target() {
         echo mine >> README; run --jobs 6 --attempts 1 | sort; cat README; git ls-files | xargs; git branch --format='%(refname:short)' | xargs"#,
     );
     assert_snapshot!(steady(&run), @"
-      TASK-2 blocked: it conflicts with main in same; merge main into task/task-2-same, then unblock it
+      TASK-2 blocked: it conflicts with main in same; merge main into task/task-2-same, which is checked out in ~/.local/state/dev-board-tasks/example.org-app/runner/…/trees/task-2-same, then unblock it
       TASK-4 blocked: every attempt failed (1); the last: the tests fail once main is merged with it, so merge main into the branch and fix that: 0 passed, 1 failed
       TASK-5 blocked: main could not be moved to the merge, and nothing was overwritten
       TASK-6 blocked: git could not make the merge

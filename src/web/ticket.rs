@@ -14,8 +14,9 @@ const PAGE_EVENTS: usize = 100;
 
 pub fn page(site: &Site, address: &Address) -> Result<Page, Failure> {
     let board = site.tasks(address)?;
-    let tickets = board.observe()?;
-    let Some(ticket) = address.id.parse::<TicketId>().ok().and_then(|id| tickets.get(&id)) else {
+    let id = address.id.parse::<TicketId>().ok();
+    let tickets = id.as_ref().map_or_else(|| board.tickets(), |id| board.observe_one(id))?;
+    let Some(ticket) = id.and_then(|id| tickets.get(&id)) else {
         // An article may name a ticket that is kept elsewhere.
         let linked = Search {
             selectors: address.id.parse().map(Selector::Task).into_iter().collect(),

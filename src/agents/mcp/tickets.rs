@@ -36,8 +36,10 @@ impl Call for Show {
     fn run(self, context: &Context) -> Result<String, Failure> {
         let board = context.open_tasks()?;
         context.notices.add(view_warnings(&board));
-        let (tickets, now) = (board.observe()?, Utc::now());
-        if let Some(id) = parse_all::<TicketId>("id", &self.id)?.pop() {
+        let id = parse_all::<TicketId>("id", &self.id)?.pop();
+        let tickets = id.as_ref().map_or_else(|| board.observe(), |id| board.observe_one(id))?;
+        let now = Utc::now();
+        if let Some(id) = id {
             let ticket = tickets.get(&id).ok_or_else(|| explain(TaskError::Unknown(id.clone())))?;
             let (articles, warning) = hits_or_warning(&board, |scope| ticket.articles(scope));
             context.notices.add(warning);

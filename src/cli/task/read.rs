@@ -53,7 +53,7 @@ impl Session {
         id: Option<&TicketId>,
         out: &mut Output,
     ) -> Result<ExitCode, Failure> {
-        let tickets = self.board.observe()?;
+        let tickets = id.map_or_else(|| self.board.observe(), |id| self.board.observe_one(id))?;
         let (printed, violations) = match id {
             None if self.json => (write(out, &json::board(&tickets)), tickets.violations()),
             None => (text::board(out, &tickets), tickets.violations()),

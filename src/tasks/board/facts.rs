@@ -92,13 +92,20 @@ impl TaskBoard {
     pub(super) fn known_facts(&self, tickets: &Tickets, ticket: &Ticket) -> Option<Facts> {
         let ask = || {
             let mut facts = match ticket.status {
+                TicketStatus::Done | TicketStatus::Cancelled if ticket.is_known_to_git() => {
+                    let presence = match ticket.observed.presence {
+                        Some(presence) => Some(presence),
+                        None => {
+                            self.remembered_presence_of(&self.repository()?, tickets, ticket)?
+                        }
+                    };
+                    Facts { presence, ..Facts::default() }
+                }
+                TicketStatus::Done | TicketStatus::Cancelled => Facts::default(),
                 _ if ticket.last_work.is_some() => {
                     self.facts_of_work(&self.repository()?, tickets, ticket, Sought::Merge)?.0
                 }
-                TicketStatus::Todo
-                | TicketStatus::Blocked
-                | TicketStatus::Done
-                | TicketStatus::Cancelled => Facts::default(),
+                TicketStatus::Todo | TicketStatus::Blocked => Facts::default(),
                 _ if ticket.pending || ticket.verification.is_some() => {
                     self.facts_without_work(tickets)?
                 }

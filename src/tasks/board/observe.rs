@@ -3,7 +3,7 @@
 use crate::git::{CommitId, GitError};
 use crate::tasks::model::standing::Observed;
 use crate::tasks::repository::{Repository, Search};
-use crate::tasks::{TaskBoard, TaskError, Ticket, Tickets, Warning};
+use crate::tasks::{TaskBoard, TaskError, Ticket, TicketId, Tickets, Warning};
 
 impl TaskBoard {
     /// The [tickets](Self::tickets), each with the [caveats](Ticket::caveats) that only git knows,
@@ -17,6 +17,31 @@ impl TaskBoard {
             Ok(found) => {
                 found.into_iter().for_each(|(place, observed)| tickets.observe(place, observed))
             }
+            Err(error) => self.warnings.warn(Warning::Unobserved(error)),
+        }
+        Ok(tickets)
+    }
+
+    /// The same, but git is asked about one ticket alone, which is quicker on a large board.
+    pub fn observe_one(&self, id: &TicketId) -> Result<Tickets, TaskError> {
+        let mut tickets = self.tickets()?;
+        let Some((place, ticket)) = tickets.place(id).zip(tickets.get(id)) else {
+            return Ok(tickets);
+        };
+        if !ticket.is_known_to_git() || self.project.own_work_tree().is_none() {
+            return Ok(tickets);
+        }
+        let observed = self.repository().and_then(|repository| {
+            let mut observed = Observed::default();
+            if ticket.is_settled() {
+                observed.presence = self.remembered_presence_of(&repository, &tickets, ticket)?;
+            } else {
+                observed.later_commit = voiding_commit(&repository, ticket)?;
+            }
+            Ok(observed)
+        });
+        match observed {
+            Ok(observed) => tickets.observe(place, observed),
             Err(error) => self.warnings.warn(Warning::Unobserved(error)),
         }
         Ok(tickets)

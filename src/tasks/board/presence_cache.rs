@@ -3,6 +3,7 @@
 
 use std::collections::HashMap;
 use std::fs;
+use std::path::Path;
 
 use foldhash::HashSet;
 use serde::{Deserialize, Serialize};
@@ -30,6 +31,10 @@ struct Answer {
 }
 
 impl Remembered {
+    fn read(path: &Path) -> Self {
+        postcard::from_bytes(&fs::read(path).unwrap_or_default()).unwrap_or_default()
+    }
+
     /// Hashes of the paths that have changed since. `None` if history was rewritten.
     fn changes(&self, repository: &Repository<'_>) -> Result<Option<HashSet<u64>>, GitError> {
         let git = repository.git;
@@ -45,6 +50,22 @@ impl Remembered {
 }
 
 impl TaskBoard {
+    /// For one ticket. What git is asked for it is not remembered.
+    pub(super) fn remembered_presence_of(
+        &self,
+        repository: &Repository<'_>,
+        all: &Tickets,
+        ticket: &Ticket,
+    ) -> Result<Option<Presence>, TaskError> {
+        let known = Remembered::read(&self.cache_path("presence"));
+        match known.answers.get(&key_of(ticket)) {
+            Some(answer) if known.tips == repository.tips && answer.watched.is_some() => {
+                Ok(answer.presence)
+            }
+            _ => Ok(presence_of(repository, all, &[ticket])?[0]),
+        }
+    }
+
     pub(super) fn remembered_presence(
         &self,
         repository: &Repository<'_>,
@@ -52,8 +73,7 @@ impl TaskBoard {
         settled: &[&Ticket],
     ) -> Result<Vec<Option<Presence>>, TaskError> {
         let path = self.cache_path("presence");
-        let bytes = fs::read(&path).unwrap_or_default();
-        let mut known: Remembered = postcard::from_bytes(&bytes).unwrap_or_default();
+        let mut known = Remembered::read(&path);
         let keys: Vec<_> = settled.iter().map(|ticket| key_of(ticket)).collect();
         let wanted = HashSet::from_iter(&keys);
         let is_current = known.tips == repository.tips

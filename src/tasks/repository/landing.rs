@@ -178,7 +178,7 @@ impl Repository<'_> {
         limit: usize,
     ) -> Result<Option<Entry>, GitError> {
         let spine = self.history.spine(tip, &diff.base)?;
-        let spine = &spine[spine.len().saturating_sub(limit)..];
+        let spine = spine.oldest(limit);
         let mut lengths = vec![1, diff.commits.max(1) as usize];
         lengths.dedup();
         let mut candidates = Vec::new();

@@ -92,7 +92,7 @@ impl<'a> Repository<'a> {
     /// The first tip of the integration branch that holds a commit.
     pub fn tip_holding(&self, commit: &CommitId) -> Result<Option<&CommitId>, GitError> {
         for tip in &self.tips {
-            if self.git.descends(tip, commit)? {
+            if self.history.holds(tip, commit)? {
                 return Ok(Some(tip));
             }
         }

@@ -21,9 +21,18 @@ impl Repository<'_> {
                 [&landing.commit].into_iter().chain(&landing.before).chain(&landing.tested),
             );
         }
+        for work in tickets
+            .iter()
+            .filter(|ticket| ticket.status != TicketStatus::Done)
+            .flat_map(|ticket| ticket.works())
+        {
+            recorded.extend(
+                [&work.commit].into_iter().chain(work.diff.as_ref().map(|diff| &diff.base)),
+            );
+        }
         let mut held = Vec::new();
         for tip in &self.tips {
-            held.push(self.git.held_by(tip, &recorded)?);
+            held.push(self.history.held_by(tip, &recorded)?);
         }
         let is_held = |commit: &CommitId| held.iter().any(|commits| commits.contains(commit));
 

@@ -15,7 +15,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::{RunError, Runner};
 use crate::archive::ArchiveError;
 use crate::durable::{Access, create_private_dirs, replace_durably, try_lock};
-use crate::git::{CommitId, Git, GitError};
+use crate::git::{CommitId, Git, GitError, Tips};
 use crate::process::{GRACE, deadline_in, poll};
 use crate::secrets::redact;
 use crate::tasks::TaskBoard;
@@ -106,9 +106,14 @@ impl Workshop {
         })
     }
 
-    /// Where the local branch that is merged into stands.
+    /// Where the branch that is merged into stands: here, or on origin if that is ahead.
     pub fn target_tip(&self) -> Result<Option<CommitId>, GitError> {
-        Git(&self.repository).resolve(&format!("refs/heads/{}", self.target))
+        let git = Git(&self.repository);
+        let Some(local) = git.resolve(&format!("refs/heads/{}", self.target))? else {
+            return Ok(None);
+        };
+        let origin = git.resolve(&format!("refs/remotes/origin/{}", self.target))?;
+        Ok(git.leading(&Tips { local: Some(local), origin })?.into_iter().next())
     }
 
     /// Merges are made one at a time, each on the result of the last.
@@ -195,12 +200,14 @@ impl Workshop {
     pub fn prepare(&self, slug: &str, branch: &str) -> Result<Result<PathBuf, String>, RunError> {
         let (tree, git) = (self.worktree(slug), Git(&self.repository));
         if !tree.join(".git").exists() {
-            let (path, start) = (tree.to_string_lossy(), format!("refs/heads/{}", self.target));
+            let path = tree.to_string_lossy();
+            let start =
+                self.target_tip()?.ok_or_else(|| RunError::NoTarget(self.target.clone()))?;
             // git may still know it, although someone has deleted it.
             let _ = self.change(&self.repository, &["worktree", "remove", &path])?;
             let how = match git.resolve(&format!("refs/heads/{branch}"))? {
                 Some(_) => vec![&path, branch],
-                None => vec!["--no-track", "-b", branch, &path, &start],
+                None => vec!["--no-track", "-b", branch, &path, start.as_str()],
             };
             return Ok(self
                 .change(&self.repository, &[&["worktree", "add", "--quiet"], &how[..]].concat())?

@@ -121,6 +121,20 @@ fn honest_work_is_merged_in_order_beside_the_users_own_changes() {
 }
 
 #[test]
+fn work_is_merged_on_top_of_an_origin_that_is_ahead() {
+    let run = project(
+        "commit left 1; git push -q origin main; git reset -q --hard HEAD~1; git update-ref -d refs/remotes/origin/main
+        add Clashing; add Harmless; script 'TASK-1:implement) work right;;'; run --attempts 1 | head -3; ls left right 2>/dev/null || true",
+    );
+    assert_snapshot!(steady(&run), @"
+    closed 1 ticket: TASK-2
+    1 ticket not done:
+      TASK-1 blocked: every attempt failed (1); the last: the tests fail once main is merged with it, so merge main into the branch and fix that: 0 passed, 1 failed
+    left
+    ");
+}
+
+#[test]
 fn a_lie_about_the_tests_goes_back_with_the_archives_match_until_the_attempts_are_spent() {
     let run = project(
         r#"add Mended; add Hopeless; add Stranded --depends TASK-2; add Forgetful

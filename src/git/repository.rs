@@ -137,9 +137,14 @@ impl Git<'_> {
 
     /// One of `commits` that no other builds on.
     pub fn latest_of(self, commits: &[&CommitId]) -> Result<Option<CommitId>, GitError> {
-        let found =
-            self.ids_for(&["rev-list", "--date-order", "--max-count=1", "--stdin"], commits)?;
-        Ok(found.into_iter().next().map(CommitId::try_from).transpose()?)
+        let first = |options: &[&str]| {
+            let args = [&["rev-list", "--max-count=1", "--stdin"], options].concat();
+            Ok::<_, GitError>(self.ids_for(&args, commits)?.into_iter().next())
+        };
+        // Dates can tie or lie, but they spare git a walk through all that is beneath the newest.
+        let Some(newest) = first(&[])? else { return Ok(None) };
+        let latest = first(&["--date-order", &format!("^{newest}")])?;
+        Ok(Some(latest.unwrap_or(newest).try_into()?))
     }
 
     /// The lines that a command answers a list of commits with.

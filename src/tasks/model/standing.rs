@@ -19,7 +19,7 @@ vocabulary! {
         WorkGone = "work_gone",
         /// Since its tests passed, the integration branch was rewritten, or joined with another's merge.
         Untested = "untested",
-        /// It is in qa, and other commits of its branches have been merged.
+        /// Other commits of its branches were merged too, or its merge was amended.
         FollowedUp = "later_commits",
         /// It was cancelled, and its work is on the integration branch.
         WorkLeft = "work_left",
@@ -248,7 +248,7 @@ impl Objection {
             Self::Untested => {
                 "its work was rewritten, or joined with another merge, after the tests passed"
             }
-            Self::FollowedUp => "other commits of its branch were merged unreviewed",
+            Self::FollowedUp => "more than its approved work was merged",
             Self::WorkLeft => "its work is still on the integration branch",
             Self::Unreviewed => "it went through while review was switched off",
         }

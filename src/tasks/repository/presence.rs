@@ -2,8 +2,8 @@
 
 use foldhash::HashMap;
 
-use super::Repository;
 use super::reverts::{Fate, Span};
+use super::{Entry, Repository};
 use crate::git::{CommitId, GitError};
 use crate::tasks::model::standing::Presence;
 use crate::tasks::{Landing, Ticket, TicketStatus, Tickets, Work};
@@ -50,6 +50,7 @@ impl Repository<'_> {
             let Some(landing) = &ticket.landing else { continue };
             let Some(span) = span_of(landing) else { continue };
             let mut is_tested = landing.tested.as_ref().is_none_or(is_held);
+            let mut is_amended = false;
             if is_held(&span.0) && is_held(&span.1) {
                 let mut spans = self.foundations(ticket)?;
                 spans.push(span);
@@ -61,14 +62,15 @@ impl Repository<'_> {
                             .extend(spans.iter().map(|span| (number, span.clone())));
                     }
                 }
-            } else if let Some((tip, span)) = self.find_again(ticket)? {
+            } else if let Some(entry) = self.find_again(ticket)? {
                 let run = ticket.verification.as_ref().and_then(|verdict| verdict.evidence.run());
-                if let Some(tested) = run.and_then(|run| run.tree.as_ref()) {
-                    let is_merge = ticket.work().is_none_or(|work| work.commit != span.1);
-                    is_tested |= self.git.tree(&tip)? == *tested
-                        || is_merge && self.git.tree(&span.1)? == *tested;
-                }
-                merged.entry(tip).or_default().push((number, span));
+                let trees = [self.git.tree(&entry.commit)?, self.git.tree(&entry.tip)?];
+                is_tested |=
+                    run.and_then(|run| run.tree.as_ref()).is_some_and(|tree| trees.contains(tree));
+                merged.entry(entry.tip).or_default().push((number, (entry.before, entry.commit)));
+            } else if let Some((tip, span)) = self.find_amended(ticket)? {
+                is_amended = true;
+                merged.entry(tip.clone()).or_default().push((number, span));
             } else {
                 let is_fetched = self.git.has(&landing.commit)?;
                 found[number] = Some(if is_fetched { Presence::Gone } else { Presence::Unfetched });
@@ -76,6 +78,8 @@ impl Repository<'_> {
             }
             found[number] = Some(if !is_tested || apart.contains(&ticket.id) {
                 Presence::Untested
+            } else if is_amended {
+                Presence::Strays
             } else if ticket.status == TicketStatus::Qa {
                 self.strays(ticket, all)?.unwrap_or(Presence::Present)
             } else {
@@ -102,16 +106,28 @@ impl Repository<'_> {
         Ok(found)
     }
 
-    /// Where a merged ticket's work is now, and the tip that holds it. A rebase of the integration
-    /// branch, or an amended merge, gives its commits new names.
-    fn find_again(&self, ticket: &Ticket) -> Result<Option<(CommitId, Span)>, GitError> {
+    /// A rebase of the integration branch gives a merged ticket's commits new names.
+    fn find_again(&self, ticket: &Ticket) -> Result<Option<Entry>, GitError> {
         let Some(work) = &ticket.last_work else { return Ok(None) };
         self.git.require_full_history()?;
-        if let Some(entry) = self.find(work, None, usize::MAX)?.entry() {
-            return Ok(Some((entry.tip, (entry.before, entry.commit))));
+        Ok(self.find(work, None, usize::MAX)?.entry())
+    }
+
+    /// A tip that has all of the work though no commit there makes just that change, and the work's span.
+    fn find_amended(&self, ticket: &Ticket) -> Result<Option<(&CommitId, Span)>, GitError> {
+        let Some(Work { commit, diff: Some(diff), .. }) = &ticket.last_work else {
+            return Ok(None);
+        };
+        if !self.git.has(commit)? {
+            return Ok(None);
         }
-        let found = self.tip_holding(&work.commit)?.zip(work.diff.as_ref());
-        Ok(found.map(|(tip, diff)| (tip.clone(), (diff.base.clone(), work.commit.clone()))))
+        let inverse = (commit.clone(), diff.base.clone());
+        for tip in &self.tips {
+            if self.history.holds(tip, commit)? || !self.has_change(tip, &inverse)? {
+                return Ok(Some((tip, (inverse.1, inverse.0))));
+            }
+        }
+        Ok(None)
     }
 
     /// What a ticket merged before its present work, and that this builds on, as a fix does after a

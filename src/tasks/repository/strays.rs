@@ -57,7 +57,9 @@ impl Repository<'_> {
         let mut works = Vec::new();
         for work in ticket.works() {
             let is_approved = match ticket.work().filter(|_| ticket.status.is_merged()) {
-                Some(approved) => self.is_part_of(work, approved)?,
+                Some(approved) => {
+                    self.is_part_of(work, approved)? || self.was_merged(work, ticket)?
+                }
                 None => false,
             };
             if !is_approved {
@@ -94,9 +96,24 @@ impl Repository<'_> {
         Ok(arrivals)
     }
 
+    /// Whether it is among the commits that the whole adds to its base.
     fn is_part_of(&self, work: &Work, whole: &Work) -> Result<bool, GitError> {
+        if let Some(diff) = &whole.diff
+            && self.git.has(&diff.base)?
+            && self.git.descends(&diff.base, &work.commit)?
+        {
+            return Ok(false);
+        }
         // A clone without the whole cannot tell, and its merge was held against the whole's diff.
         Ok(!self.git.has(&whole.commit)? || self.git.descends(&whole.commit, &work.commit)?)
+    }
+
+    /// Whether the board recorded its merge, before the ticket was sent back.
+    fn was_merged(&self, work: &Work, ticket: &Ticket) -> Result<bool, GitError> {
+        let entry = self.find(work, None, SEARCH_LIMIT)?.entry();
+        Ok(entry.is_some_and(|entry| {
+            ticket.earlier_landings.iter().any(|landing| landing.commit == entry.commit)
+        }))
     }
 
     /// Commits that carry on the work's branch: its present tip, and in case it is deleted, those on

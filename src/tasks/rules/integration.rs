@@ -5,7 +5,9 @@ use super::actors::check_independent;
 use super::evidence::check_current;
 use super::{Arrival, Facts, MergedTests, require};
 use crate::tasks::model::standing::Presence;
-use crate::tasks::{Basis, Change, Event, Evidence, Landing, Objection, Preset, Refusal, Ticket};
+use crate::tasks::{
+    Basis, Change, Event, Evidence, Landing, Objection, Preset, Refusal, TestRun, Ticket,
+};
 
 pub(super) fn merge(
     preset: Preset,
@@ -45,7 +47,10 @@ pub(super) fn merge(
     let (tested, run) = match tests {
         _ if !needs_tests || ticket.is_static_only() => (None, None),
         MergedTests::SameFiles(commit) => (Some(commit), None),
-        MergedTests::Passed(run) => (Some(run.commit.clone()), Some(Box::new(run))),
+        MergedTests::Passed(mut run) => {
+            run.losses.extend(loss_since_verdict(ticket, &run));
+            (Some(run.commit.clone()), Some(Box::new(run)))
+        }
         MergedTests::NotRun => return Err(Refusal::MergeUntested),
         MergedTests::Failed(reason) => return Err(Refusal::MergeFails { branch, reason }),
         MergedTests::CouldNotRun(_) if is_docs_only => (None, None),
@@ -66,6 +71,14 @@ pub(super) fn merge(
         skips_review,
     };
     Ok([event].into_iter().chain(unrun).collect())
+}
+
+/// The integration branch may have lost the very tests that the work would fail there.
+fn loss_since_verdict(ticket: &Ticket, merged: &TestRun) -> Option<String> {
+    let before = ticket.verification.as_ref()?.evidence.run()?.counts?.passed;
+    let now = merged.counts?.passed;
+    (now < before)
+        .then(|| format!("fewer tests pass once merged: {now}, against {before} on its branch"))
 }
 
 pub(super) fn close(

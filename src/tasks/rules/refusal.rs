@@ -77,7 +77,7 @@ pub enum Refusal {
     NotTheWork(CommitId),
     #[error("its work was reverted or dropped from {0}")]
     WorkGone(String),
-    #[error("other commits of its branch were merged unreviewed")]
+    #[error("more than its approved work was merged")]
     FollowedUp,
     #[error("its review began at commit {read:.10}, and the work is now commit {verified:.10}")]
     ReadEarlier { read: CommitId, verified: CommitId },

@@ -359,16 +359,37 @@ fn merges_that_were_tested_apart_and_then_joined_are_verified_again() {
 }
 
 #[test]
-fn an_amended_merge_is_verified_again() {
+fn an_amended_merge_is_verified_again_and_read_by_a_non_worker() {
+    for merge in [
+        "git merge -q --no-ff -m Merge A-1",
+        "quietly git merge --squash A-1; git commit -qm Squash",
+    ] {
+        let said = team(&format!(
+            "approved A-1 a 1; {merge}; close A-1; echo more >> README; git commit -qa --amend --no-edit
+            code() {{ db-task ship | grep -o -e CLEAR -e untested -e later_commits -e work_gone; }}; code
+            quietly db-task verify A-1 --branch main; code; quietly db-task move A-1 waive --by judge --detail Harmless; code"
+        ));
+        assert_eq!(said, "untested\nlater_commits\nCLEAR\n", "{merge}");
+    }
+}
+
+#[test]
+fn work_that_was_sent_back_is_not_approved_by_merging_it_before_the_next_review() {
     let said = team(
-        "finished A-1 a 1; echo more >> README; git commit -qa --amend --no-edit; db-task ship | sed -n 3,4p
-        quietly db-task verify A-1 --branch main; why db-task ship",
+        "start A-1 a 1; quietly db-task verify A-1 --branch A-1; quietly db-task move A-1 review; quietly db-task move A-1 changes --by judge --detail No
+        git switch -q main; git merge -q --no-ff -m Early A-1; git switch -q A-1; commit b 2; approve A-1
+        git switch -q main; git merge -q --no-ff -m Merge A-1; quietly db-task move A-1 merge; db-task ship | sed -n 3p",
     );
-    assert_snapshot!(said, @"
-      A-1  untested  its work was rewritten, or joined with another merge, after the tests passed
-        -> run db-task verify ID --branch with the integration branch
-    CLEAR
-    ");
+    assert_snapshot!(said, @"  A-1  later_commits  more than its approved work was merged");
+}
+
+#[test]
+fn tests_that_the_integration_branch_lost_meanwhile_are_shown() {
+    let said = team(
+        "commit t/second true; approved A-1 a 1; git rm -q t/second; git commit -qm Drop; git merge -q -m Merge A-1; close A-1
+        db-task show A-1 | grep fewer",
+    );
+    assert_snapshot!(said, @"Tests lost: fewer tests pass once merged: 1, against 2 on its branch");
 }
 
 #[test]
@@ -381,7 +402,7 @@ fn a_rejected_attempt_on_another_branch_may_not_be_merged_as_well() {
     assert_snapshot!(said, @"
     REJECTED
     CLEAR
-      A-1  later_commits  other commits of its branch were merged unreviewed
+      A-1  later_commits  more than its approved work was merged
     ");
 }
 
@@ -441,8 +462,8 @@ fn more_of_a_branch_that_is_merged_during_qa_needs_its_own_review() {
     );
     assert_snapshot!(said, @"
     CLEAR
-    error: refused `closed` on A-1: other commits of its branch were merged unreviewed
-    A-1  P2  qa  tester  t (other commits of its branch were merged unreviewed)
+    error: refused `closed` on A-1: more than its approved work was merged
+    A-1  P2  qa  tester  t (more than its approved work was merged)
     CLEAR
     BLOCKED
     CLEAR

@@ -239,7 +239,7 @@ fn as_issue(blocker: Blocker) -> Issue {
         }
         Objection::Untested => "run db-task verify ID --branch with the integration branch",
         Objection::FollowedUp => {
-            "revert the rest, or have a non-worker read it and waive this; or qa_fail the ticket, and verify and review its branch again"
+            "revert the rest, or have a non-worker read it and waive this; or send the ticket back to work, and verify and review its branch again"
         }
         Objection::WorkLeft => {
             "revert it, or to keep it, have a non-worker run db-task move ID waive --detail WHY"

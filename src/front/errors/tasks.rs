@@ -32,7 +32,7 @@ fn advice(ticket: &TicketId, event: EventKind, refusal: &Refusal) -> Option<Stri
         }
         Refusal::OtherCommit { verified, .. } => format!("review commit {verified:.10}, then approve that"),
         Refusal::ReadEarlier { verified, .. } => format!("start again and read what is new, or approve with --commit {verified:.10}"),
-        Refusal::FollowedUp => "revert the rest, or have a non-worker read it and waive this; or qa_fail the ticket, and verify and review its branch again".to_owned(),
+        Refusal::FollowedUp => "revert the rest, or have a non-worker read it and waive this; or send the ticket back to work, and verify and review its branch again".to_owned(),
         Refusal::StaleApproval => "have it approved again".to_owned(),
         Refusal::CriteriaFixed => "add a ticket for the new criteria, or send this one back to work first".to_owned(),
         Refusal::StaticOnly => format!("run db-task verify {ticket} --branch BRANCH where the tests can run"),

@@ -89,6 +89,9 @@ impl TaskBoard {
         if let Some(before) = ticket.landing.as_ref().and_then(|landing| landing.before.as_ref())
             && !ticket.earlier_landings.is_empty()
         {
+            if !Git(self.checkout()?).has(before)? {
+                return Ok(Vec::new());
+            }
             for old in self.waivers_in(before)? {
                 if let Some(place) = own.iter().position(|waiver| **waiver == old) {
                     own.remove(place);

@@ -4,6 +4,7 @@ mod attribution;
 pub(crate) mod config;
 mod history;
 mod landing;
+mod lines;
 mod presence;
 mod reverts;
 mod strays;

@@ -104,7 +104,29 @@ impl Repository<'_> {
                 last = middle;
             }
         }
-        Ok(later.into_iter().nth(first))
+        let found = later.into_iter().nth(first);
+        // A merge, such as a pull, may have passed on the removal, or both that and the change.
+        let carrier =
+            if found.is_some() { found.clone() } else { self.first_holder(&span.1, tip)? };
+        if let Some(carrier) = carrier
+            && let Some(side) = self.git.resolve(&format!("{carrier}^2"))?
+            && self.git.descends(&side, &span.1)?
+            && !self.has_change(&side, span)?
+        {
+            return Ok(self.removal(span, &side)?.or(found));
+        }
+        Ok(found)
+    }
+
+    /// The oldest later commit on `tip`'s own line that holds `commit`.
+    fn first_holder(
+        &self,
+        commit: &CommitId,
+        tip: &CommitId,
+    ) -> Result<Option<CommitId>, GitError> {
+        let after = self.git.descendants(commit, tip)?;
+        let line = self.git.commits(&["--first-parent", &format!("{commit}..{tip}")])?;
+        Ok(line.into_iter().rev().map(|commit| commit.id).find(|id| after.contains(id)))
     }
 
     /// The commits on the way to `tip` that change a span's files, oldest first.

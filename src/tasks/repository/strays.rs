@@ -66,7 +66,10 @@ impl Repository<'_> {
                 works.push(work.clone());
             }
             for later in self.sequels(work)? {
-                if all.with_work(&later).is_none() {
+                let mut others = all.with_any_work().flat_map(|(_, other)| other.works());
+                if !others.any(|other| other.commit == later)
+                    && !self.has_caught_up(&later, ticket)?
+                {
                     self.add_sequel(later, &mut works, &mut spans)?;
                 }
             }
@@ -80,6 +83,9 @@ impl Repository<'_> {
 
         let mut arrivals = Vec::new();
         for span in spans {
+            if !self.git.has(&span.0)? {
+                self.git.require_full_history()?;
+            }
             if let Some(tip) = self.tip_holding(&span.1)?
                 && self.fates(tip, std::slice::from_ref(&span))?[0].leaves_some()
             {
@@ -88,6 +94,7 @@ impl Repository<'_> {
         }
         for work in &works {
             for tip in &self.tips {
+                arrivals.extend(self.first_with_lines(work, tip)?.map(|commit| (commit, tip)));
                 for inverse in self.picked(work, tip)? {
                     arrivals.extend(self.removal(&inverse, tip)?.map(|commit| (commit, tip)));
                 }
@@ -119,7 +126,12 @@ impl Repository<'_> {
     /// Commits that carry on the work's branch: its present tip, and in case it is deleted, those on
     /// the integration branch that follow the work on its own side of a merge.
     fn sequels(&self, work: &Work) -> Result<Vec<CommitId>, GitError> {
-        let mut sequels = Vec::from_iter(self.later_commit(work)?);
+        let mut sequels = Vec::new();
+        if let Some(later) = self.later_commit(work)?
+            && !self.is_reused(&later, work)?
+        {
+            sequels.push(later);
+        }
         if let Some(tip) = self.tip_holding(&work.commit)? {
             let range = format!("{}..{tip}", work.commit);
             let after = self.git.commits(&["--ancestry-path", "--topo-order", &range])?;
@@ -137,6 +149,22 @@ impl Repository<'_> {
             }
         }
         Ok(sequels)
+    }
+
+    /// Whether a branch goes on from the ticket's own merge, as the integration branch does.
+    fn has_caught_up(&self, tip: &CommitId, ticket: &Ticket) -> Result<bool, GitError> {
+        let is_own_commit = |commit: &CommitId| ticket.works().any(|work| work.commit == *commit);
+        let Some(merge) = ticket.landing.as_ref().map(|landing| &landing.commit) else {
+            return Ok(false);
+        };
+        if is_own_commit(merge)
+            || self.tip_holding(tip)?.is_none()
+            || !self.git.descends(tip, merge)?
+        {
+            return Ok(false);
+        }
+        let line = self.git.commits(&["--first-parent", &format!("{merge}..{tip}")])?;
+        Ok(line.last().is_none_or(|oldest| oldest.parents.first() == Some(merge)))
     }
 
     /// After a fast-forward, a sequel cannot be told from a branch that has only caught up.

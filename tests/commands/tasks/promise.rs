@@ -285,6 +285,7 @@ fn any_part_of_a_cancelled_tickets_work_blocks_a_release() {
         "commit other 1; quietly git cherry-pick A-1~1",
         "git switch -q A-1; echo 2 > c; git add c; git commit -q --amend -m More; git switch -q main; quietly git merge --squash A-1; git commit -qm Squash",
         "git switch -q A-1; commit t/red 'false # fixed?'; commit b 2; git switch -q main; quietly git merge --squash A-1; git commit -qm Squash",
+        "quietly git merge --squash A-1; echo '# Later' >> t/red; echo 2 >> b; git commit -qam Squash; quietly git branch -D A-1",
         "git merge -q A-1; git switch -q A-1; commit c 3; why db-task verify A-1 --branch A-1 >/dev/null; git switch -q main",
     ];
     let ship_after = |way: &str| {
@@ -415,6 +416,21 @@ fn a_second_squash_after_a_failure_of_qa_is_honest_work() {
     );
     assert_snapshot!(said, @"
     A-1  P2  done  tester  t
+    CLEAR
+    0 blockers
+    ");
+}
+
+#[test]
+fn a_colleagues_pull_and_a_reused_branch_block_nothing() {
+    let said = team(
+        "git branch stale; finished A-1 flag on; start A-2 other 1; git rm -q flag; git commit -qm Retire; approve A-2
+        git switch -q main; git merge -q --no-ff -m Merge A-2; quietly db-task move A-2 merge; commit later 2; git branch -f A-2
+        start A-3 c 3; quietly db-task verify A-3 --branch A-3; quietly db-task move A-3 cancel
+        git switch -qC A-3 main; commit d 4; git switch -q main; git merge -q --no-ff -m Unrelated A-3
+        git switch -q stale; commit e 5; git merge -q -m Pull main; git switch -q main; git merge -q stale; db-task ship",
+    );
+    assert_snapshot!(said, @"
     CLEAR
     0 blockers
     ");

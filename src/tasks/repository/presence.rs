@@ -79,7 +79,7 @@ impl Repository<'_> {
             found[number] = Some(if !is_tested || apart.contains(&ticket.id) {
                 Presence::Untested
             } else if is_amended {
-                Presence::Strays
+                self.amendment(ticket)?
             } else if ticket.status == TicketStatus::Qa {
                 self.strays(ticket, all)?.unwrap_or(Presence::Present)
             } else {
@@ -128,6 +128,14 @@ impl Repository<'_> {
             }
         }
         Ok(None)
+    }
+
+    /// A waiver of an amended merge ends when the commit that was waived is itself rewritten.
+    fn amendment(&self, ticket: &Ticket) -> Result<Presence, GitError> {
+        match ticket.waived_at.last() {
+            Some(waived) if self.tip_holding(waived)?.is_none() => Ok(Presence::NewStrays),
+            _ => Ok(Presence::Strays),
+        }
     }
 
     /// What a ticket merged before its present work, and that this builds on, as a fix does after a

@@ -368,9 +368,10 @@ fn an_amended_merge_is_verified_again_and_read_by_a_non_worker() {
         let said = team(&format!(
             "approved A-1 a 1; {merge}; close A-1; echo more >> README; git commit -qa --amend --no-edit
             code() {{ db-task ship | grep -o -e CLEAR -e untested -e later_commits -e work_gone; }}; code
-            quietly db-task verify A-1 --branch main; code; quietly db-task move A-1 waive --by judge --detail Harmless; code"
+            quietly db-task verify A-1 --branch main; code; quietly db-task move A-1 waive --by judge --detail Harmless; code
+            echo again >> README; git commit -qa --amend --no-edit; quietly db-task verify A-1 --branch main; code"
         ));
-        assert_eq!(said, "untested\nlater_commits\nCLEAR\n", "{merge}");
+        assert_eq!(said, "untested\nlater_commits\nCLEAR\nlater_commits\n", "{merge}");
     }
 }
 

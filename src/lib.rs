@@ -38,6 +38,8 @@ mod diagnosis;
 mod durable;
 pub mod exchange;
 #[cfg(feature = "cli")]
+mod failures;
+#[cfg(feature = "cli")]
 mod front;
 mod git;
 mod index;

@@ -1,0 +1,20 @@
+//! A shell command that an agent ran.
+
+/// A command that ran to its end.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Run {
+    /// The whole command line.
+    pub command: String,
+    /// Both of its streams, without whatever the host put around them.
+    pub output: String,
+    pub exit: Exit,
+}
+
+/// What the host says of a command line's exit code.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Exit {
+    Success,
+    Failure,
+    /// The host does not say.
+    Unknown,
+}

@@ -6,9 +6,9 @@ use std::path::PathBuf;
 use serde::Deserialize;
 use serde_json::json;
 
-use super::command_line::only_displays;
 use super::field::Field;
 use crate::agents::json::without_lone_surrogates;
+use crate::failures::{Exit, Run};
 
 /// Hosts cut a command's output far below this.
 const MAX_EVENT_BYTES: u64 = 32 << 20;
@@ -33,6 +33,7 @@ pub struct Event {
 #[serde(default)]
 struct ToolInput {
     command: Field,
+    file_path: Field,
 }
 
 #[derive(Default, Deserialize)]
@@ -48,9 +49,10 @@ pub enum Happening {
         keeps_context: bool,
     },
     Compaction,
-    /// A command ran that may have failed.
-    Command {
-        output: String,
+    Command(Run),
+    /// The agent's edit, write or patch tool changed these files.
+    Edit {
+        paths: Vec<PathBuf>,
     },
 }
 
@@ -70,23 +72,34 @@ impl Event {
         let ran_to_its_end = self.tool_name.text().as_deref() == Some("Bash")
             && self.is_interrupt.read() != Some(true)
             && response.interrupted.read() != Some(true);
+        let command = input.command.text().unwrap_or_default();
         Some(match self.hook_event_name.as_str() {
             "SessionStart" => {
                 Happening::Start { keeps_context: self.source.text().as_deref() == Some("resume") }
             }
             "PreCompact" | "PostCompact" => Happening::Compaction,
             "PostToolUseFailure" if ran_to_its_end => {
-                Happening::Command { output: self.error.text()? }
+                let error = self.error.text()?;
+                let output = match error.split_once('\n') {
+                    Some((first, rest)) if first.starts_with("Exit code ") => rest.to_owned(),
+                    _ => error,
+                };
+                Happening::Command(Run { command, output, exit: Exit::Failure })
             }
-            // Codex reports no exit code, and a pipeline hides one.
             "PostToolUse" if ran_to_its_end => {
-                let streams = [&self.tool_response, &response.stdout, &response.stderr];
-                let texts: Vec<_> = streams.into_iter().filter_map(Field::text).collect();
-                let output = texts.join("\n");
-                if input.command.text().is_some_and(|command| only_displays(&command, &output)) {
-                    return None;
-                }
-                Happening::Command { output }
+                // Codex gives the bare text, and no exit code.
+                let (output, exit) = match self.tool_response.text() {
+                    Some(text) => (text, Exit::Unknown),
+                    None => {
+                        let streams = [response.stdout.text(), response.stderr.text()];
+                        let texts: Vec<_> = streams.into_iter().flatten().collect();
+                        (texts.join("\n"), Exit::Success)
+                    }
+                };
+                Happening::Command(Run { command, output, exit })
+            }
+            "PostToolUse" if matches!(self.tool_name.text().as_deref(), Some("Edit" | "Write")) => {
+                Happening::Edit { paths: vec![input.file_path.read()?] }
             }
             _ => return None,
         })

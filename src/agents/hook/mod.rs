@@ -14,11 +14,13 @@ use std::{env, thread};
 
 use chrono::Utc;
 
+use crate::failures::{Exit, Run};
 use crate::front::environment::{self, Location};
 use crate::front::failure::Failure;
 use crate::front::terminal::Output;
 use crate::{Board, ErrorOutput, Scope, Search, Selector, Status};
 use briefing::TaskNews;
+use command_line::only_displays;
 use event::{Event, Happening};
 use memory::Memory;
 use note::Note;
@@ -66,7 +68,10 @@ pub fn answer(location: &Location, out: &mut Output) -> Result<(), Failure> {
             consult(location, Instant::now() + WARMING_LIMIT, move || scope.search(&listing));
             memory.sweep();
         }
-        Happening::Command { output } => {
+        Happening::Edit { paths } => drop(paths),
+        Happening::Command(run)
+            if run.exit != Exit::Failure && only_displays(&run.command, &run.output) => {}
+        Happening::Command(Run { output, .. }) => {
             let found = consult(location, deadline, move || explanation(&scope, &output));
             if let Some(note) = found.transpose()?.flatten()
                 && memory.is_news(note.id)

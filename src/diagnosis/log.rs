@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 use std::io::{self, Read};
 
+use super::Signature;
 use super::line::{Complaint, is_remark, might_complain};
 use crate::text::without_colour;
 
@@ -30,6 +31,13 @@ pub(super) struct Report {
     pub surroundings: String,
 }
 
+impl Report {
+    fn signature(&self) -> Signature {
+        let stems: Vec<_> = self.complaint.terms.iter().map(|term| term.stem.as_str()).collect();
+        Signature(xxhash_rust::xxh3::xxh3_64(stems.join(" ").as_bytes()))
+    }
+}
+
 impl ErrorOutput {
     /// Reads raw output to its end, in memory that does not grow with its size.
     pub fn read(mut output: impl Read) -> io::Result<Self> {
@@ -52,6 +60,36 @@ impl ErrorOutput {
                 return Ok(reader.finish());
             }
         }
+    }
+
+    /// Reads the output of a command that is known to have exited with an error.
+    pub fn of_failed_command(output: &str) -> Self {
+        Self::from(output)
+    }
+
+    /// Whether the output alone shows that its command failed.
+    pub fn reports_failure(&self) -> bool {
+        !self.is_silent()
+    }
+
+    /// The one line that names the failure best.
+    pub fn headline(&self) -> Option<&str> {
+        self.complaints().next()
+    }
+
+    /// The few lines that say what went wrong, in order.
+    pub fn key_lines(&self) -> Vec<&str> {
+        self.complaints().take(5).collect()
+    }
+
+    /// The name of the headline's failure.
+    pub(crate) fn signature(&self) -> Option<Signature> {
+        self.reports.first().map(Report::signature)
+    }
+
+    /// Whether the output has the line that gave this signature, as its headline or not.
+    pub(crate) fn shows(&self, signature: Signature) -> bool {
+        self.reports.iter().any(|report| report.signature() == signature)
     }
 
     /// Whether nothing in the output reports a failure that an article could explain.

@@ -9,6 +9,7 @@ mod bounded;
 mod explanation;
 mod line;
 mod log;
+mod signature;
 mod text;
 mod token;
 mod vocabulary;
@@ -17,6 +18,7 @@ pub(crate) use account::Account;
 #[cfg(feature = "cli")]
 pub(crate) use bounded::BoundedLog;
 pub use log::ErrorOutput;
+pub(crate) use signature::Signature;
 
 #[cfg(test)]
 mod tests;

@@ -1,5 +1,7 @@
 //! What are the words of a text? Articles and queries share these rules.
 
+#[cfg(feature = "cli")]
+mod clip;
 mod colour;
 mod excerpt;
 mod fold;
@@ -9,6 +11,8 @@ mod stems;
 mod weights;
 mod words;
 
+#[cfg(feature = "cli")]
+pub(crate) use clip::clip;
 pub(crate) use colour::without_colour;
 pub use excerpt::Excerpt;
 pub(crate) use excerpt::Highlighter;

@@ -12,17 +12,10 @@ use chrono::{DateTime, Datelike, Local, TimeDelta, TimeZone, Utc};
 use super::terminal::Inert;
 use crate::ThreadSummary;
 use crate::names::flatten;
+pub(crate) use crate::text::clip;
 
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
-}
-
-/// At most `most` bytes, with an ellipsis if that is not all.
-pub fn clip(text: &str, most: usize) -> String {
-    if text.len() <= most {
-        return text.to_owned();
-    }
-    format!("{}…", &text[..text.floor_char_boundary(most.saturating_sub('…'.len_utf8()))])
 }
 
 /// Someone's text as one inert line of at most `most` bytes.

@@ -1,0 +1,9 @@
+//! Shortens a text for a place with little room.
+
+/// At most `most` bytes, with an ellipsis if that is not all.
+pub(crate) fn clip(text: &str, most: usize) -> String {
+    if text.len() <= most {
+        return text.to_owned();
+    }
+    format!("{}…", &text[..text.floor_char_boundary(most.saturating_sub('…'.len_utf8()))])
+}

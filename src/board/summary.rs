@@ -72,6 +72,8 @@ pub struct Hit {
     pub excerpt: Option<Excerpt>,
     /// The superseded article that matched, when this one stands in for it.
     pub replaces: Option<MessageId>,
+    /// The line of a failed command's output that it explains. Hits on one failure share it.
+    pub explains: Option<String>,
     /// Other live corrections of what it corrects: the newest twenty.
     pub rivals: Vec<MessageId>,
 }
@@ -176,6 +178,7 @@ impl Summariser<'_> {
                 .map(|&old| self.snapshot.card(old))
                 .transpose()?
                 .map(|old| old.id),
+            explains: self.matches.explains.get(&doc).cloned(),
             rivals: self.standing.rivals(doc)?,
             path,
         })

@@ -74,6 +74,7 @@ impl Matches<'_> {
             explanations.into_iter().filter(|(_, strength)| *strength >= AS_GOOD * best)
         {
             self.docs.insert(doc.0);
+            self.explains.insert(doc, output.headline().unwrap_or_default().to_owned());
             self.scores[doc.0] = SCORE * strength;
         }
         Ok(())

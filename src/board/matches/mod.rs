@@ -32,6 +32,8 @@ pub(super) struct Matches<'a> {
     scores: Vec<f32>,
     /// For a hit that stands in for a superseded match, that match.
     pub replaces: HashMap<Doc, Doc>,
+    /// For an article that explains a failure, the line that names that failure.
+    pub explains: HashMap<Doc, String>,
     pub highlighter: Highlighter,
     /// What the search ruled out, and so may not stand in for a match either.
     excluded: DocSet,
@@ -79,6 +81,7 @@ impl<'a> Matches<'a> {
             docs,
             scores,
             replaces: HashMap::default(),
+            explains: HashMap::default(),
             highlighter: Highlighter::default(),
             excluded: snapshot.no_docs(),
         }
@@ -88,6 +91,7 @@ impl<'a> Matches<'a> {
         other.docs.ones().for_each(|doc| self.scores[doc] += other.scores[doc]);
         self.docs |= other.docs;
         self.excluded &= other.excluded;
+        self.explains.extend(other.explains);
         self.highlighter.absorb(other.highlighter);
     }
 
@@ -181,6 +185,9 @@ impl<'a> Matches<'a> {
                 {
                     self.scores[new.0] = self.scores[old.0];
                     self.replaces.insert(new, old);
+                    if let Some(line) = self.explains.get(&old).cloned() {
+                        self.explains.insert(new, line);
+                    }
                 }
             }
         }

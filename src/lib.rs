@@ -57,7 +57,7 @@ mod text;
 #[cfg(feature = "cli")]
 mod web;
 
-pub use archive::{ArchiveError, KeyNotice, Places, Project};
+pub use archive::{ArchiveError, KeyNotice, Places, Project, Source};
 pub use article::{
     Article, Body, Content, InvalidBody, InvalidExpiry, MAX_ARTICLE_BYTES, NotMail, Part,
     parse_expiry,

@@ -29,7 +29,9 @@ pub(super) struct Checkout {
     pub main_work_tree: Option<PathBuf>,
     /// Where git can be run.
     pub git_directory: Option<PathBuf>,
-    common_dir: PathBuf,
+    /// Its remote `upstream`, and its origin if that is a path on this machine.
+    pub upstream_urls: Vec<gix_url::Url>,
+    pub common_dir: PathBuf,
 }
 
 impl Checkout {
@@ -61,7 +63,10 @@ impl Checkout {
         let path_sum = cksum(common_dir.as_os_str().as_bytes());
         let key = ProjectKey::derive(&format!("{holder}-{path_sum}"))?;
         let id = directory_id(&common_dir, &key)?;
-        let url = origin_url(&common_dir)?;
+        let config = read_config(&common_dir)?;
+        let url = remote_url(&config, "origin", &common_dir);
+        let mut upstream_urls = Vec::from_iter(remote_url(&config, "upstream", &common_dir));
+        upstream_urls.extend(url.clone().filter(|url| url.host().is_none()));
         let origin = match &url {
             Some(url) => origin::identify(url, env::home_dir().as_deref())?,
             None => None,
@@ -79,6 +84,7 @@ impl Checkout {
             work_tree: work_tree.map(Path::to_owned),
             main_work_tree: main_work_tree.map(Path::to_owned),
             git_directory: git_directory.map(Path::to_owned),
+            upstream_urls,
             common_dir,
         })
     }
@@ -143,7 +149,7 @@ fn common_dir(git_dir: &Path) -> io::Result<PathBuf> {
     git_dir.join(shared.unwrap_or_default()).canonicalize()
 }
 
-fn origin_url(common_dir: &Path) -> Result<Option<gix_url::Url>, ArchiveError> {
+fn read_config(common_dir: &Path) -> Result<gix_config::File, ArchiveError> {
     let path = common_dir.join("config");
     let unreadable = |cause: String| ArchiveError::reading(&path)(io::Error::other(cause));
     let mut config =
@@ -155,16 +161,19 @@ fn origin_url(common_dir: &Path) -> Result<Option<gix_url::Url>, ArchiveError> {
         config = gix_config::File::from_git_dir(common_dir.to_owned())
             .map_err(|error| unreadable(error.to_string()))?;
     }
+    Ok(config)
+}
+
+fn remote_url(config: &gix_config::File, name: &str, common_dir: &Path) -> Option<gix_url::Url> {
     // Of several, git fetches from the first.
-    let url = config.strings("remote.origin.url").and_then(|urls| urls.into_iter().next());
-    let Some(url) = url else { return Ok(None) };
+    let url = config.strings(format!("remote.{name}.url").as_str())?.into_iter().next()?;
     let parsed = gix_url::parse(&url).ok();
     // Only an alias such as `gh:owner/repo` is expanded. A rule that sends a real host to a
     // mirror differs between machines, and must not change the key.
     if parsed.as_ref().and_then(|url| url.host()).is_some_and(|host| !host.contains('.')) {
-        return Ok(expand_alias(common_dir, &url).or(parsed));
+        return expand_alias(common_dir, &url).or(parsed);
     }
-    Ok(parsed)
+    parsed
 }
 
 /// Applies the longest `url.BASE.insteadOf` that fits.

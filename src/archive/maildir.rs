@@ -13,7 +13,7 @@ use rustix::io::Errno;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::{ArchiveError, Stamp, entries};
+use super::{ArchiveError, Source, Stamp, entries};
 use crate::article::{Article, MAX_ARTICLE_BYTES, NotMail, Screened};
 use crate::durable::{Access, sync_dir};
 use crate::names::{BoardName, ProjectKey};
@@ -26,6 +26,10 @@ pub(crate) struct Maildir {
     pub path: PathBuf,
     pub key: ProjectKey,
     pub board: BoardName,
+    pub source: Source,
+    /// Equal for the boards of a search between which a correction reaches: a fork's, and its
+    /// upstream's of the same name. Without it, a correction reaches only its own board.
+    pub group: Option<usize>,
 }
 
 /// A directory that holds articles. Mail clients move them from `new` to `cur`.
@@ -86,7 +90,8 @@ fn key(name: &[u8], folder: Folder, inode: u64) -> u64 {
 
 impl Maildir {
     pub fn new(path: PathBuf, key: ProjectKey, board: BoardName) -> Self {
-        Self { path, key, board }
+        let source = if key.is_everywhere() { Source::Everywhere } else { Source::Own };
+        Self { path, key, board, source, group: None }
     }
 
     pub fn path_of(&self, file: &ArticleFile) -> PathBuf {

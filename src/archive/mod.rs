@@ -9,7 +9,9 @@ mod origin;
 mod places;
 mod project;
 mod registry;
+mod source;
 mod stamp;
+mod upstream;
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -21,6 +23,7 @@ pub(crate) use maildir::{
 };
 pub use places::Places;
 pub use project::Project;
+pub use source::Source;
 pub(crate) use stamp::Stamp;
 
 use crate::names::InvalidName;

@@ -81,7 +81,7 @@ impl Project {
             let (local_keys, _) = checkout.local.keys(&registry, &marks)?;
             former_keys.extend(local_keys.into_iter().filter(|key| !marks.contains_key(key)));
         }
-        former_keys.retain(|key| !origin_keys.contains(key));
+        former_keys.retain(|key| !origin_keys.contains(key) && !key.is_everywhere());
 
         let wrote_before =
             origin_keys.iter().any(|key| marks.get(key) == Some(&Mark::Unattributed));
@@ -246,7 +246,7 @@ impl Project {
     }
 
     /// The checkout, if the key comes from it.
-    fn own_checkout(&self) -> Option<&Checkout> {
+    pub(super) fn own_checkout(&self) -> Option<&Checkout> {
         match self.source {
             KeySource::Chosen { .. } => None,
             _ => self.checkout.as_ref(),

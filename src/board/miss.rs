@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use super::search::answer;
 use super::{Scope, Search, Selector};
+use crate::archive::{Maildir, Source};
 use crate::index::{Budget, IndexError, Snapshot};
 use crate::names::BoardName;
 use crate::query::{Ending, Query};
@@ -52,7 +53,12 @@ impl Scope {
             let maildirs = self
                 .maildirs
                 .iter()
-                .map(|maildir| self.places.maildir(&maildir.key, &board))
+                .filter(|maildir| maildir.source != Source::Everywhere)
+                .map(|maildir| Maildir {
+                    source: maildir.source,
+                    group: maildir.group,
+                    ..self.places.maildir(&maildir.key, &board)
+                })
                 .collect();
             let found = Self { maildirs, ..self.clone() }
                 .read_within(&left, |snapshot| answer(snapshot, &search))?;
@@ -81,7 +87,7 @@ impl Scope {
     fn other_boards(&self) -> Result<BTreeSet<BoardName>, IndexError> {
         let mut boards = BTreeSet::new();
         if self.is_one_board {
-            for maildir in &self.maildirs {
+            for maildir in self.maildirs.iter().filter(|it| it.source != Source::Everywhere) {
                 boards.extend(
                     self.places
                         .boards(&maildir.key)?

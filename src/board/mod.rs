@@ -34,6 +34,7 @@ pub struct Board {
     places: Places,
     project: Project,
     name: BoardName,
+    answers_on_other_boards: bool,
 }
 
 impl Board {
@@ -41,7 +42,13 @@ impl Board {
     pub fn new(places: Places, project: Project, name: BoardName) -> Self {
         // If the records cannot be read, the first search says so.
         let project = project.clone().resolve(&places).unwrap_or(project);
-        Self { places, project, name }
+        Self { places, project, name, answers_on_other_boards: true }
+    }
+
+    /// Refuses to answer or correct an article on another of the project's boards. Otherwise such
+    /// an answer goes to that board.
+    pub fn without_other_boards(self) -> Self {
+        Self { answers_on_other_boards: false, ..self }
     }
 
     /// Its name within the project.
@@ -64,9 +71,10 @@ impl Board {
         self.places.maildir(self.project.key(), &self.name).create(self.places.root())
     }
 
-    /// This board, under every key that its checkout has had.
+    /// This board under every key that its checkout has had, with what [its searches also
+    /// cover](Scope::readable).
     pub fn scope(&self) -> Result<Scope, ArchiveError> {
-        Scope::project(&self.places, &self.project, Some(&self.name))
+        Scope::readable(&self.places, &self.project, Some(&self.name))
     }
 
     /// See [`Scope::search`].

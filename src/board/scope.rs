@@ -4,8 +4,8 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use crate::archive::{ArchiveError, Maildir, Places, Project};
-use crate::index::{Freshness, Index, IndexError, Snapshot};
+use crate::archive::{ArchiveError, Maildir, Places, Project, Source};
+use crate::index::{Doc, DocSet, Freshness, Index, IndexError, Snapshot};
 use crate::names::{ArticleName, BoardName, ProjectKey, ShortId};
 
 /// The boards that a search covers.
@@ -13,7 +13,9 @@ use crate::names::{ArticleName, BoardName, ProjectKey, ShortId};
 pub struct Scope {
     pub(super) places: Places,
     pub(super) maildirs: Vec<Maildir>,
-    /// Whether all of `maildirs` are one board, under its project's several keys.
+    /// The keys of the project's upstream. A fork may also read one as an earlier key of its own.
+    pub(super) upstream_keys: Vec<ProjectKey>,
+    /// Whether the project's own `maildirs` are one board, under its several keys.
     pub(super) is_one_board: bool,
     pub(super) index: Index,
 }
@@ -53,8 +55,30 @@ pub(super) fn only_meaning(
     }
 }
 
+/// Those that lie on the project's own boards. Another project's ticket may have the same id.
+pub(super) fn own_among(snapshot: &Snapshot, mut docs: DocSet) -> DocSet {
+    let is_foreign = |&doc: &usize| snapshot.maildir(Doc(doc)).source != Source::Own;
+    for doc in docs.ones().filter(is_foreign).collect::<Vec<_>>() {
+        docs.remove(doc);
+    }
+    docs
+}
+
+fn maildirs(
+    places: &Places,
+    keys: &[ProjectKey],
+    board: Option<&BoardName>,
+) -> Result<Vec<Maildir>, ArchiveError> {
+    let mut maildirs = Vec::new();
+    for key in keys {
+        let boards = board.map_or_else(|| places.boards(key), |board| Ok(vec![board.clone()]))?;
+        maildirs.extend(boards.iter().map(|board| places.maildir(key, board)));
+    }
+    Ok(maildirs)
+}
+
 impl Scope {
-    /// A project's boards, or just the named one.
+    /// A project's own boards, or just the named one: what it syncs and exports.
     pub fn project(
         places: &Places,
         project: &Project,
@@ -64,6 +88,37 @@ impl Scope {
             is_one_board: board.is_some(),
             ..Self::of_keys(places, &project.keys(places)?, board)?
         })
+    }
+
+    /// What a project's searches cover: its boards or just the named one, the same of its
+    /// upstream, and the articles for every project.
+    pub fn readable(
+        places: &Places,
+        project: &Project,
+        board: Option<&BoardName>,
+    ) -> Result<Self, ArchiveError> {
+        let mut scope = Self::project(places, project, board)?;
+        scope.upstream_keys = project.upstream_keys(places)?;
+        if !scope.upstream_keys.is_empty() {
+            scope.add_upstream(board)?;
+        }
+        if !project.key().is_everywhere() {
+            scope.maildirs.extend(maildirs(places, &[ProjectKey::everywhere()], None)?);
+        }
+        Ok(scope)
+    }
+
+    fn add_upstream(&mut self, board: Option<&BoardName>) -> Result<(), ArchiveError> {
+        for maildir in maildirs(&self.places, &self.upstream_keys, board)? {
+            if self.maildirs.iter().all(|own| own.path != maildir.path) {
+                self.maildirs.push(Maildir { source: Source::Upstream, ..maildir });
+            }
+        }
+        let names: Vec<_> = self.maildirs.iter().map(|maildir| maildir.board.clone()).collect();
+        for maildir in &mut self.maildirs {
+            maildir.group = names.iter().position(|name| *name == maildir.board);
+        }
+        Ok(())
     }
 
     /// Every project's boards, or just those of one name.
@@ -76,15 +131,10 @@ impl Scope {
         keys: &[ProjectKey],
         board: Option<&BoardName>,
     ) -> Result<Self, ArchiveError> {
-        let mut maildirs = Vec::new();
-        for key in keys {
-            let boards =
-                board.map_or_else(|| places.boards(key), |board| Ok(vec![board.clone()]))?;
-            maildirs.extend(boards.iter().map(|board| places.maildir(key, board)));
-        }
         Ok(Self {
             places: places.clone(),
-            maildirs,
+            maildirs: maildirs(places, keys, board)?,
+            upstream_keys: Vec::new(),
             is_one_board: false,
             index: Index::new(places),
         })

@@ -95,6 +95,14 @@ impl Search {
         Selector::Text(prose.into()).into()
     }
 
+    /// The output that it seeks to explain, if it has a [`Selector::Error`].
+    pub fn failure(&self) -> Option<&ErrorOutput> {
+        self.selectors.iter().find_map(|selector| match selector {
+            Selector::Error(output) => Some(output),
+            _ => None,
+        })
+    }
+
     fn seeks_words(&self) -> bool {
         let is_wordy =
             |selector: &Selector| matches!(selector, Selector::Query(_) | Selector::Text(_));

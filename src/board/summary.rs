@@ -12,7 +12,7 @@ use super::likeness::read_opening;
 use super::matches::Matches;
 use super::standing::Standing;
 use super::{Order, Status};
-use crate::archive::{ArchiveError, read_article};
+use crate::archive::{ArchiveError, Source, read_article};
 use crate::article::Article;
 use crate::index::{Card, Doc, IndexError, Snapshot};
 use crate::names::{BoardName, Label, MessageId, ProjectKey, ShortId};
@@ -58,7 +58,7 @@ pub struct Hit {
     pub date: DateTime<Utc>,
     /// Always live, unless stale articles were asked for.
     pub status: Status,
-    /// The ticket it belongs to.
+    /// The ticket it belongs to, unless that is one of another project's.
     pub task: Option<Label>,
     /// How many articles answer it directly.
     pub replies: usize,
@@ -66,6 +66,8 @@ pub struct Hit {
     pub project: ProjectKey,
     /// The board that holds it.
     pub board: BoardName,
+    /// Why the search covered that board.
+    pub source: Source,
     /// Its file.
     pub path: PathBuf,
     /// The lines that matched, for the first few hits of a thread.
@@ -166,10 +168,11 @@ impl Summariser<'_> {
             author: card.author.clone(),
             date: date_of(card),
             status: self.standing.status(doc),
-            task: card.task.clone(),
+            task: if maildir.source == Source::Own { card.task.clone() } else { None },
             replies,
             project: maildir.key.clone(),
             board: maildir.board.clone(),
+            source: maildir.source,
             excerpt: text.map(|text| self.matches.highlighter.excerpt(&text)),
             replaces: self
                 .matches

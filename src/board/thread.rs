@@ -9,7 +9,7 @@ use super::scope::only_meaning;
 use super::standing::Standing;
 use super::summary::message_ids;
 use super::{LookupError, Scope, Status};
-use crate::archive::read_article;
+use crate::archive::{Source, read_article};
 use crate::article::Article;
 use crate::index::{IndexError, Snapshot};
 use crate::names::{ArticleName, MessageId, ShortId};
@@ -38,6 +38,8 @@ pub struct ThreadArticle {
     pub rivals: Vec<MessageId>,
     /// Its keywords, and the tags that notmuch would give it.
     pub tags: Vec<String>,
+    /// Why its board was read.
+    pub source: Source,
     /// Every file that holds it.
     pub paths: Vec<PathBuf>,
 }
@@ -98,6 +100,7 @@ fn read_thread(
             superseded_by: message_ids(snapshot, standing.successors(doc))?,
             rivals: standing.rivals(doc)?,
             tags: member.card().notmuch_tags().map(str::to_owned).collect(),
+            source: snapshot.maildir(doc).source,
             paths,
         });
     }

@@ -21,10 +21,11 @@ const AFTER_HELP: &str = concat!(
   DEV_BOARD_AUTHOR     The author, unless --author is given
 
 Exit status:
-  0 delivered; 20 refused; 30 the parent or superseded article is not on this board
+  0 delivered; 20 refused; 30 the parent or superseded article was not found
 
 Examples:
   db-post --subject 'Workaround: TEST_DATABASE_URL is unset in CI' --task APP-12 --body notes.md
+  db-post --everywhere --subject 'pip install: externally-managed-environment' < fix.md
   db-post --parent 3f9a1c --body-text 'The same happens on macOS.'
   db-post --supersedes 3f9a1c --subject 'Correction: source .env.test' < fix.md"
 );
@@ -67,6 +68,9 @@ pub(super) struct Args {
     /// Who is writing [default: user@host]
     #[arg(long, value_name = "NAME", visible_alias = "by", allow_hyphen_values = true)]
     author: Option<Author>,
+    /// Post for every project, what is true of this machine or toolchain; needs no repository
+    #[arg(long, conflicts_with = "project_key")]
+    everywhere: bool,
     #[command(flatten)]
     location: Location,
     #[command(flatten)]
@@ -84,10 +88,14 @@ pub fn main() -> ExitCode {
 }
 
 fn post(args: &Args, out: &mut Output) -> Result<ExitCode, Failure> {
+    let location = if args.everywhere { args.location.everywhere() } else { args.location.clone() };
     if !args.dry_run {
-        args.location.claim_key();
+        location.claim_key();
     }
-    let board = args.location.open_board()?;
+    let mut board = location.open_board()?;
+    if location.board.is_some() {
+        board = board.without_other_boards();
+    }
     let Args { json, dry_run, .. } = *args;
     let draft = args.draft()?;
     let (author, expires) = (draft.author.clone(), draft.expires);
@@ -97,7 +105,7 @@ fn post(args: &Args, out: &mut Output) -> Result<ExitCode, Failure> {
         let _ = io::stderr().write_all(Inert(mail).to_string().as_bytes());
         posted
     } else {
-        board.post(draft).inspect(|_| args.location.sync_soon(&board))?
+        board.post(draft).inspect(|_| location.sync_soon(&board))?
     };
     let print = |out: &mut Output| -> io::Result<()> {
         if json {

@@ -15,6 +15,7 @@ use super::post::optional_label;
 use crate::diagnosis::BoundedLog;
 use crate::front::environment::{self, Location, environment_help};
 use crate::front::failure::{Failure, USAGE};
+use crate::front::hint;
 use crate::front::notice::{Front, tell_all};
 use crate::front::render::{json, text};
 use crate::front::search::Searcher;
@@ -61,7 +62,8 @@ pub(super) struct Args {
     /// input
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     text: Vec<String>,
-    /// Find the article that explains a failed command's output, or nothing; - reads standard input
+    /// Find the fix for a failed command's output on any of the project's boards, or nothing; -
+    /// reads standard input
     #[arg(long, value_name = "OUTPUT", allow_hyphen_values = true)]
     error: Option<OsString>,
     /// Find the articles of a ticket
@@ -151,7 +153,7 @@ fn search(args: &Args, out: &mut Output) -> Result<ExitCode, Failure> {
     let shown_at = search.as_of.map_or(now, |time| time.with_timezone(&Local));
     if let Some(name) = args.thread.as_ref().or(args.read.as_ref()) {
         args.location.board()?;
-        let nearby = args.searcher(&places).map(|searcher| searcher.scope);
+        let nearby = args.searcher(&places, &search).map(|searcher| searcher.scope);
         let thread = environment::find_thread(nearby, name, search.as_of)?;
         if args.thread.is_some() || args.json {
             json::thread(out, &thread, &shown_at)?;
@@ -161,18 +163,19 @@ fn search(args: &Args, out: &mut Output) -> Result<ExitCode, Failure> {
         return Ok(ExitCode::SUCCESS);
     }
 
-    let searcher = args.searcher(&places)?;
+    let searcher = args.searcher(&places, &search)?;
     let (found, notices) = searcher.search(&search, Front::Cli)?;
     let tickets = LinkedTickets::of(&found.threads, &places, searcher.project.as_ref());
+    let hints = hint::for_threads(&searcher.scope, &search, &found.threads)?;
     match (args.json, args.threads, args.digest) {
         (true, true, _) => json::thread_ids(out, &found.threads)?,
-        (true, false, _) => json::summaries(out, &found.threads, &tickets, &shown_at)?,
+        (true, false, _) => json::summaries(out, &found.threads, &hints, &tickets, &shown_at)?,
         (false, true, _) => {
             found.threads.iter().try_for_each(|thread| writeln!(out, "thread:{}", thread.id))?
         }
         (false, false, true) => text::digest(out, &found.threads, &shown_at)?,
         (false, false, false) => {
-            text::summaries(out, &found.threads, &tickets, &shown_at, args.all)?
+            text::summaries(out, &found.threads, &hints, &tickets, &shown_at, args.all)?
         }
     }
     out.flush()?;
@@ -262,7 +265,7 @@ impl Args {
         })
     }
 
-    fn searcher(&self, places: &Places) -> Result<Searcher, Failure> {
+    fn searcher(&self, places: &Places, search: &Search) -> Result<Searcher, Failure> {
         let Location { board, project_key } = &self.location;
         let searcher = if self.all {
             Searcher::of_boards(places, project_key.clone().map(Into::into), board.as_ref())?
@@ -271,7 +274,11 @@ impl Args {
                 Board::new(places.clone(), self.location.project()?, self.location.board()?);
             // For other mail programs' sake. A search needs neither this nor the next.
             let _ = board.create();
-            Searcher::of_board(&board)?
+            if self.location.board.is_some() {
+                Searcher::of_board(&board)?
+            } else {
+                Searcher::for_search(&board, search)?
+            }
         };
         let _ = places.notmuch_config();
         Ok(searcher)

@@ -49,6 +49,11 @@ pub struct Location {
 }
 
 impl Location {
+    /// The articles for every project, which need no repository.
+    pub fn everywhere(&self) -> Self {
+        Self { board: self.board.clone(), project_key: Some(ProjectKey::everywhere()) }
+    }
+
     pub fn project(&self) -> Result<Project, Failure> {
         static TOLD: Once = Once::new();
         if let Some(key) = &self.project_key {
@@ -97,12 +102,20 @@ impl Location {
         background::start(&key.chain(arguments.iter().copied()).collect::<Vec<_>>());
     }
 
-    /// Starts a sync, if the board's project has a remote.
+    /// Starts a sync of the board's project, and one of the articles for every project, as far as
+    /// each has a remote.
     pub fn start_sync(&self, board: &Board) -> Result<(), Failure> {
-        if remote(board.places(), board.project())?.is_some() {
-            self.in_background(&["sync", "--background"]);
+        let start = |location: &Self, project: &Project| {
+            if remote(board.places(), project)?.is_some() {
+                location.in_background(&["sync", "--background"]);
+            }
+            Ok(())
+        };
+        let own = start(self, board.project());
+        if board.project().key().is_everywhere() {
+            return own;
         }
-        Ok(())
+        own.and(start(&self.everywhere(), &ProjectKey::everywhere().into()))
     }
 
     /// The same after a post, which has succeeded whether or not it can be sent.
@@ -183,9 +196,13 @@ pub fn places() -> Result<Places, Failure> {
     )?)
 }
 
-/// The variable's, or else the saved one.
+/// The variable's, or else the saved one. The variable names a project's remote, to which the
+/// articles for every project never go.
 pub fn remote(places: &Places, project: &Project) -> Result<Option<Remote>, Failure> {
     let saved = Remote::saved(places, project)?;
+    if project.key().is_everywhere() {
+        return Ok(saved);
+    }
     let Some(url) = text(REMOTE) else { return Ok(saved) };
     let url = url.parse().map_err(|error| {
         Failure::usage(format!("{REMOTE} is set, and {error}"), format!("correct {REMOTE}"))

@@ -23,6 +23,14 @@ impl Searcher {
         })
     }
 
+    /// A failure is looked up on all of the project's boards, as the hook does.
+    pub fn for_search(board: &Board, search: &Search) -> Result<Self, Failure> {
+        match search.failure() {
+            Some(_) => Self::of_boards(board.places(), Some(board.project().clone()), None),
+            None => Self::of_board(board),
+        }
+    }
+
     /// Of one project or all, and in those, of one board or all.
     pub fn of_boards(
         places: &Places,
@@ -30,7 +38,7 @@ impl Searcher {
         board: Option<&BoardName>,
     ) -> Result<Self, Failure> {
         let scope = match &project {
-            Some(project) => Scope::project(places, project, board)?,
+            Some(project) => Scope::readable(places, project, board)?,
             None => Scope::archive(places, board)?,
         };
         Ok(Self { scope: equip(scope), project, places: places.clone() })

@@ -10,6 +10,9 @@ use super::{InvalidName, reduce};
 /// The longest file name that common file systems take.
 const MAX_BYTES: usize = 255;
 
+/// A key that is made from an origin or a path never has two hyphens in a row.
+const EVERYWHERE: &str = "all--projects";
+
 pub(super) fn is_allowed(c: char) -> bool {
     c.is_ascii_alphanumeric() || "._-".contains(c)
 }
@@ -68,6 +71,16 @@ path_component!(
 );
 
 impl ProjectKey {
+    /// The key of the articles that every project's searches include.
+    pub fn everywhere() -> Self {
+        Self(EVERYWHERE.to_owned())
+    }
+
+    /// Whether it is [that key](Self::everywhere).
+    pub fn is_everywhere(&self) -> bool {
+        self.0 == EVERYWHERE
+    }
+
     /// Makes a key from text that nobody typed as one, such as a URL.
     pub(crate) fn derive(text: &str) -> Result<Self, InvalidName> {
         reduce(text).parse()
@@ -93,6 +106,13 @@ impl Default for BoardName {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn no_origin_or_path_gives_the_key_for_every_project() {
+        for text in [EVERYWHERE, "all/-projects", "all//projects", "all-é-projects"] {
+            assert!(!ProjectKey::derive(text).unwrap().is_everywhere(), "{text}");
+        }
+    }
 
     #[test]
     fn a_name_is_one_path_component() {

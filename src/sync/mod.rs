@@ -268,8 +268,9 @@ impl Syncer {
         fetched?;
         let mut holdings = holdings?;
         synced.clock = log.check_clock();
-        if log.tip().is_none() {
+        if log.tip().is_none() && !self.project.key().is_everywhere() {
             synced.other_projects = log.projects()?;
+            synced.other_projects.retain(|name| !name.is_everywhere());
         }
 
         let ours = PurgeRecord::of_project(&self.places, &self.project)?;

@@ -9,7 +9,7 @@ use super::page::{Page, Section, notices, pager, problem, when};
 use super::{Address, Site};
 use crate::front::failure::Failure;
 use crate::front::notice::{Front, Notice};
-use crate::front::render::{count, notes};
+use crate::front::render::{count, notes, source_mark};
 use crate::front::search::Searcher;
 use crate::{Found, Hit, Query, Search, Selector, Status};
 
@@ -136,6 +136,7 @@ pub fn hit(hit: &Hit, thread_len: usize, site: &Site, address: &Address) -> Mark
                 @if thread_len > 1 { span { (count(thread_len, "article")) } }
                 @if site.project.is_none() { span { (hit.project) } }
                 @if hit.board != Default::default() { span { (hit.board) } }
+                @if let Some(mark) = source_mark(hit.source) { span.badge { (mark) } }
                 @if let Some(task) = &hit.task { a.badge href=(address.of("/ticket", task)) { (task) } }
                 @if hit.status != Status::Live { span.badge.bad { (hit.status) } }
                 @if hit.replaces.is_some() { span.badge.good { "corrects an article that matched" } }

@@ -5,7 +5,7 @@ use maud::{Markup, html};
 use super::page::{Page, Section, paged, when};
 use super::{Address, Site, markdown};
 use crate::front::failure::Failure;
-use crate::front::render::{clip, count, local_time};
+use crate::front::render::{clip, count, local_time, source_mark};
 use crate::text::without_reply_prefix;
 use crate::{ArticleName, MessageId, Status, ThreadArticle};
 
@@ -70,7 +70,8 @@ fn article(placed: &ThreadArticle, title: &str, is_plain: bool, address: &Addres
             p.facts {
                 strong { (article.author) }
                 (when(article.date))
-                @if let Some(task) = &article.task { a.badge href=(address.of("/ticket", task)) { (task) } }
+                @if let Some(mark) = source_mark(placed.source) { span.badge { (mark) } }
+                @else if let Some(task) = &article.task { a.badge href=(address.of("/ticket", task)) { (task) } }
                 @for tag in &article.tags { span.badge { (tag) } }
                 a.item.id href=(address.of_article(id)) { (id) }
             }

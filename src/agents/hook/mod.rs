@@ -5,7 +5,6 @@ mod command_line;
 mod event;
 mod field;
 mod memory;
-mod note;
 
 use std::io;
 use std::sync::mpsc::{self, RecvTimeoutError};
@@ -17,13 +16,13 @@ use chrono::Utc;
 use crate::failures::{Exit, Run};
 use crate::front::environment::{self, Location};
 use crate::front::failure::Failure;
+use crate::front::hint;
 use crate::front::terminal::Output;
-use crate::{Board, ErrorOutput, Scope, Search, Selector, Status};
+use crate::{Board, ErrorOutput, Search};
 use briefing::TaskNews;
 use command_line::only_displays;
 use event::{Event, Happening};
 use memory::Memory;
-use note::Note;
 
 /// The agent waits for us. This leaves room, within a second, to start and to stop.
 const TIME_LIMIT: Duration = Duration::from_millis(700);
@@ -52,7 +51,7 @@ pub fn answer(location: &Location, out: &mut Output) -> Result<(), Failure> {
     let places = environment::places()?;
     let memory = Memory::of(&places, &event);
     let board = Board::new(places, project, location.board()?);
-    let scope = board.scope()?.with_temp_dir(env::temp_dir());
+    let scope = hint::scope(&board)?.with_temp_dir(env::temp_dir());
 
     match happening {
         Happening::Compaction => memory.clear(),
@@ -72,38 +71,18 @@ pub fn answer(location: &Location, out: &mut Output) -> Result<(), Failure> {
         Happening::Command(run)
             if run.exit != Exit::Failure && only_displays(&run.command, &run.output) => {}
         Happening::Command(Run { output, .. }) => {
-            let found = consult(location, deadline, move || explanation(&scope, &output));
-            if let Some(note) = found.transpose()?.flatten()
-                && memory.is_news(note.id)
-            {
-                out.write_all(note.reply(&event, Utc::now()).as_bytes())?;
+            let found = consult(location, deadline, move || {
+                hint::for_failure(&scope, &ErrorOutput::from(output.as_str()), &output)
+            });
+            let mut hints = found.transpose()?.unwrap_or_default();
+            hints.retain(|hint| memory.is_news(hint.id));
+            if !hints.is_empty() {
+                let text = |room| hint::text(&hints, Utc::now(), room);
+                out.write_all(event.reply(hints.len() * hint::MAX_BYTES, text).as_bytes())?;
             }
         }
     }
     Ok(())
-}
-
-fn explanation(scope: &Scope, output: &str) -> Result<Option<Note>, Failure> {
-    let failure = ErrorOutput::from(output);
-    if failure.is_silent() {
-        return Ok(None);
-    }
-    let found =
-        scope.search(&Search { limit: 1, excerpts: 0, ..Selector::Error(failure).into() })?;
-    let Some(thread) = found.threads.first() else { return Ok(None) };
-    let best = &thread.hits[0];
-    let mut replies = Vec::new();
-    if best.replies > 0 {
-        let live = scope
-            .thread(&best.id.clone().into(), None)?
-            .articles
-            .into_iter()
-            .filter(|placed| placed.status == Status::Live);
-        replies.extend(
-            live.map(|placed| placed.article).filter(|article| article.ancestry.contains(&best.id)),
-        );
-    }
-    Ok(Note::new(thread, &best.article()?.text(), &replies, output))
 }
 
 /// Asks the index. If that takes too long it is being built, which another process goes on with.

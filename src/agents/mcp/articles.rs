@@ -9,14 +9,17 @@ use serde::Deserialize;
 use super::{Call, Context, MAX_RESULT_BYTES, parse, parse_all};
 use crate::front::environment::{self, equip};
 use crate::front::failure::Failure;
+use crate::front::hint::{self, Hint, LISTED_BYTES};
 use crate::front::notice::{Front, Level, Notice};
-use crate::front::render::{age, line, text};
+use crate::front::render::{age, line, notes, text};
 use crate::front::search::Searcher;
 use crate::front::terminal::captured;
 use crate::front::tickets;
 use crate::{Draft, PostError, Query, Search, Selector, ThreadSummary, parse_expiry};
 
 const FIND_ID: &str = "find the article's id with `search`";
+/// The most that a result takes beside the lines of its hint.
+const SUMMARY_BYTES: usize = 700;
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -25,7 +28,7 @@ pub struct Find {
     query: Option<String>,
     /// Plain prose, ranked by likeness
     text: Option<String>,
-    /// A failed command's output; gives the article that explains it, or none
+    /// A failed command's output; gives its fix, or none
     error: Option<String>,
     /// A ticket id; gives its articles
     task: Option<String>,
@@ -63,9 +66,13 @@ impl Call for Find {
             excerpts: 1,
             ..Search::default()
         };
-        let searcher = Searcher::of_board(&location.open_board()?)?;
+        let searcher = Searcher::for_search(&location.open_board()?, &search)?;
         let (found, notices) = searcher.search(&search, Front::Mcp)?;
-        let lines = found.threads.iter().map(summary).chain(notices.into_iter().map(remark));
+        let hints = hint::for_threads(&searcher.scope, &search, &found.threads)?;
+        let room = (MAX_RESULT_BYTES / hints.len().max(1)).saturating_sub(SUMMARY_BYTES);
+        let hinted = found.threads.iter().zip(&hints);
+        let summaries = hinted.map(|(thread, hint)| summary(thread, hint.as_ref(), room));
+        let lines = summaries.chain(notices.into_iter().map(remark));
         Ok(lines.collect::<Vec<_>>().join("\n"))
     }
 }
@@ -75,7 +82,8 @@ fn remark(notice: Notice) -> String {
     if notice.level == Level::Warning { notice.to_string() } else { notice.text }
 }
 
-fn summary(thread: &ThreadSummary) -> String {
+/// With a hint in at most `room` bytes, or else the lines that matched.
+fn summary(thread: &ThreadSummary, hint: Option<&Hint>, room: usize) -> String {
     let best = &thread.hits[0];
     let facts = [
         Some(line(&best.author, 40)),
@@ -86,13 +94,16 @@ fn summary(thread: &ThreadSummary) -> String {
             .map(|total| format!("{total} in thread")),
     ];
     let facts: Vec<_> = facts.into_iter().flatten().chain(text::remarks(thread)).collect();
-    let excerpt = best.excerpt.as_ref().map_or("", |excerpt| &excerpt.text);
+    let detail = match hint {
+        Some(hint) => hint.listing(Utc::now(), room.min(LISTED_BYTES), "`read`").join("\n  "),
+        None => line(best.excerpt.as_ref().map_or("", |excerpt| &excerpt.text), 300),
+    };
     format!(
         "{} {} ({})\n  {}",
         best.id.short(),
         line(&best.subject, 160),
         line(&facts.join("; "), 240),
-        line(excerpt, 300)
+        detail
     )
 }
 
@@ -165,6 +176,8 @@ pub struct Post {
     task: Option<String>,
     /// When it stops being true: a date, or a span such as 14d
     expires: Option<String>,
+    /// True if it is about this machine or toolchain, for every project to find
+    everywhere: Option<bool>,
 }
 
 impl Call for Post {
@@ -187,13 +200,19 @@ impl Call for Post {
                 parse("body", &self.body)?,
             )
         };
+        let everywhere = location.everywhere();
+        let location = if self.everywhere == Some(true) { &everywhere } else { location };
         let board = location.open_board()?;
         let posted = board.post(draft).map_err(|error| match error {
             PostError::NoSubject => Failure::usage(error, "give a `subject`"),
             PostError::Secrets(_) => Failure::usage(error, "take it out, and post again"),
+            PostError::NotEverywhere(_) => Failure::from(error).with_hint("leave out `everywhere`"),
             other => Failure::from(other).if_absent(FIND_ID),
         })?;
         let mut result = format!("posted {}", posted.id.short());
+        if let Some(audience) = notes::audience(&posted) {
+            let _ = write!(result, "\n{audience}");
+        }
         if let Err(failure) = location.start_sync(&board) {
             let _ = write!(result, "\nnot sent: {}; {}", failure.cause(), failure.hint());
         }

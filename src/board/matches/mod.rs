@@ -10,6 +10,7 @@ use foldhash::{HashMap, HashSet};
 pub(super) use order::best_by_score;
 
 use super::likeness::Likeness;
+use super::scope::own_among;
 use super::standing::Standing;
 use super::{Hidden, Order, Search, Selector, Status};
 use crate::index::{Doc, DocSet, IndexError, Snapshot};
@@ -58,7 +59,9 @@ impl<'a> Matches<'a> {
                 Selector::Query(query) => one.select_query(query, visible)?,
                 Selector::Text(prose) => one.select_prose(prose, visible, search.confident_only)?,
                 Selector::Error(output) => one.select_failure(output, visible, standing)?,
-                Selector::Task(task) => one.add_exact(&(&snapshot.of_task(task)? & visible), 1.0),
+                Selector::Task(task) => {
+                    one.add_exact(&own_among(snapshot, &snapshot.of_task(task)? & visible), 1.0)
+                }
                 Selector::Loop(loop_id) => {
                     one.add_exact(&(&snapshot.of_loop(loop_id)? & visible), 1.0)
                 }

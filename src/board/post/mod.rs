@@ -2,6 +2,7 @@
 
 mod draft;
 mod similar;
+mod target;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
@@ -11,13 +12,12 @@ use chrono::Utc;
 
 pub use draft::Draft;
 pub use similar::Similar;
+use target::Target;
 
-use super::family::Family;
-use super::scope::only_meaning;
 use super::{Board, LookupError, Scope};
-use crate::archive::{ArchiveError, Maildir, read_article};
+use crate::archive::{ArchiveError, Maildir, Source};
 use crate::article::{Article, Body, InvalidBody, MAX_ARTICLE_BYTES, Outgoing, Screened};
-use crate::index::{Freshness, IndexError, Snapshot};
+use crate::index::Freshness;
 use crate::names::{ArticleName, BoardName, MessageId, ProjectKey, ShortId};
 use crate::secrets::{Secret, SecretPolicy, describe, redact};
 use crate::text::without_reply_prefix;
@@ -43,6 +43,10 @@ pub struct Posted {
     pub project: ProjectKey,
     /// Its board.
     pub board: BoardName,
+    /// Whether every project sees it, or only this one.
+    pub source: Source,
+    /// Whether it answers an article of the project's upstream, which does not get it.
+    pub answers_upstream: bool,
     /// Its file. For a preview, the directory that it would go to.
     pub path: PathBuf,
     /// Up to three live articles of other threads that clearly say the same.
@@ -69,19 +73,19 @@ pub enum PostError {
         /// The board that was searched.
         board: BoardName,
     },
+    /// The article to answer or supersede is not one of those for every project.
+    #[error("{0} is not among the articles for every project")]
+    NotEverywhere(ArticleName),
+    /// It would lie both among the articles for every project and on a project's own board, from
+    /// where it would go to that project's remote.
+    #[error("one article cannot answer both an article for every project and one of this project")]
+    MixedSources,
     /// The article to answer or supersede could not be told from others, or looked up.
     #[error(transparent)]
     Lookup(#[from] LookupError),
     /// The archive could not be written.
     #[error(transparent)]
     Archive(#[from] ArchiveError),
-}
-
-/// An article that a draft answers or supersedes.
-struct Target {
-    article: Article,
-    maildir: Maildir,
-    thread: ShortId,
 }
 
 struct Prepared {
@@ -139,6 +143,9 @@ impl Board {
         let replaced = draft.supersedes.iter().map(find).collect::<Result<Vec<_>, _>>()?;
         // A correction joins the thread of what it corrects.
         let parent = parent.as_ref().or(replaced.first());
+        let targets: Vec<_> = parent.into_iter().chain(&replaced).collect();
+        let maildirs = self.destinations(&targets)?;
+        let Maildir { key: project, board, source, path, .. } = maildirs[0].clone();
 
         let id = MessageId::generate();
         let subject = match parent.filter(|_| draft.subject.is_empty()) {
@@ -164,31 +171,23 @@ impl Board {
             author: &draft.author,
             subject: &subject,
             date: Utc::now(),
-            board: &self.name,
+            board: &board,
             references: &references,
             supersedes: &supersedes,
             expires: draft.expires,
-            task: draft.task.as_ref().or_else(|| old().find_map(|old| old.task.as_ref())),
+            task: draft.task.as_ref().or_else(|| replaced.iter().find_map(Target::task)),
             loop_id: draft.loop_id.as_ref(),
             tags: &distinct(tags),
             body: draft.body.as_str(),
         }
         .compose();
-        let mail = Screened::new(mail.into_bytes(), self.project.key(), &self.name, draft.secrets)
+        let mail = Screened::new(mail.into_bytes(), &project, &board, draft.secrets)
             .map_err(PostError::Secrets)?;
         if mail.bytes().len() > MAX_ARTICLE_BYTES {
             return Err(InvalidBody::TooLarge.into());
         }
 
-        // After a change of key a board lies in two places. An answer goes beside each article
-        // that it names, so that whoever finds the old one finds its correction.
-        let mut maildirs =
-            distinct(parent.into_iter().chain(&replaced).map(|target| target.maildir.clone()));
-        if maildirs.is_empty() {
-            maildirs.push(self.places.maildir(self.project.key(), &self.name));
-        }
         let thread = parent.map_or_else(|| id.short(), |parent| parent.thread);
-        let (project, path) = (maildirs[0].key.clone(), maildirs[0].path.join("new"));
         Ok(Prepared {
             posted: Posted {
                 id,
@@ -197,8 +196,10 @@ impl Board {
                 references,
                 supersedes,
                 project,
-                board: self.name.clone(),
-                path,
+                board,
+                source,
+                answers_upstream: targets.iter().any(|target| target.is_upstream),
+                path: path.join("new"),
                 similar: Vec::new(),
             },
             mail,
@@ -206,48 +207,6 @@ impl Board {
             maildirs,
         })
     }
-
-    fn target(
-        &self,
-        scope: &Scope,
-        name: &ArticleName,
-        freshness: Freshness,
-    ) -> Result<Target, PostError> {
-        let look_up =
-            |freshness| scope.read_once(freshness, |snapshot| find_target(snapshot, name));
-        // A whole id that is already indexed needs no listing; only a prefix can become ambiguous.
-        let is_whole = name.as_digits().is_none_or(|digits| digits.len() == 16);
-        if is_whole && let Ok(Ok(target)) = look_up(Freshness::AsItStands) {
-            return Ok(target);
-        }
-        look_up(freshness).map_err(LookupError::from)?.map_err(|error| match error {
-            LookupError::Unknown(name) => PostError::Unknown { name, board: self.name.clone() },
-            other => other.into(),
-        })
-    }
-}
-
-fn find_target(
-    snapshot: &Snapshot,
-    name: &ArticleName,
-) -> Result<Result<Target, LookupError>, IndexError> {
-    let id = match only_meaning(name, snapshot.resolve(name)?) {
-        Ok(id) => id,
-        Err(error) => return Ok(Err(error)),
-    };
-    let family = Family::of(snapshot, id, &snapshot.docs_until(None), &mut Default::default())?;
-    let target = family.and_then(|family| {
-        family.members.iter().find(|member| member.id == id)?.copies.iter().find_map(
-            |(doc, card)| {
-                let maildir = snapshot.maildir(*doc).clone();
-                let article = read_article(&maildir.path_of(&card.file))
-                    .ok()
-                    .filter(|article| article.id == card.id)?;
-                Some(Target { article, maildir, thread: family.id() })
-            },
-        )
-    });
-    Ok(target.ok_or_else(|| LookupError::Unknown(name.clone())))
 }
 
 fn references_under(parent: &Article) -> Vec<MessageId> {

@@ -44,7 +44,8 @@ pub struct Hidden {
     pub expired: usize,
 }
 
-/// An article on one board. A correction reaches no further.
+/// An article on one board, or in one [group](crate::archive::Maildir::group) of boards. A
+/// correction reaches no further.
 type Key = (usize, ShortId);
 
 /// The status of every article at one time.
@@ -76,7 +77,7 @@ impl<'a> Standing<'a> {
         let mut corrections = snapshot.corrections()?;
         corrections.retain(|(doc, _)| visible[doc.0]);
         for &(doc, replaced) in &corrections {
-            standing.successors.entry((snapshot.board(doc), replaced)).or_default().push(doc);
+            standing.successors.entry((standing.reach(doc), replaced)).or_default().push(doc);
         }
         let void = standing.break_loops();
         for (doc, replaced) in corrections {
@@ -89,7 +90,11 @@ impl<'a> Standing<'a> {
     }
 
     fn key(&self, doc: Doc) -> Key {
-        (self.snapshot.board(doc), self.snapshot.id(doc))
+        (self.reach(doc), self.snapshot.id(doc))
+    }
+
+    fn reach(&self, doc: Doc) -> usize {
+        self.snapshot.maildir(doc).group.unwrap_or_else(|| self.snapshot.board(doc))
     }
 
     fn age(&self, doc: Doc) -> (i64, ShortId) {

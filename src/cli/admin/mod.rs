@@ -22,7 +22,6 @@ use crate::front::environment::{self, Location, environment_help};
 use crate::front::failure::{Failure, USAGE};
 use crate::front::notice::tell_all;
 use crate::front::render::{count, findings, json, task_json, task_text, text};
-use crate::front::search::Searcher;
 use crate::front::terminal::{Output, STRONG, exact_output, tell};
 use crate::front::tickets::journal_warnings;
 use crate::tasks::TaskBoard;
@@ -254,7 +253,10 @@ impl Args {
         let everywhere = self.all
             || matches!(self.command, Some(Command::Check | Command::Reindex))
                 && self.location.project_key.is_none();
-        let project = if everywhere { None } else { Some(self.location.project()?) };
-        Ok(Searcher::of_boards(places, project, board)?.scope)
+        Ok(environment::equip(if everywhere {
+            Scope::archive(places, board)?
+        } else {
+            Scope::project(places, &self.location.project()?, board)?
+        }))
     }
 }

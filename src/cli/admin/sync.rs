@@ -19,6 +19,7 @@ Examples:
   dev-board sync --remote git@github.com:team/board.git
   dev-board sync
   dev-board sync --branch
+  dev-board sync --everywhere --remote git@github.com:me/notes.git
   DEV_BOARD_REMOTE=https://github.com/team/board.git dev-board sync";
 
 #[derive(clap::Args)]
@@ -34,6 +35,9 @@ pub(super) struct Sync {
     /// dev-board/NAME/log, which other machines find by themselves]
     #[arg(long, value_name = "BRANCH")]
     branch: Option<Option<BranchName>>,
+    /// Sync the articles for every project, which have a remote of their own, and not this project
+    #[arg(long, conflicts_with_all = ["project_key", "take_remote_tasks"])]
+    everywhere: bool,
     /// Stop using the saved remote
     #[arg(long, conflicts_with_all = ["remote", "branch", "take_remote_tasks"])]
     forget: bool,
@@ -50,6 +54,8 @@ pub(super) struct Sync {
 
 impl Sync {
     pub fn run(&self, location: &Location, as_json: bool, out: &mut Output) -> Result<(), Failure> {
+        let everywhere = location.everywhere();
+        let location = if self.everywhere { &everywhere } else { location };
         let (places, mut project) = (environment::places()?, location.project()?);
         if self.forget {
             project = leave_former_project(&places, location, None)?;
@@ -109,7 +115,9 @@ impl Sync {
         }
         out.flush()?;
         if is_chosen && is_usable {
-            tell("note", format_args!("{} now carries this project, as {name}", remote.url));
+            let carried =
+                if self.everywhere { "the articles for every project" } else { "this project" };
+            tell("note", format_args!("{} now carries {carried}, as {name}", remote.url));
         }
         remarks(synced, &name)
     }
@@ -134,6 +142,12 @@ impl Sync {
     fn remote(&self, places: &Places, project: &Project) -> Result<Remote, Failure> {
         let Some(given) = &self.remote else {
             let unset = || {
+                if project.key().is_everywhere() {
+                    return Failure::usage(
+                        "the articles for every project have no remote",
+                        "name a private git repository: dev-board sync --everywhere --remote URL",
+                    );
+                }
                 Failure::usage(
                     "this project has no remote",
                     "name a private git repository: dev-board sync --remote URL",
@@ -161,6 +175,16 @@ impl Sync {
             saved => Remote::new(url, saved?),
         };
         remote.name = self.name.clone().or(remote.name);
+        if remote
+            .name
+            .as_ref()
+            .is_some_and(|name| name.is_everywhere() != project.key().is_everywhere())
+        {
+            return Err(Failure::usage(
+                "a project cannot share a name with the articles for every project",
+                "leave out --name",
+            ));
+        }
         Ok(remote)
     }
 }

@@ -31,6 +31,11 @@ impl From<PostError> for Failure {
             PostError::Unknown { .. } => {
                 Self::not_found(error, "find its id and board with db-search --all")
             }
+            PostError::NotEverywhere(_) => Self::not_found(
+                error,
+                "an answer goes beside the article that it names, so leave out --everywhere",
+            ),
+            PostError::MixedSources => Self::usage(error, "post an answer to each"),
             PostError::Body(error) => error.into(),
             PostError::Lookup(error) => error.into(),
             PostError::Archive(error) => error.into(),

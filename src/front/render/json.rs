@@ -10,13 +10,14 @@ use serde_json::ser::Formatter;
 use serde_json::{Value, json};
 
 use super::{authors, relative_date};
+use crate::front::hint::{Hint, LISTED_BYTES};
 use crate::front::terminal::Output;
 use crate::front::tickets::LinkedTickets;
 use crate::tasks::TicketStatus;
 use crate::text::InertJson;
 use crate::{
     Author, BoardName, Census, Content, Hit, Label, MessageId, Part, Posted, ProjectKey, ShortId,
-    Similar, Status, Thread, ThreadArticle, ThreadSummary,
+    Similar, Source, Status, Thread, ThreadArticle, ThreadSummary,
 };
 
 pub fn write(out: &mut Output, value: &impl Serialize) -> io::Result<()> {
@@ -56,6 +57,7 @@ pub fn posted(out: &mut Output, posted: &Posted, author: &Author, dry_run: bool)
         "thread": posted.thread,
         "project_key": posted.project,
         "board": posted.board,
+        "source": posted.source,
         "subject": posted.subject,
         "author": author.name(),
         "path": (!dry_run).then(|| posted.path.to_string_lossy()),
@@ -80,6 +82,29 @@ struct SummaryJson<'a> {
     hits: Vec<HitJson<'a>>,
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
     corrections: &'a [MessageId],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    hint: Option<HintJson<'a>>,
+}
+
+#[derive(Serialize)]
+struct HintJson<'a> {
+    failure: &'a str,
+    short_id: ShortId,
+    timestamp: i64,
+    text: Option<String>,
+    later_replies: usize,
+}
+
+impl<'a> From<&'a Hint> for HintJson<'a> {
+    fn from(hint: &'a Hint) -> Self {
+        Self {
+            failure: &hint.failure,
+            short_id: hint.fix_id,
+            timestamp: hint.date.timestamp(),
+            text: hint.lines(LISTED_BYTES).map(|lines| lines.join("\n")),
+            later_replies: hint.later_replies,
+        }
+    }
 }
 
 #[derive(Serialize)]
@@ -92,6 +117,7 @@ pub struct HitJson<'a> {
     status: Status,
     project_key: &'a ProjectKey,
     board: &'a BoardName,
+    source: Source,
     path: Cow<'a, str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     task: Option<&'a Label>,
@@ -107,6 +133,7 @@ pub struct HitJson<'a> {
 
 fn summary<'a>(
     thread: &'a ThreadSummary,
+    hint: Option<&'a Hint>,
     tickets: &LinkedTickets,
     now: &DateTime<Local>,
 ) -> SummaryJson<'a> {
@@ -123,6 +150,7 @@ fn summary<'a>(
         query: [id_query(oldest_first.iter().map(|hit| &hit.id)), id_query(&thread.others)],
         tags: &thread.tags,
         corrections: &thread.corrections,
+        hint: hint.map(HintJson::from),
         hits: thread.hits.iter().map(|one| hit(one, tickets.status(one))).collect(),
     }
 }
@@ -137,6 +165,7 @@ pub fn hit(hit: &Hit, task_status: Option<TicketStatus>) -> HitJson<'_> {
         status: hit.status,
         project_key: &hit.project,
         board: &hit.board,
+        source: hit.source,
         path: hit.path.to_string_lossy(),
         task: hit.task.as_ref(),
         task_status,
@@ -160,10 +189,13 @@ fn id_query<'a>(ids: impl IntoIterator<Item = &'a MessageId>) -> Option<String> 
 pub fn summaries(
     out: &mut Output,
     threads: &[ThreadSummary],
+    hints: &[Option<Hint>],
     tickets: &LinkedTickets,
     now: &DateTime<Local>,
 ) -> io::Result<()> {
-    write(out, &threads.iter().map(|thread| summary(thread, tickets, now)).collect::<Vec<_>>())
+    let hinted = threads.iter().zip(hints);
+    let summaries = hinted.map(|(thread, hint)| summary(thread, hint.as_ref(), tickets, now));
+    write(out, &summaries.collect::<Vec<_>>())
 }
 
 pub fn thread_ids(out: &mut Output, threads: &[ThreadSummary]) -> io::Result<()> {
@@ -188,7 +220,7 @@ pub fn overview(
         })
     };
     let threads: Vec<_> =
-        latest.iter().map(|thread| summary(thread, &LinkedTickets::default(), now)).collect();
+        latest.iter().map(|thread| summary(thread, None, &LinkedTickets::default(), now)).collect();
     write(
         out,
         &json!({
@@ -232,6 +264,7 @@ fn message(placed: &ThreadArticle, now: &DateTime<Local>) -> Value {
         "tags": placed.tags,
         "duplicate": 1,
         "status": placed.status,
+        "source": placed.source,
         "superseded_by": placed.superseded_by,
         "rivals": placed.rivals,
         "body": [part(&article.body, &mut 0)],

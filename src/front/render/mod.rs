@@ -10,9 +10,9 @@ pub mod text;
 use chrono::{DateTime, Datelike, Local, TimeDelta, TimeZone, Utc};
 
 use super::terminal::Inert;
-use crate::ThreadSummary;
 use crate::names::flatten;
 pub(crate) use crate::text::clip;
+use crate::{Source, ThreadSummary};
 
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
@@ -21,6 +21,15 @@ pub fn count(number: usize, noun: &str) -> String {
 /// Someone's text as one inert line of at most `most` bytes.
 pub fn line(text: &str, most: usize) -> String {
     clip(&Inert(flatten(text)).to_string(), most)
+}
+
+/// What sets an article apart from the project's own.
+pub fn source_mark(source: Source) -> Option<&'static str> {
+    match source {
+        Source::Own => None,
+        Source::Upstream => Some("from upstream"),
+        Source::Everywhere => Some("for every project"),
+    }
 }
 
 pub fn local_time(time: DateTime<Utc>) -> String {

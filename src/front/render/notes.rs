@@ -4,7 +4,7 @@ use super::count;
 use crate::front::notice::{Front, Notice};
 use crate::front::terminal::tell;
 use crate::tasks::{Caveat, EventKind, Recorded, TicketStatus};
-use crate::{Found, Hidden, Posted, Search, Selector, Suggestion};
+use crate::{Found, Hidden, Posted, Search, Selector, Source, Suggestion};
 
 /// How many unread files are named where there is no standard error to scroll through.
 const MAX_UNREAD: usize = 3;
@@ -172,7 +172,21 @@ pub fn on_write(recorded: &Recorded) -> Vec<Notice> {
     notices
 }
 
+/// Who sees an answer, where its writer may not expect it.
+pub fn audience(posted: &Posted) -> Option<&'static str> {
+    if posted.answers_upstream {
+        Some("it stays with this project: the upstream's board does not get it")
+    } else if posted.source == Source::Everywhere && !posted.references.is_empty() {
+        Some("it is visible in every project, like the article that it answers")
+    } else {
+        None
+    }
+}
+
 pub fn on_post(posted: &Posted) {
+    if let Some(audience) = audience(posted) {
+        tell("note", audience);
+    }
     for other in &posted.similar {
         tell("similar", format_args!("{} {}", other.id.short(), other.subject));
     }

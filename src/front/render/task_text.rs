@@ -4,7 +4,7 @@ use std::io;
 
 use chrono::Utc;
 
-use super::{count, line, local_time};
+use super::{count, line, local_time, source_mark};
 use crate::Hit;
 use crate::front::terminal::{CAUTION, FAINT, ID, Inert, Output, STRONG};
 use crate::tasks::{
@@ -232,7 +232,8 @@ pub fn articles(hits: &[Hit], room: usize) -> String {
             .as_ref()
             .map(|excerpt| format!("    {}\n", line(&excerpt.text, 160)))
             .unwrap_or_default();
-        format!("  {} {}\n{excerpt}", hit.id.short(), line(&hit.subject, 120))
+        let mark = source_mark(hit.source).map(|mark| format!(" [{mark}]")).unwrap_or_default();
+        format!("  {} {}{mark}\n{excerpt}", hit.id.short(), line(&hit.subject, 120))
     };
     // The heading and the last line need the rest.
     match fitting(hits.iter().map(entry), room.saturating_sub(80)) {

@@ -4,7 +4,8 @@ use std::io;
 
 use chrono::{DateTime, Local};
 
-use super::{authors, count, local_time, relative_date};
+use super::{authors, count, line, local_time, relative_date, source_mark};
+use crate::front::hint::{Hint, LISTED_BYTES};
 use crate::front::terminal::{CAUTION, FAINT, ID, Inert, MATCH, Output, STRONG};
 use crate::front::tickets::LinkedTickets;
 use crate::text::without_reply_prefix;
@@ -13,16 +14,19 @@ use crate::{Census, Excerpt, MessageId, Status, Thread, ThreadArticle, ThreadSum
 /// Deeper replies are not indented further, or a long chain would be mostly spaces.
 const MAX_INDENTED_DEPTH: usize = 8;
 const MAX_NAMED_IDS: usize = 20;
+const MAX_FAILURE_BYTES: usize = 300;
 
-/// With `name_boards`, each thread says where it lies.
+/// A thread with a hint shows that in place of the lines that matched. With `name_boards`,
+/// each thread says where it lies.
 pub fn summaries(
     out: &mut Output,
     threads: &[ThreadSummary],
+    hints: &[Option<Hint>],
     tickets: &LinkedTickets,
     now: &DateTime<Local>,
     name_boards: bool,
 ) -> io::Result<()> {
-    for thread in threads {
+    for (thread, hint) in threads.iter().zip(hints) {
         summary_line(out, thread, now)?;
         let best = &thread.hits[0];
         let mut remarks = remarks(thread);
@@ -45,7 +49,14 @@ pub fn summaries(
         if !remarks.is_empty() {
             writeln!(out, "    {CAUTION}[{}]{CAUTION:#}", Inert(remarks.join("; ")))?;
         }
-        best.excerpt.iter().try_for_each(|lines| excerpt(out, lines))?;
+        if let Some(hint) = hint {
+            writeln!(out, "    {FAINT}{}{FAINT:#}", line(&hint.failure, MAX_FAILURE_BYTES))?;
+            for line in hint.listing(now.to_utc(), LISTED_BYTES, "db-search --read") {
+                writeln!(out, "    {line}")?;
+            }
+        } else if let Some(lines) = &best.excerpt {
+            excerpt(out, lines)?;
+        }
         for other in &thread.hits[1..] {
             if best.rivals.contains(&other.id) || other.status != Status::Live {
                 let kind = if other.status == Status::Live {
@@ -88,6 +99,7 @@ pub fn remarks(thread: &ThreadSummary) -> Vec<String> {
     let is_beside_correction =
         !thread.corrections.is_empty() && !thread.corrections.contains(&hit.id);
     let remarks = [
+        source_mark(hit.source).map(str::to_owned),
         is_beside_correction
             .then(|| format!("its thread has the correction {}", short_ids(&thread.corrections))),
         (hit.status != Status::Live).then(|| hit.status.to_string()),
@@ -182,10 +194,11 @@ pub fn article(
     Ok(())
 }
 
-fn byline(ThreadArticle { article, depth, .. }: &ThreadArticle) -> String {
+fn byline(ThreadArticle { article, depth, source, .. }: &ThreadArticle) -> String {
     let facts = [
         Some(article.author.clone()),
         Some(local_time(article.date)),
+        source_mark(*source).map(str::to_owned),
         article
             .ancestry
             .last()

@@ -8,9 +8,9 @@ use crate::tasks::{TaskBoard, TaskError, Ticket, TicketId};
 const MAX_DEPENDENCIES: usize = 10;
 
 impl TaskBoard {
-    /// Every board of the project.
+    /// Every board of the project, with what [its searches also cover](Scope::readable).
     pub fn scope(&self) -> Result<Scope, TaskError> {
-        Ok(Scope::project(&self.places, &self.project, None)?)
+        Ok(Scope::readable(&self.places, &self.project, None)?)
     }
 }
 

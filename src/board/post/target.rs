@@ -1,0 +1,101 @@
+//! Finds the articles that a draft answers or supersedes, and so where it goes.
+
+use super::{PostError, distinct};
+use crate::archive::{Maildir, Source, read_article};
+use crate::article::Article;
+use crate::board::family::Family;
+use crate::board::scope::only_meaning;
+use crate::board::{Board, LookupError, Scope};
+use crate::index::{Freshness, IndexError, Snapshot};
+use crate::names::{ArticleName, Label, ShortId};
+
+/// An article that a draft answers or supersedes.
+pub(super) struct Target {
+    pub article: Article,
+    pub thread: ShortId,
+    pub is_upstream: bool,
+    maildir: Maildir,
+}
+
+impl Target {
+    /// Its ticket, unless that is one of another project's.
+    pub fn task(&self) -> Option<&Label> {
+        if self.maildir.source == Source::Own { self.article.task.as_ref() } else { None }
+    }
+}
+
+impl Board {
+    /// Looks in `scope` first, and then wherever else a hint may have found the article.
+    pub(super) fn target(
+        &self,
+        scope: &Scope,
+        name: &ArticleName,
+        freshness: Freshness,
+    ) -> Result<Target, PostError> {
+        let mut found = scope.target(name, freshness);
+        if self.answers_on_other_boards && matches!(found, Err(LookupError::Unknown(_))) {
+            found = Scope::readable(&self.places, &self.project, None)?.target(name, freshness);
+        }
+        found.map_err(|error| match error {
+            LookupError::Unknown(name) if self.project.key().is_everywhere() => {
+                PostError::NotEverywhere(name)
+            }
+            LookupError::Unknown(name) => PostError::Unknown { name, board: self.name.clone() },
+            other => other.into(),
+        })
+    }
+
+    /// An answer goes beside each article that it names, so that whoever finds the old one finds
+    /// its correction. But a fork keeps its answers to its upstream, whose remote would get them.
+    pub(super) fn destinations(&self, targets: &[&Target]) -> Result<Vec<Maildir>, PostError> {
+        if targets.is_empty() {
+            return Ok(vec![self.places.maildir(self.project.key(), &self.name)]);
+        }
+        let maildirs = distinct(targets.iter().map(|Target { maildir, is_upstream, .. }| {
+            let key = if *is_upstream { self.project.key() } else { &maildir.key };
+            self.places.maildir(key, &maildir.board)
+        }));
+        if maildirs.iter().any(|maildir| maildir.source != maildirs[0].source) {
+            return Err(PostError::MixedSources);
+        }
+        Ok(maildirs)
+    }
+}
+
+impl Scope {
+    fn target(&self, name: &ArticleName, freshness: Freshness) -> Result<Target, LookupError> {
+        let look_up = |freshness| self.read_once(freshness, |snapshot| self.find(snapshot, name));
+        // A whole id that is already indexed needs no listing; only a prefix can become ambiguous.
+        let is_whole = name.as_digits().is_none_or(|digits| digits.len() == 16);
+        if is_whole && let Ok(Ok(target)) = look_up(Freshness::AsItStands) {
+            return Ok(target);
+        }
+        look_up(freshness)?
+    }
+
+    fn find(
+        &self,
+        snapshot: &Snapshot,
+        name: &ArticleName,
+    ) -> Result<Result<Target, LookupError>, IndexError> {
+        let id = match only_meaning(name, snapshot.resolve(name)?) {
+            Ok(id) => id,
+            Err(error) => return Ok(Err(error)),
+        };
+        let family = Family::of(snapshot, id, &snapshot.docs_until(None), &mut Default::default())?;
+        let target = family.and_then(|family| {
+            let member = family.members.iter().find(|member| member.id == id)?;
+            let mut copies: Vec<_> = member.copies.iter().collect();
+            copies.sort_by_key(|(doc, _)| snapshot.maildir(*doc).source);
+            copies.into_iter().find_map(|(doc, card)| {
+                let maildir = snapshot.maildir(*doc).clone();
+                let article = read_article(&maildir.path_of(&card.file))
+                    .ok()
+                    .filter(|article| article.id == card.id)?;
+                let is_upstream = self.upstream_keys.contains(&maildir.key);
+                Some(Target { article, thread: family.id(), is_upstream, maildir })
+            })
+        });
+        Ok(target.ok_or_else(|| LookupError::Unknown(name.clone())))
+    }
+}

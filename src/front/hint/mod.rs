@@ -1,0 +1,146 @@
+//! The fix for a failure, as the hook, `db-search --error` and MCP all show it.
+
+mod advice;
+mod label;
+mod passage;
+mod quotation;
+mod thread;
+mod wording;
+
+use chrono::{DateTime, Utc};
+
+pub use wording::{LISTED_BYTES, MAX_BYTES, text};
+
+use super::failure::Failure;
+use crate::{
+    Article, Board, ErrorOutput, Hit, MessageId, Scope, Search, Selector, ShortId, Source, Status,
+    ThreadSummary,
+};
+use advice::Advice;
+use quotation::Complaints;
+use thread::{live_articles, newest_fix};
+
+/// A reader who did not ask gets no more for one output.
+const MAX_HINTS: usize = 2;
+/// Several threads may explain the first failure before one explains the second.
+const THREADS_CONSIDERED: usize = 8;
+
+/// What a thread says to do about one failure.
+pub struct Hint {
+    /// The article that matched, or the correction that stands in for it.
+    pub id: ShortId,
+    /// The line of the output that it explains.
+    pub failure: String,
+    /// The article whose fix is given: the one that matched, or another of its thread.
+    pub fix_id: ShortId,
+    /// When that fix was written.
+    pub date: DateTime<Utc>,
+    /// How many live articles of the thread are newer than that fix.
+    pub later_replies: usize,
+    advice: Advice,
+    source: Source,
+    /// The ids by which a listing would name the article.
+    names: Vec<MessageId>,
+    is_contested: bool,
+    /// The latest in its thread, which may retract advice that the fix repeats.
+    correction: Option<ShortId>,
+}
+
+/// Where hints come from: every board of the project, of its upstream, and for every project.
+pub fn scope(board: &Board) -> Result<Scope, Failure> {
+    Ok(Scope::readable(board.places(), board.project(), None)?)
+}
+
+/// A hint for each of the first failures that an article explains, best first. An output that only
+/// displays an article gets no hint of it.
+pub fn for_failure(
+    scope: &Scope,
+    failure: &ErrorOutput,
+    raw_output: &str,
+) -> Result<Vec<Hint>, Failure> {
+    let mut hints: Vec<Hint> = Vec::new();
+    if failure.is_silent() {
+        return Ok(hints);
+    }
+    let selector = Selector::Error(failure.clone());
+    let search = Search { limit: THREADS_CONSIDERED, excerpts: 0, ..selector.into() };
+    let found = scope.search(&search)?;
+    let mut explained = Vec::new();
+    for thread in &found.threads {
+        for hit in &thread.hits {
+            if hints.len() == MAX_HINTS || explained.contains(&&hit.explains) {
+                continue;
+            }
+            explained.push(&hit.explains);
+            let hint = Hint::of(scope, thread, hit, failure, None)?;
+            hints.extend(hint.filter(|hint| !hint.is_displayed_in(raw_output)));
+        }
+    }
+    Ok(hints)
+}
+
+/// For each thread that a search found, the hint of its best hit, if that explains a failure.
+pub fn for_threads(
+    scope: &Scope,
+    search: &Search,
+    threads: &[ThreadSummary],
+) -> Result<Vec<Option<Hint>>, Failure> {
+    let hint = |thread: &ThreadSummary| match search.failure() {
+        Some(output) => Hint::of(scope, thread, &thread.hits[0], output, search.as_of),
+        None => Ok(None),
+    };
+    threads.iter().map(hint).collect()
+}
+
+impl Hint {
+    /// `None` unless the hit is live and explains one of the output's failures.
+    fn of(
+        scope: &Scope,
+        thread: &ThreadSummary,
+        hit: &Hit,
+        output: &ErrorOutput,
+        as_of: Option<DateTime<Utc>>,
+    ) -> Result<Option<Self>, Failure> {
+        let (Some(failure), Status::Live) = (&hit.explains, hit.status) else { return Ok(None) };
+        let mut articles = live_articles(scope, thread, as_of)?;
+        // A long thread may have moved on to another of this output's failures.
+        let is_about_another = |article: &Article| {
+            let own = thread.hits.iter().find(|other| other.id == article.id);
+            own.and_then(|own| own.explains.as_ref()).is_some_and(|other| other != failure)
+        };
+        articles.retain(|article| !is_about_another(article));
+        // It may have been corrected since the search.
+        let Some(matched) = articles.iter().position(|article| article.id == hit.id) else {
+            return Ok(None);
+        };
+        let (place, advice) = newest_fix(&articles, matched, thread, &Complaints::of(output));
+        let fix = &articles[place];
+        let is_accounted_for = |correction: &MessageId| {
+            *correction == fix.id || *correction == hit.id || hit.rivals.contains(correction)
+        };
+        Ok(Some(Self {
+            id: hit.id.short(),
+            failure: failure.clone(),
+            fix_id: fix.id.short(),
+            date: fix.date,
+            later_replies: articles.len() - place - 1,
+            advice,
+            source: hit.source,
+            names: [Some(hit.id.clone()), hit.replaces.clone()].into_iter().flatten().collect(),
+            is_contested: !hit.rivals.is_empty(),
+            correction: thread
+                .corrections
+                .iter()
+                .rfind(|id| !is_accounted_for(id))
+                .map(MessageId::short),
+        }))
+    }
+
+    /// Whether the output shows the article itself, and so matches it without any failure.
+    fn is_displayed_in(&self, output: &str) -> bool {
+        let is_named = |id: &MessageId| {
+            output.contains(id.as_str()) || output.contains(&id.short().to_string())
+        };
+        self.names.iter().any(is_named) || self.advice.is_displayed_in(output)
+    }
+}

@@ -1,0 +1,137 @@
+//! Splits an article into passages, which a hint shows whole or not at all.
+
+use super::label::Label;
+
+/// A line that is indented this much further than the prose is code.
+const CODE_INDENT: usize = 2;
+
+/// Some prose up to the end of a line that ends a sentence, and the code that follows it.
+#[derive(Default)]
+pub struct Passage<'a> {
+    pub label: Option<Label>,
+    pub prose: Vec<&'a str>,
+    /// With its indentation.
+    pub code: Vec<&'a str>,
+}
+
+impl<'a> Passage<'a> {
+    /// Whether it is only a label, whose text is in the next passage.
+    pub fn is_heading(&self) -> bool {
+        let is_bare = |line: &str| {
+            line.split_once(':')
+                .is_none_or(|(_, rest)| rest.trim_matches(['*', '_', ' ']).is_empty())
+        };
+        self.label.is_some()
+            && self.code.is_empty()
+            && matches!(self.prose[..], [line] if is_bare(line))
+    }
+
+    /// Lines stay apart, since two commands on one line are another command.
+    pub fn lines(&self) -> Vec<&'a str> {
+        let margin = self.code.iter().map(|line| indentation(line)).min().unwrap_or(0);
+        self.prose.iter().copied().chain(self.code.iter().map(|line| &line[margin..])).collect()
+    }
+
+    /// Whether the next line of prose goes on with it.
+    fn is_unfinished(&self) -> bool {
+        self.code.is_empty()
+            && self.prose.last().is_some_and(|line| !line.ends_with(['.', '!', '?', '。']))
+    }
+}
+
+/// Lines of prose for which `is_quoted` holds are left out.
+pub fn split(body: &str, is_quoted: impl Fn(&str) -> bool) -> Vec<Passage<'_>> {
+    let margin = prose_margin(body);
+    let mut passages = vec![Passage::default()];
+    let (mut is_fenced, mut follows_gap) = (false, true);
+    for line in body.lines().map(str::trim_end) {
+        let text = line.trim_start();
+        let last = passages.len() - 1;
+        if is_fence(text) {
+            is_fenced = !is_fenced;
+        } else if text.is_empty() {
+            follows_gap = true;
+        } else if is_fenced || line.starts_with('\t') || indentation(line) >= margin + CODE_INDENT {
+            passages[last].code.push(line);
+        } else {
+            for piece in at_labels(text) {
+                let (label, last) = (Label::opening(piece), passages.len() - 1);
+                let goes_on = !follows_gap
+                    && passages[last].is_unfinished()
+                    && !piece.starts_with(char::is_uppercase);
+                if label.is_none() && (goes_on || passages[last].is_heading()) {
+                    passages[last].prose.push(piece);
+                } else {
+                    passages.push(Passage { label, prose: vec![piece], code: Vec::new() });
+                }
+                follows_gap = false;
+            }
+        }
+    }
+    for passage in &mut passages {
+        if passage.label != Some(Label::Fix) {
+            passage.prose.retain(|line| !is_quoted(line));
+        }
+    }
+    passages
+}
+
+/// Some writers indent the whole body, or the fix along with the error.
+fn prose_margin(body: &str) -> usize {
+    let unindented = |line: &str| indentation(line) < CODE_INDENT && !line.trim().is_empty();
+    if body.lines().any(|line| unindented(line) && !line.starts_with('\t')) {
+        return 0;
+    }
+    let fixes = body.lines().filter(|line| Label::opening(line.trim()) == Some(Label::Fix));
+    fixes.map(indentation).min().unwrap_or(0)
+}
+
+fn is_fence(text: &str) -> bool {
+    text.starts_with("~~~")
+        || text.starts_with("```") && !text.trim_start_matches('`').contains('`')
+}
+
+fn indentation(line: &str) -> usize {
+    line.len() - line.trim_start_matches([' ', '\t']).len()
+}
+
+/// A line, cut before each sentence that opens with a label, up to the fix.
+fn at_labels(line: &str) -> Vec<&str> {
+    let (mut pieces, mut start) = (Vec::new(), 0);
+    for next in sentence_starts(line) {
+        if Label::opening(&line[start..]) == Some(Label::Fix) {
+            break;
+        }
+        // The label must lie within this sentence.
+        let rest = &line[next..];
+        if Label::opening(first_sentence(rest)).is_some() {
+            pieces.push(line[start..next].trim_end());
+            start = next;
+        }
+    }
+    pieces.push(&line[start..]);
+    pieces
+}
+
+fn first_sentence(text: &str) -> &str {
+    &text[..sentence_starts(text).next().unwrap_or(text.len())]
+}
+
+pub fn sentences(text: &str) -> Vec<&str> {
+    let (mut sentences, mut start) = (Vec::new(), 0);
+    for end in sentence_starts(text).chain([text.len()]) {
+        sentences.push(text[start..end].trim());
+        start = end;
+    }
+    sentences
+}
+
+/// Where each sentence but the first starts. None does within backticks, or after a lone dot.
+fn sentence_starts(text: &str) -> impl Iterator<Item = usize> {
+    let mut is_code = false;
+    text.as_bytes().windows(3).enumerate().filter_map(move |(at, bytes)| {
+        is_code ^= bytes[0] == b'`';
+        let ends_sentence = bytes[0] != b' ' && b".!?".contains(&bytes[1]) && bytes[2] == b' ';
+        (ends_sentence && !is_code).then_some(at + 3)
+    })
+}

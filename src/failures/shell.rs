@@ -1,0 +1,242 @@
+//! Splits a shell's command line into its simple commands.
+//!
+//! Nothing is run or expanded, and nothing is refused: a line that a shell would reject is read as
+//! far as it makes sense.
+
+use std::mem;
+use std::ops::Range;
+
+/// Deeper substitutions are read as plain text.
+const MAX_NESTING: usize = 16;
+
+/// A command line, as its shell would divide it.
+#[derive(Debug, Default)]
+pub struct Script {
+    /// In the order in which they start, except that a substitution comes before its user.
+    pub commands: Vec<SimpleCommand>,
+    /// The text without its comments and here-documents.
+    pub outline: String,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct SimpleCommand {
+    /// Without their quotes, and without redirections.
+    pub words: Vec<String>,
+    /// The files that its output is redirected to.
+    pub written: Vec<String>,
+    pub followed_by: Operator,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Operator {
+    /// `&&`, after which a failure is still the line's exit code.
+    And,
+    /// `|`, or the end of a substitution. The exit code is lost.
+    Pipe,
+    /// `;`, `||`, `&` or a line break. Whatever follows replaces the exit code.
+    #[default]
+    Sequence,
+}
+
+impl Script {
+    pub fn parse(text: &str) -> Self {
+        let mut reader = Reader { text, ..Reader::default() };
+        reader.read_commands(0);
+        let (mut outline, mut copied) = (String::new(), 0);
+        for omitted in reader.omitted {
+            outline += &text[copied..omitted.start];
+            copied = omitted.end;
+        }
+        Self { commands: reader.commands, outline: outline + &text[copied..] }
+    }
+}
+
+#[derive(Default)]
+struct Reader<'a> {
+    text: &'a str,
+    at: usize,
+    commands: Vec<SimpleCommand>,
+    /// The end marks of the here-documents that start on the next line.
+    end_marks: Vec<String>,
+    omitted: Vec<Range<usize>>,
+}
+
+impl<'a> Reader<'a> {
+    fn rest(&self) -> &'a str {
+        &self.text[self.at..]
+    }
+
+    fn eat(&mut self, expected: &str) -> bool {
+        let is_next = self.rest().starts_with(expected);
+        if is_next {
+            self.at += expected.len();
+        }
+        is_next
+    }
+
+    fn eat_any(&mut self, choices: &[&str]) -> bool {
+        choices.iter().any(|choice| self.eat(choice))
+    }
+
+    fn next_char(&mut self) -> Option<char> {
+        let next = self.rest().chars().next()?;
+        self.at += next.len_utf8();
+        Some(next)
+    }
+
+    /// Stops before `end`, or at the end of the text.
+    fn take_until(&mut self, end: char) -> &'a str {
+        let taken = self.rest().split(end).next().unwrap_or_default();
+        self.at += taken.len();
+        taken
+    }
+
+    /// Reads to the end of the text or, inside a substitution, to its closing parenthesis.
+    fn read_commands(&mut self, nesting: usize) {
+        let mut command = SimpleCommand::default();
+        let mut open_groups = 0_usize;
+        while !self.rest().is_empty() {
+            if self.eat_any(&[" ", "\t", "\r", "\\\n"]) {
+                continue;
+            }
+            if self.rest().starts_with('#') {
+                let start = self.at;
+                self.take_until('\n');
+                self.omitted.push(start..self.at);
+            } else if self.eat("(") {
+                open_groups += 1;
+            } else if self.eat(")") {
+                if open_groups == 0 && nesting > 0 {
+                    return self.finish(&mut command, Operator::Pipe);
+                }
+                open_groups = open_groups.saturating_sub(1);
+            } else if !self.read_redirection(&mut command, nesting) {
+                match self.read_operator() {
+                    Some(operator) => self.finish(&mut command, operator),
+                    None => command.words.push(self.read_word(nesting)),
+                }
+            }
+        }
+        self.finish(&mut command, Operator::Sequence);
+    }
+
+    fn finish(&mut self, command: &mut SimpleCommand, followed_by: Operator) {
+        if *command != SimpleCommand::default() {
+            self.commands.push(SimpleCommand { followed_by, ..mem::take(command) });
+        }
+    }
+
+    fn read_operator(&mut self) -> Option<Operator> {
+        if self.eat("&&") {
+            Some(Operator::And)
+        } else if self.eat_any(&["||", ";", "&"]) {
+            Some(Operator::Sequence)
+        } else if self.eat_any(&["|&", "|"]) {
+            Some(Operator::Pipe)
+        } else if self.eat("\n") {
+            self.skip_here_documents();
+            Some(Operator::Sequence)
+        } else {
+            None
+        }
+    }
+
+    fn skip_here_documents(&mut self) {
+        let start = self.at;
+        for mark in mem::take(&mut self.end_marks) {
+            while !self.rest().is_empty() && self.take_until('\n').trim() != mark {
+                self.eat("\n");
+            }
+        }
+        self.omitted.push(start..self.at);
+    }
+
+    /// Returns whether there was one.
+    fn read_redirection(&mut self, command: &mut SimpleCommand, nesting: usize) -> bool {
+        let start = self.at;
+        self.eat_any(&["0", "1", "2", "&"]);
+        if self.eat_any(&[">&", "<&", "<<<"]) {
+            self.read_target(nesting);
+        } else if self.eat_any(&["<<-", "<<"]) {
+            let mark = self.read_target(nesting);
+            self.end_marks.push(mark);
+        } else if self.eat_any(&[">>", ">|", ">"]) {
+            command.written.push(self.read_target(nesting));
+        } else if self.eat("<") {
+            self.read_target(nesting);
+        } else {
+            self.at = start;
+        }
+        self.at > start
+    }
+
+    fn read_target(&mut self, nesting: usize) -> String {
+        while self.eat_any(&[" ", "\t"]) {}
+        self.read_word(nesting)
+    }
+
+    fn read_word(&mut self, nesting: usize) -> String {
+        const ENDS: [char; 11] = [' ', '\t', '\r', '\n', ';', '&', '|', '<', '>', '(', ')'];
+        let mut word = String::new();
+        let mut is_quoted = false;
+        while is_quoted || !self.rest().starts_with(ENDS) {
+            let start = self.at;
+            match self.next_char() {
+                None => break,
+                Some('"') => is_quoted = !is_quoted,
+                Some('\\') => word.extend(self.next_char().filter(|&escaped| escaped != '\n')),
+                Some('\'') if !is_quoted => {
+                    word += self.take_until('\'');
+                    self.eat("'");
+                }
+                Some('$') if nesting < MAX_NESTING && self.eat("(") => {
+                    self.read_commands(nesting + 1);
+                    word += &self.text[start..self.at];
+                }
+                Some(other) => word.push(other),
+            }
+        }
+        word
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn words(text: &str) -> Vec<String> {
+        Script::parse(text).commands.iter().map(|command| command.words.join("·")).collect()
+    }
+
+    #[test]
+    fn operators_divide_a_line_only_outside_quotes() {
+        assert_eq!(
+            words(
+                r#"cd a\ b && grep 'x|y; z' "it's" 2>&1 | head; (make) || echo $(date -u) # && no"#
+            ),
+            ["cd·a b", "grep·x|y; z·it's", "head", "make", "date·-u", "echo·$(date -u)"]
+        );
+    }
+
+    #[test]
+    fn a_here_document_is_neither_commands_nor_outline() {
+        let script = Script::parse("cat <<'EOF' > a.py\nrm -rf 'x\nEOF\npython a.py");
+        assert_eq!(script.outline, "cat <<'EOF' > a.py\n\npython a.py");
+        assert_eq!(script.commands[0].written, ["a.py"]);
+        assert_eq!(script.commands[1].words, ["python", "a.py"]);
+        let commit = "git commit -m \"$(cat <<EOF\nit's \" (\nEOF\n)\" && git push";
+        assert_eq!(words(commit).last().unwrap(), "git·push");
+    }
+
+    #[test]
+    fn any_text_is_read_to_its_end() {
+        let pieces =
+            ["$(", ")", "(", "'", "\"", "\\", "<<", "\n", "é", "#", " ", "&", ">", "2", "|"];
+        let mut random = fastrand::Rng::with_seed(15);
+        for _ in 0..2000 {
+            let text: String = (0..40).filter_map(|_| random.choice(pieces)).collect();
+            assert!(Script::parse(&text).outline.len() <= text.len(), "{text}");
+        }
+        assert_eq!(Script::parse(&"$(".repeat(100_000)).outline.len(), 200_000);
+    }
+}

@@ -5,7 +5,9 @@ use std::num::ParseIntError;
 use std::str::FromStr;
 
 /// Equal for two runs of one failure, wherever they ran, and different for another failure.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize,
+)]
 pub(crate) struct Signature(pub u64);
 
 impl fmt::Display for Signature {

@@ -1,0 +1,89 @@
+//! Takes out of commands and output whatever should not be kept or published.
+
+use std::path::Path;
+
+use crate::names::flatten;
+use crate::purge::Purges;
+use crate::secrets::redact;
+use crate::text::{Inert, clip};
+
+/// Hosts cut a command's output far below this. Of a longer one, the two ends are read.
+const MAX_OUTPUT_BYTES: usize = 128 << 10;
+/// A command is masked this far, which is well past what is shown of it.
+const MAX_COMMAND_BYTES: usize = 8 << 10;
+
+pub(super) struct Mask<'a> {
+    pub home: Option<&'a Path>,
+    pub purges: Purges,
+}
+
+impl Mask<'_> {
+    pub fn output(&self, output: &str) -> String {
+        if output.len() <= MAX_OUTPUT_BYTES {
+            return self.apply(output);
+        }
+        // A part of a line may be a part of a secret, which no rule would know.
+        let head = &output[..output.floor_char_boundary(MAX_OUTPUT_BYTES / 2)];
+        let tail = &output[output.floor_char_boundary(output.len() - MAX_OUTPUT_BYTES / 2)..];
+        let (head, _) = head.rsplit_once('\n').unwrap_or_default();
+        let (_, tail) = tail.split_once('\n').unwrap_or_default();
+        self.apply(&format!("{head}\n{tail}"))
+    }
+
+    /// On one line of at most `most` bytes.
+    pub fn command(&self, outline: &str, most: usize) -> String {
+        let masked = self.apply(&outline[..outline.floor_char_boundary(MAX_COMMAND_BYTES)]);
+        let joined = masked.replace("\\\n", " ");
+        let lines: Vec<_> = joined.lines().map(str::trim).filter(|line| !line.is_empty()).collect();
+        one_line(&lines.join(" ⏎ "), most)
+    }
+
+    fn apply(&self, text: &str) -> String {
+        let purged = self.purges.mask(text.as_bytes());
+        let masked = redact(&String::from_utf8_lossy(&purged));
+        match self.home.and_then(Path::to_str).map(|home| home.trim_end_matches('/')) {
+            None | Some("") => masked,
+            Some(home) => with_tilde(&masked, home),
+        }
+    }
+}
+
+pub(super) fn one_line(text: &str, most: usize) -> String {
+    clip(&Inert(flatten(text)).to_string(), most)
+}
+
+/// `/root` is no part of `/var/root` or of `/rootfs`.
+fn with_tilde(text: &str, home: &str) -> String {
+    let is_in_name = |c: char| c.is_alphanumeric() || matches!(c, '_' | '-');
+    let (mut shortened, mut copied) = (String::new(), 0);
+    for (start, _) in text.match_indices(home) {
+        let (before, after) = (&text[..start], &text[start + home.len()..]);
+        let word_before = before.rsplit(|c: char| !is_in_name(c) && c != '/').next();
+        let continues_path = word_before.is_some_and(|it| it.contains('/') && !it.ends_with('/'));
+        if !continues_path && !after.starts_with(is_in_name) {
+            shortened.extend([&text[copied..start], "~"]);
+            copied = start + home.len();
+        }
+    }
+    shortened + &text[copied..]
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_the_home_directory_itself_becomes_a_tilde() {
+        assert_eq!(
+            with_tilde("/root -I/root/a file:///root/b '/root' /rootfs /var/root/c", "/root"),
+            "~ -I~/a file://~/b '~' /rootfs /var/root/c"
+        );
+    }
+
+    #[test]
+    fn a_command_is_masked_before_it_is_cut() {
+        let mask = Mask { home: None, purges: Purges::default() };
+        let command = format!("cd a\n\npsql postgres://app:{}@db/app", "Zq8".repeat(9));
+        assert_eq!(mask.command(&command, 42), "cd a ⏎ psql postgres://app:[redacted …");
+    }
+}

@@ -1,5 +1,191 @@
 //! The failures that agents have met on this machine, and what they ran to get past them.
+//!
+//! All of it is masked, stays in the index directory, and expires. An article is made of it only
+//! when someone asks, and then of nothing that they were not shown.
 
+mod attempt;
+mod command_line;
+mod conversation;
+mod episode;
+mod ids;
+mod mask;
+mod programs;
+mod record;
 mod run;
+mod shell;
+mod store;
+pub mod switch;
+mod write_up;
 
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use chrono::{DateTime, Utc};
+
+pub use attempt::Attempt;
+pub use conversation::Activity;
+pub use ids::{AgentId, WriteUpId};
+pub use record::Summary;
 pub use run::{Exit, Run};
+pub use store::{LIFETIME, sweep};
+pub use write_up::{BLANK_EXPLANATION, WriteUp};
+
+use crate::archive::{ArchiveError, Places, Project};
+use crate::purge::PurgeRecord;
+use conversation::{ChangeKind, Conversation, Surroundings};
+use ids::FailureId;
+use mask::Mask;
+use record::Record;
+use store::Store;
+
+/// An agent that has passed over so many offers is not asked again.
+const MAX_OFFERS_TO_AN_AGENT: usize = 8;
+
+/// What is remembered for one project.
+pub struct Failures {
+    places: Places,
+    project: Project,
+    home: Option<PathBuf>,
+    store: Store,
+}
+
+/// A moment at which a failure is worth writing up, unless an article explains it.
+pub struct Occasion {
+    agent: AgentId,
+    failure: FailureId,
+    pub write_up: WriteUp,
+    pub reason: Reason,
+}
+
+#[derive(Clone, Copy)]
+pub enum Reason {
+    /// The agent got past it, by more than mending its own edit.
+    Solved,
+    /// Other agents met it before. The steps are those of the last one that solved it.
+    MetBefore { others: usize },
+}
+
+impl Failures {
+    /// `home` is the directory that is written as `~`.
+    pub fn new(places: &Places, project: &Project, home: Option<PathBuf>) -> Self {
+        let store = Store::new(places, project.key());
+        Self { places: places.clone(), project: project.clone(), home, store }
+    }
+
+    fn surroundings(&self) -> Result<Surroundings<'_>, ArchiveError> {
+        let purges = PurgeRecord::of_project(&self.places, &self.project)?;
+        Ok(Surroundings {
+            mask: Mask { home: self.home.as_deref(), purges },
+            work_tree: self.project.work_tree(),
+        })
+    }
+
+    /// Remembers what an agent has just done.
+    pub fn observe(
+        &self,
+        agent: AgentId,
+        activity: Activity<'_>,
+        now: DateTime<Utc>,
+    ) -> Result<Vec<Occasion>, ArchiveError> {
+        let is_idle = activity.is_uneventful() && self.store.conversation(agent)?.is_idle();
+        if is_idle || !switch::is_on(&self.places)? {
+            return Ok(Vec::new());
+        }
+        let _lock = self.store.lock()?;
+        let before = self.store.conversation(agent)?;
+        let mut conversation = before.clone();
+        let changes = conversation.follow(activity, &self.surroundings()?);
+        if conversation != before {
+            self.store.save_conversation(agent, &conversation)?;
+        }
+
+        let mut occasions = Vec::new();
+        for change in changes {
+            let mut record = self.store.record(change.failure, now)?;
+            record.apply(agent, &change, now);
+            self.store.save_record(change.failure, &record)?;
+            let (reason, write_up) = match change.kind {
+                ChangeKind::Solved => (Reason::Solved, change.write_up),
+                ChangeKind::Met if record.agents() > 1 => (
+                    Reason::MetBefore { others: record.agents() - 1 },
+                    WriteUp { steps: record.known_steps(), ..change.write_up },
+                ),
+                ChangeKind::Met | ChangeKind::Mended => continue,
+            };
+            if record.may_offer_to(agent) && conversation.offers < MAX_OFFERS_TO_AN_AGENT {
+                occasions.push(Occasion { agent, failure: change.failure, write_up, reason });
+            }
+        }
+        Ok(occasions)
+    }
+
+    /// Keeps the occasion's write-up under an id. `None` if a hook beside this one was first.
+    pub fn offer(
+        &self,
+        occasion: &Occasion,
+        now: DateTime<Utc>,
+    ) -> Result<Option<WriteUpId>, ArchiveError> {
+        let &Occasion { agent, failure, ref write_up, .. } = occasion;
+        let _lock = self.store.lock()?;
+        let mut record = self.store.record(failure, now)?;
+        if !record.may_offer_to(agent) {
+            return Ok(None);
+        }
+        record.note_offer(agent, write_up);
+        self.store.save_record(failure, &record)?;
+        let mut conversation = self.store.conversation(agent)?;
+        conversation.offers += 1;
+        self.store.save_conversation(agent, &conversation)?;
+        Ok(Some(write_up.id(failure)))
+    }
+
+    /// The text that was shown with this id, unless it has been forgotten.
+    pub fn write_up(
+        &self,
+        id: WriteUpId,
+        now: DateTime<Utc>,
+    ) -> Result<Option<WriteUp>, ArchiveError> {
+        Ok(self.store.record(id.failure, now)?.write_up(id).cloned())
+    }
+
+    /// Those that most agents met come first, then those that cost most commands.
+    pub fn summaries(&self, now: DateTime<Utc>) -> Result<Vec<Summary>, ArchiveError> {
+        let mut summaries = Vec::new();
+        for failure in self.store.failures()? {
+            summaries.extend(self.store.record(failure, now)?.summary(failure));
+        }
+        summaries
+            .sort_by_key(|it| Reverse((it.agents, it.commands_lost, it.last_seen, it.id.failure)));
+        Ok(summaries)
+    }
+
+    /// Remembers a past conversation, and counts its failures. Doing so again changes nothing.
+    pub fn learn<'a>(
+        &self,
+        agent: AgentId,
+        history: impl IntoIterator<Item = (DateTime<Utc>, Activity<'a>)>,
+        now: DateTime<Utc>,
+    ) -> Result<usize, ArchiveError> {
+        let surroundings = self.surroundings()?;
+        let mut conversation = Conversation::default();
+        let mut logged = BTreeMap::<FailureId, Record>::new();
+        for (time, activity) in history {
+            for change in conversation.follow(activity, &surroundings) {
+                logged.entry(change.failure).or_default().apply(agent, &change, time.min(now));
+            }
+        }
+        let count = logged.len();
+        for (failure, from_log) in logged {
+            let _lock = self.store.lock()?;
+            let mut record = self.store.record(failure, now)?;
+            record.merge(from_log);
+            record.forget_before(now - LIFETIME);
+            self.store.save_record(failure, &record)?;
+        }
+        Ok(count)
+    }
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,133 @@
+//! What is remembered of one failure.
+
+use chrono::{DateTime, Utc};
+use serde::{Deserialize, Serialize};
+
+use super::conversation::{Change, ChangeKind};
+use super::ids::{AgentId, FailureId, WriteUpId};
+use super::write_up::WriteUp;
+
+const MAX_AGENTS: usize = 200;
+/// If so many agents have passed over the offer, the failure is left to `dev-board failures`.
+const MAX_OFFERS: usize = 3;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(super) struct Record {
+    /// One for each agent, the latest last.
+    encounters: Vec<Encounter>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+struct Encounter {
+    agent: AgentId,
+    last_seen: DateTime<Utc>,
+    commands_lost: u32,
+    write_up: WriteUp,
+    is_solved: bool,
+    /// Exactly what its offer showed.
+    offered: Option<WriteUp>,
+}
+
+/// A failure, as a lead sees it.
+#[derive(Clone, Debug)]
+pub struct Summary {
+    pub id: WriteUpId,
+    pub write_up: WriteUp,
+    pub agents: usize,
+    pub commands_lost: u32,
+    pub last_seen: DateTime<Utc>,
+}
+
+impl Record {
+    pub fn apply(&mut self, agent: AgentId, change: &Change, now: DateTime<Utc>) {
+        let mut encounter = self.take(agent).unwrap_or_else(|| Encounter {
+            agent,
+            last_seen: now,
+            commands_lost: 0,
+            write_up: change.write_up.clone(),
+            is_solved: false,
+            offered: None,
+        });
+        encounter.last_seen = now;
+        encounter.commands_lost = encounter.commands_lost.saturating_add(change.commands_lost);
+        if change.kind == ChangeKind::Solved {
+            encounter.is_solved = true;
+            encounter.write_up = change.write_up.clone();
+        }
+        self.add(encounter);
+    }
+
+    /// Adds what an agent's log shows. The hook may have seen some of it, so nothing is summed.
+    pub fn merge(&mut self, from_log: Self) {
+        for logged in from_log.encounters {
+            let encounter = match self.take(logged.agent) {
+                Some(known) if known.commands_lost >= logged.commands_lost => known,
+                Some(known) => Encounter { offered: known.offered, ..logged },
+                None => logged,
+            };
+            self.add(encounter);
+        }
+    }
+
+    fn take(&mut self, agent: AgentId) -> Option<Encounter> {
+        let place = self.encounters.iter().position(|known| known.agent == agent)?;
+        Some(self.encounters.remove(place))
+    }
+
+    fn add(&mut self, encounter: Encounter) {
+        let place = self.encounters.partition_point(|known| known.last_seen <= encounter.last_seen);
+        self.encounters.insert(place, encounter);
+        if self.encounters.len() > MAX_AGENTS {
+            self.encounters.remove(0);
+        }
+    }
+
+    pub fn forget_before(&mut self, cutoff: DateTime<Utc>) {
+        self.encounters.retain(|encounter| encounter.last_seen >= cutoff);
+    }
+
+    pub fn first_seen(&self) -> Option<DateTime<Utc>> {
+        Some(self.encounters.first()?.last_seen)
+    }
+
+    pub fn agents(&self) -> usize {
+        self.encounters.len()
+    }
+
+    /// The steps of the last agent that solved it.
+    pub fn known_steps(&self) -> Vec<String> {
+        self.solved().map(|encounter| encounter.write_up.steps.clone()).unwrap_or_default()
+    }
+
+    fn solved(&self) -> Option<&Encounter> {
+        self.encounters.iter().rfind(|encounter| encounter.is_solved)
+    }
+
+    pub fn may_offer_to(&self, agent: AgentId) -> bool {
+        let offered = || self.encounters.iter().filter(|encounter| encounter.offered.is_some());
+        offered().count() < MAX_OFFERS && offered().all(|encounter| encounter.agent != agent)
+    }
+
+    pub fn note_offer(&mut self, agent: AgentId, write_up: &WriteUp) {
+        if let Some(encounter) = self.encounters.iter_mut().find(|known| known.agent == agent) {
+            encounter.offered = Some(write_up.clone());
+        }
+    }
+
+    pub fn write_up(&self, id: WriteUpId) -> Option<&WriteUp> {
+        let mut all = self.encounters.iter().flat_map(|it| it.offered.iter().chain([&it.write_up]));
+        all.find(|write_up| write_up.id(id.failure) == id)
+    }
+
+    pub fn summary(&self, failure: FailureId) -> Option<Summary> {
+        let latest = self.encounters.last()?;
+        let write_up = self.solved().unwrap_or(latest).write_up.clone();
+        Some(Summary {
+            id: write_up.id(failure),
+            write_up,
+            agents: self.agents(),
+            commands_lost: self.encounters.iter().map(|encounter| encounter.commands_lost).sum(),
+            last_seen: latest.last_seen,
+        })
+    }
+}

@@ -1,0 +1,171 @@
+//! The files in which failures and conversations are kept, and how they are forgotten.
+//!
+//! Each has a file of its own, so an event costs the same however many are remembered.
+
+use std::fs::{self, File};
+use std::io::{self, ErrorKind};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
+
+use chrono::{DateTime, TimeDelta, Utc};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use super::conversation::Conversation;
+use super::ids::{AgentId, FailureId};
+use super::record::Record;
+use crate::archive::{ArchiveError, Places, entries};
+use crate::durable::{create_private_dirs, remove_all, replace};
+use crate::names::ProjectKey;
+
+pub const LIFETIME: TimeDelta = TimeDelta::days(30);
+/// Of a project's failures, and of its conversations.
+const MAX_FILES: usize = 20_000;
+const SWEEP_INTERVAL: Duration = Duration::from_secs(3600);
+
+const RECORDS: &str = "failures";
+const CONVERSATIONS: &str = "conversations";
+
+/// One project's files.
+pub(super) struct Store {
+    directory: PathBuf,
+}
+
+fn top(places: &Places) -> PathBuf {
+    places.index().join("failures")
+}
+
+impl Store {
+    pub fn new(places: &Places, key: &ProjectKey) -> Self {
+        Self { directory: top(places).join(key.as_str()) }
+    }
+
+    /// Keeps other writers out until the file is dropped. Readers need no lock.
+    pub fn lock(&self) -> Result<File, ArchiveError> {
+        let lock = || {
+            create_private_dirs(&self.directory.join(RECORDS))?;
+            create_private_dirs(&self.directory.join(CONVERSATIONS))?;
+            let file = File::create(self.directory.join("lock"))?;
+            file.lock()?;
+            Ok(file)
+        };
+        lock().map_err(ArchiveError::writing(&self.directory))
+    }
+
+    pub fn conversation(&self, agent: AgentId) -> Result<Conversation, ArchiveError> {
+        read(&self.conversation_path(agent))
+    }
+
+    pub fn save_conversation(&self, agent: AgentId, it: &Conversation) -> Result<(), ArchiveError> {
+        write(&self.conversation_path(agent), it)
+    }
+
+    fn conversation_path(&self, agent: AgentId) -> PathBuf {
+        self.directory.join(CONVERSATIONS).join(agent.to_string())
+    }
+
+    /// Without the encounters that have expired.
+    pub fn record(&self, failure: FailureId, now: DateTime<Utc>) -> Result<Record, ArchiveError> {
+        let mut record: Record = read(&self.record_path(failure))?;
+        record.forget_before(now - LIFETIME);
+        Ok(record)
+    }
+
+    /// The file takes the date of its oldest encounter, so that a sweep need not open it.
+    pub fn save_record(&self, failure: FailureId, record: &Record) -> Result<(), ArchiveError> {
+        let path = self.record_path(failure);
+        let Some(oldest) = record.first_seen() else {
+            return remove_all(&path).map_err(ArchiveError::writing(&path));
+        };
+        write(&path, record)?;
+        let dated = File::open(&path).and_then(|file| file.set_modified(oldest.into()));
+        dated.map_err(ArchiveError::writing(&path))
+    }
+
+    fn record_path(&self, failure: FailureId) -> PathBuf {
+        self.directory.join(RECORDS).join(failure.to_string())
+    }
+
+    pub fn failures(&self) -> Result<Vec<FailureId>, ArchiveError> {
+        let mut failures = Vec::new();
+        for entry in entries(&self.directory.join(RECORDS))? {
+            failures.extend(failure_at(&entry?.path()));
+        }
+        Ok(failures)
+    }
+
+    fn sweep(&self, now: DateTime<Utc>) -> Result<(), ArchiveError> {
+        let cutoff = SystemTime::from(now - LIFETIME);
+        for folder in [RECORDS, CONVERSATIONS] {
+            let files = newest_first(&self.directory.join(folder))?;
+            for (place, (modified, path)) in files.into_iter().enumerate() {
+                if place < MAX_FILES && modified >= cutoff {
+                    continue;
+                }
+                let _lock = self.lock()?;
+                match failure_at(&path) {
+                    Some(failure) if place < MAX_FILES => {
+                        self.save_record(failure, &self.record(failure, now)?)?;
+                    }
+                    _ => remove_all(&path).map_err(ArchiveError::writing(&path))?,
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Deletes what has expired or is over the limit, in every project, unless that was done lately.
+pub fn sweep(places: &Places, now: DateTime<Utc>) -> Result<(), ArchiveError> {
+    // No project's key starts with a dot.
+    let stamp = top(places).join(".swept");
+    let age = fs::metadata(&stamp).ok().and_then(|found| found.modified().ok()?.elapsed().ok());
+    if age.is_some_and(|age| age < SWEEP_INTERVAL) || !top(places).exists() {
+        return Ok(());
+    }
+    for entry in entries(&top(places))? {
+        let directory = entry?.path();
+        if directory != stamp {
+            Store { directory }.sweep(now)?;
+        }
+    }
+    fs::write(&stamp, "").map_err(ArchiveError::writing(&stamp))
+}
+
+/// Deletes all that is remembered, of every project.
+pub fn forget_all(places: &Places) -> Result<(), ArchiveError> {
+    remove_all(&top(places)).map_err(ArchiveError::writing(&top(places)))
+}
+
+fn failure_at(path: &Path) -> Option<FailureId> {
+    FailureId::parse(path.file_name()?.to_str()?)
+}
+
+fn newest_first(directory: &Path) -> Result<Vec<(SystemTime, PathBuf)>, ArchiveError> {
+    let mut files = Vec::new();
+    for entry in entries(directory)? {
+        let entry = entry?;
+        match entry.metadata().and_then(|found| found.modified()) {
+            Ok(modified) => files.push((modified, entry.path())),
+            // It was another hook's draft.
+            Err(error) if error.kind() == ErrorKind::NotFound => {}
+            Err(error) => return Err(ArchiveError::reading(&entry.path())(error)),
+        }
+    }
+    files.sort_by(|a, b| b.cmp(a));
+    Ok(files)
+}
+
+/// These files are derived, so one that a crash tore, or another version wrote, starts again.
+fn read<T: DeserializeOwned + Default>(path: &Path) -> Result<T, ArchiveError> {
+    match fs::read(path) {
+        Ok(bytes) => Ok(serde_json::from_slice(&bytes).unwrap_or_default()),
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(T::default()),
+        Err(error) => Err(ArchiveError::reading(path)(error)),
+    }
+}
+
+fn write(path: &Path, value: &impl Serialize) -> Result<(), ArchiveError> {
+    let bytes = serde_json::to_vec(value).map_err(io::Error::from);
+    bytes.and_then(|bytes| replace(path, &bytes)).map_err(ArchiveError::writing(path))
+}

@@ -1,0 +1,43 @@
+use chrono::TimeDelta;
+
+use super::*;
+use crate::names::ProjectKey;
+
+fn failing(command: &str) -> Attempt {
+    let output = "fatal: no such table: invoice".to_owned();
+    Attempt::of(&Run { command: command.to_owned(), output, exit: Exit::Failure })
+}
+
+fn remembered_in(state: &tempfile::TempDir) -> Failures {
+    let project = "demo".parse::<ProjectKey>().unwrap().into();
+    Failures::new(&Places::under(state.path()).unwrap(), &project, None)
+}
+
+#[test]
+fn each_encounter_is_gone_from_the_disk_after_thirty_days() {
+    let state = tempfile::tempdir().unwrap();
+    let failures = remembered_in(&state);
+    let days_ago = |days| Utc::now() - TimeDelta::days(days);
+    for (name, days) in [("older", 31), ("newer", 29)] {
+        let agent = AgentId::new(name, None);
+        failures.observe(agent, Activity::Ran(&failing(name)), days_ago(days)).unwrap();
+    }
+    let agents = |now| failures.summaries(now).unwrap().first().map(|summary| summary.agents);
+    assert_eq!([days_ago(2), days_ago(0), days_ago(-2)].map(agents), [Some(2), Some(1), None]);
+
+    sweep(&failures.places, Utc::now()).unwrap();
+    assert_eq!(agents(days_ago(2)), Some(1));
+}
+
+#[test]
+fn a_log_adds_only_what_the_hook_did_not_see() {
+    let state = tempfile::tempdir().unwrap();
+    let failures = remembered_in(&state);
+    let (agent, attempt, now) = (AgentId::new("s", None), failing("make"), Utc::now());
+    failures.observe(agent, Activity::Ran(&attempt), now).unwrap();
+    for _ in 0..2 {
+        failures.learn(agent, [(now, Activity::Ran(&attempt)); 3], now).unwrap();
+    }
+    let summary = failures.summaries(now).unwrap().remove(0);
+    assert_eq!((summary.agents, summary.commands_lost), (1, 3));
+}

@@ -5,6 +5,7 @@ mod background;
 pub mod environment;
 mod errors;
 pub mod failure;
+pub mod failures;
 pub mod hint;
 pub mod notice;
 pub mod queue;

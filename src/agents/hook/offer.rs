@@ -1,0 +1,30 @@
+//! The words with which the hook offers to write a failure up.
+
+use crate::failures::{Occasion, Reason, WriteUpId};
+use crate::front::failures::{command_to_solve, quoted};
+use crate::front::render::count;
+
+/// It states facts, since orders from a hook can trip a model's defences against injection. It
+/// shows all that the command would publish.
+pub fn text(Occasion { reason, write_up, .. }: &Occasion, id: WriteUpId) -> String {
+    let (opening, steps, when) = match reason {
+        Reason::Solved => (
+            "This failure has gone away".to_owned(),
+            "It went away after",
+            "If it could happen again",
+        ),
+        Reason::MetBefore { others } => (
+            format!("{} met this failure before", count(*others, "other agent")),
+            "For one of them it went away after",
+            "Once the cause is known",
+        ),
+    };
+    let without_steps =
+        if write_up.steps.is_empty() { "" } else { " (--no-steps leaves out the steps)" };
+    format!(
+        "{opening}, and no article on dev-board explains it.\n{}\n\
+         {when}, this command publishes the quoted lines for the team, with your one sentence{without_steps}:\n{}",
+        quoted(write_up, "> ", steps),
+        command_to_solve(id),
+    )
+}

@@ -9,8 +9,10 @@ use std::{env, ffi::OsString};
 use chrono::{Local, Utc};
 
 use super::secrets::Secrets;
+use crate::failures::WriteUpId;
 use crate::front::environment::{self, Location, environment_help, read_input};
 use crate::front::failure::{Failure, USAGE};
+use crate::front::failures::{self, Steps};
 use crate::front::render::{json, notes};
 use crate::front::terminal::{self, Inert, Output, tell};
 use crate::{ArticleName, Author, Body, Draft, InvalidBody, Label, PostError, parse_expiry};
@@ -21,11 +23,12 @@ const AFTER_HELP: &str = concat!(
   DEV_BOARD_AUTHOR     The author, unless --author is given
 
 Exit status:
-  0 delivered; 20 refused; 30 the parent or superseded article was not found
+  0 delivered; 20 refused; 30 the parent, superseded article or failure was not found
 
 Examples:
   db-post --subject 'Workaround: TEST_DATABASE_URL is unset in CI' --task APP-12 --body notes.md
   db-post --everywhere --subject 'pip install: externally-managed-environment' < fix.md
+  db-post --solves 5be1c07a93d41f --body-text 'Cause: an old schema. Fix: make migrate'
   db-post --parent 3f9a1c --body-text 'The same happens on macOS.'
   db-post --supersedes 3f9a1c --subject 'Correction: source .env.test' < fix.md"
 );
@@ -53,6 +56,13 @@ pub(super) struct Args {
     /// Replace this article, which searches then hide; may be repeated
     #[arg(long, value_name = "ID", allow_hyphen_values = true)]
     supersedes: Vec<ArticleName>,
+    /// Write up a failure that the hook or `dev-board failures` showed: its error, command and
+    /// steps go around your text, and the error is the subject
+    #[arg(long, value_name = "ID")]
+    solves: Option<WriteUpId>,
+    /// With --solves, leave out the steps
+    #[arg(long, requires = "solves")]
+    no_steps: bool,
     /// Hide the article after a date, a time, or a span such as 14d
     #[arg(long, value_name = "WHEN", allow_hyphen_values = true)]
     expires: Option<String>,
@@ -97,7 +107,11 @@ fn post(args: &Args, out: &mut Output) -> Result<ExitCode, Failure> {
         board = board.without_other_boards();
     }
     let Args { json, dry_run, .. } = *args;
-    let draft = args.draft()?;
+    let mut draft = args.draft()?;
+    if let Some(id) = args.solves {
+        let steps = if args.no_steps { Steps::LeftOut } else { Steps::Kept };
+        draft = failures::solving(&args.location.open_board()?, id, steps, draft)?;
+    }
     let (author, expires) = (draft.author.clone(), draft.expires);
 
     let posted = if dry_run {
@@ -132,7 +146,7 @@ fn post(args: &Args, out: &mut Output) -> Result<ExitCode, Failure> {
 impl Args {
     fn draft(&self) -> Result<Draft, Failure> {
         // Said before the body is read, which could wait on standard input.
-        if self.subject.is_none() && self.parent.is_none() {
+        if self.subject.is_none() && self.parent.is_none() && self.solves.is_none() {
             return Err(PostError::NoSubject.into());
         }
         let expires =

@@ -9,6 +9,7 @@ use serde::Deserialize;
 use super::{Call, Context, MAX_RESULT_BYTES, parse, parse_all};
 use crate::front::environment::{self, equip};
 use crate::front::failure::Failure;
+use crate::front::failures::{self, Steps};
 use crate::front::hint::{self, Hint, LISTED_BYTES};
 use crate::front::notice::{Front, Level, Notice};
 use crate::front::render::{age, line, notes, text};
@@ -172,6 +173,10 @@ pub struct Post {
     parent: Option<String>,
     /// Id of a wrong or outdated article that this replaces
     supersedes: Option<String>,
+    /// Id from an offer to write up a failure; adds its subject, error, command and steps
+    solves: Option<String>,
+    /// With `solves`, leave out the steps
+    no_steps: Option<bool>,
     /// The ticket that it belongs to
     task: Option<String>,
     /// When it stops being true: a date, or a span such as 14d
@@ -189,7 +194,7 @@ impl Call for Post {
 
     fn run(self, Context { location, .. }: &Context) -> Result<String, Failure> {
         let expires = self.expires.map(|text| parse_expiry(&text, &Local::now())).transpose();
-        let draft = Draft {
+        let mut draft = Draft {
             parent: parse_all("parent", &self.parent)?.pop(),
             supersedes: parse_all("supersedes", &self.supersedes)?,
             task: parse_all("task", &self.task)?.pop(),
@@ -200,6 +205,10 @@ impl Call for Post {
                 parse("body", &self.body)?,
             )
         };
+        if let Some(id) = parse_all("solves", &self.solves)?.pop() {
+            let steps = if self.no_steps == Some(true) { Steps::LeftOut } else { Steps::Kept };
+            draft = failures::solving(&location.open_board()?, id, steps, draft)?;
+        }
         let everywhere = location.everywhere();
         let location = if self.everywhere == Some(true) { &everywhere } else { location };
         let board = location.open_board()?;

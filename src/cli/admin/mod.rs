@@ -1,5 +1,6 @@
 //! `dev-board`.
 
+mod failures;
 mod import;
 mod manuals;
 mod purge;
@@ -37,6 +38,7 @@ Exit status:
 Examples:
   dev-board
   dev-board setup claude
+  dev-board failures
   dev-board serve
   dev-board sync --remote git@github.com:team/board.git
   dev-board check --json
@@ -73,6 +75,8 @@ enum Command {
         #[arg(long, value_name = "N")]
         port: Option<u16>,
     },
+    /// List the failures that keep costing agents here, and whether an article explains each
+    Failures(failures::Failures),
     /// Exchange this project's articles and tickets with other machines, through a git repository
     Sync(sync::Sync),
     /// Mask a leaked string, given on standard input, here and on every machine that syncs
@@ -102,7 +106,7 @@ enum Command {
     /// Print the path of a configuration with which notmuch reads the archive
     #[command(after_help = examples!("NOTMUCH_CONFIG=$(dev-board notmuch-config) notmuch new"))]
     NotmuchConfig,
-    /// Answer one event of Claude Code or Codex, given as JSON on standard input
+    /// Answer one event of a coding agent's host, given as JSON on standard input
     #[command(after_help = examples!(
         "echo '{\"hook_event_name\": \"SessionStart\"}' | dev-board hook"
     ))]
@@ -126,7 +130,7 @@ impl super::Invocation for Args {
         match self.command {
             Some(Check | Import(_) | Purge(_) | Reindex | Setup(_) | Sync(_)) => false,
             Some(Export { .. } | NotmuchConfig | Manual(_) | Completions(_)) | None => true,
-            Some(Serve { .. } | Hook | Mcp { .. }) => true,
+            Some(Serve { .. } | Failures(_) | Hook | Mcp { .. }) => true,
         }
     }
 }
@@ -149,7 +153,7 @@ fn administer(args: &Args, out: &mut Output) -> Result<ExitCode, Failure> {
     match &args.command {
         None => overview(args, &places, out)?,
         Some(Command::Setup(setup)) => setup.run(args.json, out)?,
-        Some(Command::Sync(_) | Command::Import(_)) if args.all => {
+        Some(Command::Sync(_) | Command::Import(_) | Command::Failures(_)) if args.all => {
             return Err(Failure::usage(
                 "this is done for one project at a time",
                 "leave out --all",
@@ -166,7 +170,16 @@ fn administer(args: &Args, out: &mut Output) -> Result<ExitCode, Failure> {
         Some(Command::Purge(purge)) => return purge.run(&args.location, args.json, out),
         Some(Command::Manual(manual)) => manual.run(out)?,
         Some(Command::Completions(completions)) => completions.run(out)?,
-        Some(Command::Hook) => hook::answer(&args.location, out)?,
+        Some(Command::Failures(failures)) => failures.run(&args.location, args.json, out)?,
+        Some(Command::Hook) => {
+            if args.all {
+                tell(
+                    "warning",
+                    "the hook ignores --all; db-post --everywhere reaches every project",
+                );
+            }
+            hook::answer(&args.location, out)?;
+        }
         Some(Command::Mcp { directory }) => mcp::serve(args.location.clone(), directory.clone())?,
         Some(Command::Serve { port }) => {
             let server = web::Server::bind(*port, web::Site::new(&args.location, args.all)?)?;

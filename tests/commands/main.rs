@@ -6,6 +6,7 @@ mod differential;
 mod docs;
 mod errors;
 mod exchange;
+mod failures;
 mod formats;
 mod freshness;
 mod fronts;

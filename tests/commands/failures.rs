@@ -1,0 +1,328 @@
+use std::os::unix::fs::PermissionsExt;
+
+use insta::assert_snapshot;
+use serde_json::{Value, json};
+
+use crate::sandbox::{Sandbox, files};
+
+const IMPORT: &str = "Traceback (most recent call last):
+  File \"app.py\", line 3, in <module>
+ImportError: cannot import name 'url_quote' from 'werkzeug.urls'";
+const TABLE: &str = "sqlite3.OperationalError: no such table: invoice";
+const FIX: &str = "Cause: Werkzeug 3 removed it. Fix: pin it.";
+
+/// One conversation in Claude Code. Each method gives what the hook told it.
+struct Agent<'a> {
+    sandbox: &'a Sandbox,
+    session: &'a str,
+}
+
+impl Sandbox {
+    fn agent<'a>(&'a self, session: &'a str) -> Agent<'a> {
+        Agent { sandbox: self, session }
+    }
+
+    fn failures(&self) -> Vec<Value> {
+        let listing = self.dev_board(&["failures", "--project-key", "demo", "--json"]).json();
+        listing["failures"].as_array().unwrap().clone()
+    }
+
+    /// Accepts an offer, and gives the article.
+    fn solve(&self, offer: &str, options: &[&str]) -> String {
+        let posted =
+            self.db_post(&[&["--solves", id_in(offer), "--body-text", FIX], options].concat());
+        self.db_search(&["--read", posted.ok().trim()]).stdout
+    }
+}
+
+impl Agent<'_> {
+    fn send(&self, mut event: Value) -> String {
+        event["session_id"] = json!(self.session);
+        let mut hook = self.sandbox.command("dev-board");
+        hook.args(["hook", "--project-key", "demo"]).write_stdin(event.to_string());
+        let run = self.sandbox.run(&mut hook);
+        assert_eq!(run.stderr, "");
+        let reply: Value = serde_json::from_str(run.ok()).unwrap_or_default();
+        reply["hookSpecificOutput"]["additionalContext"].as_str().unwrap_or_default().to_owned()
+    }
+
+    fn fails(&self, command: &str, output: &str) -> String {
+        self.send(json!({
+            "hook_event_name": "PostToolUseFailure", "tool_name": "Bash",
+            "tool_input": { "command": command }, "error": format!("Exit code 1\n{output}"),
+        }))
+    }
+
+    fn prints(&self, command: &str, output: &str) -> String {
+        self.send(json!({
+            "hook_event_name": "PostToolUse", "tool_name": "Bash",
+            "tool_input": { "command": command }, "tool_response": { "stdout": output, "stderr": "" },
+        }))
+    }
+
+    /// A step that starts with `edit ` uses the edit tool.
+    fn does(&self, steps: &[&str]) -> String {
+        let take = |step: &&str| {
+            match step.strip_prefix("edit ") {
+            None => self.prints(step, "done"),
+            Some(path) => self.send(json!({
+                "hook_event_name": "PostToolUse", "tool_name": "Edit", "tool_input": { "file_path": path },
+            })),
+        }
+        };
+        steps.iter().map(take).collect()
+    }
+}
+
+fn id_in(offer: &str) -> &str {
+    offer.split("db-post --solves ").nth(1).expect(offer).split(' ').next().unwrap()
+}
+
+#[test]
+fn a_failure_is_met_written_up_in_a_sentence_and_answered_for_the_next_agent() {
+    let sandbox = Sandbox::new();
+    let first = sandbox.agent("first");
+    assert_eq!(first.fails("pytest -q", IMPORT), "");
+    assert_eq!(first.does(&["cat setup.py", "pip install 'werkzeug<3'"]), "");
+    let offer = first.does(&["pytest -q"]);
+    assert_snapshot!(offer.replace(id_in(&offer), "ID"), @"
+    This failure has gone away, and no article on dev-board explains it.
+    > $ pytest -q
+    > ImportError: cannot import name 'url_quote' from 'werkzeug.urls'
+    It went away after:
+    > $ pip install 'werkzeug<3'
+    If it could happen again, this command publishes the quoted lines for the team, with your one sentence (--no-steps leaves out the steps):
+    db-post --solves ID --body-text 'Cause: … Fix: …'
+    ");
+    assert_eq!(sandbox.hits(&[]), [""; 0]);
+
+    let article = sandbox.solve(&offer, &[]);
+    assert!(
+        article
+            .contains(" ImportError: cannot import name 'url_quote' from 'werkzeug.urls'\ntester")
+    );
+    assert_snapshot!(article[article.find('│').unwrap()..], @"
+    │     ImportError: cannot import name 'url_quote' from 'werkzeug.urls'
+    │
+    │ Cause: Werkzeug 3 removed it. Fix: pin it.
+    │
+    │ Command:
+    │
+    │     $ pytest -q
+    │
+    │ Steps:
+    │
+    │     $ pip install 'werkzeug<3'
+    ");
+    let told = sandbox.agent("second").fails("python -m pytest", IMPORT);
+    assert!(told.contains("Fix: pin it.") && !told.contains("--solves"), "{told}");
+}
+
+#[test]
+fn only_more_than_mending_an_edit_earns_an_offer() {
+    let cases: [(&[&str], &[&str], bool); 15] = [
+        (&[], &["npm ci", "make test"], true),
+        (&[], &["./scripts/prepare", "make test 2>&1 | tail"], true),
+        (&[], &["edit app.py", "make db:migrate", "make test"], true),
+        (&[], &["edit app.py", "DATABASE=test make test"], true),
+        (&[], &["make -j1 test"], true),
+        (&[], &["npm ci && make test"], true),
+        (&[], &["echo PORT=1 >> .env", "make test"], true),
+        (&["edit .env"], &["edit .env", "make test"], false),
+        (&[], &["edit app.py", "make test"], false),
+        (&[], &["sed -i s/a/b/ app.py", "ruff check", "git add .", "make -j1 test"], false),
+        (&[], &["cat > app.py <<EOF\npip install six\nEOF", "make test"], false),
+        (&[], &["ls", "git diff", "python -c 'import six'", "make test | tail"], false),
+        (&[], &["make test unit", "make test"], false),
+        (&[], &["npm ci", "make lint"], false),
+        (&[], &["npm ci", "make --help test"], false),
+    ];
+    for (before, after, is_offered) in cases {
+        let sandbox = Sandbox::new();
+        let agent = sandbox.agent("s");
+        let told =
+            [agent.does(before), agent.fails("make test", TABLE), agent.does(after)].concat();
+        assert_eq!(told.contains("--solves"), is_offered, "{after:?}: {told}");
+    }
+}
+
+#[test]
+fn a_failure_that_gave_way_to_another_keeps_only_its_own_steps() {
+    let sandbox = Sandbox::new();
+    let agent = sandbox.agent("s");
+    agent.fails("pytest", IMPORT);
+    agent.does(&["pip install six"]);
+    assert_eq!(agent.fails("pytest", TABLE), "");
+    let offers = agent.does(&["flask init-db", "pytest"]);
+    let (import, table) = offers.split_once("\n\n").unwrap();
+    assert!(import.contains("$ pip install six") && !import.contains("init-db"), "{import}");
+    assert!(table.contains("$ flask init-db") && !table.contains("six"), "{table}");
+}
+
+#[test]
+fn a_failure_that_a_pipe_hides_has_not_gone_away() {
+    let sandbox = Sandbox::new();
+    let agent = sandbox.agent("s");
+    agent.prints("pytest | tail", IMPORT);
+    agent.does(&["pip install six"]);
+    assert_eq!(agent.prints("pytest | tail", IMPORT), "");
+    assert!(agent.prints("pytest | tail", "3 passed in 0.1s").contains("--solves"));
+}
+
+#[test]
+fn later_agents_are_each_offered_once_until_three_have_passed_it_over() {
+    let sandbox = Sandbox::new();
+    let is_offered = |session| sandbox.agent(session).fails("make", TABLE).contains("--solves");
+    assert_eq!(
+        ["a", "a", "b", "b", "a", "c", "d"].map(is_offered),
+        [false, false, true, false, true, true, false]
+    );
+    assert_eq!(sandbox.agent("b").does(&["npm ci", "make"]), "");
+}
+
+#[test]
+fn an_id_publishes_what_its_offer_showed_and_nothing_later() {
+    let sandbox = Sandbox::new();
+    let (first, second) = (sandbox.agent("first"), sandbox.agent("second"));
+    first.fails("make", TABLE);
+    let steps: Vec<_> = (1..=7).map(|number| format!("pip install early{number}")).collect();
+    first.does(&steps.iter().map(String::as_str).chain(["make"]).collect::<Vec<_>>());
+    let offer = second.fails("make all", TABLE);
+    second.does(&["pip install later", "make all"]);
+
+    let article = sandbox.solve(&offer, &[]);
+    let commands: Vec<_> =
+        article.lines().filter_map(|line| line.split_once("$ ")).map(|(_, it)| it).collect();
+    assert_eq!(commands.len(), 6, "{article}");
+    assert!(commands.iter().all(|line| offer.contains(line)), "{offer}\n{article}");
+    assert!(article.contains("early7") && !article.contains("later"), "{article}");
+    assert!(!sandbox.solve(&offer, &["--no-steps", "--subject", "Mine"]).contains("early"));
+}
+
+#[test]
+fn secrets_homes_and_here_documents_are_never_stored_or_shown() {
+    let sandbox = Sandbox::new();
+    let (agent, home) = (sandbox.agent("s"), sandbox.home.display().to_string());
+    let password = ["Zq8", "vT4", "nW2", "xK9"].concat();
+    let command = format!("PGPASSWORD={password} {home}/bin/report");
+    let error = format!("error: cannot open {home}/app.db for postgres://app:{password}@db/app");
+    agent.fails(&command, &error);
+    let offer = agent.does(&[
+        &format!("export DB_PASSWORD={password}"),
+        "psql <<EOF\nprivate words\nEOF",
+        &command,
+    ]);
+
+    let article = sandbox.solve(&offer, &[]);
+    assert!(article.contains("~/app.db") && article.contains("[redacted"), "{article}");
+    let stored = files(&sandbox.index().join("failures"));
+    let texts = stored.values().map(|bytes| String::from_utf8_lossy(bytes).into_owned());
+    for text in texts.chain([offer, article.split_once("\n\n").unwrap().1.to_owned()]) {
+        for private in [&password, &home, "private words"] {
+            assert!(!text.contains(private), "{text}");
+        }
+    }
+    let mode = sandbox.index().join("failures").metadata().unwrap().permissions().mode();
+    assert_eq!(mode & 0o077, 0);
+    assert!(sandbox.agent("next").fails(&command, &error).contains("Fix: pin it."));
+}
+
+#[test]
+fn a_purge_deletes_what_was_remembered_and_masks_what_comes_later() {
+    let sandbox = Sandbox::new();
+    let error = "fatal: unknown tenant quokka-internal";
+    sandbox.post("Tenants", "We use quokka-internal.", &[]);
+    sandbox.agent("s").fails("deploy", error);
+    sandbox.sh("echo quokka-internal | dev-board purge --project-key demo --yes").ok();
+    assert_eq!(sandbox.failures(), [Value::Null; 0]);
+    sandbox.agent("s").fails("deploy", error);
+    assert_eq!(sandbox.failures()[0]["error"], "fatal: unknown tenant [purged*******]");
+}
+
+#[test]
+fn a_lead_sees_what_costs_most_and_whether_an_article_explains_it() {
+    let sandbox = Sandbox::new();
+    for session in ["a", "b"] {
+        sandbox.agent(session).fails("pytest", IMPORT);
+    }
+    let agent = sandbox.agent("a");
+    agent.fails("make test", TABLE);
+    agent.does(&["ls", "make migrate", "make test"]);
+    agent.prints("./print-docs", "error: this is only an example");
+    sandbox.deliver(
+        "a",
+        "Subject: Pin Werkzeug",
+        &format!("    {}\n\n{FIX}", IMPORT.lines().last().unwrap()),
+    );
+
+    let listing = sandbox.dev_board(&["failures", "--project-key", "demo"]).stdout;
+    assert_snapshot!(listing.replace(id_in(&listing), "ID"), @"
+    2 agents, 2 commands lost, last seen just now
+        ImportError: cannot import name 'url_quote' from 'werkzeug.urls'
+      Explained by 76b9c41c0ee98a64 Pin Werkzeug
+
+    1 agent, 3 commands lost, last seen just now
+        $ make test
+        sqlite3.OperationalError: no such table: invoice
+        It went away after:
+        $ make migrate
+      No article. To publish those lines: db-post --solves ID --body-text 'Cause: … Fix: …'
+    ");
+    let facts = |row: &Value| json!([row["agents"], row["commands_lost"], row["explained"]]);
+    assert_eq!(
+        json!(sandbox.failures().iter().map(facts).collect::<Vec<_>>()),
+        json!([[2, 2, true], [1, 3, false]])
+    );
+    sandbox.solve(&listing, &[]);
+    assert_eq!(sandbox.failures()[1]["explained"], true);
+}
+
+#[test]
+fn turning_it_off_forgets_and_leaves_hints() {
+    let sandbox = Sandbox::new();
+    sandbox.post("Invoices", &format!("    {TABLE}\n\n{FIX}"), &[]);
+    sandbox.agent("a").fails("pytest", IMPORT);
+    sandbox.dev_board(&["failures", "--off"]).ok();
+
+    assert_eq!(sandbox.agent("b").fails("pytest", IMPORT), "");
+    assert!(sandbox.agent("b").fails("make", TABLE).contains("pin it"));
+    assert!(!sandbox.index().join("failures").exists());
+    sandbox.dev_board(&["failures", "--on"]).ok();
+    sandbox.agent("c").fails("pytest", IMPORT);
+    assert_eq!(sandbox.failures()[0]["agents"], 1);
+}
+
+#[test]
+fn a_wrong_id_or_an_unfilled_offer_posts_nothing() {
+    let sandbox = Sandbox::new();
+    sandbox.agent("a").fails("make", TABLE);
+    let offer = sandbox.agent("b").fails("make", TABLE);
+    let post = |id, text| sandbox.db_post(&["--solves", id, "--body-text", text]);
+    assert_snapshot!(post(id_in(&offer), "Cause: … Fix: …"), @"
+    exit: 20
+    stderr:
+    error: the text still has the offer's blanks
+    hint: write the cause and the fix in place of each …
+    ");
+    assert_snapshot!(post("0123456789abcd", FIX), @"
+    exit: 30
+    stderr:
+    error: no failure 0123456789abcd is remembered for project demo
+    hint: dev-board failures lists those of the last 30 days; or post with a subject, and quote the error
+    ");
+    assert_eq!(post("../../etc", FIX).code, Some(20));
+    assert_eq!(sandbox.hits(&[]), [""; 0]);
+}
+
+#[test]
+fn hooks_side_by_side_lose_no_agent() {
+    let sandbox = Sandbox::new();
+    let sessions = ["a", "b", "c", "d", "e", "f"];
+    std::thread::scope(|threads| {
+        for session in sessions {
+            let agent = sandbox.agent(session);
+            threads.spawn(move || agent.fails("make", TABLE));
+        }
+    });
+    assert_eq!(sandbox.failures()[0]["agents"], sessions.len());
+}

@@ -46,7 +46,7 @@ pub enum Finding {
         /// The files.
         paths: Vec<PathBuf>,
     },
-    /// A reply whose parent is not on its board.
+    /// A reply whose parent is on no board of the same name.
     AbsentParent {
         /// The reply.
         id: MessageId,
@@ -112,8 +112,11 @@ fn examine(snapshot: &Snapshot) -> Result<BTreeSet<Finding>, IndexError> {
     let docs = snapshot.docs_until(None);
     let standing = Standing::at(snapshot, &docs, Utc::now().timestamp())?;
     let mut copies: HashMap<_, Vec<Doc>> = HashMap::default();
+    // A fork's reply lies apart from its upstream's article, on a board of the same name.
+    let mut present = HashSet::default();
     for doc in docs.ones().map(Doc) {
         copies.entry((snapshot.board(doc), snapshot.id(doc))).or_default().push(doc);
+        present.insert((&snapshot.maildir(doc).board, snapshot.id(doc)));
     }
 
     let mut findings: BTreeSet<_> = snapshot
@@ -123,8 +126,8 @@ fn examine(snapshot: &Snapshot) -> Result<BTreeSet<Finding>, IndexError> {
     let mut disputes = HashMap::default();
     for doc in docs.ones().map(Doc) {
         let (card, board) = (snapshot.card(doc)?, snapshot.board(doc));
-        if let Some(parent) =
-            card.ancestry().next_back().filter(|&parent| !copies.contains_key(&(board, parent)))
+        if let Some(parent) = card.ancestry().next_back()
+            && !present.contains(&(&snapshot.maildir(doc).board, parent))
         {
             findings.insert(Finding::AbsentParent {
                 id: card.id.clone(),

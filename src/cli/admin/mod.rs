@@ -23,6 +23,7 @@ use crate::front::environment::{self, Location, environment_help};
 use crate::front::failure::{Failure, USAGE};
 use crate::front::notice::tell_all;
 use crate::front::render::{count, findings, json, task_json, task_text, text};
+use crate::front::search::Searcher;
 use crate::front::terminal::{Output, STRONG, exact_output, tell};
 use crate::front::tickets::journal_warnings;
 use crate::tasks::TaskBoard;
@@ -220,10 +221,10 @@ fn administer(args: &Args, out: &mut Output) -> Result<ExitCode, Failure> {
 }
 
 fn overview(args: &Args, places: &Places, out: &mut Output) -> Result<(), Failure> {
-    let scope = args.scope(places)?;
+    let project = (!args.all).then(|| args.location.project()).transpose()?;
+    let scope = Searcher::of_boards(places, project.clone(), args.location.board.as_ref())?.scope;
     let boards = scope.census()?;
     let latest = scope.search(&Search { limit: 10, excerpts: 0, ..Search::default() })?.threads;
-    let project = (!args.all).then(|| args.location.project()).transpose()?;
     let remote = project
         .as_ref()
         .map_or(Ok(None), |project| sync::status(places, project))

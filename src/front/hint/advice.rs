@@ -4,15 +4,19 @@
 //! unless it is known to be something else: the quoted failure, an account of the symptom or the
 //! cause, or the recorded steps. If the rest does not fit, none of it is shown.
 
+use foldhash::HashSet;
+
 use super::label::{Label, is_cautious};
 use super::passage::{self, Passage, sentences};
-use super::quotation::Complaints;
+use super::quotation::{Complaints, Quoted, remove_quotations, tells_symptom};
 use crate::ErrorOutput;
 use crate::front::terminal::Inert;
 use crate::names::flatten;
 
 /// What a line costs beyond its text: a margin and a line feed.
 const LINE_OVERHEAD: usize = 3;
+/// An output with this many lines of a fix displays it.
+const LINES_COMPARED: usize = 10;
 
 /// The subject of an article, and then the parts of its body in order.
 pub struct Advice {
@@ -25,6 +29,8 @@ struct Part {
     role: Role,
     /// Made inert.
     lines: Vec<String>,
+    /// Where the rest may be left out, the sentences that read as warnings.
+    cautions: Vec<String>,
 }
 
 /// In the order in which they are given room.
@@ -43,53 +49,34 @@ impl Advice {
     pub fn of(subject: &str, body: &str, complaints: &Complaints) -> Self {
         let mut passages = passage::split(body, |line| complaints.cover(line));
         let fix = passages.iter().position(|passage| passage.label == Some(Label::Fix));
-        let above_fix = fix.unwrap_or(passages.len());
+        let quoted = remove_quotations(&mut passages, fix, complaints);
 
-        let (mut quotation, mut has_other_log) = (None, false);
-        for (place, passage) in passages[..above_fix].iter_mut().enumerate() {
-            let is_quotation = passage.code.iter().any(|line| complaints.appear_in(line));
-            if !is_quotation && !passage.code.is_empty() {
-                has_other_log |= !ErrorOutput::from(passage.code.join("\n").as_str()).is_silent();
-            }
-            if is_quotation {
-                quotation.get_or_insert(place);
-            }
-            // Code that opens an article is its log, even if this failure reads otherwise.
-            if is_quotation || place == 0 && fix.is_some() {
-                passage.code.clear();
-            }
-        }
-
-        // The symptom is told before the quotation, or else in the first passage.
-        let symptom_end = match quotation {
-            Some(place) => place,
-            None => usize::from(!body.trim_start_matches('\n').starts_with([' ', '\t', '`'])),
-        };
         let mut parts = vec![Part::new(Role::Subject, [flatten(subject).as_str()])];
         for (place, passage) in passages.iter().enumerate() {
-            let next = passages.get(place + 1);
+            let is_followed_by_record = passages.get(place + 1).is_some_and(Passage::is_record);
+            let is_under_heading = place > 0 && passages[place - 1].is_heading();
+            let is_above_fix = fix.is_some_and(|fix| place < fix);
             let role = match passage.label {
                 // The reader has just run it.
-                Some(Label::Command) if is_record(passage) && next.is_some_and(is_record) => {
-                    continue;
-                }
-                _ if is_record(passage) && !(place > 0 && passages[place - 1].is_heading()) => {
-                    Role::Steps
-                }
+                Some(Label::Command) if passage.is_record() && is_followed_by_record => continue,
+                _ if passage.is_record() && !is_under_heading => Role::Steps,
+                // Any of the text may be what helped.
                 _ if fix.is_none() => Role::Fix,
                 Some(Label::Background) => Role::Background,
                 Some(Label::Other) => Role::Warning,
-                None if place <= symptom_end && place < above_fix => Role::Background,
-                _ if place < above_fix => Role::Warning,
-                _ => Role::Fix,
+                _ if !is_above_fix => Role::Fix,
+                // The first passage is only the code that opens the article, if any does.
+                None if place <= 1 && tells_symptom(passage, subject, complaints) => {
+                    Role::Background
+                }
+                _ => Role::Warning,
             };
             let part = Part::new(role, passage.lines());
             if !part.lines.is_empty() {
                 parts.push(part);
             }
         }
-        let quotes_another_failure = has_other_log && quotation.is_none();
-        Self { parts, has_fix: fix.is_some(), quotes_another_failure }
+        Self { parts, has_fix: fix.is_some(), quotes_another_failure: quoted == Quoted::Another }
     }
 
     /// Whether its author marked a part as the fix.
@@ -103,12 +90,9 @@ impl Advice {
 
     /// A newer fix is often the old one amended, to which the old warnings still apply.
     pub fn with_warnings_of(mut self, earlier: Self) -> Self {
-        let is_new = |part: &Part| self.parts.iter().all(|own| own.lines != part.lines);
-        let warnings: Vec<_> = earlier
-            .parts
-            .into_iter()
-            .filter(|part| part.role == Role::Warning && is_new(part))
-            .collect();
+        let said: HashSet<_> = self.parts.iter().map(|part| &part.lines).collect();
+        let mut warnings = earlier.parts;
+        warnings.retain(|part| part.role == Role::Warning && !said.contains(&part.lines));
         self.parts.splice(1..1, warnings);
         self
     }
@@ -130,7 +114,7 @@ impl Advice {
         by_role.sort_by_key(|(part, _)| part.role);
         for (part, lines) in by_role {
             if let Some(rest) = (left + size(lines)).checked_sub(size(&part.lines)) {
-                lines.clone_from(&part.lines);
+                *lines = &part.lines;
                 left = rest;
             }
         }
@@ -145,40 +129,32 @@ impl Advice {
 
     /// Whether an output holds the fix. An article that is only a log has its fix in the subject.
     pub fn is_displayed_in(&self, output: &str) -> bool {
-        let fix = self.parts.iter().find(|part| part.role == Role::Fix).unwrap_or(&self.parts[0]);
-        let opening = &fix.lines[..fix.lines.len().min(10)];
-        let is_echo =
-            fix.role == Role::Subject && !ErrorOutput::from(opening.concat().as_str()).is_silent();
-        !is_echo && !opening.is_empty() && opening.iter().all(|line| output.contains(line.trim()))
+        let part = self.parts.iter().find(|part| part.role == Role::Fix).unwrap_or(&self.parts[0]);
+        let Some(opening) = part.lines.first() else { return false };
+        // A subject that is the error itself is in every output of that failure.
+        let is_advice = part.role == Role::Fix || ErrorOutput::from(opening.as_str()).is_silent();
+        let mut lines = part.lines.iter().take(LINES_COMPARED);
+        is_advice && lines.all(|line| output.contains(line.trim()))
     }
 }
 
 impl Part {
     fn new<'a>(role: Role, lines: impl IntoIterator<Item = &'a str>) -> Self {
         let lines = lines.into_iter().filter(|line| !line.is_empty());
-        Self { role, lines: lines.map(|line| Inert(line).to_string()).collect() }
+        let lines: Vec<_> = lines.map(|line| Inert(line).to_string()).collect();
+        let mut cautions = Vec::new();
+        if matches!(role, Role::Subject | Role::Background) {
+            let text = lines.join(" ");
+            let cautious = sentences(&text).into_iter().filter(|sentence| is_cautious(sentence));
+            cautions.extend(cautious.map(str::to_owned));
+        }
+        Self { role, lines, cautions }
     }
 
     /// What may not be left out while the fix is shown.
-    fn essentials(&self) -> Vec<String> {
-        match self.role {
-            Role::Fix | Role::Warning => self.lines.clone(),
-            Role::Steps => Vec::new(),
-            Role::Subject | Role::Background => {
-                let text = self.lines.join(" ");
-                let cautious =
-                    sentences(&text).into_iter().filter(|sentence| is_cautious(sentence));
-                cautious.map(str::to_owned).collect()
-            }
-        }
+    fn essentials(&self) -> &[String] {
+        if matches!(self.role, Role::Fix | Role::Warning) { &self.lines } else { &self.cautions }
     }
-}
-
-/// Whether it is one of the sections of commands that `db-post --solves` adds.
-fn is_record(passage: &Passage<'_>) -> bool {
-    matches!(passage.label, Some(Label::Command | Label::Steps))
-        && matches!(passage.prose[..], ["Command:" | "Steps:"])
-        && passage.code.first().is_some_and(|line| line.trim_start().starts_with("$ "))
 }
 
 fn size(lines: &[String]) -> usize {

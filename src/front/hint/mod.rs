@@ -144,3 +144,6 @@ impl Hint {
         self.names.iter().any(is_named) || self.advice.is_displayed_in(output)
     }
 }
+
+#[cfg(test)]
+mod tests;

@@ -26,6 +26,12 @@ impl<'a> Passage<'a> {
             && matches!(self.prose[..], [line] if is_bare(line))
     }
 
+    /// Whether it is one of the sections of commands that `db-post --solves` adds.
+    pub fn is_record(&self) -> bool {
+        matches!(self.prose[..], ["Command:" | "Steps:"])
+            && self.code.first().is_some_and(|line| line.trim_start().starts_with("$ "))
+    }
+
     /// Lines stay apart, since two commands on one line are another command.
     pub fn lines(&self) -> Vec<&'a str> {
         let margin = self.code.iter().map(|line| indentation(line)).min().unwrap_or(0);
@@ -39,7 +45,8 @@ impl<'a> Passage<'a> {
     }
 }
 
-/// Lines of prose for which `is_quoted` holds are left out.
+/// The first passage has no prose: it is the code that opens the body. Lines of prose for which
+/// `is_quoted` holds are left out.
 pub fn split(body: &str, is_quoted: impl Fn(&str) -> bool) -> Vec<Passage<'_>> {
     let margin = prose_margin(body);
     let mut passages = vec![Passage::default()];
@@ -58,7 +65,7 @@ pub fn split(body: &str, is_quoted: impl Fn(&str) -> bool) -> Vec<Passage<'_>> {
                 let (label, last) = (Label::opening(piece), passages.len() - 1);
                 let goes_on = !follows_gap
                     && passages[last].is_unfinished()
-                    && !piece.starts_with(char::is_uppercase);
+                    && piece.starts_with(char::is_lowercase);
                 if label.is_none() && (goes_on || passages[last].is_heading()) {
                     passages[last].prose.push(piece);
                 } else {

@@ -1,6 +1,11 @@
 //! Tells the lines in which an article quotes the failure that its reader has just seen.
 
+use foldhash::HashSet;
+
+use super::label::Label;
+use super::passage::Passage;
 use crate::ErrorOutput;
+use crate::text::{frequencies, is_stop_word};
 
 /// Fewer words than this are part of too many lines to count as a quotation of one.
 const MIN_SHARED_WORDS: usize = 3;
@@ -20,10 +25,68 @@ impl Complaints {
     }
 
     /// Whether a line has one of the complaints, or the main part of one.
-    pub fn appear_in(&self, line: &str) -> bool {
+    fn appear_in(&self, line: &str) -> bool {
         let line = words(line);
         self.0.iter().any(|complaint| holds(complaint, &line) || holds(&line, complaint))
     }
+}
+
+/// Which failure an article quotes above its fix.
+#[derive(PartialEq, Eq)]
+pub enum Quoted {
+    This,
+    Another,
+    None,
+}
+
+/// Takes the blocks of code that quote the failure out of the passages above the `fix`.
+pub fn remove_quotations(
+    passages: &mut [Passage<'_>],
+    fix: Option<usize>,
+    complaints: &Complaints,
+) -> Quoted {
+    let (mut quoted, count) = (Quoted::None, passages.len());
+    for (place, passage) in passages[..fix.unwrap_or(count)].iter_mut().enumerate() {
+        match passage.code.iter().rposition(|line| complaints.appear_in(line)) {
+            // Where nothing else follows, the commands that helped may share the block.
+            Some(last) if place + 1 == count => {
+                quoted = Quoted::This;
+                passage.code.drain(..=last);
+            }
+            Some(_) => {
+                quoted = Quoted::This;
+                passage.code.clear();
+                if passage.label == Some(Label::Background) && passage.is_heading() {
+                    passage.prose.clear();
+                }
+            }
+            None => {
+                if quoted == Quoted::None && is_log(&passage.code) {
+                    quoted = Quoted::Another;
+                }
+                // Code that opens an article is its log, even if this failure reads otherwise.
+                if place == 0 && fix.is_some() {
+                    passage.code.clear();
+                }
+            }
+        }
+    }
+    quoted
+}
+
+fn is_log(code: &[&str]) -> bool {
+    !code.is_empty() && ErrorOutput::from(code.join("\n").as_str()).reports_failure()
+}
+
+/// Whether a passage only leads up to a quotation, or retells the failure or the subject.
+pub fn tells_symptom(passage: &Passage<'_>, subject: &str, complaints: &Complaints) -> bool {
+    let stems = |text: &str| -> HashSet<String> {
+        frequencies("", text).into_keys().filter(|stem| !is_stop_word(stem)).collect()
+    };
+    let prose = passage.prose.join(" ");
+    let known = stems(&format!("{subject} {}", complaints.0.concat()));
+    prose.ends_with(':') && passage.code.is_empty()
+        || stems(&prose).intersection(&known).count() >= MIN_SHARED_WORDS
 }
 
 fn holds(whole: &str, part: &str) -> bool {
@@ -33,7 +96,7 @@ fn holds(whole: &str, part: &str) -> bool {
 /// With a space at each end. Paths and numbers differ from one run to the next, so all are alike.
 fn words(line: &str) -> String {
     let mut words = String::from(" ");
-    for word in line.split_whitespace() {
+    for word in line.trim_matches(['>', '`', '.', ' ']).split_whitespace() {
         let varies = word.contains(|c: char| c == '/' || c.is_ascii_digit());
         words.extend([if varies { "#" } else { word }, " "]);
     }

@@ -1,20 +1,17 @@
-//! Cuts an article down to the room that a hint has, without making it unsafe to follow.
+//! Decides what each passage of an article is to a reader who has just met the failure.
 //!
-//! A warning can be put in any words, so none is looked for. Whatever the author wrote is kept
+//! A warning can be put in any words, so it is known by its place. Whatever the author wrote is kept
 //! unless it is known to be something else: the quoted failure, an account of the symptom or the
 //! cause, or the recorded steps. If the rest does not fit, none of it is shown.
 
 use foldhash::HashSet;
 
-use super::label::{Label, is_cautious};
-use super::passage::{self, Passage, sentences};
+use super::label::Label;
+use super::part::{self, Part, Role, size};
+use super::passage::{self, Passage};
 use super::quotation::{Complaints, Quoted, remove_quotations, tells_symptom};
 use crate::ErrorOutput;
-use crate::front::terminal::Inert;
-use crate::names::flatten;
 
-/// What a line costs beyond its text: a margin and a line feed.
-const LINE_OVERHEAD: usize = 3;
 /// An output with this many lines of a fix displays it.
 const LINES_COMPARED: usize = 10;
 
@@ -25,33 +22,13 @@ pub struct Advice {
     quotes_another_failure: bool,
 }
 
-struct Part {
-    role: Role,
-    /// Made inert.
-    lines: Vec<String>,
-    /// Where the rest may be left out, the sentences that read as warnings.
-    cautions: Vec<String>,
-}
-
-/// In the order in which they are given room.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-enum Role {
-    /// The fix, or what may be more of it.
-    Fix,
-    /// What stands apart from the fix, and may limit it.
-    Warning,
-    Subject,
-    Background,
-    Steps,
-}
-
 impl Advice {
     pub fn of(subject: &str, body: &str, complaints: &Complaints) -> Self {
         let mut passages = passage::split(body, |line| complaints.cover(line));
         let fix = passages.iter().position(|passage| passage.label == Some(Label::Fix));
         let quoted = remove_quotations(&mut passages, fix, complaints);
 
-        let mut parts = vec![Part::new(Role::Subject, [flatten(subject).as_str()])];
+        let mut parts = vec![Part::subject(subject)];
         for (place, passage) in passages.iter().enumerate() {
             let is_followed_by_record = passages.get(place + 1).is_some_and(Passage::is_record);
             let is_under_heading = place > 0 && passages[place - 1].is_heading();
@@ -71,7 +48,7 @@ impl Advice {
                 }
                 _ => Role::Warning,
             };
-            let part = Part::new(role, passage.lines());
+            let part = Part::new(role, passage);
             if !part.lines.is_empty() {
                 parts.push(part);
             }
@@ -99,26 +76,20 @@ impl Advice {
 
     /// The lines to show in `room` bytes. `None` if the fix and its warnings need more.
     pub fn within(&self, room: usize) -> Option<Vec<String>> {
-        Self::fit(&self.parts, room)
+        part::fit(&self.parts, room).or_else(|| {
+            let subject = self.subject_within(room / 3);
+            Some([subject.clone(), self.ending(room - size(&subject))?].concat())
+        })
     }
 
     /// The same without the subject.
     pub fn body_within(&self, room: usize) -> Option<Vec<String>> {
-        Self::fit(&self.parts[1..], room)
+        part::fit(&self.parts[1..], room).or_else(|| self.ending(room))
     }
 
-    fn fit(parts: &[Part], room: usize) -> Option<Vec<String>> {
-        let mut shown: Vec<_> = parts.iter().map(Part::essentials).collect();
-        let mut left = room.checked_sub(shown.iter().map(|lines| size(lines)).sum())?;
-        let mut by_role: Vec<_> = parts.iter().zip(&mut shown).collect();
-        by_role.sort_by_key(|(part, _)| part.role);
-        for (part, lines) in by_role {
-            if let Some(rest) = (left + size(lines)).checked_sub(size(&part.lines)) {
-                *lines = &part.lines;
-                left = rest;
-            }
-        }
-        Some(shown.concat())
+    /// An account that marks no fix ends with what helped.
+    fn ending(&self, room: usize) -> Option<Vec<String>> {
+        if self.has_fix { None } else { part::ending(&self.parts[1..], room) }
     }
 
     /// The subject, if it fits in `room` bytes.
@@ -136,27 +107,4 @@ impl Advice {
         let mut lines = part.lines.iter().take(LINES_COMPARED);
         is_advice && lines.all(|line| output.contains(line.trim()))
     }
-}
-
-impl Part {
-    fn new<'a>(role: Role, lines: impl IntoIterator<Item = &'a str>) -> Self {
-        let lines = lines.into_iter().filter(|line| !line.is_empty());
-        let lines: Vec<_> = lines.map(|line| Inert(line).to_string()).collect();
-        let mut cautions = Vec::new();
-        if matches!(role, Role::Subject | Role::Background) {
-            let text = lines.join(" ");
-            let cautious = sentences(&text).into_iter().filter(|sentence| is_cautious(sentence));
-            cautions.extend(cautious.map(str::to_owned));
-        }
-        Self { role, lines, cautions }
-    }
-
-    /// What may not be left out while the fix is shown.
-    fn essentials(&self) -> &[String] {
-        if matches!(self.role, Role::Fix | Role::Warning) { &self.lines } else { &self.cautions }
-    }
-}
-
-fn size(lines: &[String]) -> usize {
-    lines.iter().map(|line| line.len() + LINE_OVERHEAD).sum()
 }

@@ -31,7 +31,7 @@ const CAUTIOUS_OPENINGS: [&str; 12] = [
     "first ",
 ];
 /// A sentence that holds one of these speaks of harm.
-const HARMS: [&str; 15] = [
+const HARMS: [&str; 18] = [
     "warning:",
     "careful",
     "caution",
@@ -41,6 +41,9 @@ const HARMS: [&str; 15] = [
     "destroy",
     "destructive",
     "erase",
+    "deletes ",
+    "overwrites ",
+    "production",
     "wipe",
     "irreversibl",
     "data loss",

@@ -2,6 +2,7 @@
 
 mod advice;
 mod label;
+mod part;
 mod passage;
 mod quotation;
 mod thread;

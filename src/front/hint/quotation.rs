@@ -85,7 +85,7 @@ pub fn tells_symptom(passage: &Passage<'_>, subject: &str, complaints: &Complain
     };
     let prose = passage.prose.join(" ");
     let known = stems(&format!("{subject} {}", complaints.0.concat()));
-    prose.ends_with(':') && passage.code.is_empty()
+    prose.ends_with(':') && (passage.code.is_empty() || is_log(&passage.code))
         || stems(&prose).intersection(&known).count() >= MIN_SHARED_WORDS
 }
 

@@ -72,10 +72,17 @@ fn a_fix_is_withheld_if_its_warning_or_its_end_does_not_fit() {
         format!("    ERROR\n\n## Warning\n\nIt is shared.\n\n{story}\n\n## Fix\n\nReset."),
         format!("    ERROR\n\nFix: reset.\n\n{story}"),
         format!("    ERROR\n\nFix: rm -rf /srv/{}", "cache/".repeat(60)),
-        format!("    ERROR\n\n{story}In the end a reset helped."),
+        format!("    ERROR\n\nNever try this on staging. {story}In the end a reset helped."),
+        format!("    ERROR\n\nRun `make dump`. {story}In the end a reset helped."),
     ] {
         assert_eq!(shown(&body, 300), None, "{body}");
     }
+}
+
+#[test]
+fn a_long_account_that_marks_no_fix_shows_its_last_sentences() {
+    let body = format!("    ERROR\n\n{}In the end a reset helped.", story());
+    assert_eq!(shown(&body, 60).unwrap(), "[its start is left out]\nIn the end a reset helped.");
 }
 
 #[test]

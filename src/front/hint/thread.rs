@@ -5,7 +5,7 @@ use chrono::{DateTime, Utc};
 use super::advice::Advice;
 use super::quotation::Complaints;
 use crate::front::failure::Failure;
-use crate::{Article, Scope, Status, Thread, ThreadSummary};
+use crate::{Article, Hit, Scope, Status, Thread, ThreadSummary};
 
 /// The place of the newest of `articles` that marks a fix, and its advice. Without one, it is the
 /// article that `matched`.
@@ -22,7 +22,9 @@ pub fn newest_fix(
     let older = if own.has_fix() || !thread.corrections.is_empty() { 0..0 } else { 0..matched };
     for place in older.chain(matched + 1..articles.len()).rev() {
         let advice = advice_at(place);
-        if advice.has_fix() && !advice.quotes_another_failure() {
+        let explains = |hit: &Hit| hit.id == articles[place].id && hit.explains.is_some();
+        let is_on_topic = !advice.quotes_another_failure() || thread.hits.iter().any(explains);
+        if advice.has_fix() && is_on_topic {
             return (place, advice.with_warnings_of(own));
         }
     }

@@ -63,7 +63,7 @@ fn the_fix_is_found_wherever_its_author_put_it() {
     let story = "We looked into the mirror for a long time. ".repeat(20);
     for (body, reply, wanted) in [
         (format!("Cause: {story}Fix: pin it."), None, "> Fix: pin it."),
-        ("In the end, pinning helped.".to_owned(), None, "> In the end, pinning helped."),
+        (format!("{story}In the end, pinning helped."), None, "> In the end, pinning helped."),
         (
             "## Workaround\n```sh\ncd web\n# why\nnpm ci\n```".to_owned(),
             None,
@@ -225,7 +225,8 @@ fn a_reply_in_a_corrected_thread_comes_with_the_correction() {
 fn half_an_emoji_and_millions_of_values_do_not_lose_the_event() {
     let sandbox = Sandbox::new();
     sandbox.post("npm ci fails its integrity check", ARTICLE, &[]);
-    let event = ran("npm ci", &json!({ "stdout": format!("{FAILURE}\nHALF"), "stderr": "MANY" }));
+    let event =
+        ran("npm ci | tail", &json!({ "stdout": format!("{FAILURE}\nHALF"), "stderr": "MANY" }));
     let cut = event.to_string().replace("HALF", r"\ud83d");
     let huge = cut.replace("\"MANY\"", &format!("[{}0]", "0,".repeat(15_000_000)));
     let hook = |event: String| {

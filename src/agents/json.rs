@@ -2,6 +2,18 @@
 
 use std::borrow::Cow;
 
+/// The text that serde_json can read: no byte order mark, and U+FFFD for whatever is not Unicode.
+pub fn decode(json: &[u8]) -> Cow<'_, str> {
+    let json = json.strip_prefix("\u{feff}".as_bytes()).unwrap_or(json);
+    match without_lone_surrogates(json) {
+        // The check alone is several times quicker than the lossy conversion.
+        Cow::Borrowed(bytes) => {
+            str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed)
+        }
+        Cow::Owned(bytes) => Cow::Owned(String::from_utf8_lossy(&bytes).into_owned()),
+    }
+}
+
 /// Replaces each escape of half a surrogate pair with that of U+FFFD. A JavaScript host writes
 /// one when it cuts text inside an emoji, and serde_json refuses it.
 pub fn without_lone_surrogates(json: &[u8]) -> Cow<'_, [u8]> {

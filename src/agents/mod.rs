@@ -1,6 +1,7 @@
 //! The front ends for coding agents, and their installation.
 
 pub mod hook;
+pub mod hosts;
 mod json;
 pub mod mcp;
 pub mod setup;

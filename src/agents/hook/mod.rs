@@ -5,8 +5,8 @@ mod briefing;
 mod conversation;
 mod deadline;
 mod event;
-mod field;
 mod offer;
+mod repeats;
 mod told;
 
 use std::time::{Duration, Instant};
@@ -50,6 +50,9 @@ pub fn answer(location: &Location, out: &mut Output) -> Result<(), Failure> {
     // Installed for a user, the hook also runs where there is no project.
     let Ok(project) = location.project() else { return Ok(()) };
     let places = environment::places()?;
+    if event.is_repeat(&places) {
+        return Ok(());
+    }
     let agent = event.session_id.as_ref().map(|id| AgentId::new(id, event.agent_id.as_deref()));
     let conversation = Conversation {
         location: location.clone(),

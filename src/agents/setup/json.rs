@@ -4,23 +4,28 @@ use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::{CstArray, CstInputValue, CstNode, CstObject, CstRootNode};
 use serde_json::{Value, json};
 
-use super::{Aim, Setting};
+use super::{Aim, Setting, hooks};
 
-/// In seconds. The hook keeps to one by itself.
-const HOOK_TIMEOUT: u32 = 5;
+/// What a host accepts beyond JSON.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Syntax {
+    Strict,
+    Comments,
+    CommentsAndTrailingCommas,
+}
 
 pub(super) fn edit(
     text: &str,
     settings: &[Setting],
-    has_comments: bool,
+    syntax: Syntax,
     aim: Aim,
 ) -> Result<String, String> {
     let (mark, text) = text.split_at(text.len() - text.trim_start_matches('\u{feff}').len());
     // What the host would refuse is refused here, not mended.
     let strict = ParseOptions {
-        allow_comments: has_comments,
+        allow_comments: syntax != Syntax::Strict,
         allow_loose_object_property_names: false,
-        allow_trailing_commas: false,
+        allow_trailing_commas: syntax == Syntax::CommentsAndTrailingCommas,
         allow_missing_commas: false,
         allow_single_quoted_strings: false,
         ..ParseOptions::default()
@@ -30,10 +35,16 @@ pub(super) fn edit(
         Aim::Remove if root.value().is_none() => return Ok([mark, text].concat()),
         _ => root.object_value_or_create().ok_or("it does not hold an object")?,
     };
-    for setting in settings {
-        match aim {
-            Aim::Install => install(&top, setting)?,
-            Aim::Remove => _ = remove(&top, &setting.keys(), setting),
+    match aim {
+        Aim::Install => settings.iter().try_for_each(|setting| install(&top, setting))?,
+        Aim::Remove => {
+            let mut held_ours = false;
+            // The version comes first, so it goes last, and only from a file that we had added to.
+            for setting in settings.iter().rev() {
+                if held_ours || !matches!(setting, Setting::Version(_)) {
+                    held_ours |= remove(&top, &setting.keys(), setting).is_some();
+                }
+            }
         }
     }
     Ok(format!("{mark}{root}"))
@@ -43,7 +54,8 @@ impl Setting {
     pub(super) fn keys(&self) -> Vec<&'static str> {
         match self {
             Self::Value(keys, _) | Self::Element(keys, _) => keys.to_vec(),
-            Self::Hook { event, .. } => vec!["hooks", event],
+            Self::Version(_) => vec!["version"],
+            Self::Hook(hook) => vec!["hooks", hook.row.event],
         }
     }
 }
@@ -54,23 +66,27 @@ fn install(top: &CstObject, setting: &Setting) -> Result<(), String> {
     let parent = above.iter().try_fold(top.clone(), |object, key| {
         object.object_value_or_create(key).ok_or(format!("`{key}` is not an object"))
     })?;
-    let element = match setting {
-        Setting::Value(_, value) => {
-            parent.get(last).unwrap_or_else(|| parent.append(last, input(value)));
-            return Ok(());
+    let list = || parent.array_value_or_create(last).ok_or(format!("`{last}` is not a list"));
+    match setting {
+        Setting::Value(_, value) if parent.get(last).is_none() => {
+            parent.append(last, input(value));
         }
-        Setting::Element(_, text) => json!(text),
-        Setting::Hook { matcher, command, .. } => {
-            let hooks = json!([{ "type": "command", "command": command, "timeout": HOOK_TIMEOUT }]);
-            matcher.map_or(
-                json!({ "hooks": hooks }),
-                |matcher| json!({ "matcher": matcher, "hooks": hooks }),
-            )
+        Setting::Version(version) if parent.properties().is_empty() => {
+            parent.append(last, input(&json!(version)));
         }
-    };
-    let list = parent.array_value_or_create(last).ok_or(format!("`{last}` is not a list"))?;
-    if ours_in(&list, setting).is_empty() {
-        list.append(input(&element));
+        Setting::Value(..) | Setting::Version(_) => {}
+        Setting::Element(_, text) => {
+            if ours_in(&list()?, setting).is_empty() {
+                list()?.append(input(&json!(text)));
+            }
+        }
+        Setting::Hook(hook) => {
+            let entries: Vec<_> =
+                list()?.elements().iter().filter_map(CstNode::to_serde_value).collect();
+            if let Some(entry) = hook.entry_missing_from(&entries) {
+                list()?.append(input(&entry));
+            }
+        }
     }
     Ok(())
 }
@@ -86,6 +102,7 @@ fn remove(object: &CstObject, keys: &[&str], setting: &Setting) -> Option<()> {
             child.properties().is_empty()
         }
         ([], Setting::Value(..)) => true,
+        ([], Setting::Version(_)) => object.properties().len() == 1,
         ([], _) => {
             let list = property.array_value()?;
             let ours = Some(ours_in(&list, setting)).filter(|ours| !ours.is_empty())?;
@@ -108,13 +125,11 @@ fn ours_in(list: &CstArray, setting: &Setting) -> Vec<CstNode> {
             .filter(|node| node.to_serde_value() == Some(json!(text)))
             .collect();
     }
-    let runs_us = |handler: &CstNode| {
-        let handler = handler.to_serde_value().unwrap_or_default();
-        handler["command"]
-            .as_str()
-            .is_some_and(|command| command.replace('\'', "").ends_with("dev-board hook"))
-    };
+    let runs_us = |handler: &CstNode| hooks::runs_us(&handler.to_serde_value().unwrap_or_default());
     let in_group = |group: CstNode| {
+        if runs_us(&group) {
+            return Some(vec![group]);
+        }
         let handlers = group.as_object()?.array_value("hooks")?.elements();
         let (ours, others): (Vec<_>, Vec<_>) = handlers.into_iter().partition(runs_us);
         Some(if others.is_empty() && !ours.is_empty() { vec![group] } else { ours })

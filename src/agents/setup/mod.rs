@@ -1,8 +1,11 @@
 //! Installs the hook, the MCP server and the skill into a host's settings, or takes them out.
 
-mod hosts;
+mod hooks;
 mod json;
+mod settings;
+mod site;
 mod toml;
+mod wishes;
 
 use std::collections::BTreeSet;
 use std::io::{self, ErrorKind, Write};
@@ -12,14 +15,18 @@ use std::{env, fs};
 
 use clap::ValueEnum;
 
-pub use hosts::{Host, Reach, Site};
+pub use super::hosts::Host;
+pub use site::{Reach, Site};
 
 use crate::ArchiveError;
 use crate::front::failure::Failure;
 
 /// Ends each file that we write whole, with the checksum of what is above it.
-const SEAL: &str =
-    "<!-- Written by dev-board setup, which replaces this file unless it was edited.";
+const SEAL: &str = "Written by dev-board setup, which replaces this file unless it was edited.";
+
+/// What opens a comment, and what closes it.
+type Comment = (&'static str, &'static str);
+const HTML_COMMENT: Comment = ("<!--", "-->");
 
 /// What one file is to hold.
 struct Wish {
@@ -30,20 +37,22 @@ struct Wish {
 }
 
 enum Content {
-    Json { settings: Vec<Setting>, has_comments: bool },
+    Json { settings: Vec<Setting>, syntax: json::Syntax },
     Toml(Vec<Setting>),
-    Document(&'static str),
+    Document { text: String, comment: Comment },
     Link(PathBuf),
 }
 
-/// Something of ours in a file that is not ours. Each starts with the keys that lead to it.
+/// Something of ours in a file that is not ours. A list of keys leads to its place.
 enum Setting {
     /// Left as it is, if the user has already set it.
     Value(&'static [&'static str], serde_json::Value),
     /// One element of a list.
     Element(&'static [&'static str], String),
+    /// The version of the file's format. It is removed only when nothing else is left.
+    Version(u32),
     /// One of an event's hooks.
-    Hook { event: &'static str, matcher: Option<&'static str>, command: String },
+    Hook(hooks::Hook),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -77,7 +86,7 @@ pub fn plan(
     scripts: Option<&Path>,
     aim: Aim,
 ) -> Result<Vec<Change>, Failure> {
-    // Several hosts read one skill, which stays for as long as any of them is set up.
+    // Several hosts read some files, which stay for as long as any of them is set up.
     let staying = Host::value_variants()
         .iter()
         .filter(|host| aim == Aim::Remove && !hosts.contains(host) && host.is_set_up(site));
@@ -111,16 +120,16 @@ impl Wish {
         };
         let (old, new) = match &self.content {
             Content::Link(target) => return Ok(self.link_step(target, aim)),
-            Content::Document(text) => {
+            Content::Document { text, comment } => {
                 let old = read()?;
-                if old.as_deref().is_some_and(|old| !is_sealed(old)) {
+                if old.as_deref().is_some_and(|old| !is_sealed(old, *comment)) {
                     return Ok(Step::Keep);
                 }
-                (old, Ok(if aim == Aim::Install { sealed(text) } else { String::new() }))
+                (old, Ok(if aim == Aim::Install { sealed(text, *comment) } else { String::new() }))
             }
-            Content::Json { settings, has_comments } => {
+            Content::Json { settings, syntax } => {
                 let old = read()?;
-                let new = json::edit(old.as_deref().unwrap_or(""), settings, *has_comments, aim);
+                let new = json::edit(old.as_deref().unwrap_or(""), settings, *syntax, aim);
                 (old, new)
             }
             Content::Toml(settings) => {
@@ -157,14 +166,15 @@ impl Wish {
     }
 }
 
-fn sealed(text: &str) -> String {
-    format!("{text}\n{SEAL} {:08x} -->\n", crc32fast::hash(text.as_bytes()))
+fn sealed(text: &str, (open, close): Comment) -> String {
+    format!("{text}\n{open} {SEAL} {:08x} {close}\n", crc32fast::hash(text.as_bytes()))
 }
 
-fn is_sealed(file: &str) -> bool {
+fn is_sealed(file: &str, comment: Comment) -> bool {
     // git may have given it CRLF endings.
     let file = file.replace("\r\n", "\n");
-    file.rsplit_once(&format!("\n{SEAL}")).is_some_and(|(text, _)| sealed(text) == file)
+    file.rsplit_once(&format!("\n{} {SEAL}", comment.0))
+        .is_some_and(|(text, _)| sealed(text, comment) == file)
 }
 
 impl Change {

@@ -129,7 +129,7 @@ impl Setup {
         if hosts.is_empty() && self.scripts.is_none() {
             return Err(Failure::usage(
                 "no coding agent was found here",
-                "name one: dev-board setup claude, codex, cursor or gemini",
+                "name one: dev-board setup claude, codex, copilot, cursor, gemini or opencode",
             ));
         }
         Ok(hosts)

@@ -1,0 +1,95 @@
+//! Reads a payload by the table.
+
+use std::path::{Path, PathBuf};
+
+use super::wrappers::exit_of;
+use super::{
+    CommandFields, ExitSource, Happening, Host, Meaning, Payload, Protocol, Row, codex_log, patch,
+};
+use crate::failures::{Exit, Run};
+
+/// Finds the host from the payload alone, since hosts also run each other's hooks.
+pub fn recognise(payload: &Payload) -> Option<(&'static Protocol, &'static Row)> {
+    Host::BY_SIGNS.into_iter().map(Host::protocol).find_map(|protocol| {
+        let tool = payload.first_text(protocol.tool).unwrap_or_default();
+        let row = protocol.row(&protocol.event_name(payload)?, &tool)?;
+        protocol.has_signs_in(payload).then_some((protocol, row))
+    })
+}
+
+impl Protocol {
+    pub fn row(&self, event: &str, tool: &str) -> Option<&'static Row> {
+        self.rows.iter().find(|row| {
+            row.event.eq_ignore_ascii_case(event)
+                && (row.tools.is_empty() || row.tools.contains(&tool))
+        })
+    }
+
+    fn event_name(&self, payload: &Payload) -> Option<String> {
+        payload.text("hook_event_name").or_else(|| {
+            let (_, event) = self.implied_events.iter().find(|(field, _)| payload.has(field))?;
+            Some((*event).to_owned())
+        })
+    }
+
+    fn has_signs_in(&self, payload: &Payload) -> bool {
+        self.signs.is_empty()
+            || self.signs.iter().any(|sign| sign.iter().all(|&condition| payload.meets(condition)))
+    }
+
+    /// `None` if the tool did not finish its work.
+    pub fn read(&self, row: &Row, payload: &Payload) -> Option<Happening> {
+        if row.unless.iter().any(|&condition| payload.meets(condition)) {
+            return None;
+        }
+        Some(match &row.meaning {
+            Meaning::Start => {
+                let keeps_context = payload.text("source").is_some_and(|from| from == "resume");
+                Happening::Start { keeps_context }
+            }
+            Meaning::Compaction => Happening::Compaction,
+            Meaning::Command(fields) => Happening::Command(self.run(fields, payload)?),
+            Meaning::Edit { path, patch } => {
+                let directory = payload.first_text(self.directory).unwrap_or_default();
+                let directory = PathBuf::from(directory);
+                match payload.first_text(path) {
+                    Some(path) => Happening::Edit { paths: vec![directory.join(path)] },
+                    None => patch::edit(&payload.first_text(patch)?, &directory)?,
+                }
+            }
+        })
+    }
+
+    fn run(&self, fields: &CommandFields, payload: &Payload) -> Option<Run> {
+        let text = fields.streams.iter().filter_map(|path| payload.text(path)).reduce(joined)?;
+        let outcome = (fields.unwrap)(&text)?;
+        let exit = match outcome.exit {
+            Exit::Unknown => self.exit(&fields.exit, payload, text.len())?,
+            known => known,
+        };
+        let command = payload.first_text(fields.line).unwrap_or_default();
+        Some(Run { command, output: outcome.output, exit })
+    }
+
+    fn exit(&self, source: &ExitSource, payload: &Payload, output_bytes: usize) -> Option<Exit> {
+        let code = match source {
+            ExitSource::Event(exit) => return Some(*exit),
+            ExitSource::Code(fields) => fields.iter().find_map(|path| payload.get(path)),
+            ExitSource::CodexLog(fields) => {
+                let log_and_call = payload.first_text(fields).zip(payload.first_text(self.call_id));
+                log_and_call.and_then(|(log, call)| {
+                    codex_log::exit_code(Path::new(&log), &call, output_bytes)
+                })
+            }
+        };
+        code.map_or(Some(Exit::Unknown), exit_of)
+    }
+}
+
+fn joined(mut first: String, second: String) -> String {
+    if !first.is_empty() && !second.is_empty() && !first.ends_with('\n') {
+        first.push('\n');
+    }
+    first.extend([second]);
+    first
+}

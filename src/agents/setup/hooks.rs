@@ -1,0 +1,91 @@
+//! The hook's entries in a host's settings, from the table of hosts.
+
+use std::path::PathBuf;
+
+use regex::Regex;
+use serde_json::{Map, Value, json};
+
+use super::{Content, Host, Setting, Site, Wish};
+use crate::agents::hosts::{Layout, Row, Timeout, quoted};
+
+/// The hook keeps to one second by itself.
+const TIMEOUT_SECONDS: u32 = 5;
+const PLUGIN: &str = include_str!("plugin.js");
+
+/// One row of the table. Each has an entry of its own, so that an upgrade only adds entries, and
+/// those that the user has edited or told the host to trust stay as they are.
+pub struct Hook {
+    pub row: &'static Row,
+    is_grouped: bool,
+    handler: Value,
+}
+
+pub fn file(host: Host, site: &Site) -> PathBuf {
+    site.file(host, host.protocol().project_file, host.protocol().user_file)
+}
+
+pub fn settings(host: Host, site: &Site) -> Vec<Setting> {
+    let (mut settings, is_grouped, timeout) = match host.protocol().layout {
+        Layout::Grouped(timeout) => (Vec::new(), true, timeout),
+        Layout::Flat(timeout) => (vec![Setting::Version(1)], false, timeout),
+        Layout::Plugin => return Vec::new(),
+    };
+    let (key, limit) = match timeout {
+        Timeout::Seconds(key) => (key, TIMEOUT_SECONDS),
+        Timeout::Milliseconds(key) => (key, TIMEOUT_SECONDS * 1000),
+    };
+    let command = format!("{} hook", quoted(&site.program()));
+    let handler = json!({ "type": "command", "command": command, key: limit });
+    for row in host.protocol().rows.iter().filter(|row| row.is_installed) {
+        settings.push(Setting::Hook(Hook { row, is_grouped, handler: handler.clone() }));
+    }
+    settings
+}
+
+pub fn plugin(host: Host, site: &Site) -> Wish {
+    let tools: Vec<_> = host.protocol().rows.iter().flat_map(|row| row.tools).collect();
+    let text = PLUGIN
+        .replacen("$TOOLS", &json!(tools).to_string(), 1)
+        .replacen("$TIMEOUT", &(TIMEOUT_SECONDS * 1000).to_string(), 1)
+        .replacen("$PROGRAM", &json!(site.program()).to_string(), 1);
+    let content = Content::Document { text, comment: ("/*", "*/") };
+    Wish { path: file(host, site), purpose: "hooks", content }
+}
+
+impl Hook {
+    /// The entry for those of the row's tools that the event's `entries` do not yet send to us.
+    pub fn entry_missing_from(&self, entries: &[Value]) -> Option<Value> {
+        let ours: Vec<_> = entries.iter().filter(|entry| has_our_handler(entry)).collect();
+        let mut tools = self.row.tools.to_vec();
+        tools.retain(|tool| !ours.iter().any(|entry| matches(entry, tool)));
+        if tools.is_empty() && !ours.is_empty() {
+            return None;
+        }
+        let mut entry = Map::new();
+        if !tools.is_empty() {
+            entry.insert("matcher".into(), tools.join("|").into());
+        }
+        if self.is_grouped {
+            entry.insert("hooks".into(), json!([self.handler]));
+        } else {
+            entry.extend(self.handler.as_object()?.clone());
+        }
+        Some(entry.into())
+    }
+}
+
+pub fn runs_us(handler: &Value) -> bool {
+    let command = handler["command"].as_str().or(handler["bash"].as_str());
+    command.is_some_and(|command| command.replace('\'', "").ends_with("dev-board hook"))
+}
+
+fn has_our_handler(entry: &Value) -> bool {
+    runs_us(entry) || entry["hooks"].as_array().is_some_and(|group| group.iter().any(runs_us))
+}
+
+fn matches(entry: &Value, tool: &str) -> bool {
+    match entry["matcher"].as_str() {
+        None | Some("" | "*") => true,
+        Some(pattern) => Regex::new(&format!("^(?:{pattern})$")).is_ok_and(|it| it.is_match(tool)),
+    }
+}

@@ -1,0 +1,71 @@
+//! Where an installation goes.
+
+use std::path::{Path, PathBuf};
+
+use super::{Host, is_on_path};
+use crate::Places;
+use crate::front::environment;
+
+pub enum Reach {
+    /// The top of a checkout.
+    Project(PathBuf),
+    User,
+}
+
+/// Where to install, and what the settings must refer to.
+pub struct Site {
+    pub reach: Reach,
+    pub home: PathBuf,
+    pub places: Places,
+    /// This program's file.
+    pub executable: PathBuf,
+}
+
+impl Site {
+    pub fn top(&self) -> &Path {
+        match &self.reach {
+            Reach::Project(top) => top,
+            Reach::User => &self.home,
+        }
+    }
+
+    /// A bare name, where that works, lets the settings be committed and shared.
+    pub(super) fn program(&self) -> String {
+        if is_on_path("dev-board") {
+            "dev-board".to_owned()
+        } else {
+            self.executable.display().to_string()
+        }
+    }
+
+    /// The three directories that commands write to, from `~` for the same reason.
+    pub fn directories(&self) -> [String; 3] {
+        self.places.all().map(|path| match path.strip_prefix(&self.home) {
+            Ok(below) => format!("~/{}", below.display()),
+            Err(_) => path.display().to_string(),
+        })
+    }
+
+    /// Where a host keeps the user's own settings.
+    pub(super) fn user_directory(&self, host: Host) -> PathBuf {
+        let moved = match host {
+            Host::Claude => environment::path("CLAUDE_CONFIG_DIR"),
+            Host::Codex => environment::path("CODEX_HOME"),
+            Host::Copilot => environment::path("COPILOT_HOME"),
+            Host::Cursor | Host::Gemini => None,
+            Host::Opencode => {
+                let config = environment::path("XDG_CONFIG_HOME");
+                Some(config.unwrap_or_else(|| self.home.join(".config")).join("opencode"))
+            }
+        };
+        moved.unwrap_or_else(|| self.home.join(format!(".{}", host.name())))
+    }
+
+    /// One of a host's files: below the checkout, or below the host's own directory.
+    pub(super) fn file(&self, host: Host, in_project: &str, for_user: &str) -> PathBuf {
+        match &self.reach {
+            Reach::Project(top) => top.join(in_project),
+            Reach::User => self.user_directory(host).join(for_user),
+        }
+    }
+}

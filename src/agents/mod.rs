@@ -5,3 +5,4 @@ pub mod hosts;
 mod json;
 pub mod mcp;
 pub mod setup;
+pub mod transcripts;

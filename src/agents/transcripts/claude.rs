@@ -1,0 +1,123 @@
+//! Claude Code's logs. A tool's use and its result are two lines, which together hold the fields of
+//! a hook event, so the hook's table reads them.
+
+use std::collections::{BTreeMap, HashMap};
+use std::io;
+use std::path::PathBuf;
+
+use serde_json::value::RawValue;
+
+use super::lines::Lines;
+use super::{Conversation, Happening, Selection, Step};
+use crate::agents::hosts::{Host, Payload};
+
+/// The start of both `"tool_use"` and `"tool_use_id"`.
+const TOOL_MARK: &str = "\"tool_use";
+
+#[derive(Default)]
+struct Log {
+    directory: Option<PathBuf>,
+    /// The tools that have no result yet, by the id of the call.
+    calls: HashMap<String, Call>,
+    /// By session and subagent: older versions keep several conversations in one file.
+    steps: BTreeMap<(String, Option<String>), Vec<Step>>,
+}
+
+struct Call {
+    tool: String,
+    input: Box<RawValue>,
+}
+
+pub fn read(lines: &mut Lines, selection: &mut Selection) -> io::Result<Vec<Conversation>> {
+    let mut log = Log::default();
+    while log.directory.is_none()
+        && lines.read_next(&["\"cwd\""], |line| log.add(line, selection))?
+    {}
+    let directory = match &log.directory {
+        Some(directory) if selection.covers(directory) => directory.clone(),
+        _ => return Ok(Vec::new()),
+    };
+    while lines.read_next(&[TOOL_MARK], |line| log.add(line, selection))? {}
+    let conversation = |((session_id, agent_id), steps)| Conversation {
+        session_id,
+        agent_id,
+        directory: directory.clone(),
+        steps,
+    };
+    Ok(log.steps.into_iter().map(conversation).collect())
+}
+
+impl Log {
+    /// `None` if a tool's line lacks what it should have.
+    fn add(&mut self, line: &Payload, selection: &mut Selection) -> Option<()> {
+        if self.directory.is_none() {
+            self.directory = line.get("cwd");
+        }
+        let content = line.object("message").and_then(|message| message.raw("content"));
+        for block in content.map(blocks).unwrap_or_default() {
+            match block.text("type").as_deref() {
+                Some("tool_use") => {
+                    let input = block.raw("input")?.to_owned();
+                    self.calls.insert(block.text("id")?, Call { tool: block.text("name")?, input });
+                }
+                Some("tool_result") => self.add_result(line, &block, selection)?,
+                _ => {}
+            }
+        }
+        Some(())
+    }
+
+    fn add_result(
+        &mut self,
+        line: &Payload,
+        result: &Payload,
+        selection: &mut Selection,
+    ) -> Option<()> {
+        let call_id = result.text("tool_use_id")?;
+        let call = self.calls.remove(&call_id);
+        let Some(happening) = call.and_then(|call| call.happening(line, result)) else {
+            return Some(());
+        };
+        let session = line.text("sessionId")?;
+        let time = line.get("timestamp")?;
+        let directory = line.get("cwd").or_else(|| self.directory.clone())?;
+        // A fork changes the session's id, and keeps or names that of the line.
+        let origin = line.first_text(&["forkedFrom.messageUuid", "uuid"]);
+        if selection.admits(time, &directory, (origin.as_ref().unwrap_or(&session), &call_id, time))
+        {
+            let steps = self.steps.entry((session, line.text("agentId"))).or_default();
+            steps.push(Step { time, call_id, happening });
+        }
+        Some(())
+    }
+}
+
+impl Call {
+    fn happening(&self, line: &Payload, result: &Payload) -> Option<Happening> {
+        let protocol = Host::Claude.protocol();
+        let is_error = result.get("is_error") == Some(true);
+        let row = protocol
+            .row(if is_error { "PostToolUseFailure" } else { "PostToolUse" }, &self.tool)?;
+        let content = result.raw("content")?;
+        let text = blocks(content).iter().find_map(|block| block.raw("text")).unwrap_or(content);
+
+        let mut event = Payload::default();
+        event.insert("tool_input", &self.input);
+        match line.raw("toolUseResult") {
+            // A refusal is an error too, and has no exit code.
+            _ if is_error && !text.get().starts_with("\"Exit code ") => return None,
+            _ if is_error => event.insert("error", text),
+            Some(response) if response.get().starts_with('{') => {
+                event.insert("tool_response", response);
+            }
+            _ => event.insert("content", text),
+        }
+        protocol.read(row, &event)
+    }
+}
+
+/// Content is either a list of blocks, or plain text, which has none.
+fn blocks(content: &RawValue) -> Vec<Payload<'_>> {
+    let blocks: Vec<&RawValue> = serde_json::from_str(content.get()).unwrap_or_default();
+    blocks.into_iter().filter_map(|block| Payload::parse(block.get()).ok()).collect()
+}

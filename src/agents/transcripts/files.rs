@@ -1,0 +1,95 @@
+//! Where the logs are.
+
+use std::fs;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use chrono::{DateTime, Utc};
+
+use crate::ArchiveError;
+use crate::front::environment;
+
+/// The hosts' own directories. One that does not exist has no logs.
+pub struct Directories {
+    pub claude: PathBuf,
+    pub codex: PathBuf,
+}
+
+pub struct Log {
+    pub path: PathBuf,
+    pub format: Format,
+    created: SystemTime,
+}
+
+#[derive(Clone, Copy)]
+pub enum Format {
+    Claude,
+    Codex,
+    Compressed,
+}
+
+impl Directories {
+    /// `None` if there is no home directory.
+    pub fn of_user() -> Option<Self> {
+        let directory =
+            |variable, name| environment::path(variable).or(Some(environment::home()?.join(name)));
+        Some(Self {
+            claude: directory("CLAUDE_CONFIG_DIR", ".claude")?,
+            codex: directory("CODEX_HOME", ".codex")?,
+        })
+    }
+
+    /// Oldest first, so that a step belongs to its own conversation and not to a fork of that.
+    pub(super) fn logs(&self, since: DateTime<Utc>) -> Result<Vec<Log>, ArchiveError> {
+        let mut logs = Vec::new();
+        for (directory, prefix, format) in [
+            (self.claude.join("projects"), "", Format::Claude),
+            (self.codex.join("sessions"), "rollout-", Format::Codex),
+            (self.codex.join("archived_sessions"), "rollout-", Format::Codex),
+        ] {
+            for path in files_below(&directory)? {
+                let name = path.file_name().unwrap_or_default().to_string_lossy();
+                let format = match name.strip_prefix(prefix) {
+                    Some(name) if name.ends_with(".jsonl") => format,
+                    Some(name) if name.ends_with(".jsonl.zst") => Format::Compressed,
+                    _ => continue,
+                };
+                let metadata = match path.metadata() {
+                    // The host has just removed or archived it.
+                    Err(error) if error.kind() == ErrorKind::NotFound => continue,
+                    found => found.map_err(ArchiveError::reading(&path))?,
+                };
+                let modified = metadata.modified().map_err(ArchiveError::reading(&path))?;
+                if metadata.is_file() && modified >= SystemTime::from(since) {
+                    // A copy of a file is created later than it was modified.
+                    let created = metadata.created().map_or(modified, |time| time.min(modified));
+                    logs.push(Log { path, format, created });
+                }
+            }
+        }
+        logs.sort_by(|a, b| (a.created, &a.path).cmp(&(b.created, &b.path)));
+        Ok(logs)
+    }
+}
+
+/// Links to directories are not followed.
+fn files_below(top: &Path) -> Result<Vec<PathBuf>, ArchiveError> {
+    let mut files = Vec::new();
+    let mut unread = vec![top.to_owned()];
+    while let Some(directory) = unread.pop() {
+        let entries = match fs::read_dir(&directory) {
+            Err(error) if error.kind() == ErrorKind::NotFound => continue,
+            entries => entries.map_err(ArchiveError::reading(&directory))?,
+        };
+        for entry in entries {
+            let entry = entry.map_err(ArchiveError::reading(&directory))?;
+            if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+                unread.push(entry.path());
+            } else {
+                files.push(entry.path());
+            }
+        }
+    }
+    Ok(files)
+}

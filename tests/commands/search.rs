@@ -193,6 +193,7 @@ fn each_kind_of_output() {
           "status": "live",
           "project_key": "demo",
           "board": "general",
+          "source": "own",
           "path": null,
           "task": "APP-1-fix",
           "excerpt": "The database has a long URL. See getEnabled in c++."

@@ -107,6 +107,7 @@ fn a_thread_shows_every_article_and_its_standing() {
       ],
       "duplicate": 1,
       "status": "superseded",
+      "source": "own",
       "superseded_by": [
         "new@test"
       ],

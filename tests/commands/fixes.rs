@@ -64,17 +64,13 @@ fn the_fix_comes_with_its_warning_from_any_board() {
     let text = "WARNING: only on your own copy.\nCause: an old schema.\nFix: make reset-db";
     sandbox.post_fix(FAILURE, text, &["--board", "infra"]);
 
-    sandbox.assert_fixes(
-        FAILURE,
-        &["> WARNING: only on your own copy.", "> Fix: make reset-db"],
-        &[],
-    );
+    sandbox.assert_fixes(FAILURE, &["WARNING: only on your own copy.", "Fix: make reset-db"], &[]);
     assert_snapshot!(steady(&sandbox.db_search(&["--error", FAILURE])), @"
     thread:…  0 mins. ago [1/1] tester; sqlite3.OperationalError: no such table: invoice (archive)
         sqlite3.OperationalError: no such table: invoice
-        > WARNING: only on your own copy.
-        > Cause: an old schema.
-        > Fix: make reset-db
+        WARNING: only on your own copy.
+        Cause: an old schema.
+        Fix: make reset-db
     ");
     assert_eq!(sandbox.db_search(&["--json", "--error", FAILURE]).json()[0]["hint"]["text"], text);
     assert!(sandbox.hits(&["--board", "general", "--error", FAILURE]).is_empty());

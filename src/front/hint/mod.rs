@@ -18,8 +18,8 @@ use crate::{
     ThreadSummary,
 };
 use advice::Advice;
-use quotation::Complaints;
-use thread::{live_articles, newest_fix};
+use quotation::{Complaints, quoted_line};
+use thread::{first_account, live_articles, newest_fix};
 
 /// A reader who did not ask gets no more for one output.
 const MAX_HINTS: usize = 2;
@@ -28,10 +28,12 @@ const THREADS_CONSIDERED: usize = 8;
 
 /// What a thread says to do about one failure.
 pub struct Hint {
-    /// The article that matched, or the correction that stands in for it.
+    /// The first article of its thread to tell of the failure, or the correction of that.
     pub id: ShortId,
     /// The line of the output that it explains.
     pub failure: String,
+    /// The article's own line for that, if it quotes one.
+    pub quotation: Option<String>,
     /// The article whose fix is given: the one that matched, or another of its thread.
     pub fix_id: ShortId,
     /// When that fix was written.
@@ -111,17 +113,20 @@ impl Hint {
         };
         articles.retain(|article| !is_about_another(article));
         // It may have been corrected since the search.
-        let Some(matched) = articles.iter().position(|article| article.id == hit.id) else {
+        let Some(best) = articles.iter().position(|article| article.id == hit.id) else {
             return Ok(None);
         };
-        let (place, advice) = newest_fix(&articles, matched, thread, &Complaints::of(output));
+        let complaints = Complaints::of(output);
+        let first = first_account(&articles, best, thread, &complaints);
+        let (place, advice) = newest_fix(&articles, first, thread, &complaints);
         let fix = &articles[place];
         let is_accounted_for = |correction: &MessageId| {
             *correction == fix.id || *correction == hit.id || hit.rivals.contains(correction)
         };
         Ok(Some(Self {
-            id: hit.id.short(),
+            id: articles[first].id.short(),
             failure: failure.clone(),
+            quotation: quoted_line(&articles[first].text(), failure).map(str::to_owned),
             fix_id: fix.id.short(),
             date: fix.date,
             later_replies: articles.len() - place - 1,

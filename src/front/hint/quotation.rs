@@ -74,6 +74,12 @@ pub fn remove_quotations(
     quoted
 }
 
+/// The first line of a body that quotes one line of an output.
+pub fn quoted_line<'a>(body: &'a str, failure: &str) -> Option<&'a str> {
+    let complaint = Complaints(vec![words(failure)]);
+    body.lines().map(str::trim).find(|line| complaint.cover(line))
+}
+
 fn is_log(code: &[&str]) -> bool {
     !code.is_empty() && ErrorOutput::from(code.join("\n").as_str()).reports_failure()
 }

@@ -5,7 +5,31 @@ use chrono::{DateTime, Utc};
 use super::advice::Advice;
 use super::quotation::Complaints;
 use crate::front::failure::Failure;
-use crate::{Article, Hit, Scope, Status, Thread, ThreadSummary};
+use crate::{Article, Scope, Status, Thread, ThreadSummary};
+
+/// The place of the article that the `best` match goes back to. A reply takes its parent's subject,
+/// and so may match better than the article that has the warnings.
+pub fn first_account(
+    articles: &[Article],
+    best: usize,
+    thread: &ThreadSummary,
+    complaints: &Complaints,
+) -> usize {
+    if thread.corrections.contains(&articles[best].id) {
+        return best;
+    }
+    let is_account = |article: &Article| {
+        let advice = Advice::of(&article.subject, &article.text(), complaints);
+        explains(thread, article) || advice.has_fix() && !advice.quotes_another_failure()
+    };
+    let is_ancestor = |article: &Article| articles[best].ancestry.contains(&article.id);
+    let earlier = &articles[..best];
+    earlier.iter().position(|article| is_ancestor(article) && is_account(article)).unwrap_or(best)
+}
+
+fn explains(thread: &ThreadSummary, article: &Article) -> bool {
+    thread.hits.iter().any(|hit| hit.id == article.id && hit.explains.is_some())
+}
 
 /// The place of the newest of `articles` that marks a fix, and its advice. Without one, it is the
 /// article that `matched`.
@@ -22,9 +46,7 @@ pub fn newest_fix(
     let older = if own.has_fix() || !thread.corrections.is_empty() { 0..0 } else { 0..matched };
     for place in older.chain(matched + 1..articles.len()).rev() {
         let advice = advice_at(place);
-        let explains = |hit: &Hit| hit.id == articles[place].id && hit.explains.is_some();
-        let is_on_topic = !advice.quotes_another_failure() || thread.hits.iter().any(explains);
-        if advice.has_fix() && is_on_topic {
+        if advice.has_fix() && !advice.quotes_another_failure() {
             return (place, advice.with_warnings_of(own));
         }
     }

@@ -58,10 +58,7 @@ impl Hint {
             remarks.push(format!("{TOO_LONG}: {reader} {}", self.fix_id));
         }
         let remarks = (!remarks.is_empty()).then(|| format!("[{}]", remarks.join(" ")));
-        remarks
-            .into_iter()
-            .chain(lines.into_iter().flatten().map(|line| format!("> {line}")))
-            .collect()
+        remarks.into_iter().chain(lines.into_iter().flatten()).collect()
     }
 
     /// Sentences on how far the fix can be trusted, for every front end.

@@ -50,7 +50,11 @@ pub fn summaries(
             writeln!(out, "    {CAUTION}[{}]{CAUTION:#}", Inert(remarks.join("; ")))?;
         }
         if let Some(hint) = hint {
-            writeln!(out, "    {FAINT}{}{FAINT:#}", line(&hint.failure, MAX_FAILURE_BYTES))?;
+            writeln!(
+                out,
+                "    {FAINT}{}{FAINT:#}",
+                line(hint.quotation.as_ref().unwrap_or(&hint.failure), MAX_FAILURE_BYTES)
+            )?;
             for line in hint.listing(now.to_utc(), LISTED_BYTES, "db-search --read") {
                 writeln!(out, "    {line}")?;
             }

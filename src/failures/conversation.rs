@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::Attempt;
-use super::episode::{Edit, Episode};
+use super::episode::{Episode, StepKind};
 use super::ids::FailureId;
 use super::mask::Mask;
 use super::write_up::WriteUp;
@@ -87,16 +87,16 @@ impl Conversation {
 
     fn follow_edit(&mut self, path: &Path, around: &Surroundings<'_>) {
         let name = xxh3_64(path.file_name().unwrap_or_default().as_encoded_bytes());
-        let mut edit = Edit::Source;
+        let mut kind = StepKind::SourceEdit;
         if is_setting(path, around.work_tree) && !self.own_settings.contains(&name) {
-            edit = Edit::Setting;
+            kind = StepKind::Setup;
             self.own_settings.insert(0, name);
             self.own_settings.truncate(MAX_OWN_SETTINGS);
         }
         let short = around.work_tree.and_then(|top| path.strip_prefix(top).ok()).unwrap_or(path);
         let text = around.mask.command(&format!("# edited {}", short.display()), MAX_COMMAND_BYTES);
         for episode in &mut self.episodes {
-            episode.add_edit(&edit, &text);
+            episode.add_step(&text, kind);
         }
     }
 
@@ -109,7 +109,7 @@ impl Conversation {
             return Vec::new();
         }
         let command = around.mask.command(&line.outline, MAX_COMMAND_BYTES);
-        let is_retry = self.episodes.iter().any(|episode| episode.is_retried_by(line));
+        let is_retry = self.episodes.iter().any(|episode| episode.is_retried_by(attempt));
         let output = if attempt.has_failed || is_retry {
             ErrorOutput::of_failed_command(&around.mask.output(&attempt.report))
         } else {
@@ -118,7 +118,7 @@ impl Conversation {
 
         let mut changes = Vec::new();
         for mut episode in std::mem::take(&mut self.episodes) {
-            let is_retry = episode.is_retried_by(line);
+            let is_retry = episode.is_retried_by(attempt);
             episode.add_command(attempt, &command);
             if output.shows(episode.signature) {
                 episode.is_overtaken = false;
@@ -143,11 +143,11 @@ impl Conversation {
         let signature = output.signature()?;
         let write_up = WriteUp::of(output, command)?;
         let is_new = self.episodes.iter().all(|episode| episode.signature != signature);
-        if is_new && let Some(job) = attempt.line.job() {
+        if is_new && let Some(culprit) = attempt.line.culprit(&write_up.headline) {
             if self.episodes.len() == MAX_EPISODES {
                 self.episodes.remove(0);
             }
-            self.episodes.push(Episode::new(signature, write_up.clone(), job));
+            self.episodes.push(Episode::new(signature, write_up.clone(), culprit));
         }
         Some(Change {
             failure: signature.into(),

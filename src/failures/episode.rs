@@ -1,58 +1,66 @@
-//! One agent's time with one failure, from meeting it until the command passes.
+//! One agent's time with one failure, from meeting it until it goes away.
 
 use serde::{Deserialize, Serialize};
 
 use super::Attempt;
-use super::command_line::{CommandLine, Job, Spelling};
+use super::call::{Call, Job, Spelling, Word};
 use super::write_up::WriteUp;
 use crate::diagnosis::Signature;
 
 const MAX_STEPS: usize = 5;
 /// After so many commands, the agent has moved on.
 const MAX_COMMANDS: u32 = 40;
+/// An agent replaces a missing program at once, or not at all.
+const MAX_COMMANDS_BEFORE_A_SUBSTITUTE: u32 = 2;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) struct Episode {
     pub signature: Signature,
-    pub write_up: WriteUp,
-    /// The failure has gone away when this passes.
+    write_up: WriteUp,
+    /// What failed, and how it was called.
     job: Job,
     spelling: Spelling,
+    /// If the job's program is not installed, what it was to work on.
+    orphaned_subject: Vec<Word>,
     /// The commands since it was met that did not show it.
     pub other_commands: u32,
     /// The job now fails in another way, so later steps are not for this failure.
     pub is_overtaken: bool,
     steps: Vec<Step>,
     has_edited_source: bool,
-    has_done_other_work: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 struct Step {
     text: String,
-    is_setup: bool,
+    kind: StepKind,
 }
 
-/// A file that an agent changed.
-pub(super) enum Edit {
+/// From the least to the most likely to have helped.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(super) enum StepKind {
     /// The work itself, or a slip in it. Its commit will tell the next agent.
-    Source,
-    /// A setting that the agent had not touched before, such as `.env` or a file under `/etc`.
-    Setting,
+    SourceEdit,
+    OtherWork,
+    /// It changes what is installed, set or running.
+    Setup,
+    /// Setup of something that the failure names, as `pip install six` after `No module named six`.
+    NamedSetup,
 }
 
 impl Episode {
-    pub fn new(signature: Signature, write_up: WriteUp, (job, spelling): (Job, Spelling)) -> Self {
+    pub fn new(signature: Signature, write_up: WriteUp, culprit: &Call) -> Self {
+        let is_missing = culprit.is_missing_by(&write_up.headline);
         Self {
             signature,
             write_up,
-            job,
-            spelling,
+            job: culprit.job(),
+            spelling: culprit.spelling,
+            orphaned_subject: if is_missing { culprit.subject() } else { Vec::new() },
             other_commands: 0,
             is_overtaken: false,
             steps: Vec::new(),
             has_edited_source: false,
-            has_done_other_work: false,
         }
     }
 
@@ -60,55 +68,86 @@ impl Episode {
         self.other_commands > MAX_COMMANDS
     }
 
-    pub fn add_edit(&mut self, edit: &Edit, text: &str) {
+    /// Whether the failure would show again if it were still there.
+    pub fn is_retried_by(&self, attempt: &Attempt) -> bool {
+        let is_remedied = self.steps.iter().any(|step| step.kind == StepKind::NamedSetup);
+        attempt.line.calls.iter().any(|call| {
+            let job = call.job();
+            // A probe that finds something missing is seldom run again once that is installed.
+            job == self.job
+                || is_remedied && job.program == self.job.program && !call.is_setup()
+                || self.is_substitute(call)
+        })
+    }
+
+    /// `service nginx start`, where `systemctl start nginx` was not found.
+    fn is_substitute(&self, call: &Call) -> bool {
+        let is_given = |word: &Word| call.arguments.iter().any(|it| Word::from(&**it) == *word);
+        self.other_commands <= MAX_COMMANDS_BEFORE_A_SUBSTITUTE
+            && !self.orphaned_subject.is_empty()
+            && self.orphaned_subject.iter().all(is_given)
+            && call.job().program != self.job.program
+    }
+
+    pub fn add_command(&mut self, attempt: &Attempt, text: &str) {
+        let Some(kind) = attempt.line.calls.iter().filter_map(|call| self.kind_of(call)).max()
+        else {
+            return;
+        };
+        // The setup in `pip install six && pytest` may have helped, though the job then failed.
+        let has_run = !attempt.has_failed || kind >= StepKind::Setup && self.is_retried_by(attempt);
+        if has_run && text != self.write_up.command {
+            self.add_step(text, kind);
+        }
+    }
+
+    /// `None` for a call that only looks, or tries the job or a part of it again.
+    fn kind_of(&self, call: &Call) -> Option<StepKind> {
+        let job = call.job();
+        if job == self.job {
+            let variables = call.spelling.variables;
+            if variables.is_some() && variables != self.spelling.variables {
+                return Some(StepKind::Setup);
+            }
+            (call.spelling != self.spelling).then_some(StepKind::OtherWork)
+        } else if call.is_setup() {
+            let is_named = call.operands().skip(1).any(|operand| self.names(operand));
+            Some(if is_named { StepKind::NamedSetup } else { StepKind::Setup })
+        } else if self.is_substitute(call) {
+            Some(StepKind::Setup)
+        } else {
+            let is_other = call.is_work() && !job.overlaps(&self.job) && !call.is_inline_script();
+            is_other.then_some(StepKind::OtherWork)
+        }
+    }
+
+    /// Whether the headline has the name of a package, which may come with a version.
+    fn names(&self, package: &str) -> bool {
+        let is_separator = |c: char| !c.is_alphanumeric() && !matches!(c, '_' | '-');
+        let name = package.split(is_separator).next().unwrap_or_default();
+        let mut words = self.write_up.headline.split(is_separator);
+        !name.is_empty() && words.any(|word| word.eq_ignore_ascii_case(name))
+    }
+
+    /// Keeps the last steps, except that the least likely to have helped go first.
+    pub fn add_step(&mut self, text: &str, kind: StepKind) {
         if self.is_overtaken {
             return;
         }
-        self.has_edited_source |= matches!(edit, Edit::Source);
-        self.add_step(text, matches!(edit, Edit::Setting));
-    }
-
-    pub fn is_retried_by(&self, line: &CommandLine) -> bool {
-        line.spelling_of(&self.job).is_some()
-    }
-
-    pub fn add_command(&mut self, Attempt { line, has_failed, .. }: &Attempt, text: &str) {
-        if self.is_overtaken || text == self.write_up.command {
-            return;
-        }
-        let is_setup = line.sets_up_more_than(&self.job);
-        if *has_failed {
-            // The setup of `pip install six && pytest` may have helped, though the job failed.
-            if is_setup && self.is_retried_by(line) {
-                self.add_step(text, true);
-            }
-            return;
-        }
-        let variation = line.spelling_of(&self.job).filter(|spelling| *spelling != self.spelling);
-        let sets_variables = variation.is_some_and(|spelling| {
-            spelling.variables.is_some() && spelling.variables != self.spelling.variables
-        });
-        if is_setup || variation.is_some() || line.does_more_than(&self.job) {
-            self.has_done_other_work = true;
-            self.add_step(text, is_setup || sets_variables);
+        self.has_edited_source |= kind == StepKind::SourceEdit;
+        let earlier = self.steps.iter().position(|step| step.text == text);
+        let kind = earlier.map_or(kind, |place| self.steps.remove(place).kind.max(kind));
+        self.steps.push(Step { text: text.to_owned(), kind });
+        if self.steps.len() > MAX_STEPS {
+            let least = (0..MAX_STEPS).min_by_key(|&place| self.steps[place].kind);
+            self.steps.remove(least.unwrap_or(0));
         }
     }
 
-    /// Keeps the last steps, and among them setup before the rest.
-    fn add_step(&mut self, text: &str, is_setup: bool) {
-        let was_setup = self.steps.iter().any(|step| step.text == text && step.is_setup);
-        self.steps.retain(|step| step.text != text);
-        if self.steps.len() == MAX_STEPS {
-            self.steps.remove(self.steps.iter().position(|step| !step.is_setup).unwrap_or(0));
-        }
-        self.steps.push(Step { text: text.to_owned(), is_setup: is_setup || was_setup });
-    }
-
-    /// Whether it took more than mending source. Beside an edit only setup counts, since the other
-    /// commands are then most likely checks of that edit.
+    /// Beside an edit of source only setup counts, since other commands most likely check the edit.
     pub fn took_more_than_an_edit(&self) -> bool {
-        self.steps.iter().any(|step| step.is_setup)
-            || self.has_done_other_work && !self.has_edited_source
+        let least = if self.has_edited_source { StepKind::Setup } else { StepKind::OtherWork };
+        self.steps.iter().any(|step| step.kind >= least)
     }
 
     pub fn into_write_up(self) -> WriteUp {

@@ -4,6 +4,7 @@
 //! when someone asks, and then of nothing that they were not shown.
 
 mod attempt;
+mod call;
 mod command_line;
 mod conversation;
 mod episode;

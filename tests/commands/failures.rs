@@ -147,6 +147,25 @@ fn only_more_than_mending_an_edit_earns_an_offer() {
 }
 
 #[test]
+fn a_missing_thing_is_got_past_by_installing_it_or_by_another_program() {
+    let module = ("python -c 'import six'", "ModuleNotFoundError: No module named 'six'");
+    let program = ("make && systemctl start nginx && make test", "sh: 1: systemctl: not found");
+    let cases: [(_, &[&str], bool); 5] = [
+        (module, &["pip install Six==1.16", "edit app.py", "python3 app.py"], true),
+        (module, &["pip install attrs", "python3 app.py"], false),
+        (program, &["service nginx start"], true),
+        (program, &["ls", "ls", "ls", "grep start nginx"], false),
+        (program, &["npm ci", "make test"], false),
+    ];
+    for ((command, output), after, is_offered) in cases {
+        let sandbox = Sandbox::new();
+        let agent = sandbox.agent("s");
+        let told = agent.fails(command, output) + &agent.does(after);
+        assert_eq!(told.contains("--solves"), is_offered, "{after:?}: {told}");
+    }
+}
+
+#[test]
 fn a_failure_that_gave_way_to_another_keeps_only_its_own_steps() {
     let sandbox = Sandbox::new();
     let agent = sandbox.agent("s");

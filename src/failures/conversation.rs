@@ -2,6 +2,7 @@
 //! No disk, no clock.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
@@ -18,15 +19,14 @@ const MAX_OWN_SETTINGS: usize = 200;
 const MAX_COMMAND_BYTES: usize = 160;
 
 /// What an agent did.
-#[derive(Clone, Copy)]
-pub enum Activity<'a> {
-    Ran(&'a Attempt),
-    Edited(&'a [PathBuf]),
+pub enum Activity {
+    Ran(Arc<Attempt>),
+    Edited(Vec<PathBuf>),
 }
 
-impl Activity<'_> {
+impl Activity {
     /// Whether it matters only to an agent that has a failure open.
-    pub(super) fn is_uneventful(self) -> bool {
+    pub(super) fn is_uneventful(&self) -> bool {
         match self {
             Self::Ran(attempt) => {
                 !attempt.has_failed && attempt.line.edited_files().next().is_none()
@@ -51,6 +51,8 @@ pub(super) enum ChangeKind {
     Mended,
     /// It went away after steps that the next agent would need too.
     Solved,
+    /// Its program is not installed, and the work went on with another.
+    WorkedAround,
 }
 
 /// What it takes to read an agent's activity.
@@ -73,7 +75,7 @@ impl Conversation {
         self.episodes.is_empty()
     }
 
-    pub fn follow(&mut self, activity: Activity<'_>, around: &Surroundings<'_>) -> Vec<Change> {
+    pub fn follow(&mut self, activity: &Activity, around: &Surroundings<'_>) -> Vec<Change> {
         match activity {
             Activity::Ran(attempt) => self.follow_command(attempt, around),
             Activity::Edited(paths) => {
@@ -122,8 +124,8 @@ impl Conversation {
             episode.add_command(attempt, &command);
             if output.shows(episode.signature) {
                 episode.is_overtaken = false;
-            } else if is_retry && !attempt.has_failed {
-                changes.push(Change::ending(episode));
+            } else if !attempt.has_failed && (is_retry || episode.is_worked_around_by(attempt)) {
+                changes.push(Change::ending(episode, attempt));
                 continue;
             } else {
                 episode.is_overtaken |= is_retry;
@@ -159,15 +161,18 @@ impl Conversation {
 }
 
 impl Change {
-    fn ending(episode: Episode) -> Self {
+    fn ending(episode: Episode, last: &Attempt) -> Self {
+        let kind = if !episode.took_more_than_an_edit(last) {
+            ChangeKind::Mended
+        } else if episode.is_retried_by(last) {
+            ChangeKind::Solved
+        } else {
+            ChangeKind::WorkedAround
+        };
         Self {
             failure: episode.signature.into(),
             commands_lost: episode.other_commands,
-            kind: if episode.took_more_than_an_edit() {
-                ChangeKind::Solved
-            } else {
-                ChangeKind::Mended
-            },
+            kind,
             write_up: episode.into_write_up(),
         }
     }

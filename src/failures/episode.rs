@@ -10,8 +10,8 @@ use crate::diagnosis::Signature;
 const MAX_STEPS: usize = 5;
 /// After so many commands, the agent has moved on.
 const MAX_COMMANDS: u32 = 40;
-/// An agent replaces a missing program at once, or not at all.
-const MAX_COMMANDS_BEFORE_A_SUBSTITUTE: u32 = 2;
+/// An agent replaces a missing program soon, or not at all.
+const MAX_COMMANDS_BEFORE_A_SUBSTITUTE: u32 = 3;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) struct Episode {
@@ -21,7 +21,7 @@ pub(super) struct Episode {
     job: Job,
     spelling: Spelling,
     /// If the job's program is not installed, what it was to work on.
-    orphaned_subject: Vec<Word>,
+    orphaned_subject: Option<Vec<Word>>,
     /// The commands since it was met that did not show it.
     pub other_commands: u32,
     /// The job now fails in another way, so later steps are not for this failure.
@@ -56,7 +56,7 @@ impl Episode {
             write_up,
             job: culprit.job(),
             spelling: culprit.spelling,
-            orphaned_subject: if is_missing { culprit.subject() } else { Vec::new() },
+            orphaned_subject: is_missing.then(|| culprit.subject()),
             other_commands: 0,
             is_overtaken: false,
             steps: Vec::new(),
@@ -74,19 +74,27 @@ impl Episode {
         attempt.line.calls.iter().any(|call| {
             let job = call.job();
             // A probe that finds something missing is seldom run again once that is installed.
-            job == self.job
-                || is_remedied && job.program == self.job.program && !call.is_setup()
-                || self.is_substitute(call)
+            job == self.job || is_remedied && job.program == self.job.program && !call.is_setup()
         })
+    }
+
+    /// Whether the agent has gone on without a missing program. One other piece of work does not
+    /// show that, since it may have installed the program.
+    pub fn is_worked_around_by(&self, attempt: &Attempt) -> bool {
+        let count = |kind| self.steps.iter().filter(|step| step.kind == kind).count();
+        let has_moved_on = count(StepKind::OtherWork) > 1 && count(StepKind::NamedSetup) == 0;
+        self.orphaned_subject.is_some() && has_moved_on
+            || attempt.line.calls.iter().any(|call| self.is_substitute(call))
     }
 
     /// `service nginx start`, where `systemctl start nginx` was not found.
     fn is_substitute(&self, call: &Call) -> bool {
+        let Some(subject) = &self.orphaned_subject else { return false };
         let is_given = |word: &Word| call.arguments.iter().any(|it| Word::from(&**it) == *word);
         self.other_commands <= MAX_COMMANDS_BEFORE_A_SUBSTITUTE
-            && !self.orphaned_subject.is_empty()
-            && self.orphaned_subject.iter().all(is_given)
             && call.job().program != self.job.program
+            && !subject.is_empty()
+            && subject.iter().all(is_given)
     }
 
     pub fn add_command(&mut self, attempt: &Attempt, text: &str) {
@@ -116,7 +124,7 @@ impl Episode {
         } else if self.is_substitute(call) {
             Some(StepKind::Setup)
         } else {
-            let is_other = call.is_work() && !job.overlaps(&self.job) && !call.is_inline_script();
+            let is_other = call.is_work() && !job.overlaps(&self.job) && !call.is_probe();
             is_other.then_some(StepKind::OtherWork)
         }
     }
@@ -145,9 +153,12 @@ impl Episode {
     }
 
     /// Beside an edit of source only setup counts, since other commands most likely check the edit.
-    pub fn took_more_than_an_edit(&self) -> bool {
+    /// A mistyped program is a slip too.
+    pub fn took_more_than_an_edit(&self, last: &Attempt) -> bool {
+        let is_typo = self.orphaned_subject.is_some()
+            && last.line.calls.iter().any(|call| call.is_misspelt_in(&self.write_up.headline));
         let least = if self.has_edited_source { StepKind::Setup } else { StepKind::OtherWork };
-        self.steps.iter().any(|step| step.kind >= least)
+        !is_typo && self.steps.iter().any(|step| step.kind >= least)
     }
 
     pub fn into_write_up(self) -> WriteUp {

@@ -20,7 +20,7 @@ mod write_up;
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use chrono::{DateTime, Utc};
 
@@ -63,6 +63,8 @@ pub struct Occasion {
 pub enum Reason {
     /// The agent got past it, by more than mending its own edit.
     Solved,
+    /// Its program is not installed, and the agent went on with another.
+    WorkedAround,
     /// Other agents met it before. The steps are those of the last one that solved it.
     MetBefore { others: usize },
 }
@@ -86,7 +88,7 @@ impl Failures {
     pub fn observe(
         &self,
         agent: AgentId,
-        activity: Activity<'_>,
+        activity: &Activity,
         now: DateTime<Utc>,
     ) -> Result<Vec<Occasion>, ArchiveError> {
         let is_idle = activity.is_uneventful() && self.store.conversation(agent)?.is_idle();
@@ -108,6 +110,7 @@ impl Failures {
             self.store.save_record(change.failure, &record)?;
             let (reason, write_up) = match change.kind {
                 ChangeKind::Solved => (Reason::Solved, change.write_up),
+                ChangeKind::WorkedAround => (Reason::WorkedAround, change.write_up),
                 ChangeKind::Met if record.agents() > 1 => (
                     Reason::MetBefore { others: record.agents() - 1 },
                     WriteUp { steps: record.known_steps(), ..change.write_up },
@@ -162,17 +165,21 @@ impl Failures {
     }
 
     /// Remembers a past conversation, and counts its failures. Doing so again changes nothing.
-    pub fn learn<'a>(
+    pub fn learn(
         &self,
         agent: AgentId,
-        history: impl IntoIterator<Item = (DateTime<Utc>, Activity<'a>)>,
+        directory: &Path,
+        history: impl IntoIterator<Item = (DateTime<Utc>, Activity)>,
         now: DateTime<Utc>,
     ) -> Result<usize, ArchiveError> {
-        let surroundings = self.surroundings()?;
+        let mut surroundings = self.surroundings()?;
+        if !surroundings.work_tree.is_some_and(|top| directory.starts_with(top)) {
+            surroundings.work_tree = Some(directory);
+        }
         let mut conversation = Conversation::default();
         let mut logged = BTreeMap::<FailureId, Record>::new();
         for (time, activity) in history {
-            for change in conversation.follow(activity, &surroundings) {
+            for change in conversation.follow(&activity, &surroundings) {
                 logged.entry(change.failure).or_default().apply(agent, &change, time.min(now));
             }
         }

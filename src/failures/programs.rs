@@ -20,9 +20,13 @@ const LAUNCHING_WORDS: &str = "-m dlx exec run";
 
 /// As a program, a subcommand or a part of one, these change what is installed, set or running.
 const SETUP_WORDS: &str = "activate add bootstrap chmod chown ci clean config configure createdb \
-    download export fetch generate i init install kill ln login migrate pkill prune pull rebuild \
+    download enable export fetch generate i init install kill ln login migrate pkill prune pull rebuild \
     reinstall remove reset restart seed set setup source start sync ulimit uninstall unset up update \
     upgrade use venv";
+
+/// As a program's first argument, these only ask it something.
+const QUESTIONS: &str = "--help --version -V -h -l -v freeze get help info list logs ls ps search \
+    show status version view";
 
 fn is_in(list: &str, word: &str) -> bool {
     list.split(' ').any(|listed| listed == word)
@@ -40,6 +44,10 @@ pub fn is_preamble(word: &str) -> bool {
 
 pub fn is_launching_word(word: &str) -> bool {
     is_in(LAUNCHING_WORDS, word)
+}
+
+pub fn is_question(word: &str) -> bool {
+    is_in(QUESTIONS, word)
 }
 
 /// `install`, but also `db:migrate`, `init-db` and `setup.sh`.

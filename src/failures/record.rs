@@ -50,7 +50,7 @@ impl Record {
         });
         encounter.last_seen = now;
         encounter.commands_lost = encounter.commands_lost.saturating_add(change.commands_lost);
-        if change.kind == ChangeKind::Solved {
+        if matches!(change.kind, ChangeKind::Solved | ChangeKind::WorkedAround) {
             encounter.is_solved = true;
             encounter.write_up = change.write_up.clone();
         }

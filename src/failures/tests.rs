@@ -3,9 +3,11 @@ use chrono::TimeDelta;
 use super::*;
 use crate::names::ProjectKey;
 
-fn failing(command: &str) -> Attempt {
+fn failing(command: &str) -> Activity {
     let output = "fatal: no such table: invoice".to_owned();
-    Attempt::of(&Run { command: command.to_owned(), output, exit: Exit::Failure })
+    Activity::Ran(
+        Attempt::of(&Run { command: command.to_owned(), output, exit: Exit::Failure }).into(),
+    )
 }
 
 fn remembered_in(state: &tempfile::TempDir) -> Failures {
@@ -20,7 +22,7 @@ fn each_encounter_is_gone_from_the_disk_after_thirty_days() {
     let days_ago = |days| Utc::now() - TimeDelta::days(days);
     for (name, days) in [("older", 31), ("newer", 29)] {
         let agent = AgentId::new(name, None);
-        failures.observe(agent, Activity::Ran(&failing(name)), days_ago(days)).unwrap();
+        failures.observe(agent, &failing(name), days_ago(days)).unwrap();
     }
     let agents = |now| failures.summaries(now).unwrap().first().map(|summary| summary.agents);
     assert_eq!([days_ago(2), days_ago(0), days_ago(-2)].map(agents), [Some(2), Some(1), None]);
@@ -33,10 +35,10 @@ fn each_encounter_is_gone_from_the_disk_after_thirty_days() {
 fn a_log_adds_only_what_the_hook_did_not_see() {
     let state = tempfile::tempdir().unwrap();
     let failures = remembered_in(&state);
-    let (agent, attempt, now) = (AgentId::new("s", None), failing("make"), Utc::now());
-    failures.observe(agent, Activity::Ran(&attempt), now).unwrap();
+    let (agent, now) = (AgentId::new("s", None), Utc::now());
+    failures.observe(agent, &failing("make"), now).unwrap();
     for _ in 0..2 {
-        failures.learn(agent, [(now, Activity::Ran(&attempt)); 3], now).unwrap();
+        failures.learn(agent, state.path(), (0..3).map(|_| (now, failing("make"))), now).unwrap();
     }
     let summary = failures.summaries(now).unwrap().remove(0);
     assert_eq!((summary.agents, summary.commands_lost), (1, 3));

@@ -150,12 +150,14 @@ fn only_more_than_mending_an_edit_earns_an_offer() {
 fn a_missing_thing_is_got_past_by_installing_it_or_by_another_program() {
     let module = ("python -c 'import six'", "ModuleNotFoundError: No module named 'six'");
     let program = ("make && systemctl start nginx && make test", "sh: 1: systemctl: not found");
-    let cases: [(_, &[&str], bool); 5] = [
+    let cases: [(_, &[&str], bool); 7] = [
         (module, &["pip install Six==1.16", "edit app.py", "python3 app.py"], true),
         (module, &["pip install attrs", "python3 app.py"], false),
         (program, &["service nginx start"], true),
-        (program, &["ls", "ls", "ls", "grep start nginx"], false),
-        (program, &["npm ci", "make test"], false),
+        (program, &["nginx", "curl localhost"], true),
+        (program, &["pip list", "node --version", "make test"], false),
+        (program, &["apt update", "apt install systemctl", "ldconfig"], false),
+        (("pyhton a.py", "bash: line 1: pyhton: command not found"), &["python a.py"], false),
     ];
     for ((command, output), after, is_offered) in cases {
         let sandbox = Sandbox::new();
@@ -283,7 +285,7 @@ fn a_lead_sees_what_costs_most_and_whether_an_article_explains_it() {
     1 agent, 3 commands lost, last seen just now
         $ make test
         sqlite3.OperationalError: no such table: invoice
-        It went away after:
+        An agent went on with:
         $ make migrate
       No article. To publish those lines: db-post --solves ID --body-text 'Cause: … Fix: …'
     ");
@@ -294,6 +296,34 @@ fn a_lead_sees_what_costs_most_and_whether_an_article_explains_it() {
     );
     sandbox.solve(&listing, &[]);
     assert_eq!(sandbox.failures()[1]["explained"], true);
+}
+
+#[test]
+fn transcripts_seed_the_list_once_and_only_with_this_project() {
+    let sandbox = Sandbox::new();
+    sandbox.sh("git init -q app; git init -q other; mkdir -p .claude/projects/p").ok();
+    for (session, directory) in [("a", "app"), ("b", "app/removed-worktree"), ("c", "other")] {
+        let line = |role: &str, block: Value| {
+            json!({
+                "type": role, "sessionId": session, "cwd": sandbox.home.join(directory),
+                "timestamp": chrono::Utc::now(), "message": { "role": role, "content": [block] },
+            })
+        };
+        let call = json!({ "type": "tool_use", "id": "t", "name": "Bash", "input": { "command": "make" } });
+        let error = format!("Exit code 1\n{TABLE}");
+        let result = json!({ "type": "tool_result", "tool_use_id": "t", "is_error": true, "content": error });
+        let log = format!("{}\n{}\n", line("assistant", call), line("user", result));
+        std::fs::write(sandbox.home.join(format!(".claude/projects/p/{session}.jsonl")), log)
+            .unwrap();
+    }
+    for _ in 0..2 {
+        let run = sandbox.sh("cd app; dev-board failures --from-transcripts");
+        assert!(run.ok().starts_with("2 agents, 2 commands lost"), "{run}");
+        assert_eq!(
+            run.stderr,
+            "note: read 2 conversations of this project from the last 30 days, with 2 failures\n"
+        );
+    }
 }
 
 #[test]

@@ -32,7 +32,7 @@ pub struct Conversation {
 impl Conversation {
     pub fn after_edit(&self, paths: Vec<PathBuf>) {
         let own = self.clone();
-        let observed = Pending::start(move || own.observe(Activity::Edited(&paths)));
+        let observed = Pending::start(move || own.observe(&Activity::Edited(paths)));
         self.occasions(observed);
     }
 
@@ -42,7 +42,7 @@ impl Conversation {
         let Some((attempt, output)) = read.wait(self.deadline) else { return Ok(None) };
         let observed = {
             let (own, attempt) = (self.clone(), attempt.clone());
-            Pending::start(move || own.observe(Activity::Ran(&attempt)))
+            Pending::start(move || own.observe(&Activity::Ran(attempt)))
         };
         let hints = self.hints(attempt.clone(), output);
         let occasions = self.occasions(observed);
@@ -83,7 +83,7 @@ impl Conversation {
         failures::of(&self.board)
     }
 
-    fn observe(&self, activity: Activity<'_>) -> Result<Vec<Occasion>, ArchiveError> {
+    fn observe(&self, activity: &Activity) -> Result<Vec<Occasion>, ArchiveError> {
         let Some(agent) = self.agent else { return Ok(Vec::new()) };
         self.failures().observe(agent, activity, Utc::now())
     }

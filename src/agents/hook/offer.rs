@@ -13,9 +13,14 @@ pub fn text(Occasion { reason, write_up, .. }: &Occasion, id: WriteUpId) -> Stri
             "It went away after",
             "If it could happen again",
         ),
+        Reason::WorkedAround => (
+            "This program is not installed here".to_owned(),
+            "The work went on with",
+            "If that replaced it",
+        ),
         Reason::MetBefore { others } => (
             format!("{} met this failure before", count(*others, "other agent")),
-            "For one of them it went away after",
+            "One of them went on with",
             "Once the cause is known",
         ),
     };

@@ -86,7 +86,7 @@ impl Log {
         if selection.admits(time, &directory, (origin.as_ref().unwrap_or(&session), &call_id, time))
         {
             let steps = self.steps.entry((session, line.text("agentId"))).or_default();
-            steps.push(Step { time, call_id, happening });
+            steps.push(Step { time, happening });
         }
         Some(())
     }

@@ -34,7 +34,6 @@ pub struct Conversation {
 #[derive(Debug, PartialEq, Eq)]
 pub struct Step {
     pub time: DateTime<Utc>,
-    pub call_id: String,
     /// A command or an edit.
     pub happening: Happening,
 }

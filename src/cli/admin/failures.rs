@@ -16,17 +16,21 @@ use crate::{Board, Hit};
 #[derive(clap::Args)]
 #[command(after_help = examples!(
     "dev-board failures",
+    "dev-board failures --from-transcripts",
     "dev-board failures --json --limit 100"
 ))]
 pub(super) struct Failures {
     /// The most failures to show
     #[arg(long, value_name = "N", default_value_t = 20)]
     limit: usize,
+    /// First read your own Claude Code and Codex logs of this project
+    #[arg(long)]
+    from_transcripts: bool,
     /// Stop remembering failures on this machine, and forget those of every project
-    #[arg(long, conflicts_with = "on")]
+    #[arg(long, conflicts_with_all = ["on", "from_transcripts"])]
     off: bool,
     /// Start remembering failures again
-    #[arg(long)]
+    #[arg(long, conflicts_with = "from_transcripts")]
     on: bool,
 }
 
@@ -43,6 +47,15 @@ impl Failures {
         }
         let board = location.open_board()?;
         let is_on = switch::is_on(board.places())?;
+        if self.from_transcripts {
+            if !is_on {
+                return Err(Failure::usage(
+                    "remembering failures is turned off",
+                    "run dev-board failures --on first",
+                ));
+            }
+            super::transcripts::learn(&board)?;
+        }
         // The list leaves out what has expired, whether or not that can be deleted.
         let _ = failures::sweep(board.places(), Utc::now());
         let summaries = front::failures::of(&board).summaries(Utc::now())?;
@@ -65,6 +78,12 @@ impl Failures {
                 "note",
                 format_args!("no agent has met a failure here in {} days", LIFETIME.num_days()),
             );
+            if !self.from_transcripts {
+                tell(
+                    "hint",
+                    "dev-board setup installs the hook, and --from-transcripts reads past conversations",
+                );
+            }
         } else if total > rows.len() {
             tell("note", format_args!("{} of {total} are shown; --limit shows more", rows.len()));
         }
@@ -112,7 +131,7 @@ impl Row {
             ),
             None => format!(
                 "{heading}\n{}\n  {CAUTION}No article.{CAUTION:#} To publish those lines: {}",
-                quoted(write_up, "    ", "It went away after"),
+                quoted(write_up, "    ", "An agent went on with"),
                 command_to_solve(*id)
             ),
         }

@@ -6,6 +6,7 @@ mod manuals;
 mod purge;
 mod setup;
 mod sync;
+mod transcripts;
 
 use std::env;
 use std::io::Write;

@@ -50,7 +50,7 @@ pub fn read(lines: &mut Lines, selection: &mut Selection) -> io::Result<Option<C
             _ => None,
         };
         if selection.admits(time, &ended.directory, (scope, &ended.call_id, work)) {
-            steps.push(Step { time, call_id: ended.call_id, happening: ended.happening });
+            steps.push(Step { time, happening: ended.happening });
         }
         Some(())
     };

@@ -1,0 +1,182 @@
+//! One program with its arguments, and what it is for.
+
+use serde::{Deserialize, Serialize};
+
+use super::programs;
+use super::shell::{Operator, SimpleCommand};
+
+/// A call is remembered by its first words, which bounds what is stored.
+const MAX_WORDS: usize = 16;
+
+pub(super) struct Call {
+    /// The file name alone. It is empty if the command only sets variables.
+    program: String,
+    pub arguments: Vec<String>,
+    pub spelling: Spelling,
+    written: Vec<String>,
+    pub followed_by: Operator,
+}
+
+/// The hash of a word. It is stored in place of the word, which may be a secret.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) struct Word(u32);
+
+impl From<&str> for Word {
+    fn from(text: &str) -> Self {
+        Self(xxhash_rust::xxh3::xxh3_64(text.as_bytes()) as u32)
+    }
+}
+
+/// What a call does, whatever its options and however its program was launched. `pytest -x a.py`
+/// and `python3 -m pytest a.py` are one job.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) struct Job {
+    pub program: Word,
+    operands: Vec<Word>,
+}
+
+impl Job {
+    /// Whether one is the other with more operands, as one test is to its suite.
+    pub fn overlaps(&self, other: &Self) -> bool {
+        self.program == other.program
+            && (self.operands.starts_with(&other.operands)
+                || other.operands.starts_with(&self.operands))
+    }
+}
+
+/// How exactly a job was called.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) struct Spelling {
+    words: Word,
+    /// `None` if it sets no variable.
+    pub variables: Option<Word>,
+}
+
+impl From<SimpleCommand> for Call {
+    fn from(SimpleCommand { mut words, written, followed_by }: SimpleCommand) -> Self {
+        // The last two kinds are a preamble's options and values, as in `timeout -k 5 60`.
+        let is_preamble = |word: &&String| {
+            programs::is_preamble(word)
+                || word.contains('=')
+                || word.starts_with(|first: char| first == '-' || first.is_ascii_digit())
+        };
+        let all = words.join(" ");
+        let preamble = words.iter().take_while(is_preamble).count();
+        let variables: String = words.drain(..preamble).filter(|word| word.contains('=')).collect();
+        let spelling = Spelling {
+            words: all.as_str().into(),
+            variables: (!variables.is_empty()).then(|| variables.as_str().into()),
+        };
+        if let [_, launching, launched, ..] = &words[..]
+            && programs::is_launching_word(launching)
+            && !launched.starts_with('-')
+        {
+            words.drain(..2);
+        }
+        let path = if words.is_empty() { String::new() } else { words.remove(0) };
+        let program = if path == "." { "source" } else { file_name(&path) };
+        Self { program: program.to_owned(), arguments: words, spelling, written, followed_by }
+    }
+}
+
+fn file_name(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or_default()
+}
+
+impl Call {
+    /// Its arguments that are not options.
+    pub fn operands(&self) -> impl Iterator<Item = &str> {
+        let mut is_value = false;
+        self.arguments.iter().map(String::as_str).filter(move |argument| {
+            let is_operand = !is_value && !argument.starts_with('-');
+            is_value = self.program == "git" && matches!(*argument, "-C" | "-c");
+            is_operand
+        })
+    }
+
+    pub fn job(&self) -> Job {
+        // `python3.12` is `python`.
+        let program = self.program.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
+        // Asking about a program is another job than running it.
+        let arguments = self.arguments.iter().map(String::as_str);
+        let questions = arguments.filter(|it| matches!(*it, "--help" | "--version" | "--dry-run"));
+        let operands = questions.chain(self.operands()).take(MAX_WORDS);
+        Job { program: program.into(), operands: operands.map(Word::from).collect() }
+    }
+
+    /// What another program would be given to do the same: its operands, or else its options.
+    pub fn subject(&self) -> Vec<Word> {
+        let mut words: Vec<_> = self.operands().collect();
+        if words.is_empty() {
+            words.extend(self.arguments.iter().map(String::as_str));
+        }
+        words.into_iter().take(MAX_WORDS).map(Word::from).collect()
+    }
+
+    /// Whether it does more than look at files and edit them.
+    pub fn is_work(&self) -> bool {
+        !self.program.is_empty()
+            && !programs::is_viewer(&self.program, self.operands().next().unwrap_or_default())
+            && !self.edits_in_place()
+    }
+
+    /// Whether it asks a program something, or runs a script that is given in the line itself.
+    pub fn is_probe(&self) -> bool {
+        let first = self.arguments.first().map_or("", String::as_str);
+        matches!(first, "-" | "-c" | "-e") || programs::is_question(first)
+    }
+
+    /// Whether it changes what is installed, set or running.
+    pub fn is_setup(&self) -> bool {
+        let mut words = std::iter::once(self.program.as_str()).chain(self.operands().take(2));
+        let stages_files = self.program == "git" && self.operands().next() == Some("add");
+        // An operand with a slash is a file to work on, and one with a space is a message.
+        self.is_work()
+            && !stages_files
+            && words.any(|word| !word.contains(['/', ' ']) && programs::names_setup(word))
+    }
+
+    /// Whether its program says this line under its own name.
+    pub fn says(&self, line: &str) -> bool {
+        line.split_once(": ").is_some_and(|(speaker, _)| {
+            file_name(speaker) == self.program || self.program == "git" && speaker == "fatal"
+        })
+    }
+
+    /// Whether this line is a shell's complaint that its program is not installed.
+    pub fn is_missing_by(&self, line: &str) -> bool {
+        let parts = || line.trim_end().split(": ");
+        parts().any(|part| matches!(part, "not found" | "command not found"))
+            && parts().any(|part| file_name(part) == self.program)
+    }
+
+    /// Whether a shell's complaint has its program with two letters swapped, or one wrong, extra or
+    /// missing. Many short names are that close by chance, and `python3` is no slip for `python`.
+    pub fn is_misspelt_in(&self, line: &str) -> bool {
+        let is_close = |part: &str| strsim::osa_distance(part, &self.program) == 1;
+        self.program.len() > 3
+            && self.program.ends_with(char::is_alphabetic)
+            && line.split(": ").any(is_close)
+    }
+
+    fn edits_in_place(&self) -> bool {
+        match self.program.as_str() {
+            "sed" | "perl" => self.arguments.iter().any(|it| it.starts_with("-i") || it == "-pi"),
+            other => matches!(other, "apply_patch" | "patch"),
+        }
+    }
+
+    pub fn edited_files(&self) -> Vec<&str> {
+        if self.edits_in_place() {
+            // An operand of several lines is the script or the patch.
+            return vec![
+                self.operands().filter(|it| !it.contains('\n')).last().unwrap_or("a file"),
+            ];
+        }
+        // What a working program prints is a log, and no edit.
+        if self.is_work() {
+            return Vec::new();
+        }
+        self.written.iter().map(String::as_str).filter(|file| !file.starts_with("/dev/")).collect()
+    }
+}

@@ -11,7 +11,7 @@ const MAX_STEPS: usize = 5;
 /// After so many commands, the agent has moved on.
 const MAX_COMMANDS: u32 = 40;
 /// An agent replaces a missing program soon, or not at all.
-const MAX_COMMANDS_BEFORE_A_SUBSTITUTE: u32 = 3;
+const MAX_COMMANDS_BEFORE_A_SUBSTITUTE: u32 = 5;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) struct Episode {
@@ -83,18 +83,24 @@ impl Episode {
     pub fn is_worked_around_by(&self, attempt: &Attempt) -> bool {
         let count = |kind| self.steps.iter().filter(|step| step.kind == kind).count();
         let has_moved_on = count(StepKind::OtherWork) > 1 && count(StepKind::NamedSetup) == 0;
-        self.orphaned_subject.is_some() && has_moved_on
+        self.subject_to_take_over().is_some() && has_moved_on
             || attempt.line.calls.iter().any(|call| self.is_substitute(call))
     }
 
     /// `service nginx start`, where `systemctl start nginx` was not found.
     fn is_substitute(&self, call: &Call) -> bool {
-        let Some(subject) = &self.orphaned_subject else { return false };
+        let Some(subject) = self.subject_to_take_over() else { return false };
         let is_given = |word: &Word| call.arguments.iter().any(|it| Word::from(&**it) == *word);
-        self.other_commands <= MAX_COMMANDS_BEFORE_A_SUBSTITUTE
-            && call.job().program != self.job.program
+        call.job().program != self.job.program
             && !subject.is_empty()
             && subject.iter().all(is_given)
+    }
+
+    fn subject_to_take_over(&self) -> Option<&[Word]> {
+        if self.other_commands > MAX_COMMANDS_BEFORE_A_SUBSTITUTE {
+            return None;
+        }
+        self.orphaned_subject.as_deref()
     }
 
     pub fn add_command(&mut self, attempt: &Attempt, text: &str) {

@@ -1,7 +1,6 @@
 //! The hook, the library, the MCP server and the web view, with a tenth as many tickets as
 //! articles.
 
-use std::fs::{self, File};
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpStream;
 use std::process::Stdio;
@@ -11,7 +10,7 @@ use serde_json::json;
 
 use crate::corpus::Corpus;
 use crate::site::{FOLDER, Site, mean_of};
-use crate::{Result, tasks};
+use crate::{Result, hook, tasks};
 
 const RUNS: usize = 40;
 
@@ -32,25 +31,8 @@ pub fn run(corpus: &Corpus, size: usize) -> Result<()> {
             Ok(site.command("notmuch").args(["search", "--limit=20", &query]).output().map(drop)?)
         })?,
     );
-    for (job, name, output) in [
-        ("Hook, a failure of 200 lines", "PostToolUse", log.as_str()),
-        ("Hook, clean output", "PostToolUse", "Compiling app\nFinished in 2 s"),
-        ("Hook, start", "SessionStart", ""),
-    ] {
-        let event =
-            json!({ "hook_event_name": name, "tool_name": "Bash", "tool_response": output });
-        fs::write(site.path("event"), event.to_string())?;
-        row(
-            job,
-            mean_of(RUNS, |_| {
-                Ok(site
-                    .command("dev-board")
-                    .arg("hook")
-                    .stdin(File::open(site.path("event"))?)
-                    .output()
-                    .map(drop)?)
-            })?,
-        );
+    for (job, time) in hook::time(&site, &log)? {
+        row(&format!("Hook, {job}"), time);
     }
 
     let places = Places::new(site.path("root"), site.path("index"), site.path("tasks"))?;

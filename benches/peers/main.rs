@@ -5,6 +5,7 @@
 mod corpus;
 mod exchange;
 mod fronts;
+mod hook;
 mod jobs;
 mod shapes;
 mod site;

@@ -1,179 +1,98 @@
-//! Judges whether an article explains a failure.
-//!
-//! It must account for one of the log's complaints, by quoting it or by saying the same in
-//! other words. Boilerplate is shared by failures with different causes, so that is not
-//! enough: what the article itself quotes must be in the log too.
+//! Picks the lines of an output to hold against articles.
 
 use foldhash::HashSet;
 
-use super::ErrorOutput;
-use super::explanation::Explanation;
-use super::line::{Complaint, Term, count, terms};
-use super::text::Text;
-use super::token::Kind;
+use super::evidence::{Finding, judge};
+use super::explanation::explanations;
+use super::retelling::Retold;
+use super::role::Role;
+use super::{ErrorOutput, Signature};
 
-/// The share of a complaint's wording that makes a paraphrase, and that of a long complaint, which
-/// nobody retells whole.
-const PARAPHRASED: f32 = 0.65;
-const PARAPHRASED_IF_LONG: f32 = 0.45;
-/// A paraphrase needs one term of this rarity, or several that add up to the next.
-const RARE: f32 = 0.68;
-const SURPRISING: f32 = 1.45;
-/// Only so many complaints at each end of a log are what a person would retell.
-const RETOLD: usize = 3;
-/// The share of a complaint that a fragment in quotation marks must make up.
-const FRAGMENT: f32 = 0.3;
-/// The least evidence that counts, in rare words.
-const LEAST_EVIDENCE: f32 = 1.2;
-const AMPLE_EVIDENCE: f32 = 4.0;
-/// A paraphrase keeps its words within this many terms.
-const PASSAGE_TERMS: usize = 60;
+/// Only so many complaints at each end of an output are what a person would retell.
+const RETOLD_AT_EACH_END: usize = 3;
+/// So many at each end are compared word by word. The others must be quoted exactly.
+const COMPARED_AT_EACH_END: usize = 24;
 
-/// A log, ready to be held against articles.
-pub(crate) struct Account<'a, R> {
-    output: &'a ErrorOutput,
-    text: Text,
-    /// From 0 for a stem that every article has, to 1 for one that none has.
-    rarity: R,
+/// An output, ready to be held against articles.
+pub(crate) struct Account<'a> {
+    pub(super) output: &'a ErrorOutput,
+    /// The places of its distinct telling lines, and of those among them that get a closer look.
+    pub(super) lines: Vec<usize>,
+    pub(super) compared: Vec<usize>,
+    pub(super) retold: Vec<(usize, Retold<'a>)>,
 }
 
-impl<'a, R: Fn(&str) -> f32> Account<'a, R> {
-    pub fn new(output: &'a ErrorOutput, rarity: R) -> Self {
-        let mut text = Text::default();
-        for report in &output.reports {
-            text.add(report.complaint.terms.clone());
-            text.add(terms(&report.surroundings));
-        }
-        Self { output, text, rarity }
-    }
-
-    /// The strength of the evidence that this article explains the failure, if it is enough.
-    pub fn explained_by(&self, subject: &str, body: &str) -> Option<f32> {
-        let article = Explanation::new(subject, body);
-        if !article.anchors.iter().all(|anchor| self.text.has(anchor)) {
-            return None;
-        }
-        let is_in_log = |quote: &Complaint| self.text.quotation(quote).is_some();
-        let unheard = article.quotes.iter().filter(|quote| !is_in_log(quote));
-        let unheard = unheard.map(|quote| self.weigh(&quote.terms)).fold(0.0, f32::max);
-
-        let reports = &self.output.reports;
-        let evidence_of = |at: usize| {
-            let may_be_retold = unheard == 0.0 && (at < RETOLD || at + RETOLD >= reports.len());
-            self.evidence(&reports[at].complaint, &article, may_be_retold)
-        };
-        let evidence: Vec<_> = (0..reports.len()).map(evidence_of).collect();
-        // `pnpm: not found` has one telling word, and it is the one that matters.
-        let names_agree = reports
-            .iter()
-            .zip(&evidence)
-            .any(|(report, held)| held.is_some() && report.complaint.absent_name().is_some());
-        let strength = self.weigh(evidence.iter().flatten().flatten().copied())
-            + if names_agree { 0.4 } else { 0.0 };
-        // A tool states the cause first, and its consequences after.
-        let leads_agree =
-            evidence.first()?.is_some() || article.quotes.first().is_none_or(is_in_log);
-        let leaves_some = evidence.iter().any(Option::is_none);
-        let is_another_failure = leaves_some && (unheard > strength || !leads_agree)
-            || !names_agree && self.lacks_something_else(&article, &evidence);
-        (strength >= LEAST_EVIDENCE && !is_another_failure).then_some(strength - unheard / 10.0)
-    }
-
-    /// Whether the log has the article's message about another absent thing. That may pass as a
-    /// detail of a failure that is already amply accounted for.
-    fn lacks_something_else(&self, article: &Explanation, evidence: &[Option<Vec<&Term>>]) -> bool {
-        let complaints =
-            || self.output.reports.iter().map(|report| &report.complaint).zip(evidence);
-        let clash = complaints().position(|(complaint, held)| {
-            complaint.absent.is_some()
-                && held.is_none()
-                && article.text.wording_of(complaint).is_some()
-        });
-        clash.is_some_and(|at| {
-            self.weigh(evidence[..at].iter().flatten().flatten().copied()) < AMPLE_EVIDENCE
-        })
-    }
-
-    /// The terms of a complaint that the article accounts for, if it accounts for enough.
-    fn evidence<'c>(
-        &self,
-        complaint: &'c Complaint,
-        article: &Explanation,
-        may_be_retold: bool,
-    ) -> Option<Vec<&'c Term>> {
-        if complaint.absent.is_some_and(|at| !article.text.has(&complaint.terms[at])) {
-            return None;
-        }
-        article
-            .text
-            .quotation(complaint)
-            .or_else(|| self.fragment(complaint, article))
-            .or_else(|| self.paraphrase(complaint, article).filter(|_| may_be_retold))
-    }
-
-    /// The article quotes a part of it, or names its code.
-    fn fragment<'c>(
-        &self,
-        complaint: &'c Complaint,
-        article: &Explanation,
-    ) -> Option<Vec<&'c Term>> {
-        let mut whole = Text::default();
-        whole.add(complaint.terms.clone());
-        let all: Vec<_> = complaint.terms.iter().collect();
-        let parts = article.quotes.iter().filter(|quote| whole.quotation(quote).is_some());
-        let stems: HashSet<_> =
-            parts.flat_map(|quote| &quote.terms).map(|term| &term.stem).collect();
-        let held: Vec<_> = all.iter().copied().filter(|term| stems.contains(&term.stem)).collect();
-        if count(&held) >= 4
-            || count(&held) >= 2 && count(&held) as f32 >= FRAGMENT * count(&all) as f32
-        {
-            return Some(held);
-        }
-        let has_code = all.iter().any(|term| term.kind == Kind::Code && article.text.has(term));
-        (has_code
-            && article
-                .quotes
-                .iter()
-                .all(|quote| count(&quote.terms.iter().collect::<Vec<_>>()) <= 1))
-        .then(|| all.into_iter().filter(|term| article.text.has(term)).collect())
-    }
-
-    /// Most of its wording is in the subject and one passage, in any order.
-    fn paraphrase<'c>(
-        &self,
-        complaint: &'c Complaint,
-        article: &Explanation,
-    ) -> Option<Vec<&'c Term>> {
-        let telling = complaint.terms.iter().filter(|term| term.is_telling);
-        let wanted: Vec<_> =
-            telling.filter(|term| term.kind != Kind::Name || article.text.has(term)).collect();
-        let passage = 0..article.subject.len() + PASSAGE_TERMS;
-        let held: Vec<_> = wanted
-            .iter()
-            .copied()
-            .filter(|term| article.text.places(term).first().is_some_and(|at| passage.contains(at)))
-            .collect();
-        let share = if count(&held) >= 5 { PARAPHRASED_IF_LONG } else { PARAPHRASED };
-        let rarity = self.rarities(held.iter().copied()).collect::<Vec<_>>();
-        // On a large board, some article has any two or three common words.
-        let is_no_accident = rarity.iter().sum::<f32>()
-            >= if rarity.iter().any(|&rarity| rarity >= RARE) { 0.0 } else { SURPRISING };
-        (rarity.len() >= 2
-            && is_no_accident
-            && self.weigh(held.iter().copied()) >= share * self.weigh(wanted))
-        .then_some(held)
-    }
-
-    /// Each distinct telling term counts a half, and up to one as it is rarer.
-    fn weigh<'t>(&self, terms: impl IntoIterator<Item = &'t Term>) -> f32 {
-        self.rarities(terms).map(|rarity| (1.0 + rarity) / 2.0).sum()
-    }
-
-    fn rarities<'t>(&self, terms: impl IntoIterator<Item = &'t Term>) -> impl Iterator<Item = f32> {
+impl<'a> Account<'a> {
+    pub fn new(output: &'a ErrorOutput) -> Self {
         let mut seen = HashSet::default();
-        terms
-            .into_iter()
-            .filter(move |term| term.is_telling && seen.insert(&term.stem))
-            .map(|term| (self.rarity)(&term.stem))
+        let mut distinct: Vec<usize> =
+            output.best.into_iter().chain(0..output.lines.len()).collect();
+        distinct.retain(|&at| {
+            let line = &output.lines[at];
+            line.is_telling()
+                && seen.insert((line.body(), line.test.as_ref().map(|test| &test.name)))
+        });
+        let (marked, plain): (Vec<_>, Vec<_>) =
+            distinct.into_iter().partition(|&at| output.lines[at].role > Role::Plain);
+        let plain = ends(&plain, 2 * COMPARED_AT_EACH_END);
+        let compared =
+            [ends(&marked, COMPARED_AT_EACH_END), ends(&plain, RETOLD_AT_EACH_END)].concat();
+        let is_retold = |&at: &usize| {
+            output.lines[at].role >= Role::Complaint
+                || output.lines[at].body().starts_with("code")
+                || output.best == Some(at)
+        };
+        let complaints: Vec<_> = marked.iter().copied().filter(is_retold).collect();
+        let retold = ends(&complaints, RETOLD_AT_EACH_END).into_iter();
+        let retold = retold.map(|at| (at, Retold::new(output.lines[at].message()))).collect();
+        Self { output, lines: [marked, plain].concat(), compared, retold }
     }
+
+    /// The keys of the articles that may quote it.
+    pub fn signatures(&self) -> HashSet<Signature> {
+        self.lines.iter().map(|&at| self.output.lines[at].message().signature).collect()
+    }
+
+    /// The texts by whose words to look for other articles: its best line, then ever more.
+    pub fn questions(&self) -> Vec<Vec<&'a str>> {
+        let text = |at: usize| self.output.lines[at].body();
+        let mut questions = vec![
+            self.output.best.into_iter().map(text).collect::<Vec<_>>(),
+            self.retold.iter().map(|(at, _)| text(*at)).collect(),
+        ];
+        let marked = self.compared.iter().filter(|&&at| self.output.lines[at].role > Role::Plain);
+        let paragraph = self.output.paragraph().iter().map(|line| line.body());
+        questions.push(marked.map(|&at| text(at)).chain(paragraph).collect());
+        questions.retain(|texts| !texts.is_empty());
+        questions.dedup();
+        questions
+    }
+
+    /// The line that names the failure which a finding explains.
+    pub fn line(&self, finding: &Finding) -> &'a str {
+        &self.output.lines[finding.places[0]].text
+    }
+
+    /// Whether a finding explains the output's best line.
+    pub fn is_main(&self, finding: &Finding) -> bool {
+        self.output.best.is_some_and(|best| finding.places.contains(&best))
+    }
+
+    /// `rarity` goes from 0 for a stem that every article has, to 1 for one that none has.
+    pub fn explained_by(
+        &self,
+        subject: &str,
+        body: &str,
+        rarity: &impl Fn(&str) -> f32,
+    ) -> Option<Finding> {
+        let sections = explanations(subject, body);
+        let findings = sections.iter().filter_map(|section| judge(self, section, rarity));
+        findings.max_by_key(|finding| (finding.tier, finding.weight))
+    }
+}
+
+/// The first and the last `count`.
+fn ends(places: &[usize], count: usize) -> Vec<usize> {
+    let (first, rest) = places.split_at(places.len().min(count));
+    [first, &rest[rest.len().saturating_sub(count)..]].concat()
 }

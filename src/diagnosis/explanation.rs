@@ -1,78 +1,199 @@
-//! Finds the output that an article quotes.
+//! Separates what an article quotes from what it says.
 
-use super::line::{Complaint, Term, terms};
-use super::text::Text;
-use super::token::Kind;
+use foldhash::HashSet;
+
+use super::line::{Line, read_lines};
+use super::role::{Role, label};
+use super::{ErrorOutput, Signature};
+use crate::text::without_reply_prefix;
 
 /// Longer articles are judged by their beginning.
 const MAX_ARTICLE_BYTES: usize = 128 << 10;
+/// Of a longer quotation, the two ends are read.
+const QUOTED_LINES_AT_EACH_END: usize = 30;
+const MAX_QUOTED_LINE_BYTES: usize = 2000;
+const MAX_QUOTES: usize = 8;
+/// Output that was pasted with nothing to mark it is looked for in so many opening lines.
+const OPENING_LINES: usize = 2;
+const SAYING_WORDS: usize = 4;
+/// Markdown's, and those of reports that were imported from Jira.
+const FENCES: [&str; 4] = ["```", "~~~", "{code", "{noformat}"];
+const FIX_LABELS: [&str; 2] = ["fix", "solution"];
+const STEP_LABELS: [&str; 3] = ["command", "commands", "steps"];
+const SYMPTOM_LABELS: [&str; 5] = ["symptom", "symptoms", "error", "output", "problem"];
 
-/// An article, with the messages that it quotes.
-pub(super) struct Explanation {
-    pub text: Text,
-    pub subject: Vec<Term>,
-    pub quotes: Vec<Complaint>,
-    /// Names in both its subject and its quoted output: what it is about.
-    pub anchors: Vec<Term>,
+/// One section of an article. A page of troubleshooting notes has one for each failure.
+#[derive(Default)]
+pub(super) struct Explanation<'a> {
+    pub subject: &'a str,
+    quoted: Vec<&'a str>,
+    /// Prose that describes the symptom.
+    pub symptom: Vec<&'a str>,
+    /// Prose from its cause on, but for its fix.
+    pub cause: Vec<&'a str>,
+    pub fix: Vec<&'a str>,
 }
 
-impl Explanation {
-    pub fn new(subject: &str, body: &str) -> Self {
-        let mut article = Self {
-            text: Text::default(),
-            subject: terms(subject),
-            quotes: Vec::new(),
-            anchors: Vec::new(),
-        };
-        article.text.add(article.subject.clone());
-        let mut fenced = false;
-        for line in body[..body.floor_char_boundary(MAX_ARTICLE_BYTES)].lines() {
-            article.text.add(terms(line));
-            if line.trim_start().starts_with("```") {
-                fenced = !fenced;
-            } else if fenced
-                || line.starts_with([' ', '\t', '>']) && !line.trim_start().starts_with(['-', '*'])
-                || starts_as_output(line)
-            {
-                article.quotes.extend(Complaint::in_line(line.trim_start_matches('>')));
-            } else {
-                article.quotes.extend(quoted_spans(line).flat_map(Complaint::in_line));
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Part {
+    Symptom,
+    Cause,
+    Fix,
+    Steps,
+}
+
+pub(super) fn explanations<'a>(subject: &'a str, body: &'a str) -> Vec<Explanation<'a>> {
+    let subject = without_reply_prefix(subject);
+    let subject = subject.strip_prefix("Workaround: ").unwrap_or(subject);
+    let mut sections = Vec::new();
+    let mut section = Explanation { subject, ..Explanation::default() };
+    let (mut part, mut is_fenced) = (Part::Symptom, false);
+    for line in body[..body.floor_char_boundary(MAX_ARTICLE_BYTES)].lines() {
+        let line = &line[..line.floor_char_boundary(MAX_QUOTED_LINE_BYTES)];
+        let text = line.trim_start();
+        let is_item = text.starts_with("- ") || text.starts_with("* ");
+        if FENCES.iter().any(|fence| text.starts_with(fence)) {
+            is_fenced = !is_fenced;
+        } else if text.is_empty() {
+        } else if is_fenced || line.starts_with([' ', '\t', '>']) && !is_item {
+            match part {
+                Part::Symptom | Part::Cause => section.quoted.push(line.trim_start_matches('>')),
+                Part::Fix => section.fix.push(line),
+                Part::Steps => {}
+            }
+        } else if let Some(next) = part_named_by(line) {
+            part = section.add_prose(line, next);
+        } else if let Some(heading) = heading(line) {
+            let next = Explanation { subject: heading, ..Explanation::default() };
+            sections.push(std::mem::replace(&mut section, next));
+            part = Part::Symptom;
+        } else {
+            part = section.add_prose(line, if part == Part::Steps { Part::Symptom } else { part });
+        }
+    }
+    sections.push(section);
+    sections
+}
+
+fn heading(line: &str) -> Option<&str> {
+    line.strip_prefix('#')?.trim_start_matches('#').strip_prefix(' ')
+}
+
+/// `Fix: …`, `**Cause:** …` or `## Steps`.
+fn part_named_by(line: &str) -> Option<Part> {
+    let line = line.trim_start_matches(['#', '*', ' ']);
+    let name = line[..line.floor_char_boundary(12)].split([':', '*']).next()?;
+    let is_among = |labels: &[&str]| labels.iter().any(|label| label.eq_ignore_ascii_case(name));
+    [
+        (&FIX_LABELS[..], Part::Fix),
+        (&STEP_LABELS, Part::Steps),
+        (&SYMPTOM_LABELS, Part::Symptom),
+        (&["cause"], Part::Cause),
+    ]
+    .into_iter()
+    .find_map(|(labels, part)| is_among(labels).then_some(part))
+}
+
+impl<'a> Explanation<'a> {
+    /// A cause and a fix may begin in the middle of a line. Returns the part in which it ends.
+    fn add_prose(&mut self, mut line: &'a str, mut part: Part) -> Part {
+        for (mark, next) in [(" Cause: ", Part::Cause), (" Fix: ", Part::Fix)] {
+            if let Some((before, after)) = line.split_once(mark) {
+                self.add_to(part, before);
+                (line, part) = (after, next);
             }
         }
-        let names = article
-            .quotes
-            .iter()
-            .flat_map(|quote| quote.terms.iter().skip(1))
-            .filter(|term| term.kind == Kind::Name && term.is_telling);
-        article.anchors = names
-            .filter(|name| article.subject.iter().any(|term| term.stem == name.stem))
-            .cloned()
-            .collect();
-        article
+        self.add_to(part, line);
+        part
     }
+
+    fn add_to(&mut self, part: Part, text: &'a str) {
+        match part {
+            Part::Symptom if starts_as_output(text) => self.quoted.push(text),
+            Part::Symptom => {
+                self.quoted.extend(quoted_spans(text).filter(|span| starts_as_output(span)));
+                self.symptom.push(text);
+            }
+            Part::Cause => self.cause.push(text),
+            Part::Fix => self.fix.push(text),
+            Part::Steps => {}
+        }
+    }
+
+    /// Its blocks of output, read as those of a failed command.
+    pub fn quotation(&self) -> ErrorOutput {
+        let cut = self.quoted.len().saturating_sub(2 * QUOTED_LINES_AT_EACH_END);
+        let (first, rest) = self.quoted.split_at(self.quoted.len().min(QUOTED_LINES_AT_EACH_END));
+        ErrorOutput::of_lines(&[first, &rest[cut..]].concat())
+    }
+
+    /// Sayings in double quotes, long enough not to be in an output by chance.
+    pub fn sayings(&self) -> impl Iterator<Item = &'a str> {
+        let opening = self.symptom.iter().take(OPENING_LINES).chain([&self.subject]);
+        let parts = opening.flat_map(|line| line.split(['"', '“', '”']).skip(1).step_by(2));
+        parts.filter(|saying| saying.split_whitespace().count() >= SAYING_WORDS)
+    }
+
+    /// What may be output though no block holds it: the subject, the opening, and text in quotes.
+    pub fn mentions(&self) -> Vec<Line> {
+        let opening = self.symptom.iter().take(OPENING_LINES).copied();
+        let whole = [self.subject].into_iter().chain(opening);
+        let mut texts: Vec<_> = whole.clone().collect();
+        texts.extend(whole.flat_map(quoted_spans).take(MAX_QUOTES));
+        let lines = texts.into_iter().flat_map(|text| read_lines(&[text]));
+        lines.filter(Line::is_telling).collect()
+    }
+}
+
+/// The lines of a quotation that could each name its failure, the best first.
+pub(super) fn quotes(quotation: &ErrorOutput) -> Vec<usize> {
+    let Some(best) = quotation.best else { return Vec::new() };
+    let lines = &quotation.lines;
+    // Beside a complaint, a line that nothing marks is context.
+    let least = if lines[best].role >= Role::Complaint { Role::Complaint } else { Role::Plain };
+    let others = (0..lines.len()).filter(|&at| at != best && lines[at].role >= least);
+    [best].into_iter().chain(others).take(MAX_QUOTES).collect()
+}
+
+/// The keys under which the index keeps an article: one for each line that it may be found by.
+pub(crate) fn quoted_signatures(subject: &str, body: &str) -> Vec<Signature> {
+    let mut signatures = Vec::new();
+    for section in explanations(subject, body) {
+        let quotation = section.quotation();
+        let quotes = quotes(&quotation);
+        // Lines that nothing marks are found only by the best of them.
+        let keys = quotes.iter().enumerate().map(|(place, &at)| (place, &quotation.lines[at]));
+        let keys = keys.filter(|(place, line)| *place == 0 || line.role >= Role::Complaint);
+        signatures.extend(keys.map(|(_, line)| line.message().signature));
+    }
+    signatures
+}
+
+/// The failures that an article quotes as errors, to tell whether two articles are on one.
+pub(crate) fn quoted_failures(subject: &str, body: &str) -> HashSet<Signature> {
+    let quotations = explanations(subject, body).into_iter().map(|section| section.quotation());
+    quotations.filter_map(|quotation| quotation.signature()).collect()
 }
 
 /// `error: …`, `KeyError: …` or `main.c:3: error: …`, pasted without indentation.
 fn starts_as_output(line: &str) -> bool {
-    let label = line
-        .split_inclusive([':', ']'])
-        .next()
-        .filter(|label| label.len() < line.len() && label.split(' ').count() <= 2);
-    let is_heading = label.is_some_and(|label| {
-        let word = label.trim_matches(['*', ':', '#', ' ']);
-        word.starts_with(char::is_uppercase)
-            && word.chars().skip(1).all(|c| c.is_lowercase() || c == ' ')
-            && !word.ends_with("rror")
-    });
-    label.is_some() && !is_heading || line.starts_with("npm ")
+    let first = line.split(' ').next().unwrap_or(line);
+    if first == line || !first.ends_with([':', ']']) && !matches!(first, "npm" | "E") {
+        return false;
+    }
+    let body = super::margin::without_margin(line);
+    body.is_flagged
+        || body.has_speaker
+        || super::role::has_speaker(body.text)
+        || label(body.text) == Some(Role::Error)
 }
 
 fn quoted_spans(line: &str) -> impl Iterator<Item = &str> {
     let mut rest = line;
     std::iter::from_fn(move || {
         let (at, mark) = rest.match_indices(['`', '"', '“']).next()?;
-        let (span, after) =
-            rest[at + mark.len()..].split_once(if mark == "“" { "”" } else { mark })?;
+        let closing = if mark == "“" { "”" } else { mark };
+        let (span, after) = rest[at + mark.len()..].split_once(closing)?;
         rest = after;
         Some(span)
     })

@@ -1,164 +1,209 @@
-//! One line of a tool's output.
+//! The lines of an output, each with the role that its neighbours give it.
 
-use super::token::{Kind, Token, tokens};
-use super::vocabulary::*;
-use crate::text::{is_stop_word, stem};
+use std::ops::Range;
+use std::sync::OnceLock;
 
-/// A line that says what went wrong, and not merely that something did.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) struct Complaint {
-    pub terms: Vec<Term>,
-    /// The term that must agree: the thing that is absent, or else a status code.
-    pub absent: Option<usize>,
+use super::margin::without_margin;
+use super::message::Message;
+use super::role::{Role, has_speaker, label, role};
+use super::test_run::{TestNews, test_news};
+use super::vocabulary::is_system_complaint;
+
+/// Mocha gives each enclosing suite a line, before the name of the test.
+const MAX_TITLE_LINES: usize = 6;
+
+#[derive(Clone, Debug)]
+pub(super) struct Line {
+    /// Trimmed, with its margin.
+    pub text: String,
+    body: Range<usize>,
+    pub role: Role,
+    /// The failed test under which it stands.
+    pub test: Option<Test>,
+    /// It is the exception at the end of a Python traceback.
+    pub ends_traceback: bool,
+    /// Nothing but a failure would print it like this.
+    pub proves_failure: bool,
+    /// Most lines are never compared, so this is worked out on demand.
+    message: OnceLock<Message>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) struct Term {
-    pub kind: Kind,
-    pub stem: String,
-    /// Whether it helps to tell one failure from another.
-    pub is_telling: bool,
+pub(super) struct Test {
+    pub name: smol_str::SmolStr,
+    /// The lines that name it.
+    pub lines: Range<usize>,
 }
 
-impl Term {
-    pub fn new(token: &Token) -> Self {
-        let stem = stem(&token.text);
-        let is_telling = !is_stop_word(&stem)
-            && stem.len() > 1
-            && !token.text.split('-').all(|word| is_generic(word) || is_stop_word(word));
-        Self { kind: token.kind, stem, is_telling }
+impl Line {
+    pub fn body(&self) -> &str {
+        &self.text[self.body.clone()]
+    }
+
+    pub fn message(&self) -> &Message {
+        self.message.get_or_init(|| Message::new(self.body()))
+    }
+
+    pub fn is_telling(&self) -> bool {
+        self.role >= Role::Warning
     }
 }
 
-pub(super) fn terms(text: &str) -> Vec<Term> {
-    tokens(text).iter().map(Term::new).collect()
-}
-
-/// A first, cheap test: most lines of a log fail it, and need no closer look.
-pub(super) fn might_complain(line: &str) -> bool {
-    let line = line.trim();
-    if PASSED_PREFIXES.iter().any(|prefix| line.starts_with(prefix))
-        || PASSED_SUFFIXES.iter().any(|suffix| line.ends_with(suffix))
-        || line.contains(" PASSED ")
-    {
-        return false;
+pub(super) fn read_lines(raw: &[impl AsRef<str>]) -> Vec<Line> {
+    let mut reader = Reader::default();
+    for line in raw {
+        reader.add(line.as_ref());
     }
-    let mut lower = [0; 16];
-    line.split(|c: char| !c.is_ascii_alphanumeric() && !matches!(c, '_' | '\'')).any(|word| {
-        let lower = lower.get_mut(..word.len()).and_then(|lower| {
-            lower.copy_from_slice(word.as_bytes());
-            lower.make_ascii_lowercase();
-            str::from_utf8(lower).ok()
-        });
-        lower.is_some_and(|word| is_cue(word) || word == "cannot" || word.ends_with("n't"))
-            || word.ends_with("Error")
-            || word.ends_with("Exception")
-            || word.trim_start_matches('\'').starts_with('E')
-                && word.len() >= 5
-                && !word.contains(char::is_lowercase)
-    })
+    reader.finish()
 }
 
-/// Advice often shares a line with the complaint.
-fn sentences(line: &str) -> impl Iterator<Item = &str> {
-    let ends = line.match_indices(". ").map(|(at, _)| at + 1);
-    let ends = ends
-        .filter(|&end| line[end..].trim_start().starts_with(char::is_uppercase))
-        .chain([line.len()]);
-    ends.scan(0, |start, end| Some(&line[std::mem::replace(start, end)..end]))
+#[derive(Default)]
+struct Reader {
+    lines: Vec<Line>,
+    test: Option<Test>,
+    /// The indentation of the traceback that is being read.
+    traceback: Option<usize>,
+    is_fenced: bool,
+    /// Where the present test run began, and the runs that ended well.
+    run_start: Option<usize>,
+    green_runs: Vec<Range<usize>>,
+    is_red: bool,
 }
 
-impl Complaint {
-    pub fn in_line(line: &str) -> impl Iterator<Item = Self> {
-        let warns = line.contains("Warning: ") || line.contains("warning: ");
-        let wanted = might_complain(line) && !is_source_code(line) && !warns;
-        sentences(if wanted { line } else { "" }).filter_map(Self::in_sentence)
-    }
-
-    fn in_sentence(sentence: &str) -> Option<Self> {
-        let tokens = tokens(sentence);
-        let is_cue = |token: &Token| match token.kind {
-            Kind::Word => token.text.split('-').any(is_cue),
-            kind => kind != Kind::Name,
-        };
-        let first_cue = tokens.iter().position(is_cue)?;
-        let opening = tokens.iter().find(|token| !is_prefix(&token.text))?;
-        let is_aside = starts_aside(&opening.text) && !sentence.contains("use of ");
-        if is_aside || tokens[..first_cue].iter().any(|token| is_warning(&token.text)) {
-            return None;
+impl Reader {
+    fn add(&mut self, raw: &str) {
+        let text = raw.trim();
+        let mut body = without_margin(raw);
+        let news = test_news(body.text).filter(|_| !body.is_flagged);
+        if let Some(TestNews::Failed { message: Some(message), .. }) = news {
+            body.text = message;
+            body.is_flagged = true;
         }
-        // Notes are advice, but for those in which rustc relays what the linker lacked.
-        Self::of(&tokens).filter(|complaint| opening.text != "note" || complaint.absent.is_some())
+        let start = offset(text, body.text);
+        let mut line = Line {
+            text: text.to_owned(),
+            body: start..start + body.text.len(),
+            role: Role::Noise,
+            test: None,
+            ends_traceback: false,
+            proves_failure: false,
+            message: OnceLock::new(),
+        };
+        self.is_fenced ^= text.starts_with("```");
+        let is_quoted =
+            self.is_fenced || raw.starts_with("# ") || body.is_indented && !body.is_flagged;
+        match news {
+            Some(news) if !body.is_flagged => {
+                line.role = self.follow(news);
+                line.proves_failure = news == TestNews::Red && !self.is_fenced;
+            }
+            _ => {
+                if let Some(news) = news {
+                    self.follow(news);
+                }
+                line.role = role(&body);
+                let is_spoken = body.has_speaker || has_speaker(body.text);
+                let is_marked = body.is_flagged
+                    || label(body.text) == Some(Role::Error)
+                    || is_spoken && is_system_complaint(body.text)
+                    || body.text.contains("*** [") && !body.text.ends_with("(ignored)");
+                if body.has_speaker && is_warning_class(body.text) {
+                    line.role = Role::Warning;
+                }
+                line.proves_failure = is_marked && !is_quoted && line.role != Role::Warning;
+                self.place(&mut line, offset(raw, body.text), is_quoted);
+            }
+        }
+        line.test = self.test.clone();
+        self.lines.push(line);
     }
 
-    /// `tar: log: file changed as we read it`, which has only its shape to mark it.
-    pub fn in_remark(line: &str) -> Option<Self> {
-        is_remark(line).then(|| Self::of(&tokens(line)))?
+    /// Returns the role of the line that brought the news.
+    fn follow(&mut self, news: TestNews<'_>) -> Role {
+        let at = self.lines.len();
+        self.test = None;
+        match news {
+            TestNews::Running => {
+                self.run_start.get_or_insert(at);
+                Role::Noise
+            }
+            TestNews::Failed { test, .. } => {
+                self.test = Some(Test { name: test.into(), lines: at..at + 1 });
+                Role::Outcome
+            }
+            TestNews::Green => {
+                self.green_runs.extend(self.run_start.take().map(|start| start..at));
+                Role::Success
+            }
+            TestNews::Red => {
+                self.is_red = true;
+                Role::Noise
+            }
+        }
     }
 
-    /// The absent thing, where it is marked as a name.
-    pub fn absent_name(&self) -> Option<&Term> {
-        Some(&self.terms[self.absent?]).filter(|term| term.kind == Kind::Name)
+    /// Corrects the role of a line that belongs to a traceback, a panic or a test's title.
+    fn place(&mut self, line: &mut Line, indent: usize, is_quoted: bool) {
+        if line.body().starts_with("Traceback (most recent") {
+            self.traceback = Some(indent);
+            line.proves_failure = !is_quoted;
+        } else if let Some(outer) = self.traceback {
+            let is_exception = line.role == Role::Error && label(line.body()).is_some();
+            if indent > outer && !is_exception || line.body().starts_with("File \"") {
+                line.role = Role::Noise;
+                line.proves_failure = false;
+            } else if is_exception || !line.body().contains(['(', '=']) {
+                line.ends_traceback = line.role > Role::Success;
+                line.role = if line.ends_traceback { Role::Error } else { Role::Noise };
+                self.traceback = None;
+            }
+        } else if self.lines.last().is_some_and(is_panic) {
+            line.role = Role::Error;
+            line.proves_failure = !is_quoted;
+        } else if line.role < Role::Error && line.text.ends_with(':') {
+            self.finish_title(line);
+        }
     }
 
-    /// `None` unless the message says something in particular.
-    fn of(tokens: &[Token]) -> Option<Self> {
-        let terms: Vec<_> = tokens.iter().map(Term::new).collect();
-        let absent = absence(tokens).and_then(|at| {
-            // A name at the start is the program that speaks, unless nothing else can be meant.
-            let nearest = |wanted: fn(&Term) -> bool| {
-                let options = (0..terms.len()).filter(|&index| {
-                    index != at && terms[index].is_telling && wanted(&terms[index])
-                });
-                options.filter(|&index| !is_absence_if_negated(&tokens[index].text)).min_by_key(
-                    |&index| (index == 0, !(at..=at + 3).contains(&index), index.abs_diff(at)),
-                )
-            };
-            let name =
-                nearest(|term| term.kind == Kind::Name).filter(|&index| index > 0 || at <= 3);
-            name.or_else(|| nearest(|term| term.kind == Kind::Word))
-        });
-        let absent = absent.or_else(|| {
-            terms
-                .iter()
-                .position(|term| term.kind == Kind::Code && term.stem.starts_with(char::is_numeric))
-        });
-        let has_wording = terms.iter().any(|term| term.is_telling && term.kind != Kind::Name);
-        (has_wording || absent.is_some()).then_some(Self { terms, absent })
+    fn finish_title(&mut self, last: &mut Line) {
+        let at = self.lines.len();
+        let Some(test) = &mut self.test else { return };
+        let title = &mut self.lines[test.lines.start..];
+        let is_open = title[0].body().starts_with(|c: char| c.is_ascii_digit())
+            && title.iter().all(|line| line.role < Role::Error && !line.text.ends_with(':'));
+        if !is_open || title.len() >= MAX_TITLE_LINES {
+            return;
+        }
+        let mut name = test.name.to_string();
+        for line in title[1..].iter_mut().chain([last]) {
+            name.extend([" ", line.body()]);
+            line.role = Role::Noise;
+        }
+        *test = Test { name: name.into(), lines: test.lines.start..at + 1 };
+    }
+
+    /// What a test prints on its way to passing is no failure.
+    fn finish(mut self) -> Vec<Line> {
+        if !self.is_red {
+            for at in self.green_runs.into_iter().flatten() {
+                self.lines[at].role = Role::Noise;
+                self.lines[at].proves_failure = false;
+            }
+        }
+        self.lines
     }
 }
 
-/// Where a message says that something is absent.
-fn absence(tokens: &[Token]) -> Option<usize> {
-    let negated =
-        |at: usize| tokens[at.saturating_sub(2)..at].iter().any(|token| is_negation(&token.text));
-    (0..tokens.len()).find(|&at| {
-        let Token { kind, text } = &tokens[at];
-        *kind != Kind::Name && (is_absence(text) || is_absence_if_negated(text) && negated(at))
-    })
+/// Rust gives the message of a panic on the next line.
+pub(super) fn is_panic(line: &Line) -> bool {
+    line.body().starts_with("thread '") && line.text.ends_with(':')
 }
 
-/// Compilers quote the offending lines, behind a margin.
-fn is_source_code(line: &str) -> bool {
-    let line = line.trim();
-    line.trim_start_matches(|c: char| c.is_ascii_digit() || matches!(c, ' ' | '>')).starts_with('|')
-        || line.ends_with(';')
+fn is_warning_class(text: &str) -> bool {
+    text.split_once(": ").is_some_and(|(class, _)| class.ends_with("Warning"))
 }
 
-/// Whether a program speaks under its own name, and of something other than its progress.
-pub(super) fn is_remark(line: &str) -> bool {
-    line.split_once(": ").is_some_and(|(speaker, message)| {
-        let first_word = message.split(' ').next().unwrap_or("");
-        speaker.starts_with(|c: char| c.is_ascii_lowercase() || "./".contains(c))
-            && !speaker.contains(' ')
-            && !starts_aside(speaker)
-            && !is_warning(speaker)
-            && message.contains(' ')
-            && !first_word.trim_end_matches(':').ends_with("ing")
-    })
-}
-
-/// How many of these terms are telling.
-pub(super) fn count(terms: &[&Term]) -> usize {
-    terms.iter().filter(|term| term.is_telling).count()
+/// Where a part of `whole` begins. An empty part may lie outside it.
+fn offset(whole: &str, part: &str) -> usize {
+    if part.is_empty() { 0 } else { part.as_ptr() as usize - whole.as_ptr() as usize }
 }

@@ -10,6 +10,13 @@ use std::str::FromStr;
 )]
 pub(crate) struct Signature(pub u64);
 
+impl Signature {
+    /// The signature of the same words and one more.
+    pub(super) fn and(self, word: &str) -> Self {
+        Self(xxhash_rust::xxh3::xxh3_64_with_seed(word.as_bytes(), self.0))
+    }
+}
+
 impl fmt::Display for Signature {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{:016x}", self.0)

@@ -1,143 +1,196 @@
 //! Separates a message's wording from the names in it, and drops what varies between runs.
 
-use super::vocabulary::{is_cue, is_generic};
+use smol_str::{SmolStr, StrExt};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+use super::name::{is_class, is_code, is_random, lasting_part, without_numbers};
+use super::vocabulary::*;
+use crate::text::is_unspaced;
+
+const QUOTES: [char; 11] = ['\'', '"', '`', '‘', '’', '“', '”', '„', '»', '«', '‚'];
+const SEPARATORS: [char; 13] = [':', '[', ']', '(', ')', '<', '>', '{', '}', ',', ';', '=', '|'];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Kind {
     /// Part of the message's fixed wording.
     Word,
-    /// `ENOSPC`, `KeyError`: wording that names a kind of failure.
+    /// Wording that names a kind of failure: `ENOSPC`, `KeyError`.
     Class,
-    /// `E0463`, `TS2835`: stands for one message.
-    Code,
+    /// An error code, a status, or a number that a check compared.
+    Value,
     /// Something filled in: a file, a symbol, a package.
     Name,
+    /// Stands for text that was cut or masked.
+    Gap,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug)]
 pub(super) struct Token {
     pub kind: Kind,
     /// In lower case.
-    pub text: String,
+    pub text: SmolStr,
+    /// Whether it helps to tell one failure from another.
+    pub is_telling: bool,
 }
 
-const QUOTES: [char; 7] = ['\'', '"', '`', '‘', '’', '“', '”'];
-/// An article may leave these off a file's name.
-const EXTENSIONS: [&str; 9] = [".so", ".dylib", ".dll", ".h", ".hpp", ".pm", ".js", ".py", ".jar"];
+/// Which of a line's numbers mean something.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Numbers {
+    pub are_compared: bool,
+    /// A port says which service could not be reached.
+    pub are_ports: bool,
+}
 
-pub(super) fn tokens(line: &str) -> Vec<Token> {
-    let mut tokens = Vec::new();
-    let mut after_colon = true;
-    for chunk in line.split_whitespace() {
+pub(super) fn tokens(text: &str, numbers: Numbers) -> Vec<Token> {
+    let mut reader = Reader { tokens: Vec::with_capacity(16), numbers };
+    let mut chunks = text.split_whitespace().peekable();
+    let mut starts_clause = true;
+    while let Some(chunk) = chunks.next() {
         // In `tar: archive: Cannot open`, the first two only say who and what.
-        let follows_colon = std::mem::replace(&mut after_colon, chunk.ends_with(':'));
-        let is_label = follows_colon && after_colon;
-        if let Some(status) = status_code(chunk, tokens.last()) {
-            tokens.push(status);
-            continue;
+        let is_label = starts_clause && chunk.ends_with(':');
+        starts_clause = chunk.ends_with(':');
+        if chunk.contains("[redacted") {
+            chunks.find(|chunk| chunk.contains(']'));
+            reader.push(Kind::Gap, "");
+        } else if chunk.contains("[purged") || chunk.contains('…') || chunk.contains("...") {
+            reader.push(Kind::Gap, &without_numbers(chunk));
+        } else {
+            let precedes_title =
+                chunks.peek().is_some_and(|next| next.starts_with(char::is_uppercase));
+            reader.add_chunk(chunk, is_label, precedes_title);
         }
-        if chunk.contains("://") || is_location(chunk) {
-            continue;
-        }
+    }
+    reader.tokens
+}
+
+struct Reader {
+    tokens: Vec<Token>,
+    numbers: Numbers,
+}
+
+impl Reader {
+    fn push(&mut self, kind: Kind, text: &str) {
+        let text = text.to_lowercase_smolstr();
+        let is_telling = match kind {
+            Kind::Word => text.split('-').any(is_telling),
+            kind => kind != Kind::Gap,
+        };
+        self.tokens.push(Token { kind, text, is_telling });
+    }
+
+    fn previous(&self) -> &str {
+        self.tokens.last().map_or("", |token| &token.text)
+    }
+
+    fn add_chunk(&mut self, chunk: &str, is_label: bool, precedes_title: bool) {
         let bare = chunk
             .trim_start_matches(['(', '['])
             .trim_end_matches([')', ']', '.', ',', ':', ';', '?', '!']);
-        // pip's `name==1.0`, and the target in make's `[Makefile:3: all]`, are as good as quoted.
+        if is_status(bare) && (precedes_title || announces_status(self.previous())) {
+            return self.push(Kind::Value, bare);
+        }
+        if let Some((_, address)) = bare.split_once("://") {
+            let address = address.split(['?', '#']).next().unwrap_or(address);
+            let (host, path) = address.split_once('/').unwrap_or((address, ""));
+            self.add_chunk(host.rsplit('@').next().unwrap_or(host), true, false);
+            return self.add_piece(path, true, false);
+        }
+        if let Some((place, number)) = split_location(bare) {
+            if self.numbers.are_ports && !place.contains('/') {
+                self.add_port(number);
+            }
+            return;
+        }
+        // An option, or pip's `name==1.0`, is as good as quoted.
         let is_quoted = bare.starts_with(QUOTES) && bare.ends_with(QUOTES)
             || bare.contains("==")
-            || follows_colon && chunk.ends_with(']');
-        let pieces = bare
-            .split([':', '[', ']', '(', ')', '<', '>', '{', '}', ',', ';', '=', '|'])
-            .flat_map(|piece| piece.split("--"));
-        tokens.extend(pieces.filter_map(|piece| token(piece, is_quoted, is_label)));
+            || bare.starts_with('-') && bare.contains(char::is_alphabetic);
+        if is_quoted && !bare.contains(char::is_alphanumeric) {
+            return self.push(Kind::Name, bare.trim_matches(QUOTES));
+        }
+        for piece in bare.split(SEPARATORS) {
+            if piece.contains(is_unspaced) {
+                self.add_unspaced(piece);
+            } else {
+                self.add_piece(piece, is_quoted, is_label);
+            }
+        }
     }
-    tokens
-}
 
-/// An HTTP status, or the exit code of a signal: the numbers that do not vary.
-fn status_code(chunk: &str, previous: Option<&Token>) -> Option<Token> {
-    let digits = chunk.trim_matches(['(', ')', ':', ',', '.']);
-    let is_status = matches!(digits.parse(), Ok(129..=159 | 400..=599_u16));
-    let is_announced =
-        is_status && matches!(previous?.text.as_str(), "code" | "error" | "http" | "status");
-    is_announced.then(|| Token { kind: Kind::Code, text: digits.to_owned() })
-}
-
-/// `src/main.c:12:3:`, `index.ts(18,17)` or `main.o:(.text+0x5):`.
-fn is_location(chunk: &str) -> bool {
-    chunk.contains(":(.")
-        || chunk.match_indices([':', '(']).any(|(at, _)| {
-            let after = &chunk[at + 1..];
-            let rest = after.trim_start_matches(|c: char| c.is_ascii_digit());
-            at > 0
-                && rest.len() < after.len()
-                && rest.chars().next().is_none_or(|c| !c.is_alphanumeric())
-        })
-}
-
-fn token(piece: &str, is_quoted: bool, is_label: bool) -> Option<Token> {
-    let piece = piece.trim_matches(|c: char| !c.is_alphanumeric() && c != '_');
-    let is_path = piece.contains('/');
-    let piece = piece.rsplit('/').next()?;
-    let last = piece.rsplit('.').next()?;
-    let lower = |text: &str| text.to_lowercase();
-    if is_code(piece) {
-        return Some(Token { kind: Kind::Code, text: lower(piece) });
+    /// Each character of such a script is a word, and anything else among them is a name.
+    fn add_unspaced(&mut self, text: &str) {
+        for part in text.split_inclusive(is_unspaced) {
+            let (name, letter) = part.split_at(part.trim_end_matches(is_unspaced).len());
+            self.add_piece(name, true, false);
+            if letter.starts_with(char::is_alphabetic) {
+                self.push(Kind::Word, letter);
+            }
+        }
     }
-    if is_class(last) && !is_path {
-        return Some(Token { kind: Kind::Class, text: lower(last) });
+
+    fn add_piece(&mut self, piece: &str, is_quoted: bool, is_label: bool) {
+        let piece = piece.trim_matches(QUOTES);
+        let is_path = piece.contains('/') || piece.matches('\\').count() > 1;
+        let piece = match is_path {
+            true => lasting_part(piece, introduces_place(self.previous())).unwrap_or(""),
+            false => piece,
+        };
+        let piece = piece.trim_matches(|c: char| !c.is_alphanumeric() && c != '_');
+        if piece.is_empty() || is_random(piece) {
+            return;
+        }
+        if piece.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.') {
+            return self.add_number(piece);
+        }
+        let last = piece.rsplit('.').next().unwrap_or(piece);
+        let is_word = piece.chars().all(|c| c.is_alphabetic() || matches!(c, '-' | '\'' | '’'));
+        let is_camel_case = piece
+            .as_bytes()
+            .windows(2)
+            .any(|two| two[0].is_ascii_lowercase() && two[1].is_ascii_uppercase());
+        let word = Word::new(piece);
+        let is_speaker = is_label && !is_cue(word.lower()) && is_telling(word.lower());
+        let is_compound = piece.contains('-') && !word.lower().split('-').any(is_cue);
+        if is_code(piece) {
+            self.push(Kind::Value, piece);
+        } else if is_class(last) && !is_path {
+            self.push(Kind::Class, last);
+        } else if !is_word {
+            let name = without_numbers(piece);
+            if !name.is_empty() {
+                self.push(Kind::Name, &name);
+            }
+        } else if is_quoted || is_path || is_camel_case || is_speaker || is_compound {
+            self.push(Kind::Name, piece);
+        } else {
+            self.push(Kind::Word, if word.lower() == "not" { "not" } else { piece });
+        }
     }
-    let text = lower(piece.strip_prefix("non-").unwrap_or(piece));
-    let text = if text == "err" { "error".to_owned() } else { text };
-    if text == "cannot" || text.ends_with("n't") || text.ends_with("n’t") {
-        return Some(Token { kind: Kind::Word, text: "not".to_owned() });
+
+    fn add_number(&mut self, number: &str) {
+        if matches!(self.previous(), "line" | "column" | "position" | "pid") {
+            self.tokens.pop();
+        } else if self.numbers.are_ports && self.previous() == "port" {
+            self.add_port(number);
+        } else if self.numbers.are_compared && number.len() < 7 && number.matches('.').count() < 2 {
+            self.push(Kind::Value, number);
+        }
     }
-    let is_camel = piece
-        .as_bytes()
-        .windows(2)
-        .any(|pair| pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase());
-    let is_word = text.chars().all(|c| c.is_alphabetic() || matches!(c, '-' | '\'' | '’'));
-    let is_name = is_quoted
-        || is_path
-        || is_camel
-        || !is_word
-        || is_label && !is_cue(&text) && !is_generic(&text);
-    let text = if is_word { text } else { without_numbers(&text) };
-    (!text.is_empty())
-        .then_some(Token { kind: if is_name { Kind::Name } else { Kind::Word }, text })
+
+    fn add_port(&mut self, number: &str) {
+        self.push(Kind::Value, if is_service_port(number) { number } else { "0" });
+    }
 }
 
-fn is_code(piece: &str) -> bool {
-    let digits = piece.trim_start_matches(|c: char| c.is_ascii_uppercase());
-    let number = digits.strip_prefix('-').unwrap_or(digits);
-    (1..=4).contains(&(piece.len() - digits.len()))
-        && (3..=5).contains(&number.len())
-        && number.bytes().all(|b| b.is_ascii_digit())
-}
-
-fn is_class(piece: &str) -> bool {
-    let is_errno = piece.len() >= 5
-        && piece.starts_with('E')
-        && piece.bytes().all(|b| b.is_ascii_uppercase())
-        && !piece.starts_with("ERROR");
-    let is_exception = ["Error", "Exception"]
-        .iter()
-        .any(|suffix| piece.len() > suffix.len() && piece.ends_with(suffix));
-    is_errno || is_exception || piece.starts_with("ERR_")
-}
-
-/// Versions, ports, times and ids go; the `2` of `psycopg2` stays.
-fn without_numbers(name: &str) -> String {
-    let varies = |segment: &str| {
-        let stem = segment.trim_end_matches(|c: char| c.is_ascii_digit());
-        let digits = segment.len() - stem.len();
-        stem.contains(|c: char| c.is_ascii_digit()) || digits > 2 || digits > 0 && stem.len() < 2
-    };
-    let separators = ['.', '-', '@', '+'];
-    let kept: String = name
-        .split_inclusive(separators)
-        .filter(|segment| !varies(segment.trim_end_matches(separators)))
-        .collect();
-    let kept = kept.trim_end_matches(separators);
-    EXTENSIONS.iter().find_map(|extension| kept.strip_suffix(extension)).unwrap_or(kept).to_owned()
+/// `src/main.c:12:3`, `localhost:5432`, `index.ts(18,17` or `main.o:(.text+0x5`, at its number.
+fn split_location(chunk: &str) -> Option<(&str, &str)> {
+    if let Some(parts) = chunk.split_once(":(.") {
+        return Some(parts);
+    }
+    let chunk = chunk.trim_end_matches(QUOTES);
+    let place =
+        chunk.trim_end_matches(|c: char| c.is_ascii_digit() || matches!(c, ':' | ',' | '('));
+    let numbers = &chunk[place.len()..];
+    let is_located = numbers.contains(':') || numbers.starts_with('(') && place.contains('.');
+    let last = numbers.rsplit([':', ',', '(']).next()?;
+    (is_located && !last.is_empty()).then_some((place, last))
 }

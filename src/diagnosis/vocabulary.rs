@@ -1,82 +1,87 @@
 //! The English in which tools report failure. All words are in lower case, and not stemmed.
+//!
+//! These lists rank the lines of an output and judge differences between two messages. A line
+//! that an article quotes exactly is found without them.
+
+use super::name::is_class;
+pub(super) use crate::text::is_stop_word as is_function_word;
+
+/// No listed word is longer.
+const MAX_WORD_BYTES: usize = 16;
+
+/// A word of a line, which can be looked up without allocating.
+#[derive(Clone, Copy)]
+pub(super) struct Word<'a> {
+    pub text: &'a str,
+    lower: [u8; MAX_WORD_BYTES],
+}
+
+impl<'a> Word<'a> {
+    pub fn new(text: &'a str) -> Self {
+        let mut lower = [0; MAX_WORD_BYTES];
+        if let Some(lower) = lower.get_mut(..text.len()) {
+            lower.copy_from_slice(text.as_bytes());
+            lower.make_ascii_lowercase();
+        }
+        Self { text, lower }
+    }
+
+    /// The spelling by which the lists know it.
+    pub fn lower(&self) -> &str {
+        let lower = self.lower.get(..self.text.len()).and_then(|bytes| str::from_utf8(bytes).ok());
+        match lower.unwrap_or(self.text) {
+            word if word == "cannot" || word.ends_with("n't") || word.ends_with("n’t") => "not",
+            word => word,
+        }
+    }
+
+    pub fn is_class(&self) -> bool {
+        is_class(self.text)
+    }
+}
+
+/// The words of a line. A path is one word, so that the name of a file is never taken for a cue.
+pub(super) fn plain_words(line: &str) -> impl Iterator<Item = Word<'_>> {
+    let is_inside =
+        |c: char| !c.is_ascii() || c.is_ascii_alphanumeric() || matches!(c, '_' | '\'' | '/');
+    let words = line.split(move |c| !is_inside(c));
+    let words = words.map(|word| word.trim_matches(|c: char| !c.is_alphanumeric()));
+    words.filter(|word| !word.is_empty()).map(Word::new)
+}
+
+/// Whether a word could tell one failure from another.
+pub(super) fn is_telling(word: &str) -> bool {
+    word.len() > 1 && !is_generic(word) && !is_function_word(word)
+}
 
 /// Words that mark a line as a complaint.
 pub(super) fn is_cue(word: &str) -> bool {
-    is_absence(word)
-        || matches!(
-            word,
-            "abort"
-                | "aborted"
-                | "aborting"
-                | "already"
-                | "ambiguous"
-                | "bad"
-                | "broken"
-                | "busy"
-                | "conflict"
-                | "conflicting"
-                | "corrupt"
-                | "corrupted"
-                | "crash"
-                | "crashed"
-                | "deadlock"
-                | "denied"
-                | "detected"
-                | "died"
-                | "duplicate"
-                | "err"
-                | "error"
-                | "errors"
-                | "exceeded"
-                | "exceeds"
-                | "exception"
-                | "exhausted"
-                | "expired"
-                | "fail"
-                | "failed"
-                | "fails"
-                | "failure"
-                | "fatal"
-                | "fault"
-                | "forbidden"
-                | "illegal"
-                | "incompatible"
-                | "inconsistent"
-                | "incorrect"
-                | "insufficient"
-                | "invalid"
-                | "killed"
-                | "locked"
-                | "malformed"
-                | "mismatch"
-                | "multiple"
-                | "must"
-                | "no"
-                | "not"
-                | "overflow"
-                | "panic"
-                | "panicked"
-                | "problem"
-                | "refused"
-                | "refusing"
-                | "rejected"
-                | "required"
-                | "requires"
-                | "timed"
-                | "timeout"
-                | "too"
-                | "unable"
-                | "unauthorized"
-                | "unavailable"
-                | "uncaught"
-                | "unexpected"
-                | "unhandled"
-                | "unreachable"
-                | "unsupported"
-                | "violates"
-                | "violation"
-                | "wrong"
-        )
+    is_failure(word) || is_trouble(word)
+}
+
+/// Words that say only that something went wrong.
+#[rustfmt::skip]
+pub(super) fn is_failure(word: &str) -> bool {
+    matches!(word,
+        "abort" | "aborted" | "aborting" | "err" | "error" | "exception" | "fail" | "failed"
+        | "fails" | "failure" | "fatal" | "panic" | "panicked"
+    )
+}
+
+/// Words for some kind of trouble.
+#[rustfmt::skip]
+pub(super) fn is_trouble(word: &str) -> bool {
+    is_absence(word) || matches!(word,
+        "already" | "ambiguous" | "bad" | "broken" | "busy" | "conflict" | "conflicting"
+        | "corrupt" | "corrupted" | "crash" | "crashed" | "deadlock" | "denied" | "died"
+        | "duplicate" | "exceeded" | "exceeds" | "exhausted" | "expired" | "fault"
+        | "forbidden" | "illegal" | "incompatible" | "inconsistent" | "incorrect"
+        | "insufficient" | "invalid" | "killed" | "locked" | "malformed" | "mismatch"
+        | "must" | "no" | "not" | "overflow" | "refused" | "refusing" | "rejected"
+        | "required" | "requires" | "timed" | "timeout" | "too" | "unable" | "unauthorized"
+        | "unavailable" | "unexpected" | "unreachable" | "unsupported" | "violates"
+        | "violation" | "wrong"
+    )
 }
 
 /// Words which say alone that some named thing is absent.
@@ -92,204 +97,196 @@ pub(super) fn is_absence(word: &str) -> bool {
             | "unrecognized"
             | "unresolved"
             | "unset"
-    ) || word.contains("notfound")
-        || word.starts_with("nosuch")
-        || word.starts_with("noclassdef")
+    ) || word.len() > 10
+        && (word.contains("notfound")
+            || word.starts_with("nosuch")
+            || word.starts_with("noclassdef"))
 }
 
 /// Words which say so after a negation: `not found`, `no module named`, `cannot find`.
+#[rustfmt::skip]
 pub(super) fn is_absence_if_negated(word: &str) -> bool {
-    matches!(
-        word,
-        "attribute"
-            | "declared"
-            | "defined"
-            | "exist"
-            | "find"
-            | "found"
-            | "import"
-            | "installed"
-            | "locate"
-            | "matching"
-            | "member"
-            | "method"
-            | "module"
-            | "named"
-            | "provided"
-            | "providing"
-            | "resolve"
-            | "resolved"
-            | "rule"
-            | "set"
-            | "such"
+    matches!(word,
+        "access" | "attribute" | "declared" | "defined" | "exist" | "find" | "found"
+        | "import" | "installed" | "load" | "locate" | "match" | "matching" | "member"
+        | "method" | "module" | "named" | "provided" | "providing" | "resolve" | "resolved"
+        | "rule" | "set" | "such"
     )
 }
 
 pub(super) fn is_negation(word: &str) -> bool {
-    matches!(word, "no" | "not" | "unable" | "failed")
+    matches!(word, "failed" | "no" | "not" | "unable")
 }
 
-/// Words that any failure may use, and so identify none.
-pub(super) fn is_generic(word: &str) -> bool {
+/// Whether a line gives what a check wanted and what it got.
+pub(super) fn compares(line: &str) -> bool {
+    let is_sign = |sign: &str| line.contains(sign);
+    let is_labelled = |label: &str| line.starts_with(label);
+    let is_bare_assertion = line.trim_end_matches(':').ends_with("AssertionError");
+    [" != ", " == ", " !== ", "ERR_ASSERTION"].into_iter().any(is_sign)
+        || ["left:", "right:"].into_iter().any(is_labelled)
+        || is_bare_assertion
+        || plain_words(line).any(|word| is_comparison(word.lower()))
+}
+fn is_comparison(word: &str) -> bool {
+    matches!(word, "actual" | "assert" | "assertion" | "expect" | "expected" | "received" | "want")
+}
+
+/// Words with which an article says that it holds for other names than the one it quotes.
+pub(super) fn generalises(word: &str) -> bool {
     matches!(
         word,
-        "abort"
-            | "aborted"
-            | "aborting"
-            | "above"
-            | "after"
-            | "again"
-            | "already"
-            | "also"
-            | "any"
-            | "assert"
-            | "assertion"
-            | "assertionerror"
-            | "before"
-            | "begin"
-            | "below"
-            | "build"
-            | "call"
-            | "called"
-            | "caused"
-            | "child"
-            | "code"
-            | "command"
-            | "compilation"
-            | "compile"
-            | "complete"
-            | "could"
-            | "did"
-            | "does"
-            | "due"
-            | "during"
-            | "encountered"
-            | "err"
-            | "err_assertion"
-            | "errno"
-            | "error"
-            | "errors"
-            | "exception"
-            | "execute"
-            | "execution"
-            | "exit"
-            | "exited"
-            | "exiting"
-            | "expected"
-            | "fail"
-            | "failed"
-            | "failing"
-            | "fails"
-            | "failure"
-            | "failures"
-            | "fatal"
-            | "file"
-            | "filtered"
-            | "find"
-            | "finished"
-            | "following"
-            | "found"
-            | "got"
-            | "here"
-            | "ignored"
-            | "incomplete"
-            | "last"
-            | "ld"
-            | "line"
-            | "log"
-            | "main"
-            | "make"
-            | "measured"
-            | "more"
-            | "most"
-            | "near"
-            | "no"
-            | "non"
-            | "not"
-            | "now"
-            | "npm"
-            | "occurred"
-            | "ok"
-            | "out"
-            | "one"
-            | "panicked"
-            | "passed"
-            | "previous"
-            | "problem"
-            | "problems"
-            | "process"
-            | "recent"
-            | "recoverable"
-            | "result"
-            | "returned"
-            | "run"
-            | "running"
-            | "runtime"
-            | "skipped"
-            | "some"
-            | "something"
-            | "status"
-            | "stop"
-            | "subprocess"
-            | "successfully"
-            | "such"
-            | "suites"
-            | "terminated"
-            | "test"
-            | "tests"
-            | "thread"
-            | "total"
-            | "traceback"
-            | "unable"
-            | "went"
-            | "while"
-            | "wrong"
-            | "zero"
+        "any"
+            | "every"
+            | "general"
+            | "likewise"
+            | "other"
+            | "others"
+            | "same"
+            | "whatever"
+            | "whichever"
     )
 }
 
+/// Words that a name follows with no quotation marks around it.
+#[rustfmt::skip]
+pub(super) fn introduces_name(word: &str) -> bool {
+    matches!(word,
+        "branch" | "class" | "column" | "container" | "database" | "file" | "for" | "function"
+        | "host" | "image" | "job" | "key" | "method" | "module" | "named" | "package" | "project"
+        | "ref" | "role" | "service" | "table" | "target" | "task" | "type" | "user"
+    )
+}
+
+/// Words that any failure may use, and so identify none.
+#[rustfmt::skip]
+pub(super) fn is_generic(word: &str) -> bool {
+    is_failure(word) || matches!(word,
+        "above" | "after" | "again" | "also" | "another" | "any" | "before" | "below"
+        | "build" | "call" | "cancelled" | "caused" | "child" | "code" | "collect2"
+        | "command" | "compilation" | "compile" | "complete" | "could" | "deselected"
+        | "details" | "direct" | "does" | "due" | "duration_ms" | "during" | "encountered"
+        | "errno" | "errors" | "exit" | "exited" | "exiting" | "failing" | "failures"
+        | "file" | "filtered" | "finished" | "following" | "found" | "got" | "handling"
+        | "here" | "ignored" | "info" | "last" | "ld" | "line" | "log" | "make" | "measured"
+        | "more" | "most" | "no" | "non" | "not" | "now" | "npm" | "occurred" | "ok" | "one"
+        | "out" | "output" | "pass" | "passed" | "passing" | "pending" | "previous"
+        | "problem" | "problems" | "process" | "ran" | "recent" | "recoverable" | "result"
+        | "returned" | "run" | "running" | "see" | "session" | "short" | "skipped" | "some"
+        | "something" | "status" | "stop" | "subprocess" | "successfully" | "such"
+        | "suites" | "summary" | "terminated" | "test" | "tests" | "todo" | "total"
+        | "traceback" | "unable" | "warning" | "warnings" | "went" | "while" | "wrong"
+        | "zero"
+    )
+}
+
+#[rustfmt::skip]
+pub(super) fn is_success(word: &str) -> bool {
+    matches!(word,
+        "complete" | "completed" | "done" | "finished" | "ok" | "passed" | "ready"
+        | "succeeded" | "success" | "successful" | "successfully"
+    )
+}
+
+/// Two words that sound like trouble, and mean that there is none.
+pub(super) fn says_all_clear(first: &str, second: &str) -> bool {
+    match first {
+        "already" => matches!(second, "installed" | "satisfied" | "the" | "up"),
+        "no" | "without" => {
+            matches!(second, "errors" | "issues" | "problems" | "vulnerabilities" | "warnings")
+        }
+        _ => false,
+    }
+}
+
 /// First words of a line that advises, or only locates, the failure reported elsewhere.
+#[rustfmt::skip]
 pub(super) fn starts_aside(word: &str) -> bool {
-    matches!(
-        word,
-        "alternatively"
-            | "as"
-            | "at"
-            | "consider"
-            | "debug"
-            | "did"
-            | "for"
-            | "from"
-            | "help"
-            | "hint"
-            | "if"
-            | "info"
-            | "more"
-            | "notice"
-            | "please"
-            | "raise"
-            | "re-run"
-            | "see"
-            | "throw"
-            | "tip"
-            | "to"
-            | "try"
-            | "usage"
-            | "use"
-            | "you"
+    matches!(word,
+        "alternatively" | "as" | "at" | "consider" | "debug" | "did" | "for" | "from"
+        | "help" | "hint" | "if" | "info" | "more" | "note" | "notice" | "please" | "re-run"
+        | "run" | "see" | "tip" | "to" | "try" | "usage" | "use"
+    )
+}
+
+/// First words of a line of source code, as a traceback shows it.
+#[rustfmt::skip]
+pub(super) fn is_keyword(word: &str) -> bool {
+    matches!(word,
+        "await" | "class" | "const" | "def" | "elif" | "except" | "import" | "let" | "raise"
+        | "return" | "throw" | "var" | "with"
     )
 }
 
 pub(super) fn is_warning(word: &str) -> bool {
-    word == "warn" || word.ends_with("warning")
+    matches!(word, "warn" | "warning")
 }
 
-/// How tools start and end the line of a test that passed, or of a step with nothing to do.
-pub(super) const PASSED_PREFIXES: [&str; 10] =
-    ["Already ", "ok ", "✓", "✔", "√", "ℹ", "PASS", "--- PASS", "=== RUN", "# Subtest"];
-pub(super) const PASSED_SUFFIXES: [&str; 4] = [" ok", " OK", " PASSED", " ignored"];
+/// The labels that tools put before an error.
+pub(super) fn is_error_label(word: &str) -> bool {
+    matches!(
+        word,
+        "conflict" | "crit" | "critical" | "emerg" | "err" | "error" | "fatal" | "panic" | "severe"
+    )
+}
 
-/// What a tool may put before every line, whatever the line says.
-pub(super) fn is_prefix(word: &str) -> bool {
-    matches!(word, "error" | "npm" | "remote")
+/// Words that may stand before such a label.
+pub(super) fn is_label_adjective(word: &str) -> bool {
+    matches!(
+        word,
+        "fatal" | "internal" | "npm" | "parse" | "php" | "syntax" | "uncaught" | "unhandled"
+    )
+}
+
+pub(super) fn is_connecting(word: &str) -> bool {
+    matches!(word, "connect" | "connecting" | "connection" | "dial" | "econnrefused")
+}
+
+/// Words before a directory that is only where something happened.
+#[rustfmt::skip]
+pub(super) fn introduces_place(word: &str) -> bool {
+    matches!(word,
+        "at" | "directory" | "from" | "in" | "inside" | "into" | "of" | "project"
+        | "repository" | "root" | "under" | "within"
+    )
+}
+
+pub(super) fn announces_status(word: &str) -> bool {
+    matches!(word, "code" | "error" | "http" | "status")
+}
+
+/// An HTTP error, or the exit code of a signal: the numbers that do not vary.
+pub(super) fn is_status(number: &str) -> bool {
+    matches!(number.parse(), Ok(129..=159 | 400..=599_u16))
+}
+
+/// A port that names a service, such as PostgreSQL or Redis, and is not picked for each run.
+pub(super) fn is_service_port(number: &str) -> bool {
+    matches!(
+        number.parse(),
+        Ok(1..=1023 | 1433 | 2375 | 3306 | 5432 | 5672 | 6379 | 9092 | 9200 | 11211 | 27017_u16)
+    )
+}
+
+/// The ways to say that a step failed without the word "failed".
+pub(super) const OUTCOME_PHRASES: [&str; 6] = [
+    "could not compile",
+    "did not run successfully",
+    "did not complete",
+    "exit status",
+    "exit code",
+    "exited with",
+];
+
+/// Whether a program that speaks under its own name says something that only a failure leads to.
+pub(super) fn is_system_complaint(text: &str) -> bool {
+    const ENDINGS: [&str; 6] =
+        ["not found", "No such file or directory", "denied", "not permitted", "refused", "Killed"];
+    const OPENINGS: [&str; 7] =
+        ["not", "unable", "failed", "invalid", "unknown", "unrecognized", "undefined"];
+    let mut clauses = text.split(": ").filter_map(|clause| plain_words(clause).next());
+    ENDINGS.iter().any(|ending| text.ends_with(ending))
+        || text.contains("command not found: ")
+        || text.starts_with("Segmentation fault")
+        || clauses.any(|first| OPENINGS.contains(&first.lower()) && first.text != "not")
 }

@@ -10,6 +10,7 @@ use super::snapshot::Placed;
 use super::zone::Zone;
 use super::{Budget, Card, Doc, Result, Snapshot, proximity};
 use crate::archive::Maildir;
+use crate::diagnosis::Signature;
 use crate::names::{Label, ShortId};
 use crate::query::{Attribute, Ending, Field, Node};
 use crate::text::{fold, stable_prefix, stem, words};
@@ -106,6 +107,14 @@ impl Snapshot {
 
     pub fn tagged(&self, tag: &Label) -> Result<DocSet> {
         self.with_key(&Zone::Tag.term(&tag.folded()))
+    }
+
+    /// Adds the documents that quote a line of output.
+    pub fn insert_quoting(&self, line: Signature, docs: &mut DocSet) -> Result<()> {
+        let term = Zone::Quote.term(&line.to_string());
+        self.segments
+            .iter()
+            .try_for_each(|placed| placed.insert_term(&placed.segment.atoms, &term, docs))
     }
 
     /// The documents that were too large to index whole.

@@ -10,6 +10,7 @@ use super::vocabulary::{Vocabulary, push_atoms};
 use super::zone::Zone;
 use crate::archive::ArticleFile;
 use crate::article::{Article, Content};
+use crate::diagnosis::quoted_signatures;
 use crate::names::{Author, Label};
 use crate::text::{weighted_lines, weighted_subject, words};
 
@@ -99,7 +100,9 @@ impl Analyser {
         let label = |zone: Zone, label: &Option<Label>| Some(zone.term(&label.as_ref()?.folded()));
         let labels =
             [label(Zone::TaskLabel, &article.task), label(Zone::LoopLabel, &article.loop_id)];
-        for term in links.chain(tags).chain(labels.into_iter().flatten()) {
+        let quotes = quoted_signatures(&article.subject, &article.text());
+        let quotes = quotes.iter().map(|signature| Zone::Quote.term(&signature.to_string()));
+        for term in links.chain(tags).chain(labels.into_iter().flatten()).chain(quotes) {
             self.add_key(&term);
         }
     }

@@ -20,6 +20,8 @@ pub(super) enum Zone {
     LoopLabel = b'O',
     /// Alone, it marks an article that is indexed only in part.
     Abridged = b'P',
+    /// The signature of a line of output that the article quotes.
+    Quote = b'Q',
     /// The short id of the article itself or of one that it refers to.
     Link = b'R',
     Subject = b'S',

@@ -1,7 +1,8 @@
 //! Selects the articles that explain a failed command's output.
 
 use std::cell::RefCell;
-use std::collections::{BTreeMap, BTreeSet};
+use std::cmp::Reverse;
+use std::collections::BTreeSet;
 
 use foldhash::HashMap;
 
@@ -9,17 +10,17 @@ use super::{Matches, best_by_score, without_stop_words};
 use crate::board::Status;
 use crate::board::likeness::read_opening;
 use crate::board::standing::Standing;
-use crate::diagnosis::{Account, ErrorOutput};
-use crate::index::{DocSet, IndexError};
+use crate::diagnosis::{Account, ErrorOutput, Finding};
+use crate::index::{Doc, DocSet, IndexError};
 use crate::text::{stems_of, words};
 
-/// How many articles are read for each group of complaints.
+/// How many articles are read for each question, and for each line that several quote.
 const CANDIDATES: usize = 8;
-const COMPLAINTS_AT_EACH_END: usize = 2;
-/// An explanation this close to the best is as good, and the newer of the two comes first.
-const AS_GOOD: f32 = 0.9;
 /// Puts an explanation ahead of whatever other selectors find.
 const SCORE: f32 = 100.0;
+/// A better explanation scores so many times the next, which no difference in age makes up for.
+const STEP: f32 = 4.0;
+const MAX_STEPS: usize = 16;
 
 impl Matches<'_> {
     pub(super) fn select_failure(
@@ -28,26 +29,7 @@ impl Matches<'_> {
         visible: &DocSet,
         standing: &Standing<'_>,
     ) -> Result<(), IndexError> {
-        let lines: Vec<&str> = output.complaints().collect();
-        let ends = COMPLAINTS_AT_EACH_END.min(lines.len());
-        // Among many complaints, the words of the one that matters would be crowded out.
-        let groups = BTreeSet::from(
-            [0..ends, lines.len() - ends..lines.len(), 0..lines.len()]
-                .map(|group| (group.start, group.end)),
-        );
-        let mut candidates = BTreeSet::new();
-        for (start, end) in groups {
-            let stems = lines[start..end].iter().flat_map(|line| words(line)).flat_map(stems_of);
-            let question = self.snapshot.question(&without_stop_words(
-                stems.map(|stem| (stem, 1.0)).collect::<BTreeMap<_, _>>(),
-            ))?;
-            self.docs = self.snapshot.score(&question, visible, &mut self.scores)?;
-            candidates.extend(best_by_score(&self.docs, &self.scores, CANDIDATES));
-            self.docs.ones().for_each(|doc| self.scores[doc] = 0.0);
-            self.highlighter.add_stems(question.terms);
-        }
-        self.docs.clear();
-
+        let account = Account::new(output);
         let (snapshot, known) = (self.snapshot, RefCell::new(HashMap::default()));
         let rarity = |stem: &str| {
             *known
@@ -55,28 +37,81 @@ impl Matches<'_> {
                 .entry(stem.to_owned())
                 .or_insert_with(|| snapshot.relative_rarity(stem).unwrap_or(0.0))
         };
-        let account = Account::new(output, rarity);
-        let mut explanations = Vec::new();
-        for doc in candidates {
+        let mut findings = Vec::new();
+        for doc in self.candidates(&account, visible)? {
             snapshot.check_budget()?;
-            if let Ok(article) = read_opening(&snapshot.path(doc)?) {
-                explanations.extend(
-                    account
-                        .explained_by(&article.subject, &article.text())
-                        .map(|strength| (doc, strength)),
-                );
+            if let Ok(article) = read_opening(&snapshot.path(doc)?)
+                && let Some(finding) =
+                    account.explained_by(&article.subject, &article.text(), &rarity)
+            {
+                findings.push((doc, finding));
             }
         }
-        let standing_ones =
-            explanations.iter().filter(|(doc, _)| standing.status(*doc) != Status::Expired);
-        let best = standing_ones.map(|(_, strength)| *strength).fold(0.0, f32::max);
-        for (doc, strength) in
-            explanations.into_iter().filter(|(_, strength)| *strength >= AS_GOOD * best)
-        {
-            self.docs.insert(doc.0);
-            self.explains.insert(doc, output.headline().unwrap_or_default().to_owned());
-            self.scores[doc.0] = SCORE * strength;
-        }
+        findings.sort_by_key(|(doc, finding)| {
+            let is_expired = standing.status(*doc) == Status::Expired;
+            (is_expired, Reverse((finding.tier, finding.weight)))
+        });
+        self.add_findings(&account, findings);
         Ok(())
+    }
+
+    /// The articles that quote one of the output's lines, and those that share the most words.
+    fn candidates(
+        &mut self,
+        account: &Account<'_>,
+        visible: &DocSet,
+    ) -> Result<BTreeSet<Doc>, IndexError> {
+        let mut candidates = BTreeSet::new();
+        for lines in account.questions() {
+            self.scores.fill(0.0);
+            let stems = lines.into_iter().flat_map(words).flat_map(stems_of);
+            let stems = without_stop_words(stems.map(|stem| (stem, 1.0)).collect());
+            let question = self.snapshot.question(&stems)?;
+            let docs = self.snapshot.score(&question, visible, &mut self.scores)?;
+            candidates.extend(best_by_score(&docs, &self.scores, CANDIDATES));
+            self.highlighter.add_stems(question.terms);
+        }
+        let mut quoting = self.snapshot.no_docs();
+        for signature in account.signatures() {
+            self.snapshot.insert_quoting(signature, &mut quoting)?;
+            if quoting.is_clear() {
+                continue;
+            }
+            quoting &= visible;
+            // Of many that quote one line, those with more of the output's words, and the newest.
+            candidates.extend(best_by_score(&quoting, &self.scores, CANDIDATES));
+            candidates.extend(quoting.ones().map(Doc).max_by_key(|&doc| self.snapshot.date(doc)));
+            quoting.clear();
+        }
+        self.scores.fill(0.0);
+        Ok(candidates)
+    }
+
+    /// Scores the best article on each failure first, then the others of its tier.
+    fn add_findings(&mut self, account: &Account<'_>, best_first: Vec<(Doc, Finding)>) {
+        let mut failures: Vec<Vec<(Doc, Finding)>> = Vec::new();
+        for (doc, finding) in best_first {
+            match failures.iter_mut().find(|failure| failure[0].1.overlaps(&finding)) {
+                Some(failure) if finding.tier >= failure[0].1.tier => failure.push((doc, finding)),
+                Some(_) => {}
+                None => failures.push(vec![(doc, finding)]),
+            }
+        }
+        failures.sort_by_key(|failure| !account.is_main(&failure[0].1));
+        let mut ranked = Vec::new();
+        for (place, failure) in failures.iter().enumerate() {
+            let best = &failure[0].1;
+            for (doc, finding) in failure {
+                ranked.push(((best.weight.saturating_sub(finding.weight), place), *doc));
+                self.explains.insert(*doc, account.line(best).to_owned());
+            }
+        }
+        ranked.sort_unstable();
+        for (place, equals) in ranked.chunk_by(|a, b| a.0 == b.0).enumerate() {
+            for (_, doc) in equals {
+                self.docs.insert(doc.0);
+                self.scores[doc.0] = SCORE * STEP.powi(MAX_STEPS.saturating_sub(place) as i32);
+            }
+        }
     }
 }

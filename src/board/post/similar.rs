@@ -9,6 +9,7 @@ use crate::board::family::Family;
 use crate::board::likeness::{Likeness, opening, read_opening};
 use crate::board::matches::{best_by_score, without_stop_words};
 use crate::board::standing::Standing;
+use crate::diagnosis::{quoted_failures, quoted_signatures};
 use crate::index::{Freshness, IndexError, Snapshot};
 use crate::names::MessageId;
 use crate::text::frequencies;
@@ -55,7 +56,14 @@ fn similar(snapshot: &Snapshot, posted: &Posted, body: &str) -> Result<Vec<Simil
     for doc in standing.stale_among(&docs) {
         docs.remove(doc.0);
     }
-    let best = best_by_score(&docs, &scores, MAX_SIMILAR).map(|doc| snapshot.path(doc));
+    let mut quoting = snapshot.no_docs();
+    for signature in quoted_signatures(&posted.subject, body) {
+        snapshot.insert_quoting(signature, &mut quoting)?;
+    }
+    quoting &= &docs;
+    docs.difference_with(&quoting);
+    let best = [&quoting, &docs].map(|docs| best_by_score(docs, &scores, MAX_SIMILAR));
+    let best = best.into_iter().flatten().map(|doc| snapshot.path(doc));
     let indexed: Vec<_> =
         best.collect::<Result<Vec<_>, _>>()?.iter().flat_map(|path| read_opening(path)).collect();
 
@@ -68,11 +76,16 @@ fn similar(snapshot: &Snapshot, posted: &Posted, body: &str) -> Result<Vec<Simil
             && !latest.iter().any(|later| later.supersedes.contains(&article.id))
     };
     let likeness = Likeness::to(snapshot, &stems)?;
+    let failures = quoted_failures(&posted.subject, body);
+    let quotes_same_failure = |article: &Article| {
+        !failures.is_empty()
+            && !failures.is_disjoint(&quoted_failures(&article.subject, opening(&article.text())))
+    };
     let mut found: Vec<Similar> = Vec::new();
     for article in indexed.iter().chain(&latest).filter(is_wanted) {
         if found.len() < MAX_SIMILAR
             && found.iter().all(|known| known.id != article.id)
-            && likeness.repeats(article)?
+            && (quotes_same_failure(article) || likeness.repeats(article)?)
         {
             found.push(Similar { id: article.id.clone(), subject: article.subject.clone() });
         }

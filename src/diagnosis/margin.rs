@@ -1,0 +1,108 @@
+//! Removes what CI, containers, loggers and shells put before a message.
+
+/// Signs that tools use in place of the word "error".
+const ERROR_SIGNS: [&str; 8] =
+    ["##[error]", "::error::", "npm error", "npm ERR!", "E  ", "×", "✗", "❌"];
+const DECORATIONS: [&str; 5] = ["remote:", "╰─>", "│", "= note:", "Caused by:"];
+const SHELLS: [&str; 5] = ["sh", "bash", "-bash", "dash", "zsh"];
+
+/// A line without its margin.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Body<'a> {
+    pub text: &'a str,
+    /// The margin calls the line an error.
+    pub is_flagged: bool,
+    /// The margin names a shell or a place in a source file.
+    pub has_speaker: bool,
+    /// There is more than one space between the margin and the text.
+    pub is_indented: bool,
+}
+
+pub(super) fn without_margin(line: &str) -> Body<'_> {
+    // TAP passes on what a test printed as a comment.
+    let mut body = Body { text: line.strip_prefix("# ").unwrap_or(line), ..Body::default() };
+    let mut usual_indent = 0;
+    loop {
+        let text = body.text.trim_start();
+        body.is_indented = body.text.len() - text.len() > usual_indent;
+        usual_indent = 1;
+        body.text = if let Some(rest) = after_any(text, &ERROR_SIGNS) {
+            body.is_flagged = true;
+            rest
+        } else if let Some(rest) = after_shell(text).or_else(|| after_location(text)) {
+            body.has_speaker = true;
+            rest
+        } else if let Some(rest) = after_any(text, &DECORATIONS)
+            .or_else(|| after_time(text))
+            .or_else(|| after_container(text))
+        {
+            rest
+        } else {
+            return Body { text: text.trim_end(), ..body };
+        };
+    }
+}
+
+fn after_any<'a>(text: &'a str, prefixes: &[&str]) -> Option<&'a str> {
+    prefixes.iter().find_map(|prefix| text.strip_prefix(prefix))
+}
+
+fn is_number(text: &str) -> bool {
+    !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
+}
+
+/// `bash: `, `/bin/sh: 1: ` or `./run.sh: line 3: `.
+fn after_shell(text: &str) -> Option<&str> {
+    let (speaker, rest) = text.split_at(text.find(' ')?);
+    let is_shell = SHELLS.contains(&speaker.strip_suffix(':')?.rsplit('/').next()?);
+    let after_line = rest
+        .split_once(':')
+        .filter(|(place, _)| is_number(place.trim_start().trim_start_matches("line ")));
+    let Some((_, message)) = after_line else { return is_shell.then_some(rest) };
+    // A job's end is reported as its pid, what became of it, wide spacing, and its command.
+    match message.trim_start().split_once(' ') {
+        Some((pid, fate)) if is_number(pid) => fate.split("  ").next(),
+        _ => Some(message),
+    }
+}
+
+/// `src/main.c:12:3: `, `index.ts(18,17): ` or `index.ts:18:17 - `.
+fn after_location(text: &str) -> Option<&str> {
+    let (place, rest) = text.split_at(text.find(' ')?);
+    let (place, rest) = match rest.strip_prefix(" -") {
+        Some(message) => (place, message),
+        None => (place.strip_suffix(':')?.trim_end_matches(')'), rest),
+    };
+    let file = place.trim_end_matches(|c: char| c.is_ascii_digit() || matches!(c, ':' | ',' | '('));
+    let has_line = place[file.len()..].starts_with([':', '(']) && file.len() + 1 < place.len();
+    (has_line && file.contains(char::is_alphabetic)).then_some(rest)
+}
+
+/// A date or a time, in brackets or not. `gh run view` puts the job and the step before it.
+fn after_time(text: &str) -> Option<&str> {
+    let is_time = |stamp: &str| {
+        let stamp = stamp.trim_matches(['[', ']']);
+        stamp.starts_with(|c: char| c.is_ascii_digit())
+            && stamp.bytes().all(|byte| byte.is_ascii_digit() || b":-/.,TZ+".contains(&byte))
+            && stamp.matches([':', '-', '/']).count() >= 2
+    };
+    let (stamp, rest) = text.split_at(text.find(' ')?);
+    if is_time(stamp) {
+        return Some(rest);
+    }
+    let (stamp, rest) = text.splitn(3, '\t').nth(2)?.split_once(' ')?;
+    is_time(stamp).then_some(rest)
+}
+
+/// BuildKit's `#12 3.456 `, or Compose's `web-1  | `.
+fn after_container(text: &str) -> Option<&str> {
+    let (first, rest) = text.split_at(text.find(' ')?);
+    let is_step = first.strip_prefix('#').is_some_and(is_number);
+    let is_seconds =
+        first.split_once('.').is_some_and(|(whole, part)| is_number(whole) && is_number(part));
+    if is_step || is_seconds {
+        return Some(rest);
+    }
+    let is_service = first.starts_with(char::is_alphabetic);
+    rest.trim_start().strip_prefix('|').filter(|rest| is_service && rest.starts_with(' '))
+}

@@ -1,0 +1,100 @@
+//! What a line says, without what varies between runs.
+
+use super::Signature;
+use super::token::{Kind, Numbers, Token, tokens};
+use super::vocabulary::*;
+
+#[derive(Clone, Debug)]
+pub(super) struct Message {
+    pub tokens: Vec<Token>,
+    /// Equal for equal tokens.
+    pub signature: Signature,
+    /// How many tokens come before any further sentence, which is usually advice.
+    pub statement_len: usize,
+    /// The token for the thing that the message says is absent.
+    absent: Option<usize>,
+    /// It reports a failed check or a timeout, which any number of causes can lead to.
+    pub is_verdict: bool,
+}
+
+impl Message {
+    pub fn new(text: &str) -> Self {
+        let mut numbers = Numbers { are_compared: compares(text), are_ports: false };
+        let mut has_timed_out = false;
+        for word in plain_words(text) {
+            numbers.are_ports |= is_connecting(word.lower());
+            has_timed_out |= matches!(word.lower(), "timeout" | "timed");
+        }
+        let (statement, advice) = text.split_at(statement_len(text));
+        let mut tokens = tokens(statement, numbers);
+        // One program labels as an error what another prints bare.
+        let labels =
+            tokens.iter().take_while(|token| matches!(&*token.text, "error" | "fatal")).count();
+        tokens.drain(..labels);
+        let (statement_len, absent) = (tokens.len(), absent_thing(&tokens));
+        tokens.extend(super::token::tokens(advice, numbers));
+        let signature = tokens.iter().fold(Signature(0), |sum, token| sum.and(&token.text));
+        let is_verdict = numbers.are_compared || has_timed_out;
+        Self { tokens, signature, statement_len, absent, is_verdict }
+    }
+
+    pub fn statement(&self) -> &[Token] {
+        &self.tokens[..self.statement_len]
+    }
+
+    pub fn absent(&self) -> Option<&Token> {
+        Some(&self.tokens[self.absent?])
+    }
+
+    /// The absent thing, where it is marked as a name.
+    pub fn absent_name(&self) -> Option<&Token> {
+        self.absent().filter(|token| token.kind == Kind::Name)
+    }
+
+    pub fn has(&self, token: &Token) -> bool {
+        self.tokens.iter().any(|own| own.text == token.text)
+    }
+
+    /// How much it says.
+    pub fn weight(&self) -> usize {
+        telling(self.statement())
+    }
+}
+
+pub(super) fn telling<'a>(tokens: impl IntoIterator<Item = &'a Token>) -> usize {
+    tokens.into_iter().filter(|token| token.is_telling).count()
+}
+
+fn statement_len(text: &str) -> usize {
+    let mut ends = text.match_indices(". ").map(|(at, _)| at + 1);
+    ends.find(|&end| text[end..].trim_start().starts_with(char::is_uppercase)).unwrap_or(text.len())
+}
+
+/// Where some tokens say that something is absent.
+pub(super) fn absence(tokens: &[Token]) -> Option<usize> {
+    let is_negated =
+        |at: usize| tokens[at.saturating_sub(2)..at].iter().any(|token| is_negation(&token.text));
+    (0..tokens.len()).find(|&at| {
+        let Token { kind, text, .. } = &tokens[at];
+        *kind != Kind::Name && (is_absence(text) || is_absence_if_negated(text) && is_negated(at))
+    })
+}
+
+/// The name just after the words of absence, or else the nearest name, or else the nearest word.
+fn absent_thing(tokens: &[Token]) -> Option<usize> {
+    let at = absence(tokens)?;
+    let nearest = |kind: Kind| {
+        let options = (0..tokens.len()).filter(|&index| {
+            let token = &tokens[index];
+            index != at
+                && token.kind == kind
+                && token.is_telling
+                && !is_absence_if_negated(&token.text)
+                && (kind == Kind::Name || !introduces_name(&token.text))
+        });
+        options
+            .min_by_key(|&index| (index == 0, !(at..=at + 3).contains(&index), index.abs_diff(at)))
+    };
+    // A name at the start of a long message is the program that speaks.
+    nearest(Kind::Name).filter(|&index| index > 0 || at <= 3).or_else(|| nearest(Kind::Word))
+}

@@ -1,0 +1,94 @@
+//! The shapes of the names that tools fill into messages, and what varies in them between runs.
+
+/// Below these, the package that a path belongs to is part of its name.
+const PACKAGE_DIRECTORIES: [&str; 3] = ["node_modules/", "site-packages/", "dist-packages/"];
+const TEMPORARY_DIRECTORIES: [&str; 3] = ["tmp", "T", "Temp"];
+
+/// `E0463`, `TS2835` or `ORA-00942`: stands for one message.
+pub(super) fn is_code(piece: &str) -> bool {
+    let digits = piece.trim_start_matches(|c: char| c.is_ascii_uppercase());
+    let number = digits.strip_prefix('-').unwrap_or(digits);
+    (1..=4).contains(&(piece.len() - digits.len()))
+        && (3..=5).contains(&number.len())
+        && number.bytes().all(|byte| byte.is_ascii_digit())
+}
+
+/// `ENOSPC`, `KeyError` or `ERR_REQUIRE_ESM`: names a kind of failure.
+pub(super) fn is_class(piece: &str) -> bool {
+    let is_errno = piece.len() >= 5
+        && piece.starts_with('E')
+        && piece.bytes().all(|byte| byte.is_ascii_uppercase())
+        && !piece.starts_with("ERROR");
+    let is_exception = ["Error", "Exception"]
+        .iter()
+        .any(|suffix| piece.len() > suffix.len() && piece.ends_with(suffix));
+    is_errno || is_exception || is_error_constant(piece)
+}
+
+/// `ERR_REQUIRE_ESM` or `FST_ERR_NOT_FOUND`: stands for one message, as a code does.
+pub(super) fn is_error_constant(piece: &str) -> bool {
+    piece.len() > 6 && (piece.starts_with("ERR_") || piece.contains("_ERR_"))
+}
+
+/// The part of a path that is the same in every checkout, if any is. `is_place` says that the
+/// message gives it as where something happened, and not as what it happened to.
+pub(super) fn lasting_part(path: &str, is_place: bool) -> Option<&str> {
+    let path = path.trim_end_matches('/');
+    if let Some((_, inside)) = PACKAGE_DIRECTORIES.iter().find_map(|name| path.rsplit_once(name)) {
+        return Some(inside);
+    }
+    if path.starts_with('@') {
+        return Some(path);
+    }
+    let mut components = path.rsplit(['/', '\\']);
+    let (name, parent) = (components.next()?, components.next().unwrap_or(""));
+    let is_home = matches!(parent, "home" | "Users") || path == "/root";
+    let is_generated = name.contains(|c: char| c.is_ascii_digit() || c.is_ascii_uppercase())
+        || name.trim_start_matches('.').starts_with("tmp");
+    let is_temporary = TEMPORARY_DIRECTORIES.contains(&parent) && is_generated;
+    let is_checkout = is_place && path.starts_with(['/', '~']) && !name.contains('.');
+    (!is_home && !is_temporary && !is_checkout).then_some(name)
+}
+
+/// Versions, counters and ids go. The digits of `psycopg2` and `log4j` stay.
+pub(super) fn without_numbers(name: &str) -> String {
+    let is_separator = |c: char| !c.is_alphanumeric();
+    let mut kept = String::new();
+    for part in name.split_inclusive(is_separator) {
+        let run = part.trim_end_matches(is_separator);
+        let letters = run.trim_end_matches(|c: char| c.is_ascii_digit());
+        if is_generated(run) {
+            continue;
+        }
+        kept.push_str(if run.len() - letters.len() > 3 { letters } else { run });
+        kept.push_str(&part[run.len()..]);
+    }
+    kept.truncate(kept.trim_end_matches(is_separator).len());
+    kept
+}
+
+/// A UUID, or a token whose characters change between cases and digits more than words do.
+pub(super) fn is_random(piece: &str) -> bool {
+    let class = |byte: u8| (byte.is_ascii_lowercase(), byte.is_ascii_uppercase());
+    let changes =
+        || piece.as_bytes().windows(2).filter(|two| class(two[0]) != class(two[1])).count();
+    piece.len() >= 16 && piece.contains(char::is_uppercase) && 20 * changes() >= 9 * piece.len()
+        || piece.len() >= 32 && piece.chars().all(|c| c.is_ascii_hexdigit() || c == '-')
+}
+
+/// A number with any unit, a version, a digest or a random string.
+fn is_generated(run: &str) -> bool {
+    let bytes = run.as_bytes();
+    let changes =
+        bytes.windows(2).filter(|pair| pair[0].is_ascii_digit() != pair[1].is_ascii_digit());
+    let changes = changes.count();
+    run.strip_prefix('v').unwrap_or(run).starts_with(|c: char| c.is_ascii_digit())
+        || changes >= 3
+        || changes >= 1 && bytes.len() >= 7 && bytes.iter().all(u8::is_ascii_hexdigit)
+}
+
+/// What prose would call it: `libgeo` for `libgeo.so`, and `chalk` for `chalk/source/index.js`.
+pub(super) fn short_name(name: &str) -> &str {
+    let first = name.split(['.', '/', '@']).find(|part| part.len() > 1).unwrap_or(name);
+    first.trim_end_matches(|c: char| c.is_ascii_digit())
+}

@@ -1,0 +1,112 @@
+//! Whether an article describes a message in its own words.
+
+use foldhash::HashSet;
+
+use super::message::{Message, absence};
+use super::name::{is_code, is_error_constant};
+use super::token::{Kind, Numbers, Token, tokens};
+use crate::text::stem;
+
+/// A symptom is told within this many words of the start.
+const PASSAGE_TOKENS: usize = 70;
+/// The share of a message's wording that a retelling has. Nobody retells a long message whole.
+const SHARE: f32 = 0.65;
+const SHARE_IF_LONG: f32 = 0.45;
+const LONG_WORDS: usize = 5;
+/// On a large board some article has any two or three common words. So a retelling needs one
+/// word of this rarity, or several that add up to the next.
+const RARE: f32 = 0.68;
+const SURPRISING: f32 = 1.45;
+
+/// The opening of an article's prose.
+pub(super) struct Passage {
+    tokens: Vec<Token>,
+    stems: HashSet<String>,
+}
+
+impl Passage {
+    pub fn new<'a>(lines: impl IntoIterator<Item = &'a str>) -> Self {
+        let tokens = lines.into_iter().flat_map(|line| tokens(line, Numbers::default()));
+        let tokens: Vec<_> = tokens.take(PASSAGE_TOKENS).collect();
+        let words =
+            tokens.iter().flat_map(|token| [&*token.text].into_iter().chain(token.text.split('-')));
+        Self { stems: words.map(stem).collect(), tokens }
+    }
+
+    /// How many of the message's telling words it has, if those are enough.
+    pub fn retells(&self, message: &Retold<'_>, rarity: impl Fn(&str) -> f32) -> Option<usize> {
+        let has = |token: &Token| self.stems.contains(&stem(&token.text));
+        let held: Vec<_> =
+            message.words.iter().filter(|(_, stem)| self.stems.contains(stem)).collect();
+        if held.is_empty() || message.message.absent().is_some_and(|absent| !has(absent)) {
+            return None;
+        }
+        if self.has_other_value(message.message) {
+            return None;
+        }
+        let stands_for_message = |text: &str| is_code(text) || is_error_constant(text);
+        if held.iter().any(|(token, _)| stands_for_message(&token.text.to_uppercase())) {
+            return Some(held.len());
+        }
+        let rarities: Vec<f32> = held.iter().map(|(_, stem)| rarity(stem)).collect();
+        let is_no_accident = rarities.iter().any(|&rarity| rarity >= RARE)
+            || rarities.iter().sum::<f32>() >= SURPRISING;
+        if !is_no_accident {
+            return None;
+        }
+        if message.message.absent_name().is_some_and(|name| self.says_absent(name)) {
+            return Some(held.len());
+        }
+        // A retelling leaves names out, and a rare word counts for up to two common ones.
+        let lacking = message
+            .words
+            .iter()
+            .filter(|(token, stem)| token.kind != Kind::Name && !self.stems.contains(stem));
+        let lacking: f32 = lacking.map(|(_, stem)| 1.0 + rarity(stem)).sum();
+        let told: f32 = rarities.iter().map(|rarity| 1.0 + rarity).sum();
+        let share = if held.len() >= LONG_WORDS { SHARE_IF_LONG } else { SHARE };
+        (held.len() >= 2 && told >= share * (told + lacking)).then_some(held.len())
+    }
+
+    /// Whether it has every word and name of the message.
+    pub fn repeats(&self, message: &Retold<'_>) -> Option<usize> {
+        let has_all = message
+            .words
+            .iter()
+            .all(|(token, stem)| token.kind == Kind::Class || self.stems.contains(stem));
+        let words = message.words.iter().filter(|(token, _)| token.kind == Kind::Word).count();
+        (has_all && words >= 2).then_some(words)
+    }
+
+    /// Whether words of absence stand in the same breath as the name.
+    fn says_absent(&self, name: &Token) -> bool {
+        let places = (0..self.tokens.len()).filter(|&at| self.tokens[at].text == name.text);
+        let mut around =
+            places.map(|at| &self.tokens[at.saturating_sub(6)..self.tokens.len().min(at + 5)]);
+        around.any(|tokens| absence(tokens).is_some())
+    }
+
+    fn has_other_value(&self, message: &Message) -> bool {
+        let is_value = |token: &&Token| token.kind == Kind::Value;
+        let mut own = self.tokens.iter().filter(is_value).peekable();
+        own.peek().is_some()
+            && message.tokens.iter().any(|token| is_value(&token))
+            && !own.any(|value| message.has(value))
+    }
+}
+
+/// A message with the stems of its distinct telling words.
+pub(super) struct Retold<'a> {
+    message: &'a Message,
+    words: Vec<(&'a Token, String)>,
+}
+
+impl<'a> Retold<'a> {
+    pub fn new(message: &'a Message) -> Self {
+        let telling = message.statement().iter().filter(|token| token.is_telling);
+        let mut words: Vec<_> = telling.map(|token| (token, stem(&token.text))).collect();
+        words.sort_by(|(_, a), (_, b)| a.cmp(b));
+        words.dedup_by(|(_, a), (_, b)| a == b);
+        Self { message, words }
+    }
+}

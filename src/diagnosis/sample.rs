@@ -1,0 +1,116 @@
+//! Reads a log of any size in bounded memory: its two ends, and the trouble between them.
+
+use std::collections::VecDeque;
+use std::io::{self, Read};
+
+use super::vocabulary::{is_cue, plain_words};
+use crate::text::without_colour;
+
+/// So many lines are kept at each end of the log, and at each end of the trouble in its middle.
+const KEPT_LINES: usize = 300;
+/// Of a longer line, the two ends are read.
+const MAX_LINE_BYTES: usize = 1000;
+/// The lines after a complaint often finish it.
+const LINES_AFTER: usize = 2;
+const MAX_SHAPES: usize = 1000;
+
+/// The lines worth a closer look, in order and without colour.
+pub(super) fn sample(mut log: impl Read) -> io::Result<Vec<String>> {
+    let mut sample = Sample::default();
+    let mut pending = Vec::new();
+    loop {
+        let has_ended = log.by_ref().take(64 << 10).read_to_end(&mut pending)? == 0;
+        let mut start = 0;
+        // A progress bar redraws its line with carriage returns.
+        for end in memchr::memchr2_iter(b'\n', b'\r', &pending) {
+            sample.add(&pending[start..end]);
+            start = end + 1;
+        }
+        pending.drain(..start);
+        if has_ended {
+            sample.add(&pending);
+            let Sample { mut first, middle, last, .. } = sample;
+            first.extend(middle.into_iter().chain(last));
+            return Ok(first);
+        }
+        if pending.len() > 2 * MAX_LINE_BYTES {
+            pending.drain(MAX_LINE_BYTES..pending.len() - MAX_LINE_BYTES);
+        }
+    }
+}
+
+#[derive(Default)]
+struct Sample {
+    /// The start of the log, then the first trouble after it.
+    first: Vec<String>,
+    /// The latest trouble before `last`.
+    middle: VecDeque<String>,
+    last: VecDeque<String>,
+    /// How many more lines of the middle belong to a complaint.
+    following: usize,
+    /// Hashes of recent lines without their digits, and room to make one.
+    shapes: foldhash::HashSet<u64>,
+    shape: Vec<u8>,
+    /// A dropped line, whose memory the next one takes over.
+    spare: String,
+}
+
+impl Sample {
+    fn add(&mut self, bytes: &[u8]) {
+        if bytes.len() > 2 * MAX_LINE_BYTES {
+            self.add(&bytes[..MAX_LINE_BYTES]);
+            return self.add(&bytes[bytes.len() - MAX_LINE_BYTES..]);
+        }
+        if bytes.trim_ascii().is_empty() {
+            return;
+        }
+        let mut line = std::mem::take(&mut self.spare);
+        line.clear();
+        line.push_str(&without_colour(&String::from_utf8_lossy(bytes)));
+        if self.first.len() < KEPT_LINES {
+            return self.first.push(line);
+        }
+        self.last.push_back(line);
+        if self.last.len() > KEPT_LINES
+            && let Some(oldest) = self.last.pop_front()
+        {
+            self.sift(oldest);
+        }
+    }
+
+    /// Keeps a line of the middle if it may be part of a complaint.
+    fn sift(&mut self, line: String) {
+        if self.is_new(&line) && is_alarming(&line) {
+            self.following = LINES_AFTER;
+        } else if self.following > 0 {
+            self.following -= 1;
+        } else {
+            self.spare = line;
+            return;
+        }
+        if self.first.len() < 2 * KEPT_LINES {
+            return self.first.push(line);
+        }
+        self.middle.push_back(line);
+        if self.middle.len() > KEPT_LINES {
+            self.spare = self.middle.pop_front().unwrap_or_default();
+        }
+    }
+
+    /// Huge logs are mostly a few lines, repeated with other numbers.
+    fn is_new(&mut self, line: &str) -> bool {
+        if self.shapes.len() >= MAX_SHAPES {
+            self.shapes.clear();
+        }
+        self.shape.clear();
+        self.shape.extend(line.bytes().filter(|byte| !byte.is_ascii_digit()));
+        self.shapes.insert(xxhash_rust::xxh3::xxh3_64(&self.shape))
+    }
+}
+
+/// pytest marks an error with `E`, and the name of its test with underscores.
+fn is_alarming(line: &str) -> bool {
+    line.starts_with("E ")
+        || line.starts_with("__")
+        || plain_words(line).any(|word| is_cue(word.lower()) || word.is_class())
+}

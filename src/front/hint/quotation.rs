@@ -81,7 +81,7 @@ pub fn quoted_line<'a>(body: &'a str, failure: &str) -> Option<&'a str> {
 }
 
 fn is_log(code: &[&str]) -> bool {
-    !code.is_empty() && ErrorOutput::from(code.join("\n").as_str()).reports_failure()
+    !code.is_empty() && ErrorOutput::from(code.join("\n").as_str()).complaints().next().is_some()
 }
 
 /// Whether a passage only leads up to a quotation, or retells the failure or the subject.

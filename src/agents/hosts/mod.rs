@@ -1,10 +1,12 @@
 //! How each host's hooks work, as data. `setup` installs from the table, and the hook reads by it.
 
-pub mod codex_log;
 pub mod patch;
 mod payload;
 mod reading;
+pub mod side_files;
 mod table;
+#[cfg(test)]
+mod tests;
 pub mod wrappers;
 
 use std::path::PathBuf;

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::wrappers::exit_of;
 use super::{
-    CommandFields, ExitSource, Happening, Host, Meaning, Payload, Protocol, Row, codex_log, patch,
+    CommandFields, ExitSource, Happening, Host, Meaning, Payload, Protocol, Row, patch, side_files,
 };
 use crate::failures::{Exit, Run};
 
@@ -78,7 +78,7 @@ impl Protocol {
             ExitSource::CodexLog(fields) => {
                 let log_and_call = payload.first_text(fields).zip(payload.first_text(self.call_id));
                 log_and_call.and_then(|(log, call)| {
-                    codex_log::exit_code(Path::new(&log), &call, output_bytes)
+                    side_files::codex_exit_code(Path::new(&log), &call, output_bytes)
                 })
             }
         };

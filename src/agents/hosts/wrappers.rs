@@ -1,7 +1,9 @@
 //! What each host writes around a command's output. Each function takes that off, and gives `None`
 //! if it says that the command was refused, interrupted, timed out or left running.
 
-use super::Payload;
+use std::path::Path;
+
+use super::{Payload, side_files};
 use crate::failures::Exit;
 
 /// 128 plus SIGINT.
@@ -108,10 +110,14 @@ pub fn copilot(text: &str) -> Option<Outcome> {
     if code.is_none() {
         return bare(text);
     }
-    let preview = output
-        .strip_prefix("Output too large to read at once")
-        .and_then(|notice| notice.split_once(" chars):\n"));
-    outcome(preview.map_or(output, |(_, preview)| preview), code)
+    let Some(notice) = output.strip_prefix("Output too large to read at once") else {
+        return outcome(output, code);
+    };
+    let saved = split_first_line(notice).0.split_once("Saved to: ");
+    match saved.and_then(|(_, path)| side_files::copilot_output(Path::new(path))) {
+        Some(end) => outcome(&end, code),
+        None => outcome(notice.split_once(" chars):\n").map_or(output, |(_, start)| start), code),
+    }
 }
 
 pub fn cursor_failure(text: &str) -> Option<Outcome> {

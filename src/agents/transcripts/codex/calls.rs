@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use percent_encoding::percent_decode_str;
 
 use crate::agents::hosts::wrappers::{self, CodexResult, exit_of};
-use crate::agents::hosts::{Happening, Payload, codex_log, patch, quoted};
+use crate::agents::hosts::{Happening, Payload, patch, quoted, side_files};
 use crate::failures::{Exit, Run};
 
 pub struct Calls {
@@ -56,7 +56,7 @@ impl Calls {
             }
             "function_call_output" | "custom_tool_call_output" => self.result(item),
             _ => {
-                let (id, item) = codex_log::ended_item(payload?)?;
+                let (id, item) = side_files::ended_codex_item(payload?)?;
                 self.awaited.remove(&id);
                 self.end(id, &item)
             }

@@ -1,6 +1,7 @@
 //! `dev-board hook`, `mcp` and `setup`.
 
 mod hook;
+mod hosts;
 pub mod mcp;
 mod setup;
 

@@ -98,13 +98,16 @@ impl<T: Topic> Comparison<'_, T> {
         let (lost, added) = (count(quoted), count(printed));
         match place {
             Place::Start => {
-                // Each language has its own label for an error that a library or the system worded.
-                let has_class =
-                    |tokens: &[Token]| tokens.iter().any(|token| token.kind == Kind::Class);
-                let has_label =
-                    quoted.iter().any(|token| token.kind == Kind::Class || !token.is_telling);
-                let is_relabelled = lost == 1 && has_label && added <= 1 && self.words >= 2;
-                lost == 0 || is_relabelled && !(has_class(quoted) && has_class(printed))
+                // Each program has its own introduction to what a library or the system worded.
+                let has = |tokens: &[Token], kind| {
+                    tokens.iter().any(|token| token.kind == kind && token.is_telling)
+                };
+                if has(quoted, Kind::Class) && has(printed, Kind::Class) {
+                    return false;
+                }
+                let is_label = !has(quoted, Kind::Word) || !has(printed, Kind::Word);
+                let is_short = lost == 1 && added <= 1 && self.words >= 2;
+                lost == 0 || is_label && (is_short || self.words >= SPECIFIC_WORDS)
             }
             Place::Middle => {
                 let is_negated = quoted

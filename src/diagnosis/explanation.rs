@@ -31,7 +31,6 @@ pub(super) struct Explanation<'a> {
     pub symptom: Vec<&'a str>,
     /// Prose from its cause on, but for its fix.
     pub cause: Vec<&'a str>,
-    pub fix: Vec<&'a str>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -56,10 +55,8 @@ pub(super) fn explanations<'a>(subject: &'a str, body: &'a str) -> Vec<Explanati
             is_fenced = !is_fenced;
         } else if text.is_empty() {
         } else if is_fenced || line.starts_with([' ', '\t', '>']) && !is_item {
-            match part {
-                Part::Symptom | Part::Cause => section.quoted.push(line.trim_start_matches('>')),
-                Part::Fix => section.fix.push(line),
-                Part::Steps => {}
+            if matches!(part, Part::Symptom | Part::Cause) {
+                section.quoted.push(line.trim_start_matches('>'));
             }
         } else if let Some(next) = part_named_by(line) {
             part = section.add_prose(line, next);
@@ -115,8 +112,7 @@ impl<'a> Explanation<'a> {
                 self.symptom.push(text);
             }
             Part::Cause => self.cause.push(text),
-            Part::Fix => self.fix.push(text),
-            Part::Steps => {}
+            Part::Fix | Part::Steps => {}
         }
     }
 

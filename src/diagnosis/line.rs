@@ -106,7 +106,7 @@ impl Reader {
                 let is_marked = body.is_flagged
                     || label(body.text) == Some(Role::Error)
                     || is_spoken && is_system_complaint(body.text)
-                    || body.text.contains("*** [") && !body.text.ends_with("(ignored)");
+                    || is_spoken && body.text.contains("*** ") && !body.text.ends_with("(ignored)");
                 if body.has_speaker && is_warning_class(body.text) {
                     line.role = Role::Warning;
                 }
@@ -152,7 +152,7 @@ impl Reader {
             if indent > outer && !is_exception || line.body().starts_with("File \"") {
                 line.role = Role::Noise;
                 line.proves_failure = false;
-            } else if is_exception || !line.body().contains(['(', '=']) {
+            } else if is_exception || names_exception(line.body()) {
                 line.ends_traceback = line.role > Role::Success;
                 line.role = if line.ends_traceback { Role::Error } else { Role::Noise };
                 self.traceback = None;
@@ -197,6 +197,13 @@ impl Reader {
 /// Rust gives the message of a panic on the next line.
 pub(super) fn is_panic(line: &Line) -> bool {
     line.body().starts_with("thread '") && line.text.ends_with(':')
+}
+
+/// `KeyboardInterrupt` or `Gone: the shop`, and not the rest of a frame that was wrapped.
+fn names_exception(text: &str) -> bool {
+    let class = text.split(':').next().unwrap_or(text);
+    !class.contains([' ', '('])
+        && class.rsplit('.').next().is_some_and(|name| name.starts_with(char::is_uppercase))
 }
 
 fn is_warning_class(text: &str) -> bool {

@@ -16,7 +16,7 @@ use super::role::Role;
 use super::token::{Numbers, Token, tokens};
 use super::vocabulary::{generalises, is_telling, plain_words};
 
-/// An article says what it is about within this many lines of its cause and fix.
+/// An article says what it is about within this many lines of its cause.
 const TOPIC_LINES: usize = 8;
 
 /// A quoted line, and the closest line of the output.
@@ -48,7 +48,7 @@ impl Pair<'_> {
 pub(super) struct Pairing<'a> {
     account: &'a Account<'a>,
     article: &'a Explanation<'a>,
-    /// The short names of all that the article's subject, cause and fix mention.
+    /// The short names of all that the article's subject and cause mention.
     topic: OnceCell<HashSet<SmolStr>>,
 }
 
@@ -161,11 +161,8 @@ struct Around<'a> {
 impl Topic for Around<'_> {
     fn mentions(&self, token: &Token) -> bool {
         let topic = self.pairing.topic.get_or_init(|| {
-            let Explanation { subject, cause, fix, .. } = self.pairing.article;
-            let prose = [subject]
-                .into_iter()
-                .chain(cause.iter().take(TOPIC_LINES))
-                .chain(fix.iter().take(TOPIC_LINES));
+            let Explanation { subject, cause, .. } = self.pairing.article;
+            let prose = [subject].into_iter().chain(cause.iter().take(TOPIC_LINES));
             let tokens = prose.flat_map(|line| tokens(line, Numbers::default()));
             tokens
                 .filter(|token| token.is_telling)

@@ -116,13 +116,16 @@ pub(super) fn label(text: &str) -> Option<Role> {
         let is_exception = is_class(name) || word.contains('.') && is_camel_case(name);
         let has_code = lower.lower() == "error" && text.contains(": ");
         if is_error_label(lower.lower()) && (is_set_off || has_code)
-            || is_exception && (chunk.ends_with(':') || chunk == text)
+            || is_exception && (chunk.ends_with(':') || text.contains("]: "))
+            || is_exception && chunk == text && is_camel_case(name)
             || chunk == "E:"
             || text.starts_with("Exception in thread")
         {
             return Some(Role::Error);
         }
-        let is_speaker = chunk.ends_with([':', ']', ')']) || is_label_adjective(lower.lower());
+        let is_line_number = word.parse::<u32>().is_ok() && chunk.ends_with(':');
+        let is_speaker = chunk.ends_with([':', ']', ')']) && !is_line_number
+            || is_label_adjective(lower.lower());
         if !is_speaker {
             break;
         }
@@ -148,7 +151,7 @@ fn is_outcome(text: &str, survey: &Survey) -> bool {
     let ends_in_failure = plain_words(last_clause).any(|word| word.lower() == "failed");
     !survey.says_why && !survey.compares && ends_in_failure && !last_clause.contains(" - ")
         || OUTCOME_PHRASES.iter().any(|phrase| last_clause.contains(phrase))
-        || text.starts_with("code") && survey.words == 2
+        || survey.words == 2 && (text.starts_with("code") || text.starts_with("name: "))
 }
 
 fn is_all_clear(text: &str) -> bool {
@@ -165,6 +168,7 @@ fn is_all_clear(text: &str) -> bool {
 fn is_aside(text: &str) -> bool {
     let first = text.split([' ', ':', ',']).next().unwrap_or(text);
     starts_aside(Word::new(first.trim_matches(['[', ']'])).lower()) && !text.contains("use of ")
+        || text.contains(": usage: ")
 }
 
 /// A frame of a stack, or a line that `grep -n` found.
@@ -182,7 +186,7 @@ fn is_frame(text: &str) -> bool {
 
 fn is_source_code(text: &str) -> bool {
     text.trim_start_matches(|c: char| c.is_ascii_digit() || c == ' ').starts_with('|')
-        || text.starts_with(['>', '$', '+', '#', '@', '}'])
+        || text.starts_with(['>', '$', '+', '#', '@', '}', '\\'])
         || text.ends_with([';', '{', '('])
         || text.contains(" = ")
         || text.split_once(' ').is_some_and(|(first, _)| is_keyword(first))

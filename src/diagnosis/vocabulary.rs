@@ -203,7 +203,7 @@ pub(super) fn says_all_clear(first: &str, second: &str) -> bool {
 #[rustfmt::skip]
 pub(super) fn starts_aside(word: &str) -> bool {
     matches!(word,
-        "alternatively" | "as" | "at" | "consider" | "debug" | "did" | "for" | "from"
+        "alternatively" | "as" | "at" | "consider" | "debconf" | "debug" | "did" | "for" | "from"
         | "help" | "hint" | "if" | "info" | "more" | "note" | "notice" | "please" | "re-run"
         | "run" | "see" | "tip" | "to" | "try" | "usage" | "use"
     )
@@ -269,13 +269,14 @@ pub(super) fn is_service_port(number: &str) -> bool {
 }
 
 /// The ways to say that a step failed without the word "failed".
-pub(super) const OUTCOME_PHRASES: [&str; 6] = [
+pub(super) const OUTCOME_PHRASES: [&str; 7] = [
     "could not compile",
     "did not run successfully",
     "did not complete",
     "exit status",
     "exit code",
     "exited with",
+    "occurred while",
 ];
 
 /// Whether a program that speaks under its own name says something that only a failure leads to.
@@ -283,7 +284,7 @@ pub(super) fn is_system_complaint(text: &str) -> bool {
     const ENDINGS: [&str; 6] =
         ["not found", "No such file or directory", "denied", "not permitted", "refused", "Killed"];
     const OPENINGS: [&str; 7] =
-        ["not", "unable", "failed", "invalid", "unknown", "unrecognized", "undefined"];
+        ["not", "illegal", "failed", "invalid", "unknown", "unrecognized", "undefined"];
     let mut clauses = text.split(": ").filter_map(|clause| plain_words(clause).next());
     ENDINGS.iter().any(|ending| text.ends_with(ending))
         || text.contains("command not found: ")

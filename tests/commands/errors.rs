@@ -60,3 +60,66 @@ fn the_excerpt_shows_the_failure() {
     note: no articles match
     ");
 }
+
+fn quoting(error: &str) -> String {
+    format!("    {error}\n\nCause: the image.\nFix: rebuild it.")
+}
+
+#[test]
+fn an_article_is_found_among_thousands_that_share_its_words() {
+    let sandbox = Sandbox::new();
+    let errors = [
+        "Killed",
+        "error: externally-managed-environment",
+        "npm error code EUSAGE",
+        "E   assert 503 == 200",
+        "E: Paket quince kann nicht gefunden werden.",
+        "ファイル「設定」が見つかりません",
+    ];
+    for (number, error) in errors.iter().enumerate() {
+        sandbox.deliver(&format!("wanted{number}"), "", &quoting(error));
+    }
+    // Each of these is newer, and ranks higher by the words of one of the errors.
+    for number in 0..20_000 {
+        let error = errors[number % errors.len()];
+        let twin = error.replace("503", "404").replace("quince", "medlar").replace("設定", "証明");
+        let quoted = if twin == error { "OSError: the vault is sealed" } else { &twin };
+        let article = format!(
+            "From: bot@example.org\nSubject: {error}\nDate: 3 Mar 2021 10:00 +0000\nMessage-ID: <{number}@test>\n\n{}",
+            quoting(quoted)
+        );
+        std::fs::write(sandbox.board().join(format!("new/{number}")), article).unwrap();
+    }
+    for (number, error) in errors.iter().enumerate() {
+        let output = format!("Compiling shop v0.1.0\n{error}\n");
+        assert_eq!(sandbox.hits(&["--error", &output]), [format!("wanted{number}")], "{error}");
+    }
+}
+
+#[test]
+fn each_failure_gets_its_best_article_and_of_equals_the_newer() {
+    let sandbox = Sandbox::new();
+    let (lock, key) = ("error: the vault is sealed", "KeyError: 'VAULT_URL'");
+    sandbox.deliver("old", "", &quoting(key));
+    sandbox.deliver("new", "Date: 3 Mar 2021 10:00 +0000", &quoting(key));
+    sandbox.deliver("retold", "Date: 4 Mar 2022 10:00 +0000", "It says that our vault is sealed.");
+    sandbox.deliver("quoted", "", &quoting(lock));
+    let output = format!("{lock}\nretrying\n{key}");
+    assert_eq!(sandbox.hits(&["--error", &output]), ["quoted", "new", "old"]);
+}
+
+#[test]
+fn a_second_article_on_one_error_is_named_as_a_duplicate() {
+    let sandbox = Sandbox::new();
+    let post = |subject: &str, checkout: &str, reason: &str, advice: &str| {
+        let body = format!(
+            "    fatal: Unable to create '{checkout}/.git/index.lock': {reason}.\n\n{advice}"
+        );
+        sandbox.db_post(&["--subject", subject, "--body-text", &body]).stderr
+    };
+    post("Stale lock", "/home/ana/shop", "File exists", "An interrupted agent left it behind.");
+    let again = post("Cannot commit", "/srv/wt/fix", "File exists", "Wait for the indexer.");
+    assert!(again.contains("Stale lock"), "{again}");
+    let other = post("Root owns it", "/srv/b", "Permission denied", "Change the mount's owner.");
+    assert!(!other.contains("Stale lock"), "{other}");
+}

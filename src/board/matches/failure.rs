@@ -51,8 +51,7 @@ impl Matches<'_> {
             let is_expired = standing.status(*doc) == Status::Expired;
             (is_expired, Reverse((finding.tier, finding.weight)))
         });
-        self.add_findings(&account, findings);
-        Ok(())
+        self.add_findings(&account, findings)
     }
 
     /// The articles that quote one of the output's lines, and those that share the most words.
@@ -69,7 +68,6 @@ impl Matches<'_> {
             let question = self.snapshot.question(&stems)?;
             let docs = self.snapshot.score(&question, visible, &mut self.scores)?;
             candidates.extend(best_by_score(&docs, &self.scores, CANDIDATES));
-            self.highlighter.add_stems(question.terms);
         }
         let mut quoting = self.snapshot.no_docs();
         for signature in account.signatures() {
@@ -88,7 +86,11 @@ impl Matches<'_> {
     }
 
     /// Scores the best article on each failure first, then the others of its tier.
-    fn add_findings(&mut self, account: &Account<'_>, best_first: Vec<(Doc, Finding)>) {
+    fn add_findings(
+        &mut self,
+        account: &Account<'_>,
+        best_first: Vec<(Doc, Finding)>,
+    ) -> Result<(), IndexError> {
         let mut failures: Vec<Vec<(Doc, Finding)>> = Vec::new();
         for (doc, finding) in best_first {
             match failures.iter_mut().find(|failure| failure[0].1.overlaps(&finding)) {
@@ -105,6 +107,9 @@ impl Matches<'_> {
                 ranked.push(((best.weight.saturating_sub(finding.weight), place), *doc));
                 self.explains.insert(*doc, account.line(best).to_owned());
             }
+            let stems = words(account.line(best)).flat_map(stems_of).map(|stem| (stem, 1.0));
+            self.highlighter
+                .add_stems(self.snapshot.question(&without_stop_words(stems.collect()))?.terms);
         }
         ranked.sort_unstable();
         for (place, equals) in ranked.chunk_by(|a, b| a.0 == b.0).enumerate() {
@@ -113,5 +118,6 @@ impl Matches<'_> {
                 self.scores[doc.0] = SCORE * STEP.powi(MAX_STEPS.saturating_sub(place) as i32);
             }
         }
+        Ok(())
     }
 }

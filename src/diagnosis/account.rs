@@ -2,7 +2,7 @@
 
 use foldhash::HashSet;
 
-use super::evidence::{Finding, judge};
+use super::evidence::{Finding, Tier, judge};
 use super::explanation::explanations;
 use super::retelling::Retold;
 use super::role::Role;
@@ -55,6 +55,10 @@ impl<'a> Account<'a> {
 
     /// The texts by whose words to look for other articles: its best line, then ever more.
     pub fn questions(&self) -> Vec<Vec<&'a str>> {
+        // A line that nothing marks is found by its key or not at all.
+        if self.retold.is_empty() {
+            return Vec::new();
+        }
         let text = |at: usize| self.output.lines[at].body();
         let mut questions = vec![
             self.output.best.into_iter().map(text).collect::<Vec<_>>(),
@@ -62,6 +66,7 @@ impl<'a> Account<'a> {
         ];
         let marked = self.compared.iter().filter(|&&at| self.output.lines[at].role > Role::Plain);
         let paragraph = self.output.paragraph().iter().map(|line| line.body());
+        let paragraph = paragraph.filter(|text| !text.contains(['(', '/', '=']));
         questions.push(marked.map(|&at| text(at)).chain(paragraph).collect());
         questions.retain(|texts| !texts.is_empty());
         questions.dedup();
@@ -71,6 +76,13 @@ impl<'a> Account<'a> {
     /// The line that names the failure which a finding explains.
     pub fn line(&self, finding: &Finding) -> &'a str {
         &self.output.lines[finding.places[0]].text
+    }
+
+    /// Whether these findings quote every complaint, so that no weaker one is needed.
+    pub fn is_settled_by<'f>(&self, findings: impl Iterator<Item = &'f Finding>) -> bool {
+        let quoted = findings.filter(|finding| finding.tier == Tier::Quoted);
+        let places: Vec<_> = quoted.flat_map(|finding| &finding.places).collect();
+        self.retold.iter().all(|(at, _)| places.contains(&at))
     }
 
     /// Whether a finding explains the output's best line.

@@ -78,6 +78,13 @@ fn is_wording(token: &Token) -> bool {
     matches!(token.kind, Kind::Word | Kind::Class) && !is_function_word(&token.text)
 }
 
+/// Two exceptions, or two error codes. One of each may well name the same failure.
+fn are_rival_classes(one: &Token, other: &Token) -> bool {
+    let is_exception =
+        |class: &Token| class.text.ends_with("error") || class.text.ends_with("exception");
+    one.kind == Kind::Class && other.kind == Kind::Class && is_exception(one) == is_exception(other)
+}
+
 struct Comparison<'a, T> {
     quote: &'a Message,
     line: &'a Message,
@@ -96,27 +103,29 @@ impl<T: Topic> Comparison<'_, T> {
             words.filter(|word| word.is_telling || place != Place::Start).count()
         };
         let (lost, added) = (count(quoted), count(printed));
+        let has_cue =
+            quoted.iter().chain(printed).any(|token| is_wording(token) && is_cue(&token.text));
         match place {
             Place::Start => {
                 // Each program has its own introduction to what a library or the system worded.
-                let has = |tokens: &[Token], kind| {
-                    tokens.iter().any(|token| token.kind == kind && token.is_telling)
+                let has_word = |tokens: &[Token]| {
+                    tokens.iter().any(|token| token.kind == Kind::Word && token.is_telling)
                 };
-                if has(quoted, Kind::Class) && has(printed, Kind::Class) {
+                let is_rival =
+                    |class: &Token| printed.iter().any(|other| are_rival_classes(class, other));
+                if quoted.iter().any(is_rival) {
                     return false;
                 }
-                let is_label = !has(quoted, Kind::Word) || !has(printed, Kind::Word);
+                let is_label = !has_word(quoted) || !has_word(printed);
                 let is_short = lost == 1 && added <= 1 && self.words >= 2;
-                lost == 0 || is_label && (is_short || self.words >= SPECIFIC_WORDS)
+                lost == 0
+                    || is_label && (is_short || self.words >= SPECIFIC_WORDS)
+                    || self.words >= SPECIFIC_WORDS * (lost + 1)
             }
             Place::Middle => {
-                let is_negated = quoted
-                    .iter()
-                    .chain(printed)
-                    .any(|token| is_wording(token) && is_cue(&token.text));
-                lost.min(added) == 0 && lost.max(added) <= MAX_INSERTED_WORDS && !is_negated
+                lost.min(added) == 0 && lost.max(added) <= MAX_INSERTED_WORDS && !has_cue
             }
-            Place::End => lost == 0 || printed.is_empty(),
+            Place::End => lost == 0 || printed.is_empty() || lost == 1 && added == 0 && !has_cue,
         }
     }
 

@@ -161,6 +161,9 @@ pub(crate) fn quoted_signatures(subject: &str, body: &str) -> Vec<Signature> {
         let keys = quotes.iter().enumerate().map(|(place, &at)| (place, &quotation.lines[at]));
         let keys = keys.filter(|(place, line)| *place == 0 || line.role >= Role::Complaint);
         signatures.extend(keys.map(|(_, line)| line.message().signature));
+        if quotes.is_empty() && !section.cause.is_empty() {
+            signatures.extend(section.mentions().iter().map(|line| line.message().signature));
+        }
     }
     signatures
 }

@@ -101,10 +101,11 @@ impl Reader {
                 if let Some(news) = news {
                     self.follow(news);
                 }
-                line.role = role(&body);
+                let label = label(body.text);
+                line.role = role(&body, label);
                 let is_spoken = body.has_speaker || has_speaker(body.text);
                 let is_marked = body.is_flagged
-                    || label(body.text) == Some(Role::Error)
+                    || label == Some(Role::Error)
                     || is_spoken && is_system_complaint(body.text)
                     || is_spoken && body.text.contains("*** ") && !body.text.ends_with("(ignored)");
                 if body.has_speaker && is_warning_class(body.text) {

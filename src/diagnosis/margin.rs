@@ -43,8 +43,11 @@ pub(super) fn without_margin(line: &str) -> Body<'_> {
     }
 }
 
-fn after_any<'a>(text: &'a str, prefixes: &[&str]) -> Option<&'a str> {
-    prefixes.iter().find_map(|prefix| text.strip_prefix(prefix))
+/// Every line is held against these lists, so only the prefixes with its first byte are tried.
+pub(super) fn after_any<'a>(text: &'a str, prefixes: &[&str]) -> Option<&'a str> {
+    let first = text.as_bytes().first();
+    let mut likely = prefixes.iter().filter(|prefix| prefix.as_bytes().first() == first);
+    likely.find_map(|prefix| text.strip_prefix(prefix))
 }
 
 fn is_number(text: &str) -> bool {

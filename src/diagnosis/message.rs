@@ -4,6 +4,9 @@ use super::Signature;
 use super::token::{Kind, Numbers, Token, tokens};
 use super::vocabulary::*;
 
+/// A failed check that shows this much of its values is known by them.
+const DISTINCTIVE_WEIGHT: usize = 12;
+
 #[derive(Clone, Debug)]
 pub(super) struct Message {
     pub tokens: Vec<Token>,
@@ -15,13 +18,16 @@ pub(super) struct Message {
     absent: Option<usize>,
     /// It reports a failed check or a timeout, which any number of causes can lead to.
     pub is_verdict: bool,
+    /// It is a verdict that would read the same in many tests.
+    pub needs_test: bool,
 }
 
 impl Message {
     pub fn new(text: &str) -> Self {
-        let mut numbers = Numbers { are_compared: compares(text), are_ports: false };
+        let mut numbers = Numbers { are_compared: has_comparison_sign(text), are_ports: false };
         let mut has_timed_out = false;
         for word in plain_words(text) {
+            numbers.are_compared |= is_comparison(word.lower());
             numbers.are_ports |= is_connecting(word.lower());
             has_timed_out |= matches!(word.lower(), "timeout" | "timed");
         }
@@ -35,7 +41,9 @@ impl Message {
         tokens.extend(super::token::tokens(advice, numbers));
         let signature = tokens.iter().fold(Signature(0), |sum, token| sum.and(&token.text));
         let is_verdict = numbers.are_compared || has_timed_out;
-        Self { tokens, signature, statement_len, absent, is_verdict }
+        let needs_test =
+            has_timed_out || numbers.are_compared && telling(&tokens) < DISTINCTIVE_WEIGHT;
+        Self { tokens, signature, statement_len, absent, is_verdict, needs_test }
     }
 
     pub fn statement(&self) -> &[Token] {

@@ -60,7 +60,7 @@ impl ErrorOutput {
         let Some(at) = self.headline_at() else { return Vec::new() };
         let headline = &self.lines[at];
         let mut keys: Vec<usize> = Vec::new();
-        if let Some(test) = headline.test.as_ref().filter(|_| headline.message().is_verdict) {
+        if let Some(test) = headline.test.as_ref().filter(|_| headline.message().needs_test) {
             // A long title loses its middle, which names only the enclosing suites.
             keys.extend([test.lines.start, test.lines.end - 1]);
         }
@@ -124,7 +124,7 @@ impl ErrorOutput {
     pub(super) fn signature_at(&self, at: usize) -> Signature {
         let line = &self.lines[at];
         let mut signature = line.message().signature;
-        if let Some(test) = line.test.as_ref().filter(|_| line.message().is_verdict) {
+        if let Some(test) = line.test.as_ref().filter(|_| line.message().needs_test) {
             let title = &self.lines[test.lines.end - 1];
             let name = if test.lines.len() > 1 { title.body() } else { &test.name };
             signature = plain_words(name).fold(signature, |sum, word| sum.and(word.text));

@@ -106,7 +106,7 @@ impl<'a> Pairing<'a> {
 
     /// A failed check or a timeout reads the same in any test, so the test must agree too.
     fn is_another_test(&self, quote: &Line, line: &Line) -> bool {
-        let Some(test) = line.test.as_ref().filter(|_| quote.message().is_verdict) else {
+        let Some(test) = line.test.as_ref().filter(|_| quote.message().needs_test) else {
             return false;
         };
         let printed = title_words(&test.name);

@@ -1,11 +1,9 @@
 //! Whether an article describes a message in its own words.
 
-use foldhash::HashSet;
-
 use super::message::{Message, absence};
 use super::name::{is_code, is_error_constant};
 use super::token::{Kind, Numbers, Token, tokens};
-use crate::text::stem;
+use crate::text::{stable_prefix, stem};
 
 /// A symptom is told within this many words of the start.
 const PASSAGE_TOKENS: usize = 70;
@@ -21,23 +19,28 @@ const SURPRISING: f32 = 1.45;
 /// The opening of an article's prose.
 pub(super) struct Passage {
     tokens: Vec<Token>,
-    stems: HashSet<String>,
 }
 
 impl Passage {
     pub fn new<'a>(lines: impl IntoIterator<Item = &'a str>) -> Self {
         let tokens = lines.into_iter().flat_map(|line| tokens(line, Numbers::default()));
-        let tokens: Vec<_> = tokens.take(PASSAGE_TOKENS).collect();
-        let words =
-            tokens.iter().flat_map(|token| [&*token.text].into_iter().chain(token.text.split('-')));
-        Self { stems: words.map(stem).collect(), tokens }
+        Self { tokens: tokens.take(PASSAGE_TOKENS).collect() }
+    }
+
+    fn has(&self, wanted: &str) -> bool {
+        // Stemming is slow, and few words even begin like the wanted one.
+        let start = stable_prefix(wanted);
+        let mut words = self
+            .tokens
+            .iter()
+            .flat_map(|token| [&*token.text].into_iter().chain(token.text.split('-')));
+        words.any(|word| word.starts_with(start) && stem(word) == wanted)
     }
 
     /// How many of the message's telling words it has, if those are enough.
     pub fn retells(&self, message: &Retold<'_>, rarity: impl Fn(&str) -> f32) -> Option<usize> {
-        let has = |token: &Token| self.stems.contains(&stem(&token.text));
-        let held: Vec<_> =
-            message.words.iter().filter(|(_, stem)| self.stems.contains(stem)).collect();
+        let has = |token: &Token| self.has(&stem(&token.text));
+        let held: Vec<_> = message.words.iter().filter(|(_, stem)| self.has(stem)).collect();
         if held.is_empty() || message.message.absent().is_some_and(|absent| !has(absent)) {
             return None;
         }
@@ -61,7 +64,7 @@ impl Passage {
         let lacking = message
             .words
             .iter()
-            .filter(|(token, stem)| token.kind != Kind::Name && !self.stems.contains(stem));
+            .filter(|(token, stem)| token.kind != Kind::Name && !self.has(stem));
         let lacking: f32 = lacking.map(|(_, stem)| 1.0 + rarity(stem)).sum();
         let told: f32 = rarities.iter().map(|rarity| 1.0 + rarity).sum();
         let share = if held.len() >= LONG_WORDS { SHARE_IF_LONG } else { SHARE };
@@ -70,10 +73,8 @@ impl Passage {
 
     /// Whether it has every word and name of the message.
     pub fn repeats(&self, message: &Retold<'_>) -> Option<usize> {
-        let has_all = message
-            .words
-            .iter()
-            .all(|(token, stem)| token.kind == Kind::Class || self.stems.contains(stem));
+        let has_all =
+            message.words.iter().all(|(token, stem)| token.kind == Kind::Class || self.has(stem));
         let words = message.words.iter().filter(|(token, _)| token.kind == Kind::Word).count();
         (has_all && words >= 2).then_some(words)
     }

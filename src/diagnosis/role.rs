@@ -34,17 +34,18 @@ struct Survey {
     /// It has a word for some kind of trouble.
     says_why: bool,
     says_success: bool,
+    says_all_clear: bool,
     compares: bool,
 }
 
 impl Survey {
     fn of(text: &str) -> Self {
-        let mut survey = Self { compares: compares(text), ..Self::default() };
-        let mut follows_negation = false;
+        let mut survey = Self { compares: has_comparison_sign(text), ..Self::default() };
+        let mut previous = Word::new("");
         for word in plain_words(text) {
             let lower = word.lower();
             let is_number = word.text.starts_with(|c: char| c.is_ascii_digit());
-            let is_absence = follows_negation && is_absence_if_negated(lower);
+            let is_absence = is_absence_if_negated(lower) && is_negation(previous.lower());
             let is_telling = if is_number { is_status(word.text) } else { is_telling(lower) };
             survey.words += 1;
             survey.telling += usize::from(is_telling || is_absence);
@@ -52,15 +53,17 @@ impl Survey {
             survey.says_why |= is_trouble(lower) || word.is_class();
             survey.says_success |= is_success(lower);
 
-            follows_negation = is_negation(lower);
+            survey.compares |= is_comparison(lower);
+            survey.says_all_clear |= survey.says_why && says_all_clear(previous.lower(), lower);
+            previous = word;
         }
         survey
     }
 }
 
-pub(super) fn role(body: &Body<'_>) -> Role {
+/// `label` is what [`label`] makes of the line.
+pub(super) fn role(body: &Body<'_>, label: Option<Role>) -> Role {
     let text = body.text;
-    let label = label(text);
     if label == Some(Role::Warning) && !body.is_flagged {
         return Role::Warning;
     }
@@ -72,7 +75,7 @@ pub(super) fn role(body: &Body<'_>) -> Role {
     let survey = Survey::of(text);
     let has_cue = survey.says_why || survey.says_failed;
 
-    if !is_marked && (survey.says_success && !has_cue || is_all_clear(text)) {
+    if !is_marked && (survey.says_success && !has_cue || survey.says_all_clear) {
         return Role::Success;
     }
     let has_values = survey.compares && text.contains(|c: char| c.is_ascii_digit() || c == '"');
@@ -147,22 +150,13 @@ pub(super) fn has_speaker(text: &str) -> bool {
 
 /// "Building x failed", "could not compile x" or a bare code, with no reason after it.
 fn is_outcome(text: &str, survey: &Survey) -> bool {
-    let last_clause = text.rsplit(": ").next().unwrap_or(text);
-    let ends_in_failure = plain_words(last_clause).any(|word| word.lower() == "failed");
+    let last_clause = text.rmatch_indices(':').find(|(at, _)| text[at + 1..].starts_with(' '));
+    let last_clause = &text[last_clause.map_or(0, |(at, _)| at + 2)..];
+    let ends_in_failure =
+        survey.says_failed && plain_words(last_clause).any(|word| word.lower() == "failed");
     !survey.says_why && !survey.compares && ends_in_failure && !last_clause.contains(" - ")
         || OUTCOME_PHRASES.iter().any(|phrase| last_clause.contains(phrase))
         || survey.words == 2 && (text.starts_with("code") || text.starts_with("name: "))
-}
-
-fn is_all_clear(text: &str) -> bool {
-    let mut previous = Word::new("");
-    for word in plain_words(text) {
-        if says_all_clear(previous.lower(), word.lower()) {
-            return true;
-        }
-        previous = word;
-    }
-    false
 }
 
 fn is_aside(text: &str) -> bool {

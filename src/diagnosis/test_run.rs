@@ -1,11 +1,13 @@
 //! Reads the lines with which test runners report on tests.
 
+use super::margin::after_any;
 use super::vocabulary::{is_generic, plain_words};
 
 const START_MARKS: [&str; 3] = ["test session starts", "TAP version", "=== RUN"];
 const PASSED_PREFIXES: [&str; 7] = ["ok ", "✓", "✔", "√", "PASS", "--- PASS", "Subtest: "];
 const PASSED_SUFFIXES: [&str; 3] = ["... ok", " PASSED", "... ignored"];
 const FAILED_PREFIXES: [&str; 7] = ["FAILED ", "FAIL: ", "--- FAIL: ", "not ok ", "✖ ", "✕ ", "● "];
+const FAILED_SUFFIXES: [&str; 3] = [" ... FAIL", " ... FAILED", " ... ERROR"];
 
 /// What a line says of a test run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,7 +38,7 @@ pub(super) fn test_news(line: &str) -> Option<TestNews<'_>> {
 fn is_running(line: &str) -> bool {
     let unruled =
         line.strip_prefix("====").map_or(line, |rest| rest.trim_start_matches(['=', ' ']));
-    PASSED_PREFIXES.iter().chain(&START_MARKS).any(|prefix| unruled.starts_with(prefix))
+    after_any(unruled, &PASSED_PREFIXES).or(after_any(unruled, &START_MARKS)).is_some()
         || PASSED_SUFFIXES.iter().any(|suffix| line.ends_with(suffix))
         || line.ends_with("%]") && !line.contains("FAILED")
         || (line.starts_with("running ") || line.starts_with("> "))
@@ -45,6 +47,9 @@ fn is_running(line: &str) -> bool {
 
 /// `2 failed, 5 passed`, `# fail 0`, `FAILED (errors=1)` or `Tests run: 3, Failures: 1`.
 fn tally(line: &str) -> Option<TestNews<'static>> {
+    if !line.contains(|c: char| c.is_ascii_digit()) {
+        return None;
+    }
     let mut words = Vec::new();
     let mut other_words = 0;
     for word in plain_words(line) {
@@ -79,10 +84,10 @@ fn tally(line: &str) -> Option<TestNews<'static>> {
 
 fn failed_test(line: &str) -> Option<TestNews<'_>> {
     let between = |start: &str, end: &str| Some(line.strip_prefix(start)?.split_once(end)?.0);
-    let numbered = line.split_once(") ").filter(|(number, _)| number.parse::<u16>().is_ok());
-    let test = FAILED_PREFIXES
-        .iter()
-        .find_map(|prefix| line.strip_prefix(prefix))
+    let numbered = line
+        .split_once(')')
+        .filter(|(number, rest)| number.parse::<u16>().is_ok() && rest.starts_with(' '));
+    let test = after_any(line, &FAILED_PREFIXES)
         .or_else(|| line.strip_prefix("ERROR ").filter(|rest| rest.contains(".py::")))
         .or_else(|| line.strip_prefix("ERROR: ").filter(|rest| rest.starts_with("test_")))
         .or_else(|| {
@@ -90,9 +95,7 @@ fn failed_test(line: &str) -> Option<TestNews<'_>> {
         })
         .or_else(|| between("---- ", " stdout ----"))
         .or_else(|| between("thread '", "'").filter(|_| line.ends_with(':')))
-        .or_else(|| {
-            line.split_once(" ... ").filter(|(_, end)| is_failed(end)).map(|(test, _)| test)
-        })
+        .or_else(|| FAILED_SUFFIXES.iter().find_map(|suffix| line.strip_suffix(suffix)))
         .or(numbered.map(|(_, test)| test))?;
     let (test, message) = match test.split_once(" - ") {
         Some((test, message)) if test.contains(".py") => (test, Some(message)),
@@ -102,8 +105,4 @@ fn failed_test(line: &str) -> Option<TestNews<'_>> {
     let test = test.split(" (").next()?.rsplit("::").next()?.trim();
     let test = if test.contains(' ') { test } else { test.rsplit('.').next()? };
     Some(TestNews::Failed { test, message })
-}
-
-fn is_failed(verdict: &str) -> bool {
-    matches!(verdict, "FAIL" | "FAILED" | "ERROR")
 }

@@ -48,7 +48,10 @@ pub(super) fn tokens(text: &str, numbers: Numbers) -> Vec<Token> {
         // In `tar: archive: Cannot open`, the first two only say who and what.
         let is_label = starts_clause && chunk.ends_with(':');
         starts_clause = chunk.ends_with(':');
-        if chunk.contains("[redacted") {
+        if chunk.bytes().all(|byte| byte.is_ascii_lowercase()) {
+            // Most chunks are plain words, which need no closer look.
+            reader.push(Kind::Word, Word::new(chunk).lower());
+        } else if chunk.contains("[redacted") {
             chunks.find(|chunk| chunk.contains(']'));
             reader.push(Kind::Gap, "");
         } else if chunk.contains("[purged") || chunk.contains('…') || chunk.contains("...") {
@@ -88,7 +91,9 @@ impl Reader {
         if is_status(bare) && (precedes_title || announces_status(self.previous())) {
             return self.push(Kind::Value, bare);
         }
-        if let Some((_, address)) = bare.split_once("://") {
+        if bare.contains("://")
+            && let Some((_, address)) = bare.split_once("://")
+        {
             let address = address.split(['?', '#']).next().unwrap_or(address);
             let (host, path) = address.split_once('/').unwrap_or((address, ""));
             self.add_chunk(host.rsplit('@').next().unwrap_or(host), true, false);
@@ -183,8 +188,8 @@ impl Reader {
 
 /// `src/main.c:12:3`, `localhost:5432`, `index.ts(18,17` or `main.o:(.text+0x5`, at its number.
 fn split_location(chunk: &str) -> Option<(&str, &str)> {
-    if let Some(parts) = chunk.split_once(":(.") {
-        return Some(parts);
+    if chunk.contains(":(.") {
+        return chunk.split_once(':');
     }
     let chunk = chunk.trim_end_matches(QUOTES);
     let place =

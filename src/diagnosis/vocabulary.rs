@@ -118,17 +118,17 @@ pub(super) fn is_negation(word: &str) -> bool {
     matches!(word, "failed" | "no" | "not" | "unable")
 }
 
-/// Whether a line gives what a check wanted and what it got.
-pub(super) fn compares(line: &str) -> bool {
+/// Whether a line has the shape in which a check gives what it wanted and what it got.
+pub(super) fn has_comparison_sign(line: &str) -> bool {
     let is_sign = |sign: &str| line.contains(sign);
     let is_labelled = |label: &str| line.starts_with(label);
     let is_bare_assertion = line.trim_end_matches(':').ends_with("AssertionError");
-    [" != ", " == ", " !== ", "ERR_ASSERTION"].into_iter().any(is_sign)
+    line.contains(['=', '_']) && [" != ", " == ", " !== ", "ERR_ASSERTION"].into_iter().any(is_sign)
         || ["left:", "right:"].into_iter().any(is_labelled)
         || is_bare_assertion
-        || plain_words(line).any(|word| is_comparison(word.lower()))
 }
-fn is_comparison(word: &str) -> bool {
+/// Words with which a check does the same.
+pub(super) fn is_comparison(word: &str) -> bool {
     matches!(word, "actual" | "assert" | "assertion" | "expect" | "expected" | "received" | "want")
 }
 

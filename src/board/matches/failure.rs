@@ -14,8 +14,9 @@ use crate::diagnosis::{Account, ErrorOutput, Finding};
 use crate::index::{Doc, DocSet, IndexError};
 use crate::text::{stems_of, words};
 
-/// How many articles are read for each question, and for each line that several quote.
-const CANDIDATES: usize = 8;
+/// How many articles are read for each line that they quote, and for each question.
+const QUOTING: usize = 32;
+const SHARING_WORDS: usize = 8;
 /// Puts an explanation ahead of whatever other selectors find.
 const SCORE: f32 = 100.0;
 /// A better explanation scores so many times the next, which no difference in age makes up for.
@@ -37,15 +38,24 @@ impl Matches<'_> {
                 .entry(stem.to_owned())
                 .or_insert_with(|| snapshot.relative_rarity(stem).unwrap_or(0.0))
         };
-        let mut findings = Vec::new();
-        for doc in self.candidates(&account, visible)? {
-            snapshot.check_budget()?;
-            if let Ok(article) = read_opening(&snapshot.path(doc)?)
-                && let Some(finding) =
-                    account.explained_by(&article.subject, &article.text(), &rarity)
-            {
-                findings.push((doc, finding));
+        let judge = |docs: &BTreeSet<Doc>| -> Result<Vec<(Doc, Finding)>, IndexError> {
+            let mut findings = Vec::new();
+            for &doc in docs {
+                snapshot.check_budget()?;
+                if let Ok(article) = read_opening(&snapshot.path(doc)?)
+                    && let Some(finding) =
+                        account.explained_by(&article.subject, &article.text(), &rarity)
+                {
+                    findings.push((doc, finding));
+                }
             }
+            Ok(findings)
+        };
+        let (quoting, is_complete) = self.quoting(&account, visible)?;
+        let mut findings = judge(&quoting)?;
+        let live = findings.iter().filter(|(doc, _)| standing.status(*doc) != Status::Expired);
+        if !is_complete || !account.is_settled_by(live.map(|(_, finding)| finding)) {
+            findings.extend(judge(&(&self.sharing_words(&account, visible)? - &quoting))?);
         }
         findings.sort_by_key(|(doc, finding)| {
             let is_expired = standing.status(*doc) == Status::Expired;
@@ -54,35 +64,40 @@ impl Matches<'_> {
         self.add_findings(&account, findings)
     }
 
-    /// The articles that quote one of the output's lines, and those that share the most words.
-    fn candidates(
+    /// The newest articles that quote each of the output's lines, and whether those are all.
+    fn quoting(
+        &self,
+        account: &Account<'_>,
+        visible: &DocSet,
+    ) -> Result<(BTreeSet<Doc>, bool), IndexError> {
+        let (mut newest, mut is_complete) = (BTreeSet::new(), true);
+        let mut docs = self.snapshot.no_docs();
+        for signature in account.signatures() {
+            self.snapshot.insert_quoting(signature, &mut docs)?;
+            let mut quoting: Vec<_> = docs.intersection(visible).map(Doc).collect();
+            quoting.sort_by_cached_key(|&doc| Reverse(self.snapshot.date(doc)));
+            is_complete &= quoting.len() <= QUOTING;
+            newest.extend(quoting.into_iter().take(QUOTING));
+            docs.clear();
+        }
+        Ok((newest, is_complete))
+    }
+
+    fn sharing_words(
         &mut self,
         account: &Account<'_>,
         visible: &DocSet,
     ) -> Result<BTreeSet<Doc>, IndexError> {
-        let mut candidates = BTreeSet::new();
+        let mut best = BTreeSet::new();
         for lines in account.questions() {
-            self.scores.fill(0.0);
             let stems = lines.into_iter().flat_map(words).flat_map(stems_of);
             let stems = without_stop_words(stems.map(|stem| (stem, 1.0)).collect());
             let question = self.snapshot.question(&stems)?;
             let docs = self.snapshot.score(&question, visible, &mut self.scores)?;
-            candidates.extend(best_by_score(&docs, &self.scores, CANDIDATES));
+            best.extend(best_by_score(&docs, &self.scores, SHARING_WORDS));
+            self.scores.fill(0.0);
         }
-        let mut quoting = self.snapshot.no_docs();
-        for signature in account.signatures() {
-            self.snapshot.insert_quoting(signature, &mut quoting)?;
-            if quoting.is_clear() {
-                continue;
-            }
-            quoting &= visible;
-            // Of many that quote one line, those with more of the output's words, and the newest.
-            candidates.extend(best_by_score(&quoting, &self.scores, CANDIDATES));
-            candidates.extend(quoting.ones().map(Doc).max_by_key(|&doc| self.snapshot.date(doc)));
-            quoting.clear();
-        }
-        self.scores.fill(0.0);
-        Ok(candidates)
+        Ok(best)
     }
 
     /// Scores the best article on each failure first, then the others of its tier.

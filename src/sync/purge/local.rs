@@ -128,6 +128,13 @@ fn visit_files(
             replace_copy(places, path, &masked, pass, found)?;
         }
     }
+    // These are deleted with the rest of what is derived. They count, so that the purge is recorded
+    // and the hook does not remember the string again.
+    for path in files_in(&places.index().join("failures").join(key.as_str()).join("failures"))? {
+        if read(&path)?.is_some_and(|bytes| purges.occur_in(&bytes)) {
+            found.other_files.push(path);
+        }
+    }
     visit_journals(places, key, purges, pass, found)
 }
 

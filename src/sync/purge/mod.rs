@@ -37,7 +37,7 @@ pub struct Occurrences {
     pub articles: Vec<(MessageId, String)>,
     /// How many task events hold it.
     pub events: usize,
-    /// Drafts, and old copies of journals and articles.
+    /// Drafts, old copies of journals and articles, and remembered failures.
     pub other_files: Vec<PathBuf>,
     /// Files that keep it, since there it is part of an id or of their structure.
     pub unmaskable: Vec<PathBuf>,
@@ -51,10 +51,10 @@ impl Occurrences {
 }
 
 impl Purge {
-    /// Every key that has articles or tickets on this machine.
+    /// Every key that has articles, tickets or remembered failures on this machine.
     pub fn all_keys(places: &Places) -> Result<BTreeSet<ProjectKey>, ArchiveError> {
         let mut keys = BTreeSet::from_iter(places.projects()?);
-        for entry in entries(places.tasks())? {
+        for entry in entries(places.tasks())?.chain(entries(&places.index().join("failures"))?) {
             let entry = entry?;
             if entry.path().is_dir() {
                 keys.extend(entry.file_name().to_str().and_then(|name| name.parse().ok()));

@@ -76,8 +76,7 @@ impl Event {
     pub fn reply(&self, most: usize, context: impl Fn(usize) -> String) -> String {
         let mut room = most;
         loop {
-            // In a host's own markup, a closing tag would end the frame around that text.
-            let context = context(room).replace("</", "< /");
+            let context = without_host_tags(&context(room));
             let reply = match self.reply {
                 Reply::Specific => json!({ "hookSpecificOutput": {
                     "hookEventName": self.name,
@@ -92,4 +91,19 @@ impl Event {
             room = room.saturating_sub(8);
         }
     }
+}
+
+/// Breaks each closing tag that could end a host's frame around the text. Hosts name their frames
+/// in several words or after a speaker, so the `</dependency>` in a fix stays as it is.
+fn without_host_tags(text: &str) -> String {
+    const SPEAKERS: [&str; 6] = ["assistant", "function", "human", "system", "tool", "user"];
+    let mut pieces = text.split("</");
+    let mut inert = pieces.next().unwrap_or_default().to_owned();
+    for piece in pieces {
+        let is_in_name = |c: char| c.is_ascii_alphanumeric() || matches!(c, '-' | '_' | ':');
+        let name = piece.split(|c| !is_in_name(c)).next().unwrap_or_default().to_lowercase();
+        let is_frame = name.contains(['-', '_', ':']) || SPEAKERS.contains(&name.as_str());
+        inert.extend([if is_frame { "< /" } else { "</" }, piece]);
+    }
+    inert
 }

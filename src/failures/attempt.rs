@@ -12,9 +12,17 @@ pub struct Attempt {
     pub(super) line: CommandLine,
     /// The part of the output that could report a failure.
     pub(super) report: String,
-    pub(super) has_failed: bool,
+    pub(super) outcome: Outcome,
     /// What an article could explain. After a success it is silent, whatever was printed.
     pub complaints: ErrorOutput,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Outcome {
+    Passed,
+    Failed,
+    /// Neither the exit code nor the output can be relied on.
+    Unclear,
 }
 
 impl Attempt {
@@ -22,27 +30,52 @@ impl Attempt {
         let line = CommandLine::parse(&run.command);
         // A host that gives no command may still give its failure.
         let does_work = line.does_work() || run.command.is_empty();
-        let is_exit_known = run.exit != Exit::Unknown && !line.hides_exit_code();
-        let report = if run.exit == Exit::Failure && does_work {
-            run.output.clone()
-        } else if line.shows_log() || does_work && !is_exit_known {
-            let sentences: Vec<_> = line.sentences().take(MAX_SENTENCES).collect();
-            lines_where(&run.output, |text| !sentences.iter().any(|said| text.contains(said)))
-        } else if !does_work {
-            lines_where(&run.output, |text| line.is_own_complaint(text))
-        } else {
-            String::new()
+        let (report, complaints, outcome) = match run.exit {
+            _ if !does_work && !line.shows_log() => Self::read_viewing(&line, run),
+            Exit::Success if !line.hides_exit_code() && !line.shows_log() => {
+                (String::new(), ErrorOutput::default(), Outcome::Passed)
+            }
+            Exit::Failure if does_work && !line.shows_stored_text() => {
+                (run.output.clone(), ErrorOutput::of_failed_command(&run.output), Outcome::Failed)
+            }
+            _ => Self::read_output(&line, run),
         };
+        Self { line, report, outcome, complaints }
+    }
 
-        if run.exit == Exit::Failure && (does_work || !line.shows_log()) {
-            let complaints = ErrorOutput::of_failed_command(&report);
-            return Self { has_failed: does_work || !report.is_empty(), line, report, complaints };
-        }
+    pub(super) fn has_failed(&self) -> bool {
+        self.outcome == Outcome::Failed
+    }
+
+    /// All that a viewer prints is quotation, but for its own complaints.
+    fn read_viewing(line: &CommandLine, run: &Run) -> (String, ErrorOutput, Outcome) {
+        let report = lines_where(&run.output, |text| line.is_own_complaint(text));
+        let complaints = ErrorOutput::of_failed_command(&report);
+        let outcome = match run.exit {
+            Exit::Success if report.is_empty() => Outcome::Passed,
+            Exit::Success => Outcome::Unclear,
+            _ if !report.is_empty() => Outcome::Failed,
+            Exit::Unknown => Outcome::Passed,
+            Exit::Failure => Outcome::Unclear,
+        };
+        (report, complaints, outcome)
+    }
+
+    /// Where the exit code does not say whether the work failed, its output must.
+    fn read_output(line: &CommandLine, run: &Run) -> (String, ErrorOutput, Outcome) {
+        let sentences: Vec<_> = line.sentences().take(MAX_SENTENCES).collect();
+        let is_echo = |text: &str| sentences.iter().any(|sentence| text.contains(sentence));
+        let report = lines_where(&run.output, |text| !is_echo(text));
         let complaints = ErrorOutput::from(report.as_str());
-        // The failure in a log that is only being read may be long past.
-        let could_fail =
-            does_work && !is_exit_known || run.exit == Exit::Unknown && !line.shows_log();
-        Self { has_failed: could_fail && complaints.reports_failure(), line, report, complaints }
+        // An error in a file or a commit that is being read may be long past.
+        let is_own_output =
+            !line.shows_stored_text() || run.exit == Exit::Failure && line.does_work();
+        let outcome = match complaints.reports_failure() {
+            true if is_own_output => Outcome::Failed,
+            false if run.exit != Exit::Failure && !line.hides_output() => Outcome::Passed,
+            _ => Outcome::Unclear,
+        };
+        (report, complaints, outcome)
     }
 }
 
@@ -66,10 +99,11 @@ mod tests {
             ("pytest", IMPORT, Exit::Failure),
             ("pytest 2>&1 | tail", IMPORT, Exit::Success),
             ("pytest", IMPORT, Exit::Unknown),
+            ("pytest > out 2>&1; tail out", IMPORT, Exit::Success),
             ("ls golden", "ls: cannot access 'golden': No such file or directory", Exit::Failure),
             ("cat a | jq .", "/bin/sh: 1: jq: not found", Exit::Failure),
         ] {
-            assert!(attempt(command, output, exit).has_failed, "{command}");
+            assert!(attempt(command, output, exit).has_failed(), "{command}");
         }
     }
 
@@ -84,13 +118,33 @@ mod tests {
             (&commit, Exit::Unknown),
         ] {
             let attempt = attempt(command, IMPORT, exit);
-            assert!(!attempt.has_failed && attempt.complaints.is_silent(), "{command}");
+            assert!(!attempt.has_failed() && attempt.complaints.is_silent(), "{command}");
+        }
+    }
+
+    #[test]
+    fn stored_text_beside_work_is_no_failure() {
+        for (command, output, exit) in [
+            ("git fetch; git show HEAD:notes.md", IMPORT, Exit::Success),
+            ("python gen.py > out && diff out customers.txt", "> 12 High Street", Exit::Failure),
+        ] {
+            assert_eq!(attempt(command, output, exit).outcome, Outcome::Unclear, "{command}");
+        }
+    }
+
+    #[test]
+    fn a_pass_is_believed_only_where_a_failure_would_have_shown() {
+        for command in ["pytest | head -2", "pytest 2>/dev/null || true", "pytest 2>&1 | grep x"] {
+            assert_eq!(attempt(command, "", Exit::Success).outcome, Outcome::Unclear, "{command}");
+        }
+        for command in ["pytest > /dev/null", "pytest 2>&1 | tee out | tail -3"] {
+            assert_eq!(attempt(command, "", Exit::Success).outcome, Outcome::Passed, "{command}");
         }
     }
 
     #[test]
     fn a_log_that_is_read_may_be_explained_but_is_no_new_failure() {
         let attempt = attempt("tail build.log", IMPORT, Exit::Success);
-        assert!(!attempt.has_failed && !attempt.complaints.is_silent());
+        assert!(!attempt.has_failed() && !attempt.complaints.is_silent());
     }
 }

@@ -13,7 +13,9 @@ pub(super) struct Call {
     program: String,
     pub arguments: Vec<String>,
     pub spelling: Spelling,
-    written: Vec<String>,
+    pub written: Vec<String>,
+    /// A here-document, which may be the whole of the job.
+    input: Option<Word>,
     pub followed_by: Operator,
 }
 
@@ -53,7 +55,7 @@ pub(super) struct Spelling {
 }
 
 impl From<SimpleCommand> for Call {
-    fn from(SimpleCommand { mut words, written, followed_by }: SimpleCommand) -> Self {
+    fn from(SimpleCommand { mut words, written, input, followed_by, .. }: SimpleCommand) -> Self {
         // The last two kinds are a preamble's options and values, as in `timeout -k 5 60`.
         let is_preamble = |word: &&String| {
             programs::is_preamble(word)
@@ -75,8 +77,19 @@ impl From<SimpleCommand> for Call {
         }
         let path = if words.is_empty() { String::new() } else { words.remove(0) };
         let program = if path == "." { "source" } else { file_name(&path) };
-        Self { program: program.to_owned(), arguments: words, spelling, written, followed_by }
+        Self {
+            program: program.to_owned(),
+            arguments: words,
+            spelling,
+            written,
+            input: input.as_deref().map(Word::from),
+            followed_by,
+        }
     }
+}
+
+fn says_not_found(line: &str) -> bool {
+    line.trim_end().split(": ").any(|part| matches!(part, "not found" | "command not found"))
 }
 
 fn file_name(path: &str) -> &str {
@@ -99,9 +112,12 @@ impl Call {
         let program = self.program.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
         // Asking about a program is another job than running it.
         let arguments = self.arguments.iter().map(String::as_str);
-        let questions = arguments.filter(|it| matches!(*it, "--help" | "--version" | "--dry-run"));
+        let questions = arguments.filter(|it| programs::skips_the_work(it));
         let operands = questions.chain(self.operands()).take(MAX_WORDS);
-        Job { program: program.into(), operands: operands.map(Word::from).collect() }
+        Job {
+            program: program.into(),
+            operands: operands.map(Word::from).chain(self.input).collect(),
+        }
     }
 
     /// What another program would be given to do the same: its operands, or else its options.
@@ -120,10 +136,23 @@ impl Call {
             && !self.edits_in_place()
     }
 
-    /// Whether it asks a program something, or runs a script that is given in the line itself.
-    pub fn is_probe(&self) -> bool {
+    /// Whether it prints what a file or a commit holds.
+    pub fn prints_content(&self) -> bool {
+        let subcommand = self.operands().next().unwrap_or_default();
+        let is_shown = self.written.iter().all(|file| file.starts_with("/dev/"));
+        programs::prints_content(&self.program, subcommand) && is_shown && !self.edits_in_place()
+    }
+
+    /// Whether the end of what is piped to it, where a failure is reported, comes out.
+    pub fn keeps_the_end(&self) -> bool {
+        self.is_work() || matches!(self.program.as_str(), "cat" | "tail" | "tee")
+    }
+
+    /// Whether it fixes nothing by its nature, or runs a script that is given in the line itself.
+    pub fn is_incidental(&self) -> bool {
         let first = self.arguments.first().map_or("", String::as_str);
-        matches!(first, "-" | "-c" | "-e") || programs::is_question(first)
+        matches!(first, "-" | "-c" | "-e")
+            || [&self.program, first].into_iter().any(programs::is_incidental)
     }
 
     /// Whether it changes what is installed, set or running.
@@ -145,25 +174,28 @@ impl Call {
 
     /// Whether this line is a shell's complaint that its program is not installed.
     pub fn is_missing_by(&self, line: &str) -> bool {
-        let parts = || line.trim_end().split(": ");
-        parts().any(|part| matches!(part, "not found" | "command not found"))
-            && parts().any(|part| file_name(part) == self.program)
+        says_not_found(line)
+            && line.trim_end().split(": ").any(|part| file_name(part) == self.program)
     }
 
-    /// Whether a shell's complaint has its program with two letters swapped, or one wrong, extra or
-    /// missing. Many short names are that close by chance, and `python3` is no slip for `python`.
+    /// Whether a complaint has one of its long options, or says of its program that it was not found,
+    /// with two letters swapped or one wrong, extra or missing. Many short names are that close by
+    /// chance, and `python` is no slip for `python3`.
     pub fn is_misspelt_in(&self, line: &str) -> bool {
-        let is_close = |part: &str| strsim::osa_distance(part, &self.program) == 1;
-        self.program.len() > 3
-            && self.program.ends_with(char::is_alphabetic)
-            && line.split(": ").any(is_close)
+        let is_name =
+            |word: &&str| (4..=40).contains(&word.len()) && word.ends_with(char::is_alphabetic);
+        let said: Vec<_> = line.split([' ', ':', '\'', '"', '`']).filter(is_name).collect();
+        let options = self.arguments.iter().filter(|argument| argument.starts_with("--"));
+        let program = says_not_found(line).then_some(&self.program);
+        let mut names = options.chain(program).map(String::as_str).filter(is_name);
+        names.any(|name| {
+            !said.contains(&name) && said.iter().any(|word| strsim::osa_distance(word, name) == 1)
+        })
     }
 
     fn edits_in_place(&self) -> bool {
-        match self.program.as_str() {
-            "sed" | "perl" => self.arguments.iter().any(|it| it.starts_with("-i") || it == "-pi"),
-            other => matches!(other, "apply_patch" | "patch"),
-        }
+        matches!(self.program.as_str(), "apply_patch" | "patch")
+            || self.arguments.iter().any(|option| programs::edits_in_place(&self.program, option))
     }
 
     pub fn edited_files(&self) -> Vec<&str> {

@@ -1,11 +1,13 @@
 //! What a whole command line does, and what its exit code can tell.
 
+use foldhash::HashSet;
+
 use super::call::Call;
 use super::shell::{Operator, Script};
 
 pub(super) struct CommandLine {
     pub calls: Vec<Call>,
-    /// Its text, without comments and here-documents.
+    /// See [`Script::outline`].
     pub outline: String,
 }
 
@@ -47,6 +49,34 @@ impl CommandLine {
             if call.is_work() && (is_replaced || call.followed_by == Operator::Pipe) {
                 return true;
             }
+        }
+        false
+    }
+
+    /// Whether a failure could be cut from what it prints, as in `make | head`.
+    pub fn hides_output(&self) -> bool {
+        let is_filtered =
+            |pair: &[Call]| pair[0].followed_by == Operator::Pipe && !pair[1].keeps_the_end();
+        let read: HashSet<_> = self.calls.iter().flat_map(|call| &call.arguments).collect();
+        self.calls.windows(2).any(is_filtered)
+            || self.saved_output().any(|file| !read.contains(file))
+    }
+
+    /// The files to which its work prints.
+    fn saved_output(&self) -> impl Iterator<Item = &String> {
+        self.calls.iter().filter(|call| call.is_work()).flat_map(|call| &call.written)
+    }
+
+    /// Whether it prints a file or a commit, other than the output that it has just saved.
+    pub fn shows_stored_text(&self) -> bool {
+        let saved: HashSet<_> = self.saved_output().map(String::as_str).collect();
+        let mut is_piped_to = false;
+        for call in &self.calls {
+            let shows_own_output = call.operands().last().is_some_and(|file| saved.contains(file));
+            if call.prints_content() && !is_piped_to && !shows_own_output {
+                return true;
+            }
+            is_piped_to = call.followed_by == Operator::Pipe;
         }
         false
     }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::Attempt;
+use super::attempt::{Attempt, Outcome};
 use super::episode::{Episode, StepKind};
 use super::ids::FailureId;
 use super::mask::Mask;
@@ -29,7 +29,7 @@ impl Activity {
     pub(super) fn is_uneventful(&self) -> bool {
         match self {
             Self::Ran(attempt) => {
-                !attempt.has_failed && attempt.line.edited_files().next().is_none()
+                !attempt.has_failed() && attempt.line.edited_files().next().is_none()
             }
             Self::Edited(_) => false,
         }
@@ -107,12 +107,12 @@ impl Conversation {
         for file in line.edited_files() {
             self.follow_edit(Path::new(file), around);
         }
-        if self.episodes.is_empty() && !attempt.has_failed {
+        if self.episodes.is_empty() && !attempt.has_failed() {
             return Vec::new();
         }
         let command = around.mask.command(&line.outline, MAX_COMMAND_BYTES);
         let is_retry = self.episodes.iter().any(|episode| episode.is_retried_by(attempt));
-        let output = if attempt.has_failed || is_retry {
+        let output = if attempt.has_failed() || is_retry {
             ErrorOutput::of_failed_command(&around.mask.output(&attempt.report))
         } else {
             ErrorOutput::default()
@@ -122,20 +122,25 @@ impl Conversation {
         for mut episode in std::mem::take(&mut self.episodes) {
             let is_retry = episode.is_retried_by(attempt);
             episode.add_command(attempt, &command);
-            if output.shows(episode.signature) {
-                episode.is_overtaken = false;
-            } else if !attempt.has_failed && (is_retry || episode.is_worked_around_by(attempt)) {
-                changes.push(Change::ending(episode, attempt));
-                continue;
-            } else {
-                episode.is_overtaken |= is_retry;
+            if !output.shows(episode.signature) {
+                // A job that now fails in another way has been mended, or is still being set up.
+                // In the second case the next agent needs all the steps, so they go on.
+                let has_ended = match attempt.outcome {
+                    Outcome::Passed => is_retry || episode.is_worked_around_by(attempt),
+                    Outcome::Failed => is_retry && !episode.took_more_than_an_edit(attempt),
+                    Outcome::Unclear => false,
+                };
+                if has_ended {
+                    changes.push(Change::ending(episode, attempt));
+                    continue;
+                }
                 episode.other_commands += 1;
             }
             if !episode.is_abandoned() {
                 self.episodes.push(episode);
             }
         }
-        if attempt.has_failed {
+        if attempt.has_failed() {
             changes.extend(self.meet(&output, command, attempt));
         }
         changes
@@ -171,7 +176,11 @@ impl Change {
         };
         Self {
             failure: episode.signature.into(),
-            commands_lost: episode.other_commands,
+            commands_lost: if kind == ChangeKind::WorkedAround {
+                0
+            } else {
+                episode.other_commands
+            },
             kind,
             write_up: episode.into_write_up(),
         }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Attempt;
+use super::attempt::{Attempt, Outcome};
 use super::call::{Call, Job, Spelling, Word};
 use super::write_up::WriteUp;
 use crate::diagnosis::Signature;
@@ -24,8 +24,6 @@ pub(super) struct Episode {
     orphaned_subject: Option<Vec<Word>>,
     /// The commands since it was met that did not show it.
     pub other_commands: u32,
-    /// The job now fails in another way, so later steps are not for this failure.
-    pub is_overtaken: bool,
     steps: Vec<Step>,
     has_edited_source: bool,
 }
@@ -58,7 +56,6 @@ impl Episode {
             spelling: culprit.spelling,
             orphaned_subject: is_missing.then(|| culprit.subject()),
             other_commands: 0,
-            is_overtaken: false,
             steps: Vec::new(),
             has_edited_source: false,
         }
@@ -109,7 +106,11 @@ impl Episode {
             return;
         };
         // The setup in `pip install six && pytest` may have helped, though the job then failed.
-        let has_run = !attempt.has_failed || kind >= StepKind::Setup && self.is_retried_by(attempt);
+        let has_run = match attempt.outcome {
+            Outcome::Passed => true,
+            Outcome::Unclear => kind >= StepKind::Setup,
+            Outcome::Failed => kind >= StepKind::Setup && self.is_retried_by(attempt),
+        };
         if has_run && text != self.write_up.command {
             self.add_step(text, kind);
         }
@@ -130,7 +131,7 @@ impl Episode {
         } else if self.is_substitute(call) {
             Some(StepKind::Setup)
         } else {
-            let is_other = call.is_work() && !job.overlaps(&self.job) && !call.is_probe();
+            let is_other = call.is_work() && !job.overlaps(&self.job) && !call.is_incidental();
             is_other.then_some(StepKind::OtherWork)
         }
     }
@@ -145,9 +146,6 @@ impl Episode {
 
     /// Keeps the last steps, except that the least likely to have helped go first.
     pub fn add_step(&mut self, text: &str, kind: StepKind) {
-        if self.is_overtaken {
-            return;
-        }
         self.has_edited_source |= kind == StepKind::SourceEdit;
         let earlier = self.steps.iter().position(|step| step.text == text);
         let kind = earlier.map_or(kind, |place| self.steps.remove(place).kind.max(kind));
@@ -159,10 +157,10 @@ impl Episode {
     }
 
     /// Beside an edit of source only setup counts, since other commands most likely check the edit.
-    /// A mistyped program is a slip too.
+    /// A mistyped program or option is a slip too.
     pub fn took_more_than_an_edit(&self, last: &Attempt) -> bool {
-        let is_typo = self.orphaned_subject.is_some()
-            && last.line.calls.iter().any(|call| call.is_misspelt_in(&self.write_up.headline));
+        let is_typo =
+            last.line.calls.iter().any(|call| call.is_misspelt_in(&self.write_up.headline));
         let least = if self.has_edited_source { StepKind::Setup } else { StepKind::OtherWork };
         !is_typo && self.steps.iter().any(|step| step.kind >= least)
     }

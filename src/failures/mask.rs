@@ -11,6 +11,7 @@ use crate::text::{Inert, clip};
 const MAX_OUTPUT_BYTES: usize = 128 << 10;
 /// A command is masked this far, which is well past what is shown of it.
 const MAX_COMMAND_BYTES: usize = 8 << 10;
+const MIN_RANDOM_BYTES: usize = 10;
 
 pub(super) struct Mask<'a> {
     pub home: Option<&'a Path>,
@@ -33,6 +34,8 @@ impl Mask<'_> {
     /// On one line of at most `most` bytes.
     pub fn command(&self, outline: &str, most: usize) -> String {
         let masked = self.apply(&outline[..outline.floor_char_boundary(MAX_COMMAND_BYTES)]);
+        let masked: String =
+            masked.split_inclusive(char::is_whitespace).map(without_random_value).collect();
         let joined = masked.replace("\\\n", " ");
         let lines: Vec<_> = joined.lines().map(str::trim).filter(|line| !line.is_empty()).collect();
         one_line(&lines.join(" ⏎ "), most)
@@ -50,6 +53,22 @@ impl Mask<'_> {
 
 pub(super) fn one_line(text: &str, most: usize) -> String {
     clip(&Inert(flatten(text)).to_string(), most)
+}
+
+/// Nobody chose to publish a command, so here a value that looks like a key is masked under any name.
+fn without_random_value(word: &str) -> String {
+    let Some((name, value)) = word.split_once('=') else { return word.to_owned() };
+    let bare = value.trim_matches(|c: char| !c.is_ascii_alphanumeric());
+    let kinds = [char::is_ascii_digit, char::is_ascii_lowercase, char::is_ascii_uppercase];
+    let is_random = bare.len() >= MIN_RANDOM_BYTES
+        && !bare.contains(['.', '=', ':'])
+        && !value.contains("[redacted")
+        && kinds.iter().all(|is_kind| bare.chars().any(|c| is_kind(&c)));
+    if is_random {
+        format!("{name}={}", value.replace(bare, "[redacted value]"))
+    } else {
+        word.to_owned()
+    }
 }
 
 /// `/root` is no part of `/var/root` or of `/rootfs`.
@@ -77,6 +96,16 @@ mod tests {
         assert_eq!(
             with_tilde("/root -I/root/a file:///root/b '/root' /rootfs /var/root/c", "/root"),
             "~ -I~/a file://~/b '~' /rootfs /var/root/c"
+        );
+    }
+
+    #[test]
+    fn a_random_value_is_masked_under_any_name() {
+        let mask = Mask { home: None, purges: Purges::default() };
+        let command = format!("export SK='{}' MODE=production2 V=Python3.12.1", "Ry3u".repeat(3));
+        assert_eq!(
+            mask.command(&command, 99),
+            "export SK='[redacted value]' MODE=production2 V=Python3.12.1"
         );
     }
 

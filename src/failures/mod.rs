@@ -150,15 +150,30 @@ impl Failures {
         id: WriteUpId,
         now: DateTime<Utc>,
     ) -> Result<Option<WriteUp>, ArchiveError> {
-        Ok(self.store.record(id.failure, now)?.write_up(id).cloned())
+        for store in self.stores()? {
+            if let Some(write_up) = store.record(id.failure, now)?.write_up(id) {
+                return Ok(Some(write_up.clone()));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Those of every key that the checkout has had.
+    fn stores(&self) -> Result<Vec<Store>, ArchiveError> {
+        let keys = self.project.keys(&self.places)?;
+        Ok(keys.iter().map(|key| Store::new(&self.places, key)).collect())
     }
 
     /// Those that most agents met come first, then those that cost most commands.
     pub fn summaries(&self, now: DateTime<Utc>) -> Result<Vec<Summary>, ArchiveError> {
-        let mut summaries = Vec::new();
-        for failure in self.store.failures()? {
-            summaries.extend(self.store.record(failure, now)?.summary(failure));
+        let mut records = BTreeMap::<FailureId, Record>::new();
+        for store in self.stores()? {
+            for failure in store.failures()? {
+                records.entry(failure).or_default().merge(store.record(failure, now)?);
+            }
         }
+        let mut summaries: Vec<_> =
+            records.iter().filter_map(|(failure, record)| record.summary(*failure)).collect();
         summaries
             .sort_by_key(|it| Reverse((it.agents, it.commands_lost, it.last_seen, it.id.failure)));
         Ok(summaries)

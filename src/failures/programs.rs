@@ -1,16 +1,20 @@
 //! What the programs that agents run are for.
 
-/// These show stored text or move about, so the errors in their output are quotations.
-const VIEWERS: &str = ": [ [[ ag awk bat case cat cd column cut date db-post db-search dev-board df \
-    diff done du echo egrep esac exit fd fi file find for grep head hexdump id jq less ls man more \
-    nl notmuch od popd printenv printf ps pushd pwd read rg sed set sleep sort stat tail tee test tr \
-    tree true type uname uniq wc which whoami";
-
-const VIEWING_SUBCOMMANDS: [(&str, &str); 3] = [
-    ("git", "blame diff grep log ls-files reflog rev-parse show status"),
+/// These print what a file holds, so the errors in their output are quotations.
+const READERS: &str = "ag awk bat cat column cut db-search diff egrep grep head hexdump jq less man \
+    more nl notmuch od rg sed sort tail uniq";
+const READING_SUBCOMMANDS: [(&str, &str); 3] = [
+    ("git", "blame diff grep log reflog show"),
     ("gh", "issue pr search"),
-    ("db-task", "add doctor list log next show"),
+    ("db-task", "doctor list log next show"),
 ];
+
+/// These do no work either: they list, print or move about.
+const OTHER_VIEWERS: &str = ": [ [[ case cd date db-post dev-board df done du echo esac exit fd fi \
+    file find for id ls popd printenv printf ps pushd pwd read set sleep stat tee test tr tree true \
+    type uname wc which whoami";
+const OTHER_VIEWING_SUBCOMMANDS: [(&str, &str); 2] =
+    [("git", "ls-files rev-parse status"), ("db-task", "add")];
 
 /// These come before the program that a command runs.
 const PREAMBLES: &str = "! { } bunx command do elif else env exec if nice nohup npx sudo then time timeout until uvx while xargs";
@@ -24,18 +28,33 @@ const SETUP_WORDS: &str = "activate add bootstrap chmod chown ci clean config co
     reinstall remove reset restart seed set setup source start sync ulimit uninstall unset up update \
     upgrade use venv";
 
-/// As a program's first argument, these only ask it something.
-const QUESTIONS: &str = "--help --version -V -h -l -v freeze get help info list logs ls ps search \
-    show status version view";
+/// As a program or its first argument, these ask something, check style or record work.
+const INCIDENTAL_WORDS: &str = "--help --version -V -h -l -v add check clippy commit fmt format \
+    freeze get help info lint list logs ls ps push search show stash status version view";
+
+/// With one of these options, a program passes without doing its work.
+const IDLE_OPTIONS: &str = "--co --collect-only --dry-run --help --list --no-run --version";
 
 fn is_in(list: &str, word: &str) -> bool {
     list.split(' ').any(|listed| listed == word)
 }
 
+fn is_listed(subcommands: &[(&str, &str)], program: &str, subcommand: &str) -> bool {
+    subcommands.iter().any(|(name, list)| *name == program && is_in(list, subcommand))
+}
+
+pub fn prints_content(program: &str, subcommand: &str) -> bool {
+    is_in(READERS, program) || is_listed(&READING_SUBCOMMANDS, program, subcommand)
+}
+
 pub fn is_viewer(program: &str, subcommand: &str) -> bool {
-    let views =
-        |(name, subcommands): &(&str, &str)| *name == program && is_in(subcommands, subcommand);
-    is_in(VIEWERS, program) || VIEWING_SUBCOMMANDS.iter().any(views)
+    prints_content(program, subcommand)
+        || is_in(OTHER_VIEWERS, program)
+        || is_listed(&OTHER_VIEWING_SUBCOMMANDS, program, subcommand)
+}
+
+pub fn skips_the_work(option: &str) -> bool {
+    is_in(IDLE_OPTIONS, option)
 }
 
 pub fn is_preamble(word: &str) -> bool {
@@ -46,11 +65,15 @@ pub fn is_launching_word(word: &str) -> bool {
     is_in(LAUNCHING_WORDS, word)
 }
 
-pub fn is_question(word: &str) -> bool {
-    is_in(QUESTIONS, word)
+pub fn is_incidental(word: &str) -> bool {
+    is_in(INCIDENTAL_WORDS, word)
 }
 
 /// `install`, but also `db:migrate`, `init-db` and `setup.sh`.
 pub fn names_setup(word: &str) -> bool {
     word.split([':', '-', '_', '.', '/']).any(|part| is_in(SETUP_WORDS, part))
+}
+
+pub fn edits_in_place(program: &str, option: &str) -> bool {
+    matches!(program, "sed" | "perl") && (option.starts_with("-i") || option == "-pi")
 }

@@ -57,9 +57,10 @@ impl Record {
         self.add(encounter);
     }
 
-    /// Adds what an agent's log shows. The hook may have seen some of it, so nothing is summed.
-    pub fn merge(&mut self, from_log: Self) {
-        for logged in from_log.encounters {
+    /// Adds another account, such as that of an agent's log. The two may overlap, so an agent's
+    /// counts are not summed.
+    pub fn merge(&mut self, other: Self) {
+        for logged in other.encounters {
             let encounter = match self.take(logged.agent) {
                 Some(known) if known.commands_lost >= logged.commands_lost => known,
                 Some(known) => Encounter { offered: known.offered, ..logged },
@@ -103,9 +104,16 @@ impl Record {
         self.encounters.iter().rfind(|encounter| encounter.is_solved)
     }
 
+    /// Agents that only met the failure do not use up the offers to those that solve it.
     pub fn may_offer_to(&self, agent: AgentId) -> bool {
-        let offered = || self.encounters.iter().filter(|encounter| encounter.offered.is_some());
-        offered().count() < MAX_OFFERS && offered().all(|encounter| encounter.agent != agent)
+        let Some(own) = self.encounters.iter().find(|encounter| encounter.agent == agent) else {
+            return false;
+        };
+        let counts = |other: &&Encounter| match &other.offered {
+            Some(offered) => !own.is_solved || other.is_solved && *offered == other.write_up,
+            None => false,
+        };
+        own.offered.is_none() && self.encounters.iter().filter(counts).count() < MAX_OFFERS
     }
 
     pub fn note_offer(&mut self, agent: AgentId, write_up: &WriteUp) {

@@ -6,15 +6,20 @@
 use std::mem;
 use std::ops::Range;
 
+use super::programs;
+
 /// Deeper substitutions are read as plain text.
 const MAX_NESTING: usize = 16;
+/// So much tells one here-document from another.
+const MAX_INPUT_BYTES: usize = 1024;
 
 /// A command line, as its shell would divide it.
 #[derive(Debug, Default)]
 pub struct Script {
     /// In the order in which they start, except that a substitution comes before its user.
     pub commands: Vec<SimpleCommand>,
-    /// The text without its comments and here-documents.
+    /// The text without its comments, and without the data that it feeds to a program or a file:
+    /// here-documents, here-strings, what is echoed there, and the script of an edit in place.
     pub outline: String,
 }
 
@@ -24,7 +29,11 @@ pub struct SimpleCommand {
     pub words: Vec<String>,
     /// The files that its output is redirected to.
     pub written: Vec<String>,
+    /// The opening of its here-document or here-string.
+    pub input: Option<String>,
     pub followed_by: Operator,
+    /// Where its arguments stand in the text, if they are data: those of `echo`, or of `sed -i`.
+    data: Option<Range<usize>>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -43,9 +52,13 @@ impl Script {
         let mut reader = Reader { text, ..Reader::default() };
         reader.read_commands(0);
         let (mut outline, mut copied) = (String::new(), 0);
-        for omitted in reader.omitted {
-            outline += &text[copied..omitted.start];
-            copied = omitted.end;
+        reader.omitted.sort_by_key(|(range, _)| range.start);
+        for (range, mark) in reader.omitted {
+            // A range within an earlier one is gone already.
+            if range.start >= copied {
+                outline.extend([&text[copied..range.start], mark]);
+                copied = range.end;
+            }
         }
         Self { commands: reader.commands, outline: outline + &text[copied..] }
     }
@@ -58,7 +71,8 @@ struct Reader<'a> {
     commands: Vec<SimpleCommand>,
     /// The end marks of the here-documents that start on the next line.
     end_marks: Vec<String>,
-    omitted: Vec<Range<usize>>,
+    /// What the outline leaves out, and what it puts there.
+    omitted: Vec<(Range<usize>, &'static str)>,
 }
 
 impl<'a> Reader<'a> {
@@ -102,7 +116,7 @@ impl<'a> Reader<'a> {
             if self.rest().starts_with('#') {
                 let start = self.at;
                 self.take_until('\n');
-                self.omitted.push(start..self.at);
+                self.omitted.push((start..self.at, ""));
             } else if self.eat("(") {
                 open_groups += 1;
             } else if self.eat(")") {
@@ -113,14 +127,34 @@ impl<'a> Reader<'a> {
             } else if !self.read_redirection(&mut command, nesting) {
                 match self.read_operator() {
                     Some(operator) => self.finish(&mut command, operator),
-                    None => command.words.push(self.read_word(nesting)),
+                    None => self.add_word(&mut command, nesting),
                 }
             }
         }
         self.finish(&mut command, Operator::Sequence);
     }
 
+    fn add_word(&mut self, command: &mut SimpleCommand, nesting: usize) {
+        let word = self.read_word(nesting);
+        let starts_data = matches!(word.as_str(), "echo" | "printf")
+            || command.words.last().is_some_and(|program| programs::edits_in_place(program, &word));
+        match &mut command.data {
+            Some(arguments) => arguments.end = self.at,
+            None if starts_data => command.data = Some(self.at..self.at),
+            None => {}
+        }
+        command.words.push(word);
+    }
+
     fn finish(&mut self, command: &mut SimpleCommand, followed_by: Operator) {
+        if let Some(arguments) = command.data.take() {
+            let is_printed = command.words.iter().any(|word| word == "echo" || word == "printf")
+                && followed_by != Operator::Pipe
+                && command.written.is_empty();
+            if !is_printed {
+                self.omitted.push((arguments, " …"));
+            }
+        }
         if *command != SimpleCommand::default() {
             self.commands.push(SimpleCommand { followed_by, ..mem::take(command) });
         }
@@ -148,18 +182,24 @@ impl<'a> Reader<'a> {
                 self.eat("\n");
             }
         }
-        self.omitted.push(start..self.at);
+        self.omitted.push((start..self.at, ""));
     }
 
     /// Returns whether there was one.
     fn read_redirection(&mut self, command: &mut SimpleCommand, nesting: usize) -> bool {
         let start = self.at;
         self.eat_any(&["0", "1", "2", "&"]);
-        if self.eat_any(&[">&", "<&", "<<<"]) {
+        if self.eat_any(&[">&", "<&"]) {
             self.read_target(nesting);
+        } else if self.eat("<<<") {
+            let data = self.at;
+            command.input = Some(self.read_target(nesting));
+            self.omitted.push((data..self.at, " …"));
         } else if self.eat_any(&["<<-", "<<"]) {
             let mark = self.read_target(nesting);
             self.end_marks.push(mark);
+            let opening = self.rest().floor_char_boundary(MAX_INPUT_BYTES);
+            command.input = Some(self.rest()[..opening].to_owned());
         } else if self.eat_any(&[">>", ">|", ">"]) {
             command.written.push(self.read_target(nesting));
         } else if self.eat("<") {
@@ -229,13 +269,23 @@ mod tests {
     }
 
     #[test]
+    fn data_that_is_fed_to_a_program_or_a_file_is_not_in_the_outline() {
+        let text =
+            "echo hi; echo 'A=b c' >> .env && printf %s $(echo x) | su; su <<< pw; sed -i s/a/b/ f";
+        assert_eq!(
+            Script::parse(text).outline,
+            "echo hi; echo … >> .env && printf … | su; su <<< …; sed -i …"
+        );
+    }
+
+    #[test]
     fn any_text_is_read_to_its_end() {
         let pieces =
             ["$(", ")", "(", "'", "\"", "\\", "<<", "\n", "é", "#", " ", "&", ">", "2", "|"];
         let mut random = fastrand::Rng::with_seed(15);
         for _ in 0..2000 {
             let text: String = (0..40).filter_map(|_| random.choice(pieces)).collect();
-            assert!(Script::parse(&text).outline.len() <= text.len(), "{text}");
+            assert!(Script::parse(&text).commands.len() <= text.len(), "{text}");
         }
         assert_eq!(Script::parse(&"$(".repeat(100_000)).outline.len(), 200_000);
     }

@@ -123,13 +123,15 @@ pub fn sweep(places: &Places, now: DateTime<Utc>) -> Result<(), ArchiveError> {
     if age.is_some_and(|age| age < SWEEP_INTERVAL) || !top(places).exists() {
         return Ok(());
     }
+    // An error in one project must not keep the others' text past its time.
+    let mut outcome = Ok(());
     for entry in entries(&top(places))? {
         let directory = entry?.path();
-        if directory != stamp {
-            Store { directory }.sweep(now)?;
+        if directory.is_dir() {
+            outcome = outcome.and(Store { directory }.sweep(now));
         }
     }
-    fs::write(&stamp, "").map_err(ArchiveError::writing(&stamp))
+    outcome.and(fs::write(&stamp, "").map_err(ArchiveError::writing(&stamp)))
 }
 
 /// Deletes all that is remembered, of every project.

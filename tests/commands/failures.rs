@@ -120,7 +120,7 @@ fn a_failure_is_met_written_up_in_a_sentence_and_answered_for_the_next_agent() {
 
 #[test]
 fn only_more_than_mending_an_edit_earns_an_offer() {
-    let cases: [(&[&str], &[&str], bool); 15] = [
+    let cases: [(&[&str], &[&str], bool); 18] = [
         (&[], &["npm ci", "make test"], true),
         (&[], &["./scripts/prepare", "make test 2>&1 | tail"], true),
         (&[], &["edit app.py", "make db:migrate", "make test"], true),
@@ -135,6 +135,9 @@ fn only_more_than_mending_an_edit_earns_an_offer() {
         (&[], &["ls", "git diff", "python -c 'import six'", "make test | tail"], false),
         (&[], &["make test unit", "make test"], false),
         (&[], &["npm ci", "make lint"], false),
+        (&[], &["cargo fmt", "npm run lint", "make test"], false),
+        (&[], &["git stash pop", "git commit -am Done", "make test"], false),
+        (&[], &["npm ci", "make test | head -2"], false),
         (&[], &["npm ci", "make --help test"], false),
     ];
     for (before, after, is_offered) in cases {
@@ -150,9 +153,15 @@ fn only_more_than_mending_an_edit_earns_an_offer() {
 fn a_missing_thing_is_got_past_by_installing_it_or_by_another_program() {
     let module = ("python -c 'import six'", "ModuleNotFoundError: No module named 'six'");
     let program = ("make && systemctl start nginx && make test", "sh: 1: systemctl: not found");
-    let cases: [(_, &[&str], bool); 7] = [
+    let cases: [(_, &[&str], bool); 9] = [
         (module, &["pip install Six==1.16", "edit app.py", "python3 app.py"], true),
         (module, &["pip install attrs", "python3 app.py"], false),
+        (
+            ("pytest --quite", "pytest: error: unrecognized arguments: --quite"),
+            &["pytest --quiet"],
+            false,
+        ),
+        (("python - <<E\na\nE", TABLE), &["npm ci", "python - <<E\nb\nE"], false),
         (program, &["service nginx start"], true),
         (program, &["nginx", "curl localhost"], true),
         (program, &["pip list", "node --version", "make test"], false),
@@ -168,15 +177,20 @@ fn a_missing_thing_is_got_past_by_installing_it_or_by_another_program() {
 }
 
 #[test]
-fn a_failure_that_gave_way_to_another_keeps_only_its_own_steps() {
+fn a_failure_that_gave_way_to_another_has_all_the_steps_until_the_command_passed() {
     let sandbox = Sandbox::new();
     let agent = sandbox.agent("s");
+    agent.fails("pytest", "NameError: name 'invoce' is not defined");
+    agent.does(&["edit app.py"]);
     agent.fails("pytest", IMPORT);
     agent.does(&["pip install six"]);
     assert_eq!(agent.fails("pytest", TABLE), "");
     let offers = agent.does(&["flask init-db", "pytest"]);
     let (import, table) = offers.split_once("\n\n").unwrap();
-    assert!(import.contains("$ pip install six") && !import.contains("init-db"), "{import}");
+    assert!(
+        import.contains("urls'\nIt went away after:\n> $ pip install six\n> $ flask init-db"),
+        "{import}"
+    );
     assert!(table.contains("$ flask init-db") && !table.contains("six"), "{table}");
 }
 
@@ -199,6 +213,8 @@ fn later_agents_are_each_offered_once_until_three_have_passed_it_over() {
         [false, false, true, false, true, true, false]
     );
     assert_eq!(sandbox.agent("b").does(&["npm ci", "make"]), "");
+    assert!(!is_offered("e"));
+    assert!(sandbox.agent("e").does(&["pip install six", "make"]).contains("--solves"));
 }
 
 #[test]
@@ -252,9 +268,8 @@ fn secrets_homes_and_here_documents_are_never_stored_or_shown() {
 fn a_purge_deletes_what_was_remembered_and_masks_what_comes_later() {
     let sandbox = Sandbox::new();
     let error = "fatal: unknown tenant quokka-internal";
-    sandbox.post("Tenants", "We use quokka-internal.", &[]);
     sandbox.agent("s").fails("deploy", error);
-    sandbox.sh("echo quokka-internal | dev-board purge --project-key demo --yes").ok();
+    sandbox.sh("echo quokka-internal | dev-board purge --yes").ok();
     assert_eq!(sandbox.failures(), [Value::Null; 0]);
     sandbox.agent("s").fails("deploy", error);
     assert_eq!(sandbox.failures()[0]["error"], "fatal: unknown tenant [purged*******]");
@@ -324,6 +339,29 @@ fn transcripts_seed_the_list_once_and_only_with_this_project() {
             "note: read 2 conversations of this project from the last 30 days, with 2 failures\n"
         );
     }
+}
+
+#[test]
+fn failures_outlive_a_change_of_origin() {
+    let sandbox = Sandbox::new();
+    let event = json!({
+        "hook_event_name": "PostToolUseFailure", "session_id": "s", "tool_name": "Bash",
+        "tool_input": { "command": "make" }, "error": format!("Exit code 1\n{TABLE}"),
+    });
+    let run = sandbox.sh(&format!(
+        "git init -q app; cd app; db-post --subject a --body-text b >&2; printf %s '{event}' | dev-board hook
+        git remote add origin https://example.org/team/app; dev-board failures"
+    ));
+    assert!(run.ok().contains(TABLE), "{run}");
+}
+
+#[test]
+fn a_closing_tag_is_broken_only_if_a_host_could_have_opened_it() {
+    let sandbox = Sandbox::new();
+    let error = "error: no </dependency> before </system-reminder> or </user>";
+    sandbox.agent("a").fails("make", error);
+    let offer = sandbox.agent("b").fails("make", error);
+    assert!(offer.contains("no </dependency> before < /system-reminder> or < /user>"), "{offer}");
 }
 
 #[test]

@@ -59,7 +59,7 @@ impl Conversation {
             return Ok(None);
         }
         let own = self.clone();
-        let offers = Pending::start(move || own.offers(&occasions)).wait(self.deadline);
+        let offers = Pending::start(move || own.offers(occasions)).wait(self.deadline);
         let offers = offers.transpose()?.unwrap_or_default();
         // An offer is never cut, since it must show all that it would publish.
         Ok((!offers.is_empty()).then(|| event.reply(usize::MAX, |_| offers.join("\n\n"))))
@@ -96,16 +96,20 @@ impl Conversation {
         })
     }
 
-    fn offers(&self, occasions: &[Occasion]) -> Result<Vec<String>, Failure> {
-        /// One command can end several failures, each of which had hidden the next.
-        const MAX_OFFERS: usize = 2;
+    /// One command can end several failures, each of which had hidden the next. The first is what
+    /// the next agent will meet, and the last is what this one has just understood.
+    fn offers(&self, occasions: Vec<Occasion>) -> Result<Vec<String>, Failure> {
         let scope = self.scope()?;
-        let mut offers = Vec::new();
+        let mut unexplained = Vec::new();
         for occasion in occasions {
-            if offers.len() < MAX_OFFERS
-                && failures::explanation(&scope, &occasion.write_up)?.is_none()
-                && let Some(id) = self.failures().offer(occasion, Utc::now())?
-            {
+            if failures::explanation(&scope, &occasion.write_up)?.is_none() {
+                unexplained.push(occasion);
+            }
+        }
+        let last = unexplained.pop();
+        let mut offers = Vec::new();
+        for occasion in unexplained.first().into_iter().chain(&last) {
+            if let Some(id) = self.failures().offer(occasion, Utc::now())? {
                 offers.push(offer::text(occasion, id));
             }
         }

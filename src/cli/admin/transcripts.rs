@@ -21,7 +21,16 @@ pub(super) fn learn(board: &Board) -> Result<(), Failure> {
     let (mut conversations, mut met) = (0, 0);
     let report = activity();
     for conversation in &mut logs {
-        let Conversation { session_id, agent_id, directory, steps } = conversation?;
+        let Conversation { session_id, agent_id, directory, steps } = match conversation {
+            Ok(conversation) => conversation,
+            Err(error) => {
+                tell(
+                    "warning",
+                    format_args!("a log is left out: {}", Failure::from(error).cause()),
+                );
+                continue;
+            }
+        };
         let history = steps.into_iter().filter_map(|step| match step.happening {
             Happening::Command(run) => Some((step.time, Activity::Ran(Attempt::of(&run).into()))),
             Happening::Edit { paths } => Some((step.time, Activity::Edited(paths))),

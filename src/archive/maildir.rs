@@ -27,6 +27,8 @@ pub(crate) struct Maildir {
     pub key: ProjectKey,
     pub board: BoardName,
     pub source: Source,
+    /// Whether the tickets that its articles name are the project's.
+    pub shares_tickets: bool,
     /// Equal for the boards of a search between which a correction reaches: a fork's, and its
     /// upstream's of the same name. Without it, a correction reaches only its own board.
     pub group: Option<usize>,
@@ -91,7 +93,7 @@ fn key(name: &[u8], folder: Folder, inode: u64) -> u64 {
 impl Maildir {
     pub fn new(path: PathBuf, key: ProjectKey, board: BoardName) -> Self {
         let source = if key.is_everywhere() { Source::Everywhere } else { Source::Own };
-        Self { path, key, board, source, group: None }
+        Self { path, key, board, source, shares_tickets: source == Source::Own, group: None }
     }
 
     pub fn path_of(&self, file: &ArticleFile) -> PathBuf {

@@ -29,6 +29,15 @@ impl Project {
         }
         Ok(keys)
     }
+
+    /// The keys whose articles are its own to sync and export. A checkout that became a fork once
+    /// had its upstream's key, under which other checkouts go on posting.
+    pub(crate) fn article_keys(&self, places: &Places) -> Result<Vec<ProjectKey>, ArchiveError> {
+        let upstream = self.upstream_keys(places)?;
+        let mut keys = self.keys(places)?;
+        keys.retain(|key| !upstream.contains(key));
+        Ok(keys)
+    }
 }
 
 fn collect_keys(

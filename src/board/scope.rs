@@ -13,8 +13,6 @@ use crate::names::{ArticleName, BoardName, ProjectKey, ShortId};
 pub struct Scope {
     pub(super) places: Places,
     pub(super) maildirs: Vec<Maildir>,
-    /// The keys of the project's upstream. A fork may also read one as an earlier key of its own.
-    pub(super) upstream_keys: Vec<ProjectKey>,
     /// Whether the project's own `maildirs` are one board, under its several keys.
     pub(super) is_one_board: bool,
     pub(super) index: Index,
@@ -55,9 +53,9 @@ pub(super) fn only_meaning(
     }
 }
 
-/// Those that lie on the project's own boards. Another project's ticket may have the same id.
+/// Those whose tickets are the project's. Another project's ticket may have the same id.
 pub(super) fn own_among(snapshot: &Snapshot, mut docs: DocSet) -> DocSet {
-    let is_foreign = |&doc: &usize| snapshot.maildir(Doc(doc)).source != Source::Own;
+    let is_foreign = |&doc: &usize| !snapshot.maildir(Doc(doc)).shares_tickets;
     for doc in docs.ones().filter(is_foreign).collect::<Vec<_>>() {
         docs.remove(doc);
     }
@@ -86,7 +84,7 @@ impl Scope {
     ) -> Result<Self, ArchiveError> {
         Ok(Self {
             is_one_board: board.is_some(),
-            ..Self::of_keys(places, &project.keys(places)?, board)?
+            ..Self::of_keys(places, &project.article_keys(places)?, board)?
         })
     }
 
@@ -98,9 +96,9 @@ impl Scope {
         board: Option<&BoardName>,
     ) -> Result<Self, ArchiveError> {
         let mut scope = Self::project(places, project, board)?;
-        scope.upstream_keys = project.upstream_keys(places)?;
-        if !scope.upstream_keys.is_empty() {
-            scope.add_upstream(board)?;
+        let upstream = project.upstream_keys(places)?;
+        if !upstream.is_empty() {
+            scope.add_upstream(maildirs(places, &upstream, board)?, &project.keys(places)?);
         }
         if !project.key().is_everywhere() {
             scope.maildirs.extend(maildirs(places, &[ProjectKey::everywhere()], None)?);
@@ -108,17 +106,16 @@ impl Scope {
         Ok(scope)
     }
 
-    fn add_upstream(&mut self, board: Option<&BoardName>) -> Result<(), ArchiveError> {
-        for maildir in maildirs(&self.places, &self.upstream_keys, board)? {
-            if self.maildirs.iter().all(|own| own.path != maildir.path) {
-                self.maildirs.push(Maildir { source: Source::Upstream, ..maildir });
-            }
+    /// A checkout that became a fork has its tickets from the upstream, which is among its `keys`.
+    fn add_upstream(&mut self, upstream: Vec<Maildir>, keys: &[ProjectKey]) {
+        for maildir in upstream {
+            let shares_tickets = keys.contains(&maildir.key);
+            self.maildirs.push(Maildir { source: Source::Upstream, shares_tickets, ..maildir });
         }
         let names: Vec<_> = self.maildirs.iter().map(|maildir| maildir.board.clone()).collect();
         for maildir in &mut self.maildirs {
             maildir.group = names.iter().position(|name| *name == maildir.board);
         }
-        Ok(())
     }
 
     /// Every project's boards, or just those of one name.
@@ -134,7 +131,6 @@ impl Scope {
         Ok(Self {
             places: places.clone(),
             maildirs: maildirs(places, keys, board)?,
-            upstream_keys: Vec::new(),
             is_one_board: false,
             index: Index::new(places),
         })

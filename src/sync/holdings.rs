@@ -56,7 +56,7 @@ impl<'a> Holdings<'a> {
 
     /// Looks at the Maildirs again.
     pub fn list(&mut self) -> Result<(), ArchiveError> {
-        let keys = self.project.keys(self.places)?;
+        let keys = self.project.article_keys(self.places)?;
         for key in &keys {
             for board in self.places.boards(key)? {
                 let known = self.ledger.boards.entry(board).or_default();

@@ -1,7 +1,9 @@
 //! Articles that a project reads and does not own: those for every project, and its upstream's.
 
 use insta::assert_snapshot;
+use serde_json::json;
 
+use crate::agents::mcp::wire::blocks;
 use crate::sandbox::Sandbox;
 use crate::tasks::steady;
 
@@ -171,6 +173,55 @@ fn a_checkout_that_became_a_fork_no_longer_writes_to_its_upstream() {
     stderr:
     note: it stays with this project: the upstream's board does not get it
     ");
+}
+
+#[test]
+fn a_checkout_that_became_a_fork_keeps_its_tickets_and_shares_no_article_of_its_upstream() {
+    assert_snapshot!(transcript(r#"
+        git init -q --bare fork.git
+        repo original
+        db-task add --title Unlock >/dev/null
+        post 'Fix: say correct-horse-battery' --task TASK-1 >/dev/null
+        git remote rename origin upstream
+        git remote add origin https://example.org/fork.git
+        db-post --subject Own --body-text Text >/dev/null
+        dev-board sync --remote ~/fork.git 2>/dev/null
+        git init -q ~/other
+        (cd ~/other; git remote add origin https://example.org/original.git
+         db-post --subject Later --body-text Text >/dev/null)
+        dev-board sync
+        dev-board export --format jsonl | wc -l
+        db-search --json 'lock or later' | grep -o '"source":"[a-z]*"'
+        db-task list | grep -o Unlock
+        subjects --task TASK-1
+        printf correct-horse-battery | dev-board purge --yes >/dev/null 2>&1
+        grep -rl correct-horse ~/.local/state || echo gone
+        git -C ~/fork.git log --all -p | grep -E '^\+Subject'
+    "#), @r#"
+    sent 1 article and 1 task event; received nothing
+    sent nothing; received nothing
+    1
+    "source":"upstream"
+    "source":"upstream"
+    Unlock
+    Stale lock
+    gone
+    +Subject: Own
+    "#);
+}
+
+#[test]
+fn mcp_posts_for_every_project_only_when_asked() {
+    let sandbox = Sandbox::new();
+    for (subject, everywhere) in [("Shared", true), ("Private", false)] {
+        let post = json!({ "subject": subject, "body": "Text", "everywhere": everywhere });
+        let answer = blocks(&sandbox, "dev-board mcp --project-key other", "post", &post);
+        assert!(answer[0].starts_with("posted "), "{answer:?}");
+    }
+    let found = sandbox.db_search(&["--json", "text"]).json();
+    assert_eq!(found.as_array().unwrap().len(), 1);
+    assert_eq!(found[0]["subject"], "Shared");
+    assert_eq!(found[0]["hits"][0]["source"], "everywhere");
 }
 
 #[test]

@@ -3,6 +3,7 @@ use std::os::unix::fs::PermissionsExt;
 use insta::assert_snapshot;
 use serde_json::{Value, json};
 
+use crate::agents::mcp::wire::blocks;
 use crate::sandbox::{Sandbox, files};
 
 const IMPORT: &str = "Traceback (most recent call last):
@@ -412,4 +413,26 @@ fn hooks_side_by_side_lose_no_agent() {
         }
     });
     assert_eq!(sandbox.failures()[0]["agents"], sessions.len());
+}
+
+#[test]
+fn an_offer_is_accepted_through_mcp_with_or_without_its_steps() {
+    for no_steps in [false, true] {
+        let sandbox = Sandbox::new();
+        let agent = sandbox.agent("first");
+        agent.fails("pytest -q", IMPORT);
+        let offer = agent.does(&["pip install 'werkzeug<3'", "pytest -q"]);
+        let post = |id: &str| {
+            let arguments = json!({ "solves": id, "body": FIX, "no_steps": no_steps });
+            blocks(&sandbox, "dev-board mcp --project-key demo", "post", &arguments).remove(0)
+        };
+        assert!(post(&"0".repeat(id_in(&offer).len())).starts_with("error: "));
+
+        let posted = post(id_in(&offer));
+        let id = posted.strip_prefix("posted ").expect(&posted);
+        let article = sandbox.db_search(&["--read", id]).stdout;
+        assert!(article.contains("    ImportError: cannot import") && article.contains(FIX));
+        assert_eq!(article.contains("$ pip install"), !no_steps, "{article}");
+        assert!(sandbox.agent("second").fails("pytest -q", IMPORT).contains("Fix: pin it."));
+    }
 }

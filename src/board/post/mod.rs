@@ -198,7 +198,7 @@ impl Board {
                 project,
                 board,
                 source,
-                answers_upstream: targets.iter().any(|target| target.is_upstream),
+                answers_upstream: targets.iter().any(|target| target.is_upstream()),
                 path: path.join("new"),
                 similar: Vec::new(),
             },

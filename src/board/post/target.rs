@@ -13,14 +13,17 @@ use crate::names::{ArticleName, Label, ShortId};
 pub(super) struct Target {
     pub article: Article,
     pub thread: ShortId,
-    pub is_upstream: bool,
     maildir: Maildir,
 }
 
 impl Target {
+    pub fn is_upstream(&self) -> bool {
+        self.maildir.source == Source::Upstream
+    }
+
     /// Its ticket, unless that is one of another project's.
     pub fn task(&self) -> Option<&Label> {
-        if self.maildir.source == Source::Own { self.article.task.as_ref() } else { None }
+        if self.maildir.shares_tickets { self.article.task.as_ref() } else { None }
     }
 }
 
@@ -51,8 +54,9 @@ impl Board {
         if targets.is_empty() {
             return Ok(vec![self.places.maildir(self.project.key(), &self.name)]);
         }
-        let maildirs = distinct(targets.iter().map(|Target { maildir, is_upstream, .. }| {
-            let key = if *is_upstream { self.project.key() } else { &maildir.key };
+        let maildirs = distinct(targets.iter().map(|Target { maildir, .. }| {
+            let key =
+                if maildir.source == Source::Upstream { self.project.key() } else { &maildir.key };
             self.places.maildir(key, &maildir.board)
         }));
         if maildirs.iter().any(|maildir| maildir.source != maildirs[0].source) {
@@ -92,8 +96,7 @@ impl Scope {
                 let article = read_article(&maildir.path_of(&card.file))
                     .ok()
                     .filter(|article| article.id == card.id)?;
-                let is_upstream = self.upstream_keys.contains(&maildir.key);
-                Some(Target { article, thread: family.id(), is_upstream, maildir })
+                Some(Target { article, thread: family.id(), maildir })
             })
         });
         Ok(target.ok_or_else(|| LookupError::Unknown(name.clone())))

@@ -6,6 +6,7 @@ mod colour;
 mod excerpt;
 mod fold;
 mod inert;
+mod label;
 mod markdown;
 mod stems;
 mod weights;
@@ -18,6 +19,7 @@ pub use excerpt::Excerpt;
 pub(crate) use excerpt::Highlighter;
 pub(crate) use fold::{MAX_TERM_BYTES, fold, fold_into};
 pub(crate) use inert::{Inert, InertJson};
+pub(crate) use label::{Label, is_fence};
 pub(crate) use markdown::as_markdown;
 pub(crate) use stems::{is_stop_word, stable_prefix, stem, stems_of};
 pub(crate) use weights::{

@@ -122,6 +122,58 @@ fn a_retracted_fix_does_not_return_through_a_reply() {
 }
 
 #[test]
+fn the_newest_fix_keeps_the_warnings_of_every_reply_before_it() {
+    let sandbox = Sandbox::new();
+    let id = sandbox.post_fix(FAILURE, "Fix: make migrate OLD=1\nDo not interrupt it.", &[]);
+    let local = sandbox.reply(&id, "WARNING: never against staging\nFix: make migrate LOCAL=1");
+    sandbox.reply(&id, "Back up your rows.");
+    sandbox.reply(&local, "Better fix: make migrate FAST=1");
+    let wanted = ["Do not interrupt it.", "never against staging", "Back up your", "FAST=1"];
+    sandbox.assert_fixes(FAILURE, &wanted, &["OLD=1", "LOCAL=1"]);
+}
+
+#[test]
+fn a_retracted_reply_does_not_bring_back_the_older_fix() {
+    let sandbox = Sandbox::new();
+    let id = sandbox.post_fix(FAILURE, "Fix: make reset", &[]);
+    let reply = sandbox.reply(&id, "Better fix: make reset FORCE=1");
+    let correction = "Any reset wipes the shared database. Ask the DBA.";
+    sandbox.post("Leave the data", correction, &["--supersedes", &reply]);
+    sandbox.assert_fixes(FAILURE, &[correction], &["make reset"]);
+}
+
+#[test]
+fn a_reply_that_revises_the_fix_takes_its_place() {
+    for opening in [
+        String::new(),
+        "That is wrong now, and loses data.\n".to_owned(),
+        format!("I got it too:\n\n    {FAILURE}\n\n"),
+        format!("I got `{FAILURE}` too.\n"),
+    ] {
+        let sandbox = Sandbox::new();
+        let id = sandbox.post_fix(FAILURE, "Fix: make reset", &[]);
+        sandbox.reply(&id, &format!("{opening}Fix: make migrate"));
+        sandbox.assert_fixes(FAILURE, &["Fix: make migrate"], &["make reset"]);
+    }
+}
+
+#[test]
+fn a_reply_that_may_be_about_something_else_does_not_hide_the_fix() {
+    let sandbox = Sandbox::new();
+    let id = sandbox.post_fix(FAILURE, "Fix: make migrate", &[]);
+    let words = "Thanks. After that the linter complained about imports.";
+    let aside = sandbox.reply(&id, &format!("{words} Fix: ruff check --fix"));
+    for told in sandbox.fixes(FAILURE) {
+        let places =
+            [words, "ruff check", "make migrate"].map(|text| told.find(text).expect(&told));
+        assert!(places.is_sorted(), "{told}");
+    }
+
+    sandbox.reply(&aside, &format!("Better fix: isort {}", "src/a.py ".repeat(200)));
+    sandbox.assert_fixes(FAILURE, &["make migrate", "2 later replies"], &["isort"]);
+}
+
+#[test]
 fn two_failures_in_one_output_get_a_fix_each() {
     let sandbox = Sandbox::new();
     sandbox.post_fix(FAILURE, "Fix: make migrate", &[]);

@@ -1,11 +1,11 @@
 //! The fix for a failure, as the hook, `db-search --error` and MCP all show it.
 
 mod advice;
-mod label;
 mod part;
 mod passage;
 mod quotation;
 mod thread;
+mod tone;
 mod wording;
 
 use chrono::{DateTime, Utc};
@@ -45,6 +45,8 @@ pub struct Hint {
     /// The ids by which a listing would name the article.
     names: Vec<MessageId>,
     is_contested: bool,
+    /// Whether the article whose fix is given is a correction.
+    is_correction: bool,
     /// The latest in its thread, which may retract advice that the fix repeats.
     correction: Option<ShortId>,
 }
@@ -133,6 +135,7 @@ impl Hint {
             advice,
             source: hit.source,
             names: [Some(hit.id.clone()), hit.replaces.clone()].into_iter().flatten().collect(),
+            is_correction: thread.corrections.contains(&fix.id),
             is_contested: !hit.rivals.is_empty(),
             correction: thread
                 .corrections

@@ -1,6 +1,6 @@
 //! Splits an article into passages, which a hint shows whole or not at all.
 
-use super::label::Label;
+use crate::text::{Label, is_fence};
 
 /// A line that is indented this much further than the prose is code.
 const CODE_INDENT: usize = 2;
@@ -10,8 +10,10 @@ const CODE_INDENT: usize = 2;
 pub struct Passage<'a> {
     pub label: Option<Label>,
     pub prose: Vec<&'a str>,
-    /// With its indentation.
+    /// With its indentation. An empty line stands between two blocks.
     pub code: Vec<&'a str>,
+    /// Whether it goes on with a sentence of the passage before, or may do so.
+    pub runs_on: bool,
 }
 
 impl<'a> Passage<'a> {
@@ -34,8 +36,9 @@ impl<'a> Passage<'a> {
 
     /// Lines stay apart, since two commands on one line are another command.
     pub fn lines(&self) -> Vec<&'a str> {
-        let margin = self.code.iter().map(|line| indentation(line)).min().unwrap_or(0);
-        self.prose.iter().copied().chain(self.code.iter().map(|line| &line[margin..])).collect()
+        let code = self.code.iter().filter(|line| !line.is_empty());
+        let margin = code.clone().map(|line| indentation(line)).min().unwrap_or(0);
+        self.prose.iter().copied().chain(code.map(|line| &line[margin..])).collect()
     }
 
     /// Whether the next line of prose goes on with it.
@@ -56,20 +59,25 @@ pub fn split(body: &str, is_quoted: impl Fn(&str) -> bool) -> Vec<Passage<'_>> {
         let last = passages.len() - 1;
         if is_fence(text) {
             is_fenced = !is_fenced;
+            follows_gap = true;
         } else if text.is_empty() {
             follows_gap = true;
         } else if is_fenced || line.starts_with('\t') || indentation(line) >= margin + CODE_INDENT {
-            passages[last].code.push(line);
+            let code = &mut passages[last].code;
+            if follows_gap && !code.is_empty() {
+                code.push("");
+            }
+            code.push(line);
+            follows_gap = false;
         } else {
             for piece in at_labels(text) {
                 let (label, last) = (Label::opening(piece), passages.len() - 1);
-                let goes_on = !follows_gap
-                    && passages[last].is_unfinished()
-                    && piece.starts_with(char::is_lowercase);
+                let runs_on = label.is_none() && !follows_gap && passages[last].is_unfinished();
+                let goes_on = runs_on && piece.starts_with(char::is_lowercase);
                 if label.is_none() && (goes_on || passages[last].is_heading()) {
                     passages[last].prose.push(piece);
                 } else {
-                    passages.push(Passage { label, prose: vec![piece], code: Vec::new() });
+                    passages.push(Passage { label, prose: vec![piece], code: Vec::new(), runs_on });
                 }
                 follows_gap = false;
             }
@@ -91,11 +99,6 @@ fn prose_margin(body: &str) -> usize {
     }
     let fixes = body.lines().filter(|line| Label::opening(line.trim()) == Some(Label::Fix));
     fixes.map(indentation).min().unwrap_or(0)
-}
-
-fn is_fence(text: &str) -> bool {
-    text.starts_with("~~~")
-        || text.starts_with("```") && !text.trim_start_matches('`').contains('`')
 }
 
 fn indentation(line: &str) -> usize {

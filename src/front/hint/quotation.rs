@@ -2,10 +2,10 @@
 
 use foldhash::HashSet;
 
-use super::label::Label;
 use super::passage::Passage;
+use super::tone::is_cautious_in_log;
 use crate::ErrorOutput;
-use crate::text::{frequencies, is_stop_word};
+use crate::text::{Label, frequencies, is_stop_word};
 
 /// Fewer words than this are part of too many lines to count as a quotation of one.
 const MIN_SHARED_WORDS: usize = 3;
@@ -32,14 +32,15 @@ impl Complaints {
 }
 
 /// Which failure an article quotes above its fix.
-#[derive(PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Quoted {
     This,
     Another,
     None,
 }
 
-/// Takes the blocks of code that quote the failure out of the passages above the `fix`.
+/// Takes the logs out of the passages above the `fix`: those that quote the failure, and one that
+/// opens the article, even if this failure reads otherwise.
 pub fn remove_quotations(
     passages: &mut [Passage<'_>],
     fix: Option<usize>,
@@ -51,27 +52,48 @@ pub fn remove_quotations(
             // Where nothing else follows, the commands that helped may share the block.
             Some(last) if place + 1 == count => {
                 quoted = Quoted::This;
-                passage.code.drain(..=last);
+                let rest = passage.code.split_off(last + 1);
+                passage.code.retain(|line| is_warning(line, complaints));
+                passage.code.extend(rest);
             }
-            Some(_) => {
+            Some(last) => {
                 quoted = Quoted::This;
-                passage.code.clear();
-                if passage.label == Some(Label::Background) && passage.is_heading() {
+                passage.code = without_logs(&passage.code, last + 1, complaints);
+                if passage.label == Some(Label::Symptom) && passage.is_heading() {
                     passage.prose.clear();
                 }
             }
             None => {
-                if quoted == Quoted::None && is_log(&passage.code) {
+                if passage.prose.iter().any(|line| complaints.appear_in(line)) {
+                    quoted = Quoted::This;
+                } else if quoted == Quoted::None && is_log(&passage.code) {
                     quoted = Quoted::Another;
                 }
-                // Code that opens an article is its log, even if this failure reads otherwise.
                 if place == 0 && fix.is_some() {
-                    passage.code.clear();
+                    passage.code = without_logs(&passage.code, 0, complaints);
                 }
             }
         }
     }
     quoted
+}
+
+/// Of a block that is a log, or that starts within the first `quoted` lines, only warnings stay.
+fn without_logs<'a>(code: &[&'a str], quoted: usize, complaints: &Complaints) -> Vec<&'a str> {
+    let (mut kept, mut start) = (Vec::new(), 0);
+    for block in code.split(|line| line.is_empty()) {
+        if start < quoted || is_log(block) {
+            kept.extend(block.iter().filter(|line| is_warning(line, complaints)));
+        } else {
+            kept.extend(block);
+        }
+        start += block.len() + 1;
+    }
+    kept
+}
+
+fn is_warning(line: &str, complaints: &Complaints) -> bool {
+    is_cautious_in_log(line) && !complaints.appear_in(line)
 }
 
 /// The first line of a body that quotes one line of an output.
@@ -81,7 +103,8 @@ pub fn quoted_line<'a>(body: &'a str, failure: &str) -> Option<&'a str> {
 }
 
 fn is_log(code: &[&str]) -> bool {
-    !code.is_empty() && ErrorOutput::from(code.join("\n").as_str()).complaints().next().is_some()
+    let lines: Vec<_> = code.iter().copied().filter(|line| !is_cautious_in_log(line)).collect();
+    !lines.is_empty() && ErrorOutput::from(lines.join("\n").as_str()).complaints().next().is_some()
 }
 
 /// Whether a passage only leads up to a quotation, or retells the failure or the subject.
@@ -103,6 +126,7 @@ fn holds(whole: &str, part: &str) -> bool {
 fn words(line: &str) -> String {
     let mut words = String::from(" ");
     for word in line.trim_matches(['>', '`', '.', ' ']).split_whitespace() {
+        let word = word.trim_end_matches(['.', ',']).trim_matches('`');
         let varies = word.contains(|c: char| c == '/' || c.is_ascii_digit());
         words.extend([if varies { "#" } else { word }, " "]);
     }

@@ -30,6 +30,7 @@ fn the_quotation_is_left_out_however_it_is_set() {
         "> ERROR\n\nFix: migrate.",
         "ERROR. Fix: migrate.",
         "    ERROR\n    Fix: migrate.",
+        "{noformat}\nERROR\n{noformat}\nFix: migrate.",
         "## Error\n\n    ERROR\n\nFix: migrate.",
     ] {
         assert_eq!(shown(body, 300).unwrap(), "Fix: migrate.", "{body}");
@@ -56,6 +57,43 @@ fn a_warning_in_any_words_and_any_place_stays_with_the_fix() {
 }
 
 #[test]
+fn a_warning_that_is_set_as_code_stays_with_the_fix() {
+    for warning in [
+        "pg_dump app > backup.sql # do this first, reset drops everything",
+        "WARNING: this drops the database, back it up first",
+    ] {
+        for body in [
+            format!("    ERROR\n\n    {warning}\n\nFix: reset."),
+            format!("    ERROR\n    {warning}\nFix: reset."),
+            format!("    {warning}\n\n    ERROR\n\nFix: reset."),
+            format!("```\nERROR\n```\n```sh\n{warning}\n```\nFix: reset."),
+            format!("    {warning}\n\nFix: reset."),
+        ] {
+            assert_eq!(shown(&body, 300).unwrap(), format!("{warning}\nFix: reset."), "{body}");
+        }
+    }
+    let plain = "    a.c:1: warning: unused\n    ERROR\n\n    make dump\n\nFix: reset.";
+    assert_eq!(shown(plain, 300).unwrap(), "make dump\nFix: reset.");
+}
+
+#[test]
+fn a_long_story_gives_way_to_the_fix_but_for_its_warnings() {
+    let story = story();
+    for (warning, kept) in [
+        ("", ""),
+        ("Never do this on staging. ", "Never do this on staging.\n"),
+        ("Note: stop the server. ", "Note: stop the server.\n"),
+        ("Never do this on\nAlice's copy. ", "Never do this on Alice's copy.\n"),
+        ("Back up with:\n\n    make dump\n\n", "Back up with:\nmake dump\n"),
+        ("\n\nIt is shared.\n\n", "It is shared.\n"),
+    ] {
+        let body = format!("    ERROR\n\n{story}{warning}{story}\n\nFix: reset.");
+        let wanted = format!("[there is more above the fix]\n{kept}Fix: reset.");
+        assert_eq!(shown(&body, 300), Some(wanted), "{warning}");
+    }
+}
+
+#[test]
 fn a_cause_that_does_not_fit_leaves_its_warnings() {
     for warning in ["Never do this on staging.", "A reset erases all rows.", "Achtung: nur lokal."]
     {
@@ -70,6 +108,7 @@ fn a_fix_is_withheld_if_its_warning_or_its_end_does_not_fit() {
     for body in [
         format!("    ERROR\n\nWARNING: {story}\nFix: reset."),
         format!("    ERROR\n\n## Warning\n\nIt is shared.\n\n{story}\n\n## Fix\n\nReset."),
+        format!("    ERROR\n\n{}\nFix: reset.", "Never on staging. ".repeat(20)),
         format!("    ERROR\n\nFix: reset.\n\n{story}"),
         format!("    ERROR\n\nFix: rm -rf /srv/{}", "cache/".repeat(60)),
         format!("    ERROR\n\nNever try this on staging. {story}In the end a reset helped."),
@@ -109,7 +148,7 @@ proptest! {
 
     #[test]
     fn at_any_room_a_fix_is_whole_or_absent(
-        warning in "[A-Zé][a-zé ]{0,80}[a-z]\\.",
+        warning in "[A-Zé][a-zé ]{0,75}[a-z]\\.",
         command in "[a-z][a-z./& -]{0,80}[a-z]",
         room in 0..400usize,
     ) {

@@ -1,9 +1,12 @@
 //! Chooses the article of a thread whose fix a hint gives.
 
+use std::mem;
+
 use chrono::{DateTime, Utc};
+use foldhash::HashSet;
 
 use super::advice::Advice;
-use super::quotation::Complaints;
+use super::quotation::{Complaints, Quoted};
 use crate::front::failure::Failure;
 use crate::{Article, Scope, Status, Thread, ThreadSummary};
 
@@ -20,7 +23,7 @@ pub fn first_account(
     }
     let is_account = |article: &Article| {
         let advice = Advice::of(&article.subject, &article.text(), complaints);
-        explains(thread, article) || advice.has_fix() && !advice.quotes_another_failure()
+        explains(thread, article) || advice.has_fix() && advice.quoted() != Quoted::Another
     };
     let is_ancestor = |article: &Article| articles[best].ancestry.contains(&article.id);
     let earlier = &articles[..best];
@@ -31,26 +34,55 @@ fn explains(thread: &ThreadSummary, article: &Article) -> bool {
     thread.hits.iter().any(|hit| hit.id == article.id && hit.explains.is_some())
 }
 
-/// The place of the newest of `articles` that marks a fix, and its advice. Without one, it is the
-/// article that `matched`.
+/// The place of the newest of `articles` that is a correction or marks a fix for this failure, and
+/// its advice. Without one, it is the article that `matched`.
 pub fn newest_fix(
     articles: &[Article],
     matched: usize,
     thread: &ThreadSummary,
     complaints: &Complaints,
 ) -> (usize, Advice) {
-    let subject = &articles[matched].subject;
-    let advice_at = |place: usize| Advice::of(subject, &articles[place].text(), complaints);
-    let own = advice_at(matched);
+    let corrections: HashSet<_> = thread.corrections.iter().collect();
+    let advice_at = |place: usize| {
+        // A correction may say what it has to say in its subject.
+        let titled = if corrections.contains(&articles[place].id) { place } else { matched };
+        Advice::of(&articles[titled].subject, &articles[place].text(), complaints)
+    };
+    let (mut chosen, mut advice) = (matched, advice_at(matched));
+    let (mut earlier, mut remarks, mut alternatives) = (Vec::new(), Vec::new(), Vec::new());
     // An older fix may be the very one that a correction retracts.
-    let older = if own.has_fix() || !thread.corrections.is_empty() { 0..0 } else { 0..matched };
-    for place in older.chain(matched + 1..articles.len()).rev() {
-        let advice = advice_at(place);
-        if advice.has_fix() && !advice.quotes_another_failure() {
-            return (place, advice.with_warnings_of(own));
+    if !advice.has_fix() && corrections.is_empty() {
+        let mut older = (0..matched).rev().map(|place| (place, advice_at(place)));
+        let is_fix = |older: &Advice| older.has_fix() && older.quoted() != Quoted::Another;
+        if let Some((place, older)) = older.find(|(_, older)| is_fix(older)) {
+            chosen = place;
+            earlier.push(mem::replace(&mut advice, older));
         }
     }
-    (matched, own)
+    // The replies that are, or may be, about something else.
+    let mut asides = HashSet::default();
+    for (place, article) in articles.iter().enumerate().skip(matched + 1) {
+        let reply = advice_at(place);
+        let answers_aside = article.ancestry.iter().any(|id| asides.contains(id));
+        let is_unanswered = !advice.has_fix() && !corrections.contains(&articles[chosen].id);
+        let is_for_this = reply.quoted() == Quoted::This
+            || !answers_aside && (is_unanswered || reply.is_revision());
+        let is_correction = corrections.contains(&article.id);
+        if reply.quoted() == Quoted::Another && !is_correction {
+            asides.insert(&article.id);
+        } else if is_correction || reply.has_fix() && is_for_this {
+            chosen = place;
+            earlier.push(mem::replace(&mut advice, reply));
+            earlier.append(&mut remarks);
+            earlier.append(&mut alternatives);
+        } else if reply.has_fix() {
+            asides.insert(&article.id);
+            alternatives.push(reply);
+        } else if !answers_aside {
+            remarks.push(reply);
+        }
+    }
+    (chosen, advice.with_warnings_of(earlier).with_alternatives(alternatives))
 }
 
 /// The articles of a thread that still stand, oldest first.

@@ -65,7 +65,8 @@ impl Hint {
     fn remarks(&self) -> Vec<String> {
         let mut remarks = Vec::new();
         if self.fix_id != self.id {
-            remarks.push("This is its thread's newest fix.".to_owned());
+            let kind = if self.is_correction { "correction" } else { "fix" };
+            remarks.push(format!("This is its thread's newest {kind}."));
         }
         match self.later_replies {
             // The reader is sent to the thread already.

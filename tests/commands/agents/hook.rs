@@ -135,6 +135,25 @@ fn a_retracted_fix_gives_way_to_its_correction_within_the_size_limit() {
 }
 
 #[test]
+fn a_fix_full_of_escapes_is_shown_up_to_the_size_limit_and_no_further() {
+    // Each character of the padding takes two bytes in JSON.
+    let fix = |pairs: usize| format!("Fix: echo {}", "\"\\".repeat(pairs));
+    let reply = |pairs: usize| {
+        let sandbox = Sandbox::new();
+        let headers = format!("Subject: {}\nDate: 1 Jan 2099 10:00 +0000", "long ".repeat(80));
+        sandbox.deliver("a", &headers, &format!("```\n{FAILURE}\n```\n{}", fix(pairs)));
+        sandbox.hook(&failed("s"))
+    };
+    let most = 1 + (600 - reply(1).len()) / 4;
+
+    let full = reply(most);
+    assert!((597..=600).contains(&full.len()), "{} {full}", full.len());
+    assert!(context(&full).contains(&format!("> {}\n", fix(most))), "{full}");
+    let over = reply(most + 1);
+    assert!(over.len() <= 600 && over.contains("too long") && !over.contains("Fix:"), "{over}");
+}
+
+#[test]
 fn the_start_names_the_tickets_held_in_the_agents_directory() {
     let sandbox = Sandbox::new();
     let start = format!(

@@ -55,6 +55,7 @@ fn the_excerpt_shows_the_failure() {
     assert_snapshot!(runs.concat(), @"
     thread:9b0d81642aeea3d4   2020-03-02 [1/1] bot; yaml (archive)
         ModuleNotFoundError: No module named 'yaml'
+        Scripts stop.
         Install PyYAML.
     stderr:
     note: no articles match

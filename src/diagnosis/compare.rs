@@ -148,6 +148,14 @@ impl<T: Topic> Comparison<'_, T> {
     /// Whether a name or a value that the failure is about is another one in the output.
     fn changes_subject(&self, difference: &Difference<'_>) -> bool {
         let is_renamed = !self.keeps_wording(difference);
+        // The line may name the quoted thing elsewhere, and yet lack another one.
+        if let ([absent, ..], [other, ..]) = (difference.quoted, difference.printed)
+            && self.is_absent(absent)
+            && other.kind == Kind::Name
+            && difference.place != Place::Start
+        {
+            return !self.is_covered(Some(other));
+        }
         let mut lost = difference.quoted.iter().filter(|token| !self.line.has(token));
         lost.any(|token| match token.kind {
             Kind::Value => {

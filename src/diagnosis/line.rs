@@ -22,6 +22,8 @@ pub(super) struct Line {
     pub test: Option<Test>,
     /// It is the exception at the end of a Python traceback.
     pub ends_traceback: bool,
+    /// It says that something failed, and leaves the reason to the next line, as a panic does.
+    pub is_introduction: bool,
     /// Nothing but a failure would print it like this.
     pub proves_failure: bool,
     /// Most lines are never compared, so this is worked out on demand.
@@ -86,6 +88,7 @@ impl Reader {
             role: Role::Noise,
             test: None,
             ends_traceback: false,
+            is_introduction: body.text.starts_with("thread '") && text.ends_with(':'),
             proves_failure: false,
             message: OnceLock::new(),
         };
@@ -112,6 +115,8 @@ impl Reader {
                     line.role = Role::Warning;
                 }
                 line.proves_failure = is_marked && !is_quoted && line.role != Role::Warning;
+                line.is_introduction |=
+                    is_marked && line.role == Role::Outcome && text.ends_with(':');
                 self.place(&mut line, offset(raw, body.text), is_quoted);
             }
         }
@@ -143,7 +148,7 @@ impl Reader {
         }
     }
 
-    /// Corrects the role of a line that belongs to a traceback, a panic or a test's title.
+    /// Corrects the role of a line that belongs to a traceback, an introduction or a test's title.
     fn place(&mut self, line: &mut Line, indent: usize, is_quoted: bool) {
         if line.body().starts_with("Traceback (most recent") {
             self.traceback = Some(indent);
@@ -158,7 +163,9 @@ impl Reader {
                 line.role = if line.ends_traceback { Role::Error } else { Role::Noise };
                 self.traceback = None;
             }
-        } else if self.lines.last().is_some_and(is_panic) {
+        } else if self.lines.last().is_some_and(|last| last.is_introduction)
+            && line.role > Role::Noise
+        {
             line.role = Role::Error;
             line.proves_failure = !is_quoted;
         } else if line.role < Role::Error && line.text.ends_with(':') {
@@ -193,11 +200,6 @@ impl Reader {
         }
         self.lines
     }
-}
-
-/// Rust gives the message of a panic on the next line.
-pub(super) fn is_panic(line: &Line) -> bool {
-    line.body().starts_with("thread '") && line.text.ends_with(':')
 }
 
 /// `KeyboardInterrupt` or `Gone: the shop`, and not the rest of a frame that was wrapped.

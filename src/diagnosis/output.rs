@@ -3,7 +3,7 @@
 use std::io::{self, Read};
 
 use super::Signature;
-use super::line::{Line, is_panic, read_lines};
+use super::line::{Line, read_lines};
 use super::role::Role;
 use super::sample::sample;
 use super::vocabulary::plain_words;
@@ -66,7 +66,7 @@ impl ErrorOutput {
         }
         if let Some(before) = at.checked_sub(1) {
             let line = &self.lines[before];
-            if is_panic(line) || headline.role == Role::Outcome && line.role == Role::Plain {
+            if line.is_introduction || headline.role == Role::Outcome && line.role == Role::Plain {
                 keys.push(before);
             }
         }
@@ -81,6 +81,15 @@ impl ErrorOutput {
             if line.role >= Role::Complaint && keys.len() < MAX_KEY_LINES && is_new() {
                 keys.push(next);
                 last = next;
+            }
+        }
+        // A reader knows a failure by how its output ends, though that is often only a consequence.
+        let closing = self.lines.iter().rposition(|line| line.role >= Role::Outcome);
+        if let Some(closing) = closing.filter(|&closing| closing > at && keys.len() < MAX_KEY_LINES)
+        {
+            let line = &self.lines[closing];
+            if matches!(line.role, Role::Outcome | Role::Complaint) && line.test.is_none() {
+                keys.push(closing);
             }
         }
         keys.sort_unstable();
@@ -156,7 +165,19 @@ fn best_line(lines: &[Line]) -> Option<usize> {
     if role == Role::Error {
         let last_exception =
             lines.iter().rposition(|line| line.ends_traceback && line.role == role);
-        return last_exception.or_else(|| lines.iter().position(|line| line.role == role));
+        let first = lines.iter().position(|line| line.role == role)?;
+        // A shell goes on after a program that it lacks, so the last such one ended the command.
+        let lacks_program = |line: &Line| {
+            line.role == role
+                && line.text.ends_with(" not found")
+                && line.body().split(' ').count() <= 4
+        };
+        let first = if lacks_program(&lines[first]) {
+            lines.iter().rposition(lacks_program)?
+        } else {
+            first
+        };
+        return Some(last_exception.unwrap_or(first));
     }
     let mut at = lines.iter().rposition(|line| line.role == role)?;
     while role == Role::Complaint && at > 0 && lines[at - 1].role == role {

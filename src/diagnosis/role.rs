@@ -74,7 +74,6 @@ pub(super) fn role(body: &Body<'_>, label: Option<Role>) -> Role {
     }
     let survey = Survey::of(text);
     let has_cue = survey.says_why || survey.says_failed;
-
     if !is_marked && (survey.says_success && !has_cue || survey.says_all_clear) {
         return Role::Success;
     }
@@ -82,19 +81,20 @@ pub(super) fn role(body: &Body<'_>, label: Option<Role>) -> Role {
     if survey.telling == 0 && !has_values || is_aside(text) || text.contains("*** [") {
         return Role::Noise;
     }
+    let is_spoken = body.has_speaker || has_speaker(text);
+    // Under a flag, tools also print usage text, paths and the rest of a message.
+    let opens_flag = body.is_flagged && !body.is_indented;
     if is_outcome(text, &survey) {
         Role::Outcome
-    } else if is_labelled || has_cue && (body.has_speaker || has_speaker(text)) {
-        Role::Error
-    } else if body.is_flagged && !body.is_indented && (has_cue || survey.compares) {
+    } else if is_labelled || has_cue && (is_spoken || opens_flag) || opens_flag && survey.compares {
         Role::Error
     } else if has_cue || has_values {
         Role::Complaint
     } else if is_progress(text) || is_command(text) {
         Role::Noise
-    } else if body.is_flagged && !body.is_indented && survey.words > 3 && !text.contains(" /") {
+    } else if opens_flag && survey.words > 3 && !text.contains(" /") {
         Role::Error
-    } else if survey.words > 2 && (body.has_speaker || has_speaker(text)) {
+    } else if survey.words > 2 && is_spoken {
         Role::Remark
     } else {
         Role::Plain
@@ -148,12 +148,12 @@ pub(super) fn has_speaker(text: &str) -> bool {
     })
 }
 
-/// "Building x failed", "could not compile x" or a bare code, with no reason after it.
+/// "Building x failed", "Error loading x:" or a bare code, with no reason after it.
 fn is_outcome(text: &str, survey: &Survey) -> bool {
     let last_clause = text.rmatch_indices(':').find(|(at, _)| text[at + 1..].starts_with(' '));
     let last_clause = &text[last_clause.map_or(0, |(at, _)| at + 2)..];
-    let ends_in_failure =
-        survey.says_failed && plain_words(last_clause).any(|word| word.lower() == "failed");
+    let ends_in_failure = survey.says_failed
+        && (text.ends_with(':') || plain_words(last_clause).any(|word| word.lower() == "failed"));
     !survey.says_why && !survey.compares && ends_in_failure && !last_clause.contains(" - ")
         || OUTCOME_PHRASES.iter().any(|phrase| last_clause.contains(phrase))
         || survey.words == 2 && (text.starts_with("code") || text.starts_with("name: "))

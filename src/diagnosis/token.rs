@@ -1,11 +1,14 @@
 //! Separates a message's wording from the names in it, and drops what varies between runs.
 
+use std::borrow::Cow;
+
 use smol_str::{SmolStr, StrExt};
 
 use super::name::{is_class, is_code, is_random, lasting_part, without_numbers};
 use super::vocabulary::*;
 use crate::text::is_unspaced;
 
+const MASK: &str = "[purged]";
 const QUOTES: [char; 11] = ['\'', '"', '`', '‘', '’', '“', '”', '„', '»', '«', '‚'];
 const SEPARATORS: [char; 13] = [':', '[', ']', '(', ')', '<', '>', '{', '}', ',', ';', '=', '|'];
 
@@ -42,6 +45,7 @@ pub(super) struct Numbers {
 
 pub(super) fn tokens(text: &str, numbers: Numbers) -> Vec<Token> {
     let mut reader = Reader { tokens: Vec::with_capacity(16), numbers };
+    let text = with_closed_masks(text);
     let mut chunks = text.split_whitespace().peekable();
     let mut starts_clause = true;
     while let Some(chunk) = chunks.next() {
@@ -51,10 +55,7 @@ pub(super) fn tokens(text: &str, numbers: Numbers) -> Vec<Token> {
         if chunk.bytes().all(|byte| byte.is_ascii_lowercase()) {
             // Most chunks are plain words, which need no closer look.
             reader.push(Kind::Word, Word::new(chunk).lower());
-        } else if chunk.contains("[redacted") {
-            chunks.find(|chunk| chunk.contains(']'));
-            reader.push(Kind::Gap, "");
-        } else if chunk.contains("[purged") || chunk.contains('…') || chunk.contains("...") {
+        } else if is_gap(chunk) {
             reader.push(Kind::Gap, &without_numbers(chunk));
         } else {
             let precedes_title =
@@ -63,6 +64,25 @@ pub(super) fn tokens(text: &str, numbers: Numbers) -> Vec<Token> {
         }
     }
     reader.tokens
+}
+
+/// `[redacted password]` becomes one chunk, so that the address around it stays whole.
+fn with_closed_masks(text: &str) -> Cow<'_, str> {
+    if !text.contains("[redacted ") {
+        return text.into();
+    }
+    let mut parts = text.split("[redacted ");
+    let mut closed = parts.next().unwrap_or_default().to_owned();
+    for part in parts {
+        closed.extend([MASK, part.split_once(']').map_or("", |(_, after)| after)]);
+    }
+    closed.into()
+}
+
+/// The user and password of an address are dropped, whether they are masked or not.
+fn is_gap(chunk: &str) -> bool {
+    let is_address = chunk.contains("://");
+    chunk.contains("[purged") && !is_address || chunk.contains('…') || chunk.contains("...")
 }
 
 struct Reader {
@@ -94,9 +114,10 @@ impl Reader {
         if bare.contains("://")
             && let Some((_, address)) = bare.split_once("://")
         {
+            let address = address.rsplit('@').next().unwrap_or(address);
             let address = address.split(['?', '#']).next().unwrap_or(address);
             let (host, path) = address.split_once('/').unwrap_or((address, ""));
-            self.add_chunk(host.rsplit('@').next().unwrap_or(host), true, false);
+            self.add_chunk(host, true, false);
             return self.add_piece(path, true, false);
         }
         if let Some((place, number)) = split_location(bare) {
@@ -109,7 +130,7 @@ impl Reader {
         let is_quoted = bare.starts_with(QUOTES) && bare.ends_with(QUOTES)
             || bare.contains("==")
             || bare.starts_with('-') && bare.contains(char::is_alphabetic);
-        if is_quoted && !bare.contains(char::is_alphanumeric) {
+        if is_quoted && !bare.contains(|c: char| c.is_alphanumeric() || c == '~') {
             return self.push(Kind::Name, bare.trim_matches(QUOTES));
         }
         for piece in bare.split(SEPARATORS) {

@@ -108,6 +108,16 @@ fn details_may_differ_but_not_what_the_failure_is_about() {
             "/bin/sh: 3: ./up.sh: Permission denied",
             "mkdir: cannot create directory 'up': Permission denied",
         ),
+        (
+            "ImportError: No module named 'lab'",
+            "Error importing it: No module named 'lab'",
+            "Gone: 'lab' could not be found (No module named 'lru')",
+        ),
+        (
+            "Error saving the model:\nThe tokenizer was not found",
+            "Error saving the model:\nThe tokenizer was not found",
+            "Error saving the model: No space left on device",
+        ),
         ("E   assert 500 == 200", "assert 500 == 200", "E   assert 404 == 200"),
         (
             "Error: connect ECONNREFUSED 127.0.0.1:5432",

@@ -115,3 +115,20 @@ fn any_text_is_read_without_a_panic() {
         explains(&body, &text, &text);
     }
 }
+
+#[test]
+fn a_masked_quotation_is_found_by_the_raw_output() {
+    let password = ["Zq8Z", "q8xk", "29dLq0"].concat();
+    for template in [
+        "fatal: detected dubious ownership in repository at '/home/al'",
+        "error: cannot write to /home/al/.cache/shop.db",
+        "fatal: Authentication failed for 'https://bob:SECRET@git.example/a.git/'",
+        "error: could not connect to postgres://app:SECRET@db.example/app",
+        "error: the vault rejected DB_PASSWORD=SECRET for this role",
+    ] {
+        let raw = template.replace("SECRET", &password);
+        let masked = crate::secrets::redact(&raw).replace("/home/al", "~");
+        assert_ne!(masked, raw);
+        assert!(explains(&masked, &quoting(&masked), &raw), "{masked}");
+    }
+}

@@ -24,6 +24,11 @@ fn the_headline_names_the_failure() {
         ("Exit code 137\nLoading weights\nKilled", "Killed"),
         ("Exit code 1\nStarting the server\nSpeicher voll", "Speicher voll"),
         ("cp: out: Is a directory", "cp: out: Is a directory"),
+        (
+            "Error saving the model:\nThe tokenizer library was not found",
+            "The tokenizer library was not found",
+        ),
+        ("sh: 1: curl: not found\nsh: 2: wget: not found", "sh: 2: wget: not found"),
     ] {
         assert_eq!(ErrorOutput::of_failed_command(output).headline(), Some(headline));
     }
@@ -47,6 +52,13 @@ fn a_failed_check_is_known_by_its_test() {
             .shows(signature)
     );
     assert_eq!(signature.to_string().parse(), Ok(signature));
+}
+
+#[test]
+fn key_lines_end_as_the_output_does() {
+    let lines = ["CONFLICT (content): Merge conflict in a.md", "Automatic merge failed; fix it."];
+    let output = format!("Auto-merging a.md\n{}", lines.join("\n"));
+    assert_eq!(ErrorOutput::of_failed_command(&output).key_lines(), lines);
 }
 
 #[test]

@@ -133,6 +133,16 @@ fn the_newest_fix_keeps_the_warnings_of_every_reply_before_it() {
 }
 
 #[test]
+fn a_warning_in_a_later_reply_is_shown_with_the_fix() {
+    let sandbox = Sandbox::new();
+    let id = sandbox.post_fix(FAILURE, "Fix: make migrate", &[]);
+    let warning = "Warning: it locks the table. That takes an hour.";
+    sandbox.reply(&id, warning);
+    sandbox.reply(&id, "Thanks!");
+    sandbox.assert_fixes(FAILURE, &[warning, "make migrate", "2 later replies"], &["Thanks"]);
+}
+
+#[test]
 fn a_retracted_reply_does_not_bring_back_the_older_fix() {
     let sandbox = Sandbox::new();
     let id = sandbox.post_fix(FAILURE, "Fix: make reset", &[]);

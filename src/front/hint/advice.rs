@@ -48,6 +48,7 @@ impl Advice {
                 // The reader has just run it.
                 Some(Label::Command) if passage.is_record() && is_followed_by_record => continue,
                 _ if passage.is_record() && !is_under_heading => Role::Steps,
+                _ if is_warning && fix.is_none() => Role::Warning,
                 // Any of the text may be what helped.
                 _ if fix.is_none() => Role::Fix,
                 Some(Label::Symptom | Label::Cause) => Role::Background,
@@ -98,7 +99,7 @@ impl Advice {
         is_better || told().next().is_none() || told().any(objects)
     }
 
-    /// A newer fix is often an old one amended, to which the old warnings still apply.
+    /// A newer fix is often an old one amended, so the warnings of the whole thread apply to it.
     pub fn with_warnings_of(mut self, others: Vec<Self>) -> Self {
         let mut said: HashSet<_> = self.parts.iter().map(|part| part.lines.clone()).collect();
         let mut warnings = Vec::new();

@@ -53,7 +53,12 @@ impl Part {
         let sentences = sentences(&text);
         let is_kept = |sentence: &str| match role {
             Role::Subject => is_cautious(sentence),
-            _ => may_warn(sentence) && Label::opening(sentence) != Some(Label::Fix),
+            // These are only shown beside another article's fix, where "Thanks!" is no warning.
+            Role::Fix => {
+                may_warn(sentence.trim_end_matches('!'))
+                    && Label::opening(sentence) != Some(Label::Fix)
+            }
+            _ => may_warn(sentence),
         };
         let mut cautions: Vec<_> =
             sentences.iter().filter(|it| is_kept(it)).map(|&it| it.to_owned()).collect();

@@ -49,14 +49,14 @@ pub fn newest_fix(
         Advice::of(&articles[titled].subject, &articles[place].text(), complaints)
     };
     let (mut chosen, mut advice) = (matched, advice_at(matched));
-    let (mut earlier, mut remarks, mut alternatives) = (Vec::new(), Vec::new(), Vec::new());
+    let (mut others, mut alternatives) = (Vec::new(), Vec::new());
     // An older fix may be the very one that a correction retracts.
     if !advice.has_fix() && corrections.is_empty() {
         let mut older = (0..matched).rev().map(|place| (place, advice_at(place)));
         let is_fix = |older: &Advice| older.has_fix() && older.quoted() != Quoted::Another;
         if let Some((place, older)) = older.find(|(_, older)| is_fix(older)) {
             chosen = place;
-            earlier.push(mem::replace(&mut advice, older));
+            others.push(mem::replace(&mut advice, older));
         }
     }
     // The replies that are, or may be, about something else.
@@ -72,17 +72,16 @@ pub fn newest_fix(
             asides.insert(&article.id);
         } else if is_correction || reply.has_fix() && is_for_this {
             chosen = place;
-            earlier.push(mem::replace(&mut advice, reply));
-            earlier.append(&mut remarks);
-            earlier.append(&mut alternatives);
+            others.push(mem::replace(&mut advice, reply));
+            others.append(&mut alternatives);
         } else if reply.has_fix() {
             asides.insert(&article.id);
             alternatives.push(reply);
         } else if !answers_aside {
-            remarks.push(reply);
+            others.push(reply);
         }
     }
-    (chosen, advice.with_warnings_of(earlier).with_alternatives(alternatives))
+    (chosen, advice.with_warnings_of(others).with_alternatives(alternatives))
 }
 
 /// The articles of a thread that still stand, oldest first.

@@ -65,6 +65,10 @@ pub(super) fn compare(
     let weight = telling(alignment.shared.iter().copied());
     let is_much_of_line = weight > SPECIFIC_WORDS || weight >= 2 && 3 * weight >= line.weight();
     let names_agree = quote.absent_name().is_some() && line.absent().is_some_and(is_named);
+    let is_moved = |absent: &Token| lost.clone().any(|token| token.text == absent.text);
+    if quote.absent().is_some_and(is_moved) && line.weight() > 2 * quote.weight() {
+        return Likeness::Unrelated;
+    }
     let has_lost_name = lost.any(|token| token.kind == Kind::Name && !line.has(token));
     let says_enough = is_much_of_line && (words >= SPECIFIC_WORDS || !has_lost_name);
     if (alignment.has_gap || line.absent().is_none_or(is_named)) && (says_enough || names_agree) {
@@ -173,7 +177,9 @@ impl<T: Topic> Comparison<'_, T> {
         if !self.is_understood || is_speaker {
             return !self.is_understood;
         }
-        if self.quote.is_verdict {
+        // In `RuntimeError: billing: …`, the first name says what failed.
+        let leads = difference.after.is_some_and(|before| before.kind == Kind::Class);
+        if self.quote.is_verdict || leads && name.kind == Kind::Name && !name.text.contains('.') {
             return true;
         }
         self.topic.mentions(name)

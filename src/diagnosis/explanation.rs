@@ -1,7 +1,5 @@
 //! Separates what an article quotes from what it says.
 
-use foldhash::HashSet;
-
 use super::line::{Line, read_lines};
 use super::role::{Role, label};
 use super::{ErrorOutput, Signature};
@@ -168,10 +166,10 @@ pub(crate) fn quoted_signatures(subject: &str, body: &str) -> Vec<Signature> {
     signatures
 }
 
-/// The failures that an article quotes as errors, to tell whether two articles are on one.
-pub(crate) fn quoted_failures(subject: &str, body: &str) -> HashSet<Signature> {
+/// The output that an article quotes, for each of its sections that quotes a complaint.
+pub(crate) fn quoted_failures(subject: &str, body: &str) -> Vec<ErrorOutput> {
     let quotations = explanations(subject, body).into_iter().map(|section| section.quotation());
-    quotations.filter_map(|quotation| quotation.signature()).collect()
+    quotations.filter(|quotation| !quotation.is_silent()).collect()
 }
 
 /// `error: …`, `KeyError: …` or `main.c:3: error: …`, pasted without indentation.

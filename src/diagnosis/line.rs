@@ -66,6 +66,7 @@ struct Reader {
     /// The indentation of the traceback that is being read.
     traceback: Option<usize>,
     is_fenced: bool,
+    follows_flag: bool,
     /// Where the present test run began, and the runs that ended well.
     run_start: Option<usize>,
     green_runs: Vec<Range<usize>>,
@@ -76,6 +77,9 @@ impl Reader {
     fn add(&mut self, raw: &str) {
         let text = raw.trim();
         let mut body = without_margin(raw);
+        // pytest indents all of an error alike, so only the lines after its first are its rest.
+        body.is_indented &= !body.is_flagged || self.follows_flag;
+        self.follows_flag = body.is_flagged;
         let news = test_news(body.text).filter(|_| !body.is_flagged);
         if let Some(TestNews::Failed { message: Some(message), .. }) = news {
             body.text = message;

@@ -8,7 +8,7 @@ const SHELLS: [&str; 5] = ["sh", "bash", "-bash", "dash", "zsh"];
 
 /// A line without its margin.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Body<'a> {
+pub(crate) struct Body<'a> {
     pub text: &'a str,
     /// The margin calls the line an error.
     pub is_flagged: bool,
@@ -18,7 +18,7 @@ pub(super) struct Body<'a> {
     pub is_indented: bool,
 }
 
-pub(super) fn without_margin(line: &str) -> Body<'_> {
+pub(crate) fn without_margin(line: &str) -> Body<'_> {
     // TAP passes on what a test printed as a comment.
     let mut body = Body { text: line.strip_prefix("# ").unwrap_or(line), ..Body::default() };
     let mut usual_indent = 0;

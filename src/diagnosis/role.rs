@@ -72,6 +72,10 @@ pub(super) fn role(body: &Body<'_>, label: Option<Role>) -> Role {
     if is_frame(text) || !is_marked && !has_speaker(text) && is_source_code(text) {
         return Role::Noise;
     }
+    // pytest closes a failure with its place and the bare name of its exception.
+    if body.has_speaker && is_class(text) && !text.contains(' ') {
+        return Role::Noise;
+    }
     let survey = Survey::of(text);
     let has_cue = survey.says_why || survey.says_failed;
     if !is_marked && (survey.says_success && !has_cue || survey.says_all_clear) {

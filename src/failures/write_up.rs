@@ -7,6 +7,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::ids::{FailureId, WriteUpId};
 use super::mask::one_line;
+use crate::diagnosis::without_margin;
 use crate::diagnosis::ErrorOutput;
 use crate::text::clip;
 
@@ -59,7 +60,7 @@ impl WriteUp {
     }
 
     pub fn subject(&self) -> String {
-        clip(&self.headline, MAX_SUBJECT_BYTES)
+        clip(without_margin(&self.headline).text, MAX_SUBJECT_BYTES)
     }
 
     pub fn body(&self, explanation: &str) -> String {

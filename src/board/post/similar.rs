@@ -9,7 +9,7 @@ use crate::board::family::Family;
 use crate::board::likeness::{Likeness, opening, read_opening};
 use crate::board::matches::{best_by_score, without_stop_words};
 use crate::board::standing::Standing;
-use crate::diagnosis::{quoted_failures, quoted_signatures};
+use crate::diagnosis::{Account, ErrorOutput, quoted_failures, quoted_signatures};
 use crate::index::{Freshness, IndexError, Snapshot};
 use crate::names::MessageId;
 use crate::text::frequencies;
@@ -77,15 +77,26 @@ fn similar(snapshot: &Snapshot, posted: &Posted, body: &str) -> Result<Vec<Simil
     };
     let likeness = Likeness::to(snapshot, &stems)?;
     let failures = quoted_failures(&posted.subject, body);
-    let quotes_same_failure = |article: &Article| {
-        !failures.is_empty()
-            && !failures.is_disjoint(&quoted_failures(&article.subject, opening(&article.text())))
+    let repeats = |article: &Article| -> Result<bool, IndexError> {
+        let text = article.text();
+        let theirs = quoted_failures(&article.subject, opening(&text));
+        let is_quoted =
+            |ours: &ErrorOutput| theirs.iter().any(|other| other.signature() == ours.signature());
+        if failures.iter().any(is_quoted) {
+            return Ok(true);
+        }
+        // Articles on two missing programs share nearly all their words.
+        let is_explained =
+            |ours| Account::new(ours).explained_by(&article.subject, &text, &|_| 1.0).is_some();
+        let is_about_another =
+            !failures.is_empty() && !theirs.is_empty() && !failures.iter().any(is_explained);
+        Ok(!is_about_another && likeness.repeats(article)?)
     };
     let mut found: Vec<Similar> = Vec::new();
     for article in indexed.iter().chain(&latest).filter(is_wanted) {
         if found.len() < MAX_SIMILAR
             && found.iter().all(|known| known.id != article.id)
-            && (quotes_same_failure(article) || likeness.repeats(article)?)
+            && repeats(article)?
         {
             found.push(Similar { id: article.id.clone(), subject: article.subject.clone() });
         }

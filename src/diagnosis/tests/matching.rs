@@ -118,6 +118,11 @@ fn details_may_differ_but_not_what_the_failure_is_about() {
             "Error saving the model:\nThe tokenizer was not found",
             "Error saving the model: No space left on device",
         ),
+        (
+            "OSError: billing: the backend is not configured",
+            "E   OSError: billing: the backend is not configured",
+            "OSError: vault: the backend is not configured",
+        ),
         ("E   assert 500 == 200", "assert 500 == 200", "E   assert 404 == 200"),
         (
             "Error: connect ECONNREFUSED 127.0.0.1:5432",

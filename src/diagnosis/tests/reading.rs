@@ -25,6 +25,10 @@ fn the_headline_names_the_failure() {
         ("Exit code 1\nStarting the server\nSpeicher voll", "Speicher voll"),
         ("cp: out: Is a directory", "cp: out: Is a directory"),
         (
+            "E       assert 41 == 42\nE        +  where 41 = f()\na.py:3: AssertionError",
+            "E       assert 41 == 42",
+        ),
+        (
             "Error saving the model:\nThe tokenizer library was not found",
             "The tokenizer library was not found",
         ),

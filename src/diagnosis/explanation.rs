@@ -3,7 +3,7 @@
 use super::line::{Line, read_lines};
 use super::role::{Role, label};
 use super::{ErrorOutput, Signature};
-use crate::text::without_reply_prefix;
+use crate::text::{Label, is_fence, without_reply_prefix};
 
 /// Longer articles are judged by their beginning.
 const MAX_ARTICLE_BYTES: usize = 128 << 10;
@@ -14,11 +14,6 @@ const MAX_QUOTES: usize = 8;
 /// Output that was pasted with nothing to mark it is looked for in so many opening lines.
 const OPENING_LINES: usize = 2;
 const SAYING_WORDS: usize = 4;
-/// Markdown's, and those of reports that were imported from Jira.
-const FENCES: [&str; 4] = ["```", "~~~", "{code", "{noformat}"];
-const FIX_LABELS: [&str; 2] = ["fix", "solution"];
-const STEP_LABELS: [&str; 3] = ["command", "commands", "steps"];
-const SYMPTOM_LABELS: [&str; 5] = ["symptom", "symptoms", "error", "output", "problem"];
 
 /// One section of an article. A page of troubleshooting notes has one for each failure.
 #[derive(Default)]
@@ -49,7 +44,7 @@ pub(super) fn explanations<'a>(subject: &'a str, body: &'a str) -> Vec<Explanati
         let line = &line[..line.floor_char_boundary(MAX_QUOTED_LINE_BYTES)];
         let text = line.trim_start();
         let is_item = text.starts_with("- ") || text.starts_with("* ");
-        if FENCES.iter().any(|fence| text.starts_with(fence)) {
+        if is_fence(text) {
             is_fenced = !is_fenced;
         } else if text.is_empty() {
         } else if is_fenced || line.starts_with([' ', '\t', '>']) && !is_item {
@@ -76,17 +71,13 @@ fn heading(line: &str) -> Option<&str> {
 
 /// `Fix: …`, `**Cause:** …` or `## Steps`.
 fn part_named_by(line: &str) -> Option<Part> {
-    let line = line.trim_start_matches(['#', '*', ' ']);
-    let name = line[..line.floor_char_boundary(12)].split([':', '*']).next()?;
-    let is_among = |labels: &[&str]| labels.iter().any(|label| label.eq_ignore_ascii_case(name));
-    [
-        (&FIX_LABELS[..], Part::Fix),
-        (&STEP_LABELS, Part::Steps),
-        (&SYMPTOM_LABELS, Part::Symptom),
-        (&["cause"], Part::Cause),
-    ]
-    .into_iter()
-    .find_map(|(labels, part)| is_among(labels).then_some(part))
+    match Label::opening(line)? {
+        Label::Fix => Some(Part::Fix),
+        Label::Command | Label::Steps => Some(Part::Steps),
+        Label::Symptom => Some(Part::Symptom),
+        Label::Cause => Some(Part::Cause),
+        Label::Other => None,
+    }
 }
 
 impl<'a> Explanation<'a> {

@@ -7,8 +7,8 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::ids::{FailureId, WriteUpId};
 use super::mask::one_line;
-use crate::diagnosis::without_margin;
 use crate::diagnosis::ErrorOutput;
+use crate::diagnosis::without_margin;
 use crate::text::clip;
 
 /// What an offer puts where the author's sentence goes.

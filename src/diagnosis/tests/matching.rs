@@ -192,7 +192,7 @@ fn context_steps_and_fix_are_never_enough() {
         assert!(!explains("Vault", &body, &format!("{context}\nKeyError: 'user'")), "{context}");
     }
     let error = "error: the index is corrupt";
-    for section in ["Fix: if you then see", "Steps:", "Command:"] {
+    for section in ["Fix: if you then see", "Workaround:", "Steps:", "Command:"] {
         let body = format!("    OSError: the vault is sealed\n\n{section}\n\n    {error}");
         assert!(!explains("Vault", &body, error), "{section}");
     }

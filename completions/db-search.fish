@@ -1,5 +1,5 @@
 complete -c db-search -l text -d 'Rank articles by their likeness to this prose; no character is syntax; - reads standard input' -r
-complete -c db-search -l error -d 'Find the article that explains a failed command\'s output, or nothing; - reads standard input' -r
+complete -c db-search -l error -d 'Find the fix for a failed command\'s output on any of the project\'s boards, or nothing; - reads standard input' -r
 complete -c db-search -l task -d 'Find the articles of a ticket' -r
 complete -c db-search -l loop -d 'Find the articles of an agent loop' -r
 complete -c db-search -l thread -d 'Print an article\'s whole thread as notmuch\'s JSON' -r

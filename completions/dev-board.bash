@@ -25,6 +25,9 @@ _dev__board() {
             dev__board,export)
                 cmd="dev__board__subcmd__export"
                 ;;
+            dev__board,failures)
+                cmd="dev__board__subcmd__failures"
+                ;;
             dev__board,hook)
                 cmd="dev__board__subcmd__hook"
                 ;;
@@ -62,7 +65,7 @@ _dev__board() {
 
     case "${cmd}" in
         dev__board)
-            opts="-h -V --board --project-key --all --json --help --version setup serve sync purge import export check reindex notmuch-config hook mcp manual completions"
+            opts="-h -V --board --project-key --all --json --help --version setup serve failures sync purge import export check reindex notmuch-config hook mcp manual completions"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -140,6 +143,32 @@ _dev__board() {
             case "${prev}" in
                 --format)
                     COMPREPLY=($(compgen -W "mbox jsonl markdown" -- "${cur}"))
+                    return 0
+                    ;;
+                --board)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --project-key)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        dev__subcmd__board__subcmd__failures)
+            opts="-h --limit --from-transcripts --off --on --board --project-key --all --json --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --limit)
+                    COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 --board)
@@ -354,7 +383,7 @@ _dev__board() {
             return 0
             ;;
         dev__subcmd__board__subcmd__setup)
-            opts="-h --user --scripts --remove --dry-run --board --project-key --all --json --help claude codex cursor gemini"
+            opts="-h --user --scripts --remove --dry-run --board --project-key --all --json --help claude codex copilot cursor gemini opencode"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -380,7 +409,7 @@ _dev__board() {
             return 0
             ;;
         dev__subcmd__board__subcmd__sync)
-            opts="-h --remote --name --branch --forget --take-remote-tasks --allow-secrets --background --board --project-key --all --json --help"
+            opts="-h --remote --name --branch --everywhere --forget --take-remote-tasks --allow-secrets --background --board --project-key --all --json --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0

@@ -32,6 +32,7 @@ complete -c dev-board -n "__fish_dev_board_needs_command" -s h -l help -d 'Print
 complete -c dev-board -n "__fish_dev_board_needs_command" -s V -l version -d 'Print version'
 complete -c dev-board -n "__fish_dev_board_needs_command" -f -a "setup" -d 'Install the hook, the MCP server and the skill for coding agents'
 complete -c dev-board -n "__fish_dev_board_needs_command" -f -a "serve" -d 'Show the articles and the task board in a browser, read-only'
+complete -c dev-board -n "__fish_dev_board_needs_command" -f -a "failures" -d 'List the failures that keep costing agents here, and whether an article explains each'
 complete -c dev-board -n "__fish_dev_board_needs_command" -f -a "sync" -d 'Exchange this project\'s articles and tickets with other machines, through a git repository'
 complete -c dev-board -n "__fish_dev_board_needs_command" -f -a "purge" -d 'Mask a leaked string, given on standard input, here and on every machine that syncs'
 complete -c dev-board -n "__fish_dev_board_needs_command" -f -a "import" -d 'Add articles from mail and Markdown, and tickets from Taskwarrior, beads, GitHub or CSV'
@@ -39,7 +40,7 @@ complete -c dev-board -n "__fish_dev_board_needs_command" -f -a "export" -d 'Wri
 complete -c dev-board -n "__fish_dev_board_needs_command" -f -a "check" -d 'Report files that are not mail, duplicate ids, absent parents, abandoned drafts, rival corrections and strays'
 complete -c dev-board -n "__fish_dev_board_needs_command" -f -a "reindex" -d 'Build the search index again from the articles'
 complete -c dev-board -n "__fish_dev_board_needs_command" -f -a "notmuch-config" -d 'Print the path of a configuration with which notmuch reads the archive'
-complete -c dev-board -n "__fish_dev_board_needs_command" -f -a "hook" -d 'Answer one event of Claude Code or Codex, given as JSON on standard input'
+complete -c dev-board -n "__fish_dev_board_needs_command" -f -a "hook" -d 'Answer one event of a coding agent\'s host, given as JSON on standard input'
 complete -c dev-board -n "__fish_dev_board_needs_command" -f -a "mcp" -d 'Serve the archive and the task board as MCP tools, on standard input and output'
 complete -c dev-board -n "__fish_dev_board_needs_command" -f -a "manual" -d 'Print a manual page'
 complete -c dev-board -n "__fish_dev_board_needs_command" -f -a "completions" -d 'Print a shell\'s completions'
@@ -58,11 +59,21 @@ complete -c dev-board -n "__fish_dev_board_using_subcommand serve" -l project-ke
 complete -c dev-board -n "__fish_dev_board_using_subcommand serve" -l all -d 'Cover every project, as check, purge and reindex do unless given --project-key'
 complete -c dev-board -n "__fish_dev_board_using_subcommand serve" -l json -d 'Print JSON'
 complete -c dev-board -n "__fish_dev_board_using_subcommand serve" -s h -l help -d 'Print help'
+complete -c dev-board -n "__fish_dev_board_using_subcommand failures" -l limit -d 'The most failures to show' -r
+complete -c dev-board -n "__fish_dev_board_using_subcommand failures" -l board -d 'The board within the project' -r
+complete -c dev-board -n "__fish_dev_board_using_subcommand failures" -l project-key -d 'The project [default: from this git repository\'s origin]' -r
+complete -c dev-board -n "__fish_dev_board_using_subcommand failures" -l from-transcripts -d 'First read your own Claude Code and Codex logs of this project'
+complete -c dev-board -n "__fish_dev_board_using_subcommand failures" -l off -d 'Stop remembering failures on this machine, and forget those of every project'
+complete -c dev-board -n "__fish_dev_board_using_subcommand failures" -l on -d 'Start remembering failures again'
+complete -c dev-board -n "__fish_dev_board_using_subcommand failures" -l all -d 'Cover every project, as check, purge and reindex do unless given --project-key'
+complete -c dev-board -n "__fish_dev_board_using_subcommand failures" -l json -d 'Print JSON'
+complete -c dev-board -n "__fish_dev_board_using_subcommand failures" -s h -l help -d 'Print help'
 complete -c dev-board -n "__fish_dev_board_using_subcommand sync" -l remote -d 'Use this git repository from now on; whoever can read it can read every article and ticket' -r
 complete -c dev-board -n "__fish_dev_board_using_subcommand sync" -l name -d 'What the project is called on the remote [default: its key]' -r
 complete -c dev-board -n "__fish_dev_board_using_subcommand sync" -l branch -d 'Keep the project on a branch, for a host that takes no other refs [default: dev-board/NAME/log, which other machines find by themselves]' -r
 complete -c dev-board -n "__fish_dev_board_using_subcommand sync" -l board -d 'The board within the project' -r
 complete -c dev-board -n "__fish_dev_board_using_subcommand sync" -l project-key -d 'The project [default: from this git repository\'s origin]' -r
+complete -c dev-board -n "__fish_dev_board_using_subcommand sync" -l everywhere -d 'Sync the articles for every project, which have a remote of their own, and not this project'
 complete -c dev-board -n "__fish_dev_board_using_subcommand sync" -l forget -d 'Stop using the saved remote'
 complete -c dev-board -n "__fish_dev_board_using_subcommand sync" -l take-remote-tasks -d 'If the task boards have separate histories, set this machine\'s aside and take the remote\'s'
 complete -c dev-board -n "__fish_dev_board_using_subcommand sync" -l allow-secrets -d 'Also send articles and task events that look as if they hold a key, token or password'

@@ -59,7 +59,7 @@ mod web;
 
 pub use archive::{ArchiveError, KeyNotice, Places, Project, Source};
 pub use article::{
-    Article, Body, Content, InvalidBody, InvalidExpiry, MAX_ARTICLE_BYTES, NotMail, Part,
+    Article, Body, Content, InvalidBody, InvalidExpiry, MAX_ARTICLE_BYTES, NotMail, Outcome, Part,
     parse_expiry,
 };
 pub use board::{

@@ -98,6 +98,8 @@ pub(crate) struct Outgoing<'a> {
     pub task: Option<&'a Label>,
     pub loop_id: Option<&'a Label>,
     pub tags: &'a [Label],
+    /// The remaining headers, each with its text. An empty one is left out.
+    pub others: &'a [(&'static str, String)],
     pub body: &'a str,
 }
 
@@ -122,7 +124,8 @@ impl Outgoing<'_> {
             ("X-Dev-Loop", label(self.loop_id)),
         ];
         let mut builder = MessageBuilder::new().body(self.part());
-        for (name, value) in headers {
+        let others = self.others.iter().map(|(name, text)| (*name, Some(unstructured(text))));
+        for (name, value) in headers.into_iter().chain(others) {
             if let Some(value) = value.filter(|value| !value.is_empty()) {
                 builder = builder.header(name, Raw::new(value));
             }
@@ -163,7 +166,7 @@ impl Outgoing<'_> {
 
 /// Raw UTF-8, unless a reader would decode it or a line could not hold it.
 pub(super) fn unstructured(text: &str) -> String {
-    let fits = text.len() < MAX_LINE_BYTES - "X-Dev-Task: ".len();
+    let fits = text.len() < MAX_LINE_BYTES - "X-Dev-Before: ".len();
     if fits && !text.contains("=?") { text.to_owned() } else { encoded_words(text) }
 }
 

@@ -8,7 +8,7 @@ use mail_parser::parsers::MessageStream;
 use crate::names::flatten;
 
 /// The headers that an article keeps, in their usual spelling.
-const KNOWN: [&str; 16] = [
+const KNOWN: [&str; 19] = [
     "Subject",
     "From",
     "To",
@@ -25,6 +25,9 @@ const KNOWN: [&str; 16] = [
     "Keywords",
     "X-Dev-Task",
     "X-Dev-Loop",
+    "X-Dev-Outcome",
+    "X-Dev-Before",
+    "X-Dev-Pin",
 ];
 
 /// The known headers that have a value. Of a repeated one the first counts, unless it is a list.

@@ -5,6 +5,7 @@ mod dates;
 mod headers;
 mod layout;
 mod mask;
+mod outcome;
 mod parse;
 mod parts;
 mod screen;
@@ -17,6 +18,7 @@ pub(crate) use dates::parse_date_header;
 pub use dates::{InvalidExpiry, parse_expiry};
 pub(crate) use layout::read_all;
 pub(crate) use mask::masked_with;
+pub use outcome::Outcome;
 pub use parse::NotMail;
 pub use parts::{Content, Part};
 pub(crate) use screen::{Screened, unallowed_secrets};
@@ -50,6 +52,12 @@ pub struct Article {
     pub loop_id: Option<Label>,
     /// Its keywords.
     pub tags: Vec<Label>,
+    /// In a reply, whether its parent's advice worked.
+    pub outcome: Option<Outcome>,
+    /// The commands before which an agent should see it.
+    pub before: Vec<Label>,
+    /// Whether an agent should see it at the start of a conversation.
+    pub is_pinned: bool,
     /// The headers worth showing, decoded, under their usual spelling.
     pub headers: Vec<(&'static str, String)>,
     /// Its MIME structure.

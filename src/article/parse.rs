@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use mail_parser::{Message, MessageParser};
 use memchr::memmem;
 
-use super::{Article, Part, dates, headers};
+use super::{Article, Outcome, Part, dates, headers};
 use crate::names::MessageId;
 
 /// mail-parser frees attached messages by recursion, so their number bounds its stack.
@@ -138,6 +138,13 @@ fn parse(message: &Message<'_>, bytes: &[u8]) -> Result<Article, NotMail> {
             .split(',')
             .filter_map(|tag| tag.parse().ok())
             .collect(),
+        outcome: text("X-Dev-Outcome").and_then(Outcome::from_header),
+        before: text("X-Dev-Before")
+            .unwrap_or("")
+            .split(';')
+            .filter_map(|it| it.parse().ok())
+            .collect(),
+        is_pinned: text("X-Dev-Pin").is_some_and(|value| value.eq_ignore_ascii_case("yes")),
         body: Part::of(message),
         headers: shown,
         id,

@@ -15,7 +15,9 @@ use crate::front::failure::{Failure, USAGE};
 use crate::front::failures::{self, Steps};
 use crate::front::render::{json, notes};
 use crate::front::terminal::{self, Inert, Output, tell};
-use crate::{ArticleName, Author, Body, Draft, InvalidBody, Label, PostError, parse_expiry};
+use crate::{
+    ArticleName, Author, Body, Draft, InvalidBody, Label, Outcome, PostError, parse_expiry,
+};
 
 const AFTER_HELP: &str = concat!(
     environment_help!(),
@@ -53,6 +55,12 @@ pub(super) struct Args {
     /// Answer this article
     #[arg(long, value_name = "ID", allow_hyphen_values = true)]
     parent: Option<ArticleName>,
+    /// With --parent, report that its advice worked; the body may be left out
+    #[arg(long, requires = "parent", conflicts_with = "failed")]
+    worked: bool,
+    /// With --parent, report that its advice failed; say how in the body
+    #[arg(long, requires = "parent")]
+    failed: bool,
     /// Replace this article, which searches then hide; may be repeated
     #[arg(long, value_name = "ID", allow_hyphen_values = true)]
     supersedes: Vec<ArticleName>,
@@ -63,6 +71,18 @@ pub(super) struct Args {
     /// With --solves, leave out the steps
     #[arg(long, requires = "solves")]
     no_steps: bool,
+    /// Show it to an agent before it first runs this command, such as 'git clean'; may be repeated
+    #[arg(long, value_name = "COMMAND", allow_hyphen_values = true, value_delimiter = ';')]
+    before: Vec<Label>,
+    /// In a correction, do not take over the --before of what it replaces
+    #[arg(long, requires = "supersedes", conflicts_with = "before")]
+    no_before: bool,
+    /// Show it to every agent at the start of a conversation
+    #[arg(long)]
+    pin: bool,
+    /// In a correction, do not take over the --pin of what it replaces
+    #[arg(long, requires = "supersedes", conflicts_with = "pin")]
+    no_pin: bool,
     /// Hide the article after a date, a time, or a span such as 14d
     #[arg(long, value_name = "WHEN", allow_hyphen_values = true)]
     expires: Option<String>,
@@ -162,14 +182,21 @@ impl Args {
             parent: self.parent.clone(),
             supersedes: self.supersedes.clone(),
             tags: self.tag.clone(),
+            outcome: self.outcome(),
+            before: (self.no_before || !self.before.is_empty()).then(|| self.before.clone()),
+            is_pinned: (self.pin || self.no_pin).then_some(self.pin),
             secrets: self.secrets.policy(),
         })
+    }
+
+    fn outcome(&self) -> Option<Outcome> {
+        if self.failed { Some(Outcome::Failed) } else { self.worked.then_some(Outcome::Worked) }
     }
 
     fn read_body(&self) -> Result<Body, Failure> {
         let bytes = match (&self.body_text, &self.body) {
             (Some(text), _) => text.as_bytes().to_vec(),
-            (None, None) if io::stdin().is_terminal() => return Err(InvalidBody::Blank.into()),
+            (None, None) if io::stdin().is_terminal() => Vec::new(),
             (None, path) => {
                 read_input(path.as_deref().unwrap_or("-".as_ref())).map_err(|error| {
                     Failure::usage(
@@ -179,7 +206,10 @@ impl Args {
                 })?
             }
         };
-        Ok(Body::decode(&bytes)?)
+        match (Body::decode(&bytes), self.outcome()) {
+            (Err(InvalidBody::Blank), Some(outcome)) => Ok(outcome.sentence().parse()?),
+            (body, _) => Ok(body?),
+        }
     }
 }
 

@@ -170,6 +170,7 @@ impl<'a> Inbox<'a> {
             task,
             loop_id: None,
             tags: &draft.tags,
+            others: &[],
             body: draft.body.as_str(),
         };
         let Some(screened) = self.screen(&document.spot, mail.compose().into_bytes(), board) else {

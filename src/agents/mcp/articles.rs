@@ -16,7 +16,7 @@ use crate::front::render::{age, line, notes, text};
 use crate::front::search::Searcher;
 use crate::front::terminal::captured;
 use crate::front::tickets;
-use crate::{Draft, PostError, Query, Search, Selector, ThreadSummary, parse_expiry};
+use crate::{Draft, Outcome, PostError, Query, Search, Selector, ThreadSummary, parse_expiry};
 
 const FIND_ID: &str = "find the article's id with `search`";
 /// The most that a result takes beside the lines of its hint.
@@ -171,6 +171,12 @@ pub struct Post {
     body: String,
     /// Id of the article that this answers
     parent: Option<String>,
+    /// With `parent`: true if its advice worked, false if it failed
+    worked: Option<bool>,
+    /// A command, such as "git clean", before which agents must see this
+    before: Option<String>,
+    /// True to show it at the start of every conversation
+    pin: Option<bool>,
     /// Id of a wrong or outdated article that this replaces
     supersedes: Option<String>,
     /// Id from an offer to write up a failure; adds its subject, error, command and steps
@@ -197,6 +203,11 @@ impl Call for Post {
         let mut draft = Draft {
             parent: parse_all("parent", &self.parent)?.pop(),
             supersedes: parse_all("supersedes", &self.supersedes)?,
+            outcome: self
+                .worked
+                .map(|worked| if worked { Outcome::Worked } else { Outcome::Failed }),
+            before: parse_all("before", &self.before)?.pop().map(|command| vec![command]),
+            is_pinned: self.pin,
             task: parse_all("task", &self.task)?.pop(),
             expires: expires.map_err(|error| Failure::usage(error, "correct `expires`"))?,
             ..Draft::new(
@@ -214,6 +225,7 @@ impl Call for Post {
         let board = location.open_board()?;
         let posted = board.post(draft).map_err(|error| match error {
             PostError::NoSubject => Failure::usage(error, "give a `subject`"),
+            PostError::OutcomeWithoutParent => Failure::usage(error, "give its id as `parent`"),
             PostError::Secrets(_) => Failure::usage(error, "take it out, and post again"),
             PostError::NotEverywhere(_) => Failure::from(error).with_hint("leave out `everywhere`"),
             other => Failure::from(other).if_absent(FIND_ID),

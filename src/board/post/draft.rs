@@ -3,7 +3,7 @@
 use chrono::{DateTime, Utc};
 
 use super::PostError;
-use crate::article::Body;
+use crate::article::{Body, Outcome};
 use crate::names::{ArticleName, Author, Label, flatten};
 use crate::secrets::{SecretPolicy, redact};
 
@@ -28,6 +28,12 @@ pub struct Draft {
     pub loop_id: Option<Label>,
     /// Keywords to filter by.
     pub tags: Vec<Label>,
+    /// Whether the parent's advice worked. It needs a parent.
+    pub outcome: Option<Outcome>,
+    /// The commands before which an agent should see it. `None` takes those of what it replaces.
+    pub before: Option<Vec<Label>>,
+    /// Whether an agent should see it at the start of a conversation. `None` is as what it replaces.
+    pub is_pinned: Option<bool>,
     /// What to do about credentials in the text.
     pub secrets: SecretPolicy,
 }
@@ -45,6 +51,9 @@ impl Draft {
             task: None,
             loop_id: None,
             tags: Vec::new(),
+            outcome: None,
+            before: None,
+            is_pinned: None,
             secrets: SecretPolicy::default(),
         }
     }
@@ -56,10 +65,14 @@ impl Draft {
         if self.subject.is_empty() && self.parent.is_none() {
             return Err(PostError::NoSubject);
         }
+        if self.outcome.is_some() && self.parent.is_none() {
+            return Err(PostError::OutcomeWithoutParent);
+        }
         if self.secrets == SecretPolicy::Redact {
             self.subject = redact(&self.subject);
             self.body = redact(self.body.as_str()).parse()?;
-            for label in self.task.iter_mut().chain(&mut self.loop_id).chain(&mut self.tags) {
+            let labels = self.task.iter_mut().chain(&mut self.loop_id).chain(&mut self.tags);
+            for label in labels.chain(self.before.iter_mut().flatten()) {
                 if let Ok(masked) = redact(label.as_str()).parse() {
                     *label = masked;
                 }

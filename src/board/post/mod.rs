@@ -16,9 +16,9 @@ use target::Target;
 
 use super::{Board, LookupError, Scope};
 use crate::archive::{ArchiveError, Maildir, Source};
-use crate::article::{Article, Body, InvalidBody, MAX_ARTICLE_BYTES, Outgoing, Screened};
+use crate::article::{Article, Body, InvalidBody, MAX_ARTICLE_BYTES, Outcome, Outgoing, Screened};
 use crate::index::Freshness;
-use crate::names::{ArticleName, BoardName, MessageId, ProjectKey, ShortId};
+use crate::names::{ArticleName, BoardName, Label, MessageId, ProjectKey, ShortId};
 use crate::secrets::{Secret, SecretPolicy, describe, redact};
 use crate::text::without_reply_prefix;
 
@@ -47,6 +47,10 @@ pub struct Posted {
     pub source: Source,
     /// Whether it answers an article of the project's upstream, which does not get it.
     pub answers_upstream: bool,
+    /// The commands before which agents see it, which a correction may have inherited.
+    pub before: Vec<Label>,
+    /// Whether agents see it at the start of a conversation, likewise.
+    pub is_pinned: bool,
     /// Its file. For a preview, the directory that it would go to.
     pub path: PathBuf,
     /// Up to three live articles of other threads that clearly say the same.
@@ -59,6 +63,9 @@ pub enum PostError {
     /// Only a reply may go without one.
     #[error("the article has no subject")]
     NoSubject,
+    /// A report of whether advice worked must answer that advice.
+    #[error("a report of whether advice worked must answer the article that gave it")]
+    OutcomeWithoutParent,
     /// The finished article is past the limit of size.
     #[error(transparent)]
     Body(#[from] InvalidBody),
@@ -166,6 +173,15 @@ impl Board {
         } else {
             draft.tags
         };
+        let before =
+            draft.before.unwrap_or_else(|| old().flat_map(|old| old.before.clone()).collect());
+        let before = distinct(before);
+        let is_pinned = draft.is_pinned.unwrap_or_else(|| old().any(|old| old.is_pinned));
+        let others = [
+            ("X-Dev-Outcome", draft.outcome.map_or("", Outcome::as_str).to_owned()),
+            ("X-Dev-Before", before.iter().map(Label::as_str).collect::<Vec<_>>().join("; ")),
+            ("X-Dev-Pin", if is_pinned { "yes" } else { "" }.to_owned()),
+        ];
         let mail = Outgoing {
             id: &id,
             author: &draft.author,
@@ -178,6 +194,7 @@ impl Board {
             task: draft.task.as_ref().or_else(|| replaced.iter().find_map(Target::task)),
             loop_id: draft.loop_id.as_ref(),
             tags: &distinct(tags),
+            others: &others,
             body: draft.body.as_str(),
         }
         .compose();
@@ -199,6 +216,8 @@ impl Board {
                 board,
                 source,
                 answers_upstream: targets.iter().any(|target| target.is_upstream()),
+                before,
+                is_pinned,
                 path: path.join("new"),
                 similar: Vec::new(),
             },

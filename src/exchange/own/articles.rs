@@ -138,6 +138,7 @@ impl Record {
             task: task.as_ref(),
             loop_id: loop_id.as_ref(),
             tags: &self.tags.iter().filter_map(label).collect::<Vec<_>>(),
+            others: &[],
             body: &self.body,
         };
         Some(mail.compose().into_bytes())

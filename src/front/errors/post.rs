@@ -19,6 +19,7 @@ impl From<InvalidBody> for Failure {
 impl From<PostError> for Failure {
     fn from(error: PostError) -> Self {
         match error {
+            PostError::OutcomeWithoutParent => Self::usage(error, "give its id with --parent"),
             PostError::NoSubject => Self::usage(
                 error,
                 "give --subject, in the words that the next reader will search for",

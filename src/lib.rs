@@ -50,6 +50,8 @@ mod query;
 mod remote;
 pub mod runner;
 mod secrets;
+#[cfg(feature = "cli")]
+mod shell;
 mod suite;
 pub mod sync;
 pub mod tasks;

@@ -1,8 +1,8 @@
 //! Did a command fail, and which part of its output says so?
 
-use super::command_line::CommandLine;
 use super::{Exit, Run};
 use crate::diagnosis::ErrorOutput;
+use crate::shell::CommandLine;
 
 /// More sentences than this are a script, whose lines nobody echoes.
 const MAX_SENTENCES: usize = 32;

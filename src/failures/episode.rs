@@ -3,9 +3,9 @@
 use serde::{Deserialize, Serialize};
 
 use super::attempt::{Attempt, Outcome};
-use super::call::{Call, Job, Spelling, Word};
 use super::write_up::WriteUp;
 use crate::diagnosis::Signature;
+use crate::shell::{Call, Job, Spelling, Word};
 
 const MAX_STEPS: usize = 5;
 /// After so many commands, the agent has moved on.

@@ -4,16 +4,12 @@
 //! when someone asks, and then of nothing that they were not shown.
 
 mod attempt;
-mod call;
-mod command_line;
 mod conversation;
 mod episode;
 mod ids;
 mod mask;
-mod programs;
 mod record;
 mod run;
-mod shell;
 mod store;
 pub mod switch;
 mod write_up;

@@ -41,12 +41,12 @@ fn held_tickets(board: &TaskBoard) -> Option<Vec<String>> {
     Some(board.tickets().ok()?.matching(&filter).map(describe).collect())
 }
 
-pub fn reply(event: &Event, TaskNews { held, warnings }: &TaskNews) -> String {
+pub fn text(event: &Event, TaskNews { held, warnings }: &TaskNews) -> String {
     let mut opening = USAGE.to_owned();
     if let Some(warning) = warnings.first() {
         opening += &format!("\nWarning: {}", line(&warning.text, MAX_WARNING_BYTES));
     }
-    event.reply(MAX_BYTES, |room| {
+    event.fitted(MAX_BYTES, |room| {
         if held.is_empty() {
             return opening.clone();
         }

@@ -36,7 +36,7 @@ impl Conversation {
         self.occasions(observed);
     }
 
-    /// The reply to the host, if there is anything to say.
+    /// What the agent is told, if there is anything to say.
     pub fn after_command(&self, event: &Event, run: Run) -> Result<Option<String>, Failure> {
         let read = Pending::start(move || (Arc::new(Attempt::of(&run)), run.output));
         let Some((attempt, output)) = read.wait(self.deadline) else { return Ok(None) };
@@ -52,7 +52,7 @@ impl Conversation {
             hints.retain(|hint| self.told.is_new_hint(hint.fix_id, &attempt.complaints));
             let words = |room| hint::text(&hints, Utc::now(), room);
             return Ok(
-                (!hints.is_empty()).then(|| event.reply(hint::MAX_BYTES * hints.len(), words))
+                (!hints.is_empty()).then(|| event.fitted(hint::MAX_BYTES * hints.len(), words))
             );
         }
         if occasions.is_empty() {
@@ -62,7 +62,7 @@ impl Conversation {
         let offers = Pending::start(move || own.offers(occasions)).wait(self.deadline);
         let offers = offers.transpose()?.unwrap_or_default();
         // An offer is never cut, since it must show all that it would publish.
-        Ok((!offers.is_empty()).then(|| event.reply(usize::MAX, |_| offers.join("\n\n"))))
+        Ok((!offers.is_empty()).then(|| offers.join("\n\n")))
     }
 
     pub fn scope(&self) -> Result<Scope, Failure> {

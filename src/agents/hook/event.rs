@@ -71,25 +71,30 @@ impl Event {
         self.fingerprint.is_some_and(|print| repeats::note(places, print).unwrap_or(false))
     }
 
-    /// The line that adds `context` to the agent's. It is given the room that it may use for
-    /// other people's text, and asked again with less until the whole line fits in `most` bytes.
-    pub fn reply(&self, most: usize, context: impl Fn(usize) -> String) -> String {
+    /// A text whose [reply](Self::reply) is at most `most` bytes. `context` is given the room that
+    /// it may use for other people's text, and asked again with less until the reply fits.
+    pub fn fitted(&self, most: usize, context: impl Fn(usize) -> String) -> String {
         let mut room = most;
         loop {
-            let context = without_host_tags(&context(room));
-            let reply = match self.reply {
-                Reply::Specific => json!({ "hookSpecificOutput": {
-                    "hookEventName": self.name,
-                    "additionalContext": context,
-                }}),
-                Reply::TopLevel(key) => json!({ key: context }),
-            };
-            let line = format!("{reply}\n");
-            if line.len() <= most || room == 0 {
-                return line;
+            let text = context(room);
+            if self.reply(&text).len() <= most || room == 0 {
+                return text;
             }
             room = room.saturating_sub(8);
         }
+    }
+
+    /// The line that adds `context` to the agent's.
+    pub fn reply(&self, context: &str) -> String {
+        let context = without_host_tags(context);
+        let reply = match self.reply {
+            Reply::Specific => json!({ "hookSpecificOutput": {
+                "hookEventName": self.name,
+                "additionalContext": context,
+            }}),
+            Reply::TopLevel(key) => json!({ key: context }),
+        };
+        format!("{reply}\n")
     }
 }
 

@@ -70,13 +70,14 @@ pub fn answer(location: &Location, out: &mut Output) -> Result<(), Failure> {
             }
             let here = location.clone();
             let news = Pending::start(move || TaskNews::of(&here)).wait(deadline);
-            out.write_all(briefing::reply(&event, &news.unwrap_or_default()).as_bytes())?;
+            let briefing = briefing::text(&event, &news.unwrap_or_default());
+            out.write_all(event.reply(&briefing).as_bytes())?;
             prepare(&conversation)?;
         }
         Happening::Edit { paths } => conversation.after_edit(paths),
         Happening::Command(run) => {
-            if let Some(reply) = conversation.after_command(&event, run)? {
-                out.write_all(reply.as_bytes())?;
+            if let Some(text) = conversation.after_command(&event, run)? {
+                out.write_all(event.reply(&text).as_bytes())?;
             }
         }
     }

@@ -3,9 +3,9 @@
 use foldhash::HashSet;
 
 use super::call::Call;
-use super::shell::{Operator, Script};
+use super::script::{Operator, Script};
 
-pub(super) struct CommandLine {
+pub struct CommandLine {
     pub calls: Vec<Call>,
     /// See [`Script::outline`].
     pub outline: String,
@@ -97,7 +97,7 @@ impl CommandLine {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::failures::call::Job;
+    use crate::shell::Job;
 
     fn job(text: &str) -> Job {
         CommandLine::parse(text).culprit("error: no").unwrap().job()

@@ -3,12 +3,12 @@
 use serde::{Deserialize, Serialize};
 
 use super::programs;
-use super::shell::{Operator, SimpleCommand};
+use super::script::{Operator, SimpleCommand};
 
 /// A call is remembered by its first words, which bounds what is stored.
 const MAX_WORDS: usize = 16;
 
-pub(super) struct Call {
+pub struct Call {
     /// The file name alone. It is empty if the command only sets variables.
     program: String,
     pub arguments: Vec<String>,
@@ -21,7 +21,7 @@ pub(super) struct Call {
 
 /// The hash of a word. It is stored in place of the word, which may be a secret.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(super) struct Word(u32);
+pub struct Word(u32);
 
 impl From<&str> for Word {
     fn from(text: &str) -> Self {
@@ -32,7 +32,7 @@ impl From<&str> for Word {
 /// What a call does, whatever its options and however its program was launched. `pytest -x a.py`
 /// and `python3 -m pytest a.py` are one job.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(super) struct Job {
+pub struct Job {
     pub program: Word,
     operands: Vec<Word>,
 }
@@ -48,7 +48,7 @@ impl Job {
 
 /// How exactly a job was called.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(super) struct Spelling {
+pub struct Spelling {
     words: Word,
     /// `None` if it sets no variable.
     pub variables: Option<Word>,

@@ -1,0 +1,9 @@
+//! What does a shell's command line run, read and change? Nothing is run or expanded.
+
+mod call;
+mod command_line;
+mod programs;
+mod script;
+
+pub use call::{Call, Job, Spelling, Word};
+pub use command_line::CommandLine;

@@ -31,6 +31,7 @@ mod agents;
 mod archive;
 mod article;
 mod board;
+mod changes;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
@@ -69,6 +70,7 @@ pub use board::{
     Scope, Search, Secret, SecretPolicy, Selector, Similar, Status, Suggestion, Thread,
     ThreadArticle, ThreadSummary,
 };
+pub use changes::{Change, Changes, FileState};
 pub use diagnosis::ErrorOutput;
 pub use git::{BranchName, CommitId, DiffId, GitError, InvalidGitName, TreeId};
 pub use index::IndexError;

@@ -1,5 +1,6 @@
 //! What does a file say? Reading and writing mail, with no disk and no clock.
 
+mod code;
 mod compose;
 mod dates;
 mod headers;
@@ -12,6 +13,7 @@ mod screen;
 
 use chrono::{DateTime, Utc};
 
+pub(crate) use code::Code;
 pub(crate) use compose::Outgoing;
 pub use compose::{Body, InvalidBody};
 pub(crate) use dates::parse_date_header;

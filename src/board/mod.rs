@@ -1,6 +1,7 @@
 //! Post, search, read a thread: the archive's public API.
 
 mod catalogue;
+mod changes;
 mod check;
 mod family;
 mod likeness;

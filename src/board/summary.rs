@@ -78,6 +78,7 @@ pub struct Hit {
     pub explains: Option<String>,
     /// Other live corrections of what it corrects: the newest twenty.
     pub rivals: Vec<MessageId>,
+    pub(crate) code: crate::article::Code,
 }
 
 impl Hit {
@@ -183,6 +184,7 @@ impl Summariser<'_> {
                 .map(|old| old.id),
             explains: self.matches.explains.get(&doc).cloned(),
             rivals: self.standing.rivals(doc)?,
+            code: card.code.clone(),
             path,
         })
     }

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::archive::ArticleFile;
-use crate::article::Article;
+use crate::article::{Article, Code};
 use crate::names::{Label, MessageId, ShortId};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -19,6 +19,7 @@ pub(crate) struct Card {
     pub tags: Vec<Label>,
     pub has_attachment: bool,
     pub file: ArticleFile,
+    pub code: Code,
     ancestry: Vec<u64>,
 }
 
@@ -34,6 +35,7 @@ impl Card {
             tags: article.tags.clone(),
             has_attachment: article.body.walk().iter().any(|part| part.filename.is_some()),
             file,
+            code: article.code(),
             ancestry: article.ancestry.iter().map(|id| id.short().0).collect(),
         }
     }

@@ -8,6 +8,7 @@ mod fold;
 mod inert;
 mod label;
 mod markdown;
+mod paths;
 mod stems;
 mod weights;
 mod words;
@@ -21,6 +22,7 @@ pub(crate) use fold::{MAX_TERM_BYTES, fold, fold_into};
 pub(crate) use inert::{Inert, InertJson};
 pub(crate) use label::{Label, is_fence};
 pub(crate) use markdown::as_markdown;
+pub(crate) use paths::named_paths;
 pub(crate) use stems::{is_stop_word, stable_prefix, stem, stems_of};
 pub(crate) use weights::{
     PROSE, frequencies, weighted_lines, weighted_subject, without_reply_prefix,

@@ -1,0 +1,39 @@
+//! What became of one file, and how that is said.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+/// A file or directory that is no longer as an article knew it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Change {
+    /// Where it was, from the top of the checkout. A directory ends in `/`.
+    pub path: String,
+    /// What became of it.
+    pub state: FileState,
+    /// Where it is now, if it has moved.
+    pub to: Option<String>,
+}
+
+/// What became of a file. The states are in order of how much they matter.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum FileState {
+    /// It is not there, and no other place is known for it.
+    Gone,
+    /// It is under another path, edited or not.
+    Moved,
+    /// It is there, with other content.
+    Edited,
+}
+
+impl fmt::Display for Change {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let path = &self.path;
+        match (&self.to, self.state) {
+            (Some(to), _) => write!(f, "{path} moved to {to}"),
+            (None, FileState::Edited) => write!(f, "{path} edited"),
+            (None, _) => write!(f, "{path} is gone"),
+        }
+    }
+}

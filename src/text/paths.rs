@@ -1,0 +1,153 @@
+//! Finds the names in a text that may be files or directories. Only a checkout can say which are.
+
+use std::borrow::Cow;
+
+/// The most names that one article is asked for.
+const MAX_NAMES: usize = 48;
+/// Whatever lies beyond this is a pasted log, and not what the article is about.
+const MAX_TEXT_BYTES: usize = 64 << 10;
+const MAX_NAME_BYTES: usize = 300;
+
+/// Directories that hold other projects' code.
+const DEPENDENCIES: [&str; 5] =
+    ["site-packages", "dist-packages", "node_modules", ".cargo/registry", "pkg/mod"];
+
+/// Words that are spelled like files.
+const NOT_FILES: [&str; 12] = [
+    "and/or",
+    "angular.js",
+    "asp.net",
+    "d3.js",
+    "express.js",
+    "next.js",
+    "node.js",
+    "nuxt.js",
+    "react.js",
+    "socket.io",
+    "three.js",
+    "vue.js",
+];
+
+/// The path-like names in an article, each once, in order, and at most [`MAX_NAMES`].
+///
+/// A name has no `./`, line number or punctuation around it. It may be a base name, the end of a
+/// path, or start with `/`, `~/` or `../`. A directory keeps the `/` at its end, if it had one.
+pub(crate) fn named_paths(subject: &str, text: &str) -> Vec<String> {
+    let text = &text[..text.floor_char_boundary(MAX_TEXT_BYTES)];
+    let mut names: Vec<String> = Vec::new();
+    for line in [subject].into_iter().chain(text.lines()) {
+        let words = line.split_ascii_whitespace().filter(|word| may_hold_name(word));
+        let pieces = words.flat_map(|word| without_url(word).split(is_separator));
+        for name in pieces.filter_map(name_in).chain(quoted_with_spaces(line)) {
+            if !names.iter().any(|known| *known == name) {
+                names.push(name.into_owned());
+            }
+            if names.len() == MAX_NAMES {
+                return names;
+            }
+        }
+    }
+    names
+}
+
+/// A quick test that spares most words the rest.
+fn may_hold_name(word: &str) -> bool {
+    word.bytes().any(|byte| matches!(byte, b'.' | b'/' | b'\\') || byte.is_ascii_uppercase())
+}
+
+/// What stands before a URL. A `file:` URL is a path, as in node's stack traces.
+fn without_url(word: &str) -> &str {
+    match word.split_once("://") {
+        Some((scheme, path)) if scheme.ends_with("file") => path,
+        Some((before, _)) => before,
+        None => word,
+    }
+}
+
+fn is_separator(c: char) -> bool {
+    "`'\"<>{}|,;:=#!?‘’“”«»—…、。，：（）「」".contains(c)
+}
+
+fn name_in(piece: &str) -> Option<Cow<'_, str>> {
+    let name = without_brackets(piece);
+    // Windows separates with backslashes, but `a\n` is an escape.
+    if name.contains('\\') {
+        let name = name.replace('\\', "/");
+        let name = name.trim_start_matches("./");
+        return (has_extension(name) && is_path(name)).then(|| name.to_owned().into());
+    }
+    let bare = name.trim_start_matches("./");
+    let is_script = bare.len() < name.len() && bare.starts_with(char::is_alphanumeric);
+    (is_path(bare) || is_script && is_allowed(bare)).then_some(bare.into())
+}
+
+/// Drops the punctuation around a name, and keeps that of `app/(shop)/[id].tsx`.
+fn without_brackets(piece: &str) -> &str {
+    let is_inner = |at: usize| piece[..at].ends_with(['/', '[']) && piece[..at].contains('/');
+    // A bracket within a word opens a call, a link's target or a line number.
+    let opening = piece.match_indices(['(', '[']).find(|&(at, _)| at > 0 && !is_inner(at));
+    let piece = match opening {
+        Some((at, _)) if piece[at + 1..].starts_with(|c: char| c.is_ascii_digit()) => &piece[..at],
+        Some((at, _)) => &piece[at..],
+        None => piece,
+    };
+    let piece = piece.trim_start_matches(['(', '[', '*']).trim_end_matches([')', ']', '*', '.']);
+    // Agents' prompts mention a file as `@src/app.py`.
+    piece.strip_prefix('@').filter(|name| has_extension(name)).unwrap_or(piece)
+}
+
+/// Quoted paths such as `"docs/User Guide.md"`. A command has a space before its first slash.
+fn quoted_with_spaces(line: &str) -> impl Iterator<Item = Cow<'_, str>> {
+    let quoted = line.split(['"', '`', '\'']).skip(1).step_by(2);
+    let paths = quoted.filter(|text| {
+        text.split_once(' ').is_some_and(|(first, _)| first.contains('/') && !has_extension(first))
+            && !text.contains([':', '='])
+            && !text.contains(" -")
+            && has_extension(text)
+    });
+    paths.map(|path| path.trim_start_matches("./")).filter(|path| is_path(path)).map(Cow::from)
+}
+
+fn is_path(name: &str) -> bool {
+    let has_shape = if name.contains('/') {
+        name.contains(char::is_alphabetic) && !name.contains("//")
+    } else {
+        has_extension(name) && !is_abbreviation(name) && !name.contains('@')
+            || is_conventional(name)
+    };
+    has_shape && is_allowed(name)
+}
+
+fn is_allowed(name: &str) -> bool {
+    let is_dependency = |directory: &&str| {
+        name.match_indices(*directory).any(|(at, _)| at == 0 || name[..at].ends_with('/'))
+    };
+    name.len() <= MAX_NAME_BYTES
+        && !name.starts_with(['-', '$'])
+        && !name.starts_with("www.")
+        && !name.contains(|c: char| c.is_control() || c == '*')
+        && !NOT_FILES.iter().any(|word| word.eq_ignore_ascii_case(name))
+        && !DEPENDENCIES.iter().any(is_dependency)
+}
+
+/// Whether it ends as `app.py` and `.gitignore` do, and `3.12` and `errors.NotFound` do not.
+fn has_extension(name: &str) -> bool {
+    name.rsplit_once('.').is_some_and(|(_, extension)| {
+        let is_usual = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '-';
+        extension.starts_with(|c: char| c.is_ascii_alphabetic())
+            && (extension.len() <= 3 && extension.chars().all(|c| c.is_ascii_alphanumeric())
+                || extension.chars().all(is_usual))
+    })
+}
+
+/// `e.g` and `U.S`, but not `a.c`.
+fn is_abbreviation(name: &str) -> bool {
+    name.split('.').all(|part| part.len() == 1) && !name.ends_with(['c', 'h'])
+}
+
+/// The files that go without an extension by convention.
+fn is_conventional(name: &str) -> bool {
+    name.strip_suffix("file").is_some_and(|tool| {
+        tool.starts_with(|c: char| c.is_ascii_uppercase()) && tool.chars().all(char::is_alphabetic)
+    }) || matches!(name, "CHANGELOG" | "CODEOWNERS" | "COPYING" | "LICENSE" | "README")
+}

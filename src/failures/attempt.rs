@@ -12,13 +12,13 @@ pub struct Attempt {
     pub(super) line: CommandLine,
     /// The part of the output that could report a failure.
     pub(super) report: String,
-    pub(super) outcome: Outcome,
+    pub(super) ending: Ending,
     /// What an article could explain. After a success it is silent, whatever was printed.
     pub complaints: ErrorOutput,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Outcome {
+pub(super) enum Ending {
     Passed,
     Failed,
     /// Neither the exit code nor the output can be relied on.
@@ -30,39 +30,39 @@ impl Attempt {
         let line = CommandLine::parse(&run.command);
         // A host that gives no command may still give its failure.
         let does_work = line.does_work() || run.command.is_empty();
-        let (report, complaints, outcome) = match run.exit {
+        let (report, complaints, ending) = match run.exit {
             _ if !does_work && !line.shows_log() => Self::read_viewing(&line, run),
             Exit::Success if !line.hides_exit_code() && !line.shows_log() => {
-                (String::new(), ErrorOutput::default(), Outcome::Passed)
+                (String::new(), ErrorOutput::default(), Ending::Passed)
             }
             Exit::Failure if does_work && !line.shows_stored_text() => {
-                (run.output.clone(), ErrorOutput::of_failed_command(&run.output), Outcome::Failed)
+                (run.output.clone(), ErrorOutput::of_failed_command(&run.output), Ending::Failed)
             }
             _ => Self::read_output(&line, run),
         };
-        Self { line, report, outcome, complaints }
+        Self { line, report, ending, complaints }
     }
 
-    pub(super) fn has_failed(&self) -> bool {
-        self.outcome == Outcome::Failed
+    pub fn has_failed(&self) -> bool {
+        self.ending == Ending::Failed
     }
 
     /// All that a viewer prints is quotation, but for its own complaints.
-    fn read_viewing(line: &CommandLine, run: &Run) -> (String, ErrorOutput, Outcome) {
+    fn read_viewing(line: &CommandLine, run: &Run) -> (String, ErrorOutput, Ending) {
         let report = lines_where(&run.output, |text| line.is_own_complaint(text));
         let complaints = ErrorOutput::of_failed_command(&report);
-        let outcome = match run.exit {
-            Exit::Success if report.is_empty() => Outcome::Passed,
-            Exit::Success => Outcome::Unclear,
-            _ if !report.is_empty() => Outcome::Failed,
-            Exit::Unknown => Outcome::Passed,
-            Exit::Failure => Outcome::Unclear,
+        let ending = match run.exit {
+            Exit::Success if report.is_empty() => Ending::Passed,
+            Exit::Success => Ending::Unclear,
+            _ if !report.is_empty() => Ending::Failed,
+            Exit::Unknown => Ending::Passed,
+            Exit::Failure => Ending::Unclear,
         };
-        (report, complaints, outcome)
+        (report, complaints, ending)
     }
 
     /// Where the exit code does not say whether the work failed, its output must.
-    fn read_output(line: &CommandLine, run: &Run) -> (String, ErrorOutput, Outcome) {
+    fn read_output(line: &CommandLine, run: &Run) -> (String, ErrorOutput, Ending) {
         let sentences: Vec<_> = line.sentences().take(MAX_SENTENCES).collect();
         let is_echo = |text: &str| sentences.iter().any(|sentence| text.contains(sentence));
         let report = lines_where(&run.output, |text| !is_echo(text));
@@ -70,12 +70,12 @@ impl Attempt {
         // An error in a file or a commit that is being read may be long past.
         let is_own_output =
             !line.shows_stored_text() || run.exit == Exit::Failure && line.does_work();
-        let outcome = match complaints.reports_failure() {
-            true if is_own_output => Outcome::Failed,
-            false if run.exit != Exit::Failure && !line.hides_output() => Outcome::Passed,
-            _ => Outcome::Unclear,
+        let ending = match complaints.reports_failure() {
+            true if is_own_output => Ending::Failed,
+            false if run.exit != Exit::Failure && !line.hides_output() => Ending::Passed,
+            _ => Ending::Unclear,
         };
-        (report, complaints, outcome)
+        (report, complaints, ending)
     }
 }
 
@@ -128,17 +128,17 @@ mod tests {
             ("git fetch; git show HEAD:notes.md", IMPORT, Exit::Success),
             ("python gen.py > out && diff out customers.txt", "> 12 High Street", Exit::Failure),
         ] {
-            assert_eq!(attempt(command, output, exit).outcome, Outcome::Unclear, "{command}");
+            assert_eq!(attempt(command, output, exit).ending, Ending::Unclear, "{command}");
         }
     }
 
     #[test]
     fn a_pass_is_believed_only_where_a_failure_would_have_shown() {
         for command in ["pytest | head -2", "pytest 2>/dev/null || true", "pytest 2>&1 | grep x"] {
-            assert_eq!(attempt(command, "", Exit::Success).outcome, Outcome::Unclear, "{command}");
+            assert_eq!(attempt(command, "", Exit::Success).ending, Ending::Unclear, "{command}");
         }
         for command in ["pytest > /dev/null", "pytest 2>&1 | tee out | tail -3"] {
-            assert_eq!(attempt(command, "", Exit::Success).outcome, Outcome::Passed, "{command}");
+            assert_eq!(attempt(command, "", Exit::Success).ending, Ending::Passed, "{command}");
         }
     }
 

@@ -7,12 +7,14 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::attempt::{Attempt, Outcome};
+use super::attempt::{Attempt, Ending};
 use super::episode::{Episode, StepKind};
 use super::ids::FailureId;
 use super::mask::Mask;
 use super::write_up::WriteUp;
+use crate::article::Outcome;
 use crate::diagnosis::ErrorOutput;
+use crate::names::ShortId;
 
 const MAX_EPISODES: usize = 8;
 const MAX_OWN_SETTINGS: usize = 200;
@@ -42,6 +44,8 @@ pub(super) struct Change {
     pub write_up: WriteUp,
     pub commands_lost: u32,
     pub kind: ChangeKind,
+    /// What this shows of an article that the agent was given for it.
+    pub trial: Option<(ShortId, Outcome)>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -63,6 +67,7 @@ pub(super) struct Surroundings<'a> {
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) struct Conversation {
+    /// The one whose failure was met last comes last.
     episodes: Vec<Episode>,
     /// Hashes of the names of the settings files that the agent has edited.
     own_settings: Vec<u64>,
@@ -84,6 +89,13 @@ impl Conversation {
                 }
                 Vec::new()
             }
+        }
+    }
+
+    /// Notes a hint for the failure that was met last.
+    pub fn add_hint(&mut self, article: ShortId, fix: &str) {
+        if let Some(episode) = self.episodes.last_mut() {
+            episode.add_hint(article, fix);
         }
     }
 
@@ -125,10 +137,10 @@ impl Conversation {
             if !output.shows(episode.signature) {
                 // A job that now fails in another way has been mended, or is still being set up.
                 // In the second case the next agent needs all the steps, so they go on.
-                let has_ended = match attempt.outcome {
-                    Outcome::Passed => is_retry || episode.is_worked_around_by(attempt),
-                    Outcome::Failed => is_retry && !episode.took_more_than_an_edit(attempt),
-                    Outcome::Unclear => false,
+                let has_ended = match attempt.ending {
+                    Ending::Passed => is_retry || episode.is_worked_around_by(attempt),
+                    Ending::Failed => is_retry && !episode.took_more_than_an_edit(attempt),
+                    Ending::Unclear => false,
                 };
                 if has_ended {
                     changes.push(Change::ending(episode, attempt));
@@ -149,24 +161,32 @@ impl Conversation {
     fn meet(&mut self, output: &ErrorOutput, command: String, attempt: &Attempt) -> Option<Change> {
         let signature = output.signature()?;
         let write_up = WriteUp::of(output, command)?;
-        let is_new = self.episodes.iter().all(|episode| episode.signature != signature);
-        if is_new && let Some(culprit) = attempt.line.culprit(&write_up.headline) {
-            if self.episodes.len() == MAX_EPISODES {
-                self.episodes.remove(0);
-            }
-            self.episodes.push(Episode::new(signature, write_up.clone(), culprit));
+        let open = self.episodes.iter().position(|episode| episode.signature == signature);
+        let episode = open.map(|place| self.episodes.remove(place)).or_else(|| {
+            let culprit = attempt.line.culprit(&write_up.headline)?;
+            Some(Episode::new(signature, write_up.clone(), culprit))
+        });
+        let mut trial = None;
+        if let Some(mut episode) = episode {
+            trial = episode.judge_hint(Outcome::Failed);
+            self.episodes.push(episode);
+        }
+        if self.episodes.len() > MAX_EPISODES {
+            self.episodes.remove(0);
         }
         Some(Change {
             failure: signature.into(),
             write_up,
             commands_lost: 1,
             kind: ChangeKind::Met,
+            trial,
         })
     }
 }
 
 impl Change {
-    fn ending(episode: Episode, last: &Attempt) -> Self {
+    fn ending(mut episode: Episode, last: &Attempt) -> Self {
+        let has_passed = !last.has_failed();
         let kind = if !episode.took_more_than_an_edit(last) {
             ChangeKind::Mended
         } else if episode.is_retried_by(last) {
@@ -182,6 +202,7 @@ impl Change {
                 episode.other_commands
             },
             kind,
+            trial: if has_passed { episode.judge_hint(Outcome::Worked) } else { None },
             write_up: episode.into_write_up(),
         }
     }

@@ -2,9 +2,12 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::attempt::{Attempt, Outcome};
+use super::advice::Advice;
+use super::attempt::{Attempt, Ending};
 use super::write_up::WriteUp;
+use crate::article::Outcome;
 use crate::diagnosis::Signature;
+use crate::names::ShortId;
 use crate::shell::{Call, Job, Spelling, Word};
 
 const MAX_STEPS: usize = 5;
@@ -26,6 +29,8 @@ pub(super) struct Episode {
     pub other_commands: u32,
     steps: Vec<Step>,
     has_edited_source: bool,
+    /// The first hint that the agent was given for it.
+    advice: Option<Advice>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -58,7 +63,17 @@ impl Episode {
             other_commands: 0,
             steps: Vec::new(),
             has_edited_source: false,
+            advice: None,
         }
+    }
+
+    pub fn add_hint(&mut self, article: ShortId, fix: &str) {
+        self.advice.get_or_insert_with(|| Advice::new(article, fix, &self.write_up.command));
+    }
+
+    /// See [`Advice::judge`].
+    pub fn judge_hint(&mut self, outcome: Outcome) -> Option<(ShortId, Outcome)> {
+        self.advice.as_mut()?.judge(outcome)
     }
 
     pub fn is_abandoned(&self) -> bool {
@@ -106,13 +121,20 @@ impl Episode {
             return;
         };
         // The setup in `pip install six && pytest` may have helped, though the job then failed.
-        let has_run = match attempt.outcome {
-            Outcome::Passed => true,
-            Outcome::Unclear => kind >= StepKind::Setup,
-            Outcome::Failed => kind >= StepKind::Setup && self.is_retried_by(attempt),
+        let has_run = match attempt.ending {
+            Ending::Passed => true,
+            Ending::Unclear => kind >= StepKind::Setup,
+            Ending::Failed => kind >= StepKind::Setup && self.is_retried_by(attempt),
         };
-        if has_run && text != self.write_up.command {
+        if text == self.write_up.command {
+            return;
+        }
+        if has_run {
             self.add_step(text, kind);
+        } else if kind >= StepKind::Setup
+            && let Some(advice) = &mut self.advice
+        {
+            advice.note_step(text);
         }
     }
 
@@ -146,6 +168,9 @@ impl Episode {
 
     /// Keeps the last steps, except that the least likely to have helped go first.
     pub fn add_step(&mut self, text: &str, kind: StepKind) {
+        if let Some(advice) = &mut self.advice {
+            advice.note_step(text);
+        }
         self.has_edited_source |= kind == StepKind::SourceEdit;
         let earlier = self.steps.iter().position(|step| step.text == text);
         let kind = earlier.map_or(kind, |place| self.steps.remove(place).kind.max(kind));

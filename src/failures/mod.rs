@@ -3,6 +3,7 @@
 //! All of it is masked, stays in the index directory, and expires. An article is made of it only
 //! when someone asks, and then of nothing that they were not shown.
 
+mod advice;
 mod attempt;
 mod conversation;
 mod episode;
@@ -29,6 +30,8 @@ pub use store::{LIFETIME, sweep};
 pub use write_up::{BLANK_EXPLANATION, WriteUp};
 
 use crate::archive::{ArchiveError, Places, Project};
+use crate::article::Outcome;
+use crate::names::ShortId;
 use crate::purge::PurgeRecord;
 use conversation::{ChangeKind, Conversation, Surroundings};
 use ids::FailureId;
@@ -45,6 +48,14 @@ pub struct Failures {
     project: Project,
     home: Option<PathBuf>,
     store: Store,
+}
+
+/// What the hook may offer after an activity.
+#[derive(Default)]
+pub struct Observation {
+    pub occasions: Vec<Occasion>,
+    /// An article that the agent was given, and seems to have tried, for a failure that is still there.
+    pub unhelpful: Option<ShortId>,
 }
 
 /// A moment at which a failure is worth writing up, unless an article explains it.
@@ -86,10 +97,10 @@ impl Failures {
         agent: AgentId,
         activity: &Activity,
         now: DateTime<Utc>,
-    ) -> Result<Vec<Occasion>, ArchiveError> {
+    ) -> Result<Observation, ArchiveError> {
         let is_idle = activity.is_uneventful() && self.store.conversation(agent)?.is_idle();
         if is_idle || !switch::is_on(&self.places)? {
-            return Ok(Vec::new());
+            return Ok(Observation::default());
         }
         let _lock = self.store.lock()?;
         let before = self.store.conversation(agent)?;
@@ -99,8 +110,16 @@ impl Failures {
             self.store.save_conversation(agent, &conversation)?;
         }
 
-        let mut occasions = Vec::new();
+        let mut observation = Observation::default();
         for change in changes {
+            if let Some((article, outcome)) = change.trial {
+                let mut trials = self.store.trials(article)?;
+                trials.add(agent, outcome, now);
+                self.store.save_trials(article, &trials)?;
+                if outcome == Outcome::Failed {
+                    observation.unhelpful = Some(article);
+                }
+            }
             let mut record = self.store.record(change.failure, now)?;
             record.apply(agent, &change, now);
             self.store.save_record(change.failure, &record)?;
@@ -114,10 +133,40 @@ impl Failures {
                 ChangeKind::Met | ChangeKind::Mended => continue,
             };
             if record.may_offer_to(agent) && conversation.offers < MAX_OFFERS_TO_AN_AGENT {
-                occasions.push(Occasion { agent, failure: change.failure, write_up, reason });
+                observation.occasions.push(Occasion {
+                    agent,
+                    failure: change.failure,
+                    write_up,
+                    reason,
+                });
             }
         }
-        Ok(occasions)
+        Ok(observation)
+    }
+
+    /// Remembers that an agent was given this fix for the failure that it has just met.
+    pub fn note_hint(
+        &self,
+        agent: AgentId,
+        article: ShortId,
+        fix: &str,
+    ) -> Result<(), ArchiveError> {
+        if !switch::is_on(&self.places)? {
+            return Ok(());
+        }
+        let _lock = self.store.lock()?;
+        let mut conversation = self.store.conversation(agent)?;
+        conversation.add_hint(article, fix);
+        self.store.save_conversation(agent, &conversation)
+    }
+
+    /// For how many agents in a row a command has passed after they followed this article.
+    pub fn passes_after(
+        &self,
+        article: ShortId,
+        now: DateTime<Utc>,
+    ) -> Result<usize, ArchiveError> {
+        Ok(self.store.trials(article)?.passes_since(now - LIFETIME))
     }
 
     /// Keeps the occasion's write-up under an id. `None` if a hook beside this one was first.

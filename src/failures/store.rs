@@ -11,20 +11,22 @@ use chrono::{DateTime, TimeDelta, Utc};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use super::advice::Trials;
 use super::conversation::Conversation;
 use super::ids::{AgentId, FailureId};
 use super::record::Record;
 use crate::archive::{ArchiveError, Places, entries};
 use crate::durable::{create_private_dirs, remove_all, replace};
-use crate::names::ProjectKey;
+use crate::names::{ProjectKey, ShortId};
 
 pub const LIFETIME: TimeDelta = TimeDelta::days(30);
-/// Of a project's failures, and of its conversations.
+/// In each of a project's folders.
 const MAX_FILES: usize = 20_000;
 const SWEEP_INTERVAL: Duration = Duration::from_secs(3600);
 
 const RECORDS: &str = "failures";
 const CONVERSATIONS: &str = "conversations";
+const TRIALS: &str = "hints";
 
 /// One project's files.
 pub(super) struct Store {
@@ -64,6 +66,16 @@ impl Store {
         self.directory.join(CONVERSATIONS).join(agent.to_string())
     }
 
+    pub fn trials(&self, article: ShortId) -> Result<Trials, ArchiveError> {
+        read(&self.directory.join(TRIALS).join(article.to_string()))
+    }
+
+    pub fn save_trials(&self, article: ShortId, trials: &Trials) -> Result<(), ArchiveError> {
+        let folder = self.directory.join(TRIALS);
+        create_private_dirs(&folder).map_err(ArchiveError::writing(&folder))?;
+        write(&folder.join(article.to_string()), trials)
+    }
+
     /// Without the encounters that have expired.
     pub fn record(&self, failure: FailureId, now: DateTime<Utc>) -> Result<Record, ArchiveError> {
         let mut record: Record = read(&self.record_path(failure))?;
@@ -96,7 +108,7 @@ impl Store {
 
     fn sweep(&self, now: DateTime<Utc>) -> Result<(), ArchiveError> {
         let cutoff = SystemTime::from(now - LIFETIME);
-        for folder in [RECORDS, CONVERSATIONS] {
+        for folder in [RECORDS, CONVERSATIONS, TRIALS] {
             let files = newest_first(&self.directory.join(folder))?;
             for (place, (modified, path)) in files.into_iter().enumerate() {
                 if place < MAX_FILES && modified >= cutoff {

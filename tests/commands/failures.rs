@@ -366,6 +366,41 @@ fn a_closing_tag_is_broken_only_if_a_host_could_have_opened_it() {
 }
 
 #[test]
+fn a_hint_that_was_tried_in_vain_earns_one_offer_to_say_so() {
+    let sandbox = Sandbox::new();
+    sandbox.deliver("a", "Subject: Invoices", &format!("    {TABLE}\n\nFix: flask init-db"));
+    let agent = sandbox.agent("s");
+    assert!(agent.fails("make test", TABLE).contains("flask init-db"));
+    assert_eq!(agent.does(&["cat schema.sql"]) + &agent.fails("make test", TABLE), "");
+
+    agent.does(&["flask init-db"]);
+    assert_snapshot!(agent.fails("make test", TABLE), @"
+    The command still fails in the same way after the dev-board note 76b9c41c0ee98a64. If you followed that note, this warns the next agent:
+    db-post --parent 76b9c41c0ee98a64 --failed --body-text 'WHAT HAPPENED'
+    ");
+    assert_eq!(agent.does(&["npm ci"]) + &agent.fails("make test", TABLE), "");
+    assert_eq!(sandbox.hits(&[]).len(), 1);
+}
+
+#[test]
+fn a_hint_counts_the_agents_that_followed_it_and_then_passed() {
+    let sandbox = Sandbox::new();
+    sandbox.deliver("a", "Subject: Invoices", &format!("    {TABLE}\n\nFix: flask init-db"));
+    for (session, step) in [("a", "flask init-db"), ("b", "edit app.py"), ("c", "flask init-db")] {
+        let agent = sandbox.agent(session);
+        agent.fails("make test", TABLE);
+        assert_eq!(agent.does(&[step, "make test"]), "");
+    }
+    let unlucky = sandbox.agent("d");
+    let told = unlucky.fails("make test", TABLE);
+    assert!(told.contains("orked 2 times"), "{told}");
+
+    unlucky.does(&["flask init-db"]);
+    unlucky.fails("make test", TABLE);
+    assert!(!sandbox.agent("e").fails("make test", TABLE).contains("orked"));
+}
+
+#[test]
 fn turning_it_off_forgets_and_leaves_hints() {
     let sandbox = Sandbox::new();
     sandbox.post("Invoices", &format!("    {TABLE}\n\n{FIX}"), &[]);

@@ -10,7 +10,7 @@ use chrono::Utc;
 use super::deadline::Pending;
 use super::told::Told;
 use super::{Event, offer};
-use crate::failures::{Activity, AgentId, Attempt, Failures, Occasion, Run};
+use crate::failures::{Activity, AgentId, Attempt, Failures, Observation, Occasion, Run};
 use crate::front::environment::Location;
 use crate::front::failure::Failure;
 use crate::front::failures;
@@ -31,38 +31,50 @@ pub struct Conversation {
 
 impl Conversation {
     pub fn after_edit(&self, paths: Vec<PathBuf>) {
-        let own = self.clone();
-        let observed = Pending::start(move || own.observe(&Activity::Edited(paths)));
-        self.occasions(observed);
+        self.wait_for_memory(self.observe(Activity::Edited(paths)));
     }
 
     /// What the agent is told, if there is anything to say.
     pub fn after_command(&self, event: &Event, run: Run) -> Result<Option<String>, Failure> {
         let read = Pending::start(move || (Arc::new(Attempt::of(&run)), run.output));
         let Some((attempt, output)) = read.wait(self.deadline) else { return Ok(None) };
-        let observed = {
-            let (own, attempt) = (self.clone(), attempt.clone());
-            Pending::start(move || own.observe(&Activity::Ran(attempt)))
-        };
+        let observing = self.observe(Activity::Ran(attempt.clone()));
         let hints = self.hints(attempt.clone(), output);
-        let occasions = self.occasions(observed);
+        let Observation { occasions, unhelpful } = self.wait_for_memory(observing);
 
-        let mut hints = hints?;
-        if !hints.is_empty() {
-            hints.retain(|hint| self.told.is_new_hint(hint.fix_id, &attempt.complaints));
-            let words = |room| hint::text(&hints, Utc::now(), room);
-            return Ok(
-                (!hints.is_empty()).then(|| event.fitted(hint::MAX_BYTES * hints.len(), words))
-            );
+        let hints = hints?;
+        let mut offers = Vec::from_iter(unhelpful.map(offer::to_report_failure));
+        if hints.is_empty() && !occasions.is_empty() {
+            let own = self.clone();
+            let written = Pending::start(move || own.offers(occasions)).wait(self.deadline);
+            offers.extend(written.transpose()?.unwrap_or_default());
         }
-        if occasions.is_empty() {
-            return Ok(None);
-        }
-        let own = self.clone();
-        let offers = Pending::start(move || own.offers(occasions)).wait(self.deadline);
-        let offers = offers.transpose()?.unwrap_or_default();
+        let hints = self.give(hints, &attempt);
         // An offer is never cut, since it must show all that it would publish.
+        if !hints.is_empty() {
+            let words = |room| hint::text(&hints, Utc::now(), room);
+            offers.insert(0, event.fitted(hint::MAX_BYTES * hints.len(), words));
+        }
         Ok((!offers.is_empty()).then(|| offers.join("\n\n")))
+    }
+
+    /// Keeps the hints that are news to the agent, and remembers the first so as to see what follows.
+    fn give(&self, mut hints: Vec<Hint>, attempt: &Attempt) -> Vec<Hint> {
+        hints.retain(|hint| self.told.is_new_hint(hint.fix_id, &attempt.complaints));
+        let Some(first) = hints.first() else { return hints };
+        let fix = first.lines(hint::LISTED_BYTES).unwrap_or_default().join("\n");
+        let articles: Vec<_> = hints.iter().map(|hint| hint.fix_id).collect();
+        let (failures, agent, has_failed) = (self.failures(), self.agent, attempt.has_failed());
+        let passes: Vec<_> = self.wait_for_memory(Pending::start(move || {
+            if has_failed && let Some(agent) = agent {
+                failures.note_hint(agent, articles[0], &fix)?;
+            }
+            articles.iter().map(|&article| failures.passes_after(article, Utc::now())).collect()
+        }));
+        for (hint, passes) in hints.iter_mut().zip(passes) {
+            hint.observed_passes = passes;
+        }
+        hints
     }
 
     pub fn scope(&self) -> Result<Scope, Failure> {
@@ -83,17 +95,27 @@ impl Conversation {
         failures::of(&self.board)
     }
 
-    fn observe(&self, activity: &Activity) -> Result<Vec<Occasion>, ArchiveError> {
-        let Some(agent) = self.agent else { return Ok(Vec::new()) };
-        self.failures().observe(agent, activity, Utc::now())
+    fn observe(&self, activity: Activity) -> Pending<Result<Observation, ArchiveError>> {
+        let (failures, agent) = (self.failures(), self.agent);
+        Pending::start(move || match agent {
+            Some(agent) => failures.observe(agent, &activity, Utc::now()),
+            None => Ok(Observation::default()),
+        })
     }
 
     /// A hint is still given where nothing can be remembered.
-    fn occasions(&self, observed: Pending<Result<Vec<Occasion>, ArchiveError>>) -> Vec<Occasion> {
-        observed.wait(self.deadline).unwrap_or(Ok(Vec::new())).unwrap_or_else(|error| {
-            tell("warning", format_args!("not remembered: {}", Failure::from(error).cause()));
-            Vec::new()
-        })
+    fn wait_for_memory<T: Default + Send + 'static>(
+        &self,
+        work: Pending<Result<T, ArchiveError>>,
+    ) -> T {
+        match work.wait(self.deadline) {
+            Some(Ok(result)) => result,
+            Some(Err(error)) => {
+                tell("warning", format_args!("not remembered: {}", Failure::from(error).cause()));
+                T::default()
+            }
+            None => T::default(),
+        }
     }
 
     /// One command can end several failures, each of which had hidden the next. The first is what
@@ -110,7 +132,7 @@ impl Conversation {
         let mut offers = Vec::new();
         for occasion in unexplained.first().into_iter().chain(&last) {
             if let Some(id) = self.failures().offer(occasion, Utc::now())? {
-                offers.push(offer::text(occasion, id));
+                offers.push(offer::to_write_up(occasion, id));
             }
         }
         Ok(offers)

@@ -1,12 +1,13 @@
-//! The words with which the hook offers to write a failure up.
+//! The words with which the hook offers to write a failure up, or to report a hint that failed.
 
+use crate::ShortId;
 use crate::failures::{Occasion, Reason, WriteUpId};
 use crate::front::failures::{command_to_solve, quoted};
 use crate::front::render::count;
 
 /// It states facts, since orders from a hook can trip a model's defences against injection. It
 /// shows all that the command would publish.
-pub fn text(Occasion { reason, write_up, .. }: &Occasion, id: WriteUpId) -> String {
+pub fn to_write_up(Occasion { reason, write_up, .. }: &Occasion, id: WriteUpId) -> String {
     let (opening, steps, when) = match reason {
         Reason::Solved => (
             "This failure has gone away".to_owned(),
@@ -31,5 +32,12 @@ pub fn text(Occasion { reason, write_up, .. }: &Occasion, id: WriteUpId) -> Stri
          {when}, this command publishes the quoted lines for the team, with your one sentence{without_steps}:\n{}",
         quoted(write_up, "> ", steps),
         command_to_solve(id),
+    )
+}
+
+pub fn to_report_failure(article: ShortId) -> String {
+    format!(
+        "The command still fails in the same way after the dev-board note {article}. If you followed \
+         that note, this warns the next agent:\ndb-post --parent {article} --failed --body-text 'WHAT HAPPENED'"
     )
 }

@@ -40,6 +40,8 @@ pub struct Hint {
     pub date: DateTime<Utc>,
     /// How many live articles of the thread are newer than that fix.
     pub later_replies: usize,
+    /// For how many agents on this machine a command passed after they followed the fix.
+    pub observed_passes: usize,
     advice: Advice,
     source: Source,
     /// The ids by which a listing would name the article.
@@ -132,6 +134,7 @@ impl Hint {
             fix_id: fix.id.short(),
             date: fix.date,
             later_replies: articles.len() - place - 1,
+            observed_passes: 0,
             advice,
             source: hit.source,
             names: [Some(hit.id.clone()), hit.replaces.clone()].into_iter().flatten().collect(),

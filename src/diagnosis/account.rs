@@ -4,6 +4,7 @@ use foldhash::HashSet;
 
 use super::evidence::{Finding, Tier, judge};
 use super::explanation::explanations;
+use super::line::Line;
 use super::retelling::Retold;
 use super::role::Role;
 use super::{ErrorOutput, Signature};
@@ -30,6 +31,7 @@ impl<'a> Account<'a> {
         distinct.retain(|&at| {
             let line = &output.lines[at];
             line.is_telling()
+                && !is_abridged(line, &output.lines)
                 && seen.insert((line.body(), line.test.as_ref().map(|test| &test.name)))
         });
         let (marked, plain): (Vec<_>, Vec<_>) =
@@ -101,6 +103,12 @@ impl<'a> Account<'a> {
         let findings = sections.iter().filter_map(|section| judge(self, section, rarity));
         findings.max_by_key(|finding| (finding.tier, finding.weight))
     }
+}
+
+/// Whether a line is only the start of another, as in a summary that was cut to fit the terminal.
+fn is_abridged(line: &Line, lines: &[Line]) -> bool {
+    let Some(start) = line.body().strip_suffix("...") else { return false };
+    lines.iter().any(|other| other.body().starts_with(start) && !other.body().ends_with("..."))
 }
 
 /// The first and the last `count`.

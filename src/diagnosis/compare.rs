@@ -1,14 +1,25 @@
 //! Whether a line of output is the message that an article quotes, with other details filled in.
+//!
+//! Two questions decide. Is it the same wording? Each telling token that the two share speaks for
+//! that, and each difference raises some doubt. If so, is it about the same thing?
 
 use super::alignment::{Alignment, Difference, Place};
 use super::message::{Message, telling};
+use super::name::parts;
 use super::token::{Kind, Token};
+use super::topic::Topic;
 use super::vocabulary::{introduces_name, is_cue, is_function_word};
 
-/// Wording shorter than this, such as "Permission denied", says little without its names.
-const SPECIFIC_WORDS: usize = 3;
-/// One version of a program may have this many words in a row that another lacks.
-const MAX_INSERTED_WORDS: usize = 2;
+/// The shared tokens must outweigh the doubts by this much.
+const MARGIN: f32 = 2.0;
+/// The doubt that a word raises if the other message has another in its place,
+const REPLACED: f32 = 6.0;
+/// if the other message only lacks it, as another version of the program might,
+const LEFT_OUT: f32 = 1.0;
+/// and if it is a detail, or lies outside the part that they share.
+const DETAIL: f32 = 0.4;
+/// A message of this weight says little without the name that it opens with.
+const SHORT_WEIGHT: usize = 4;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Likeness {
@@ -20,61 +31,151 @@ pub(super) enum Likeness {
     Same,
 }
 
-/// What the comparison needs to know beyond the two lines.
-pub(super) trait Topic {
-    /// Whether the article's own words mention this.
-    fn mentions(&self, token: &Token) -> bool;
-    /// Whether the article says that it holds for other names too.
-    fn is_general(&self) -> bool;
-    /// Whether the output names this close to the line.
-    fn is_nearby(&self, token: &Token) -> bool;
+pub(super) struct Comparison<'a> {
+    pub quote: &'a Message,
+    pub line: &'a Message,
+    pub topic: &'a Topic<'a>,
+    /// The quotation is in words that are known to report a failure. If it is not, it matters
+    /// which program speaks.
+    pub is_understood: bool,
+    /// Whether the output has this part of a name close to the line.
+    pub is_nearby: &'a dyn Fn(&str) -> bool,
 }
 
-/// `is_understood` says that the quotation is in words that are known to report a failure. If it
-/// is not, there is no telling which of its details matter, so all of them do.
-pub(super) fn compare(
-    quote: &Message,
-    line: &Message,
-    is_understood: bool,
-    topic: &impl Topic,
-) -> Likeness {
-    if quote.signature == line.signature {
-        return Likeness::Same;
+impl Comparison<'_> {
+    pub fn likeness(&self) -> Likeness {
+        let Self { quote, line, .. } = *self;
+        if quote.signature == line.signature {
+            return Likeness::Same;
+        }
+        let common = quote.statement().iter().filter(|token| line.has(token)).count();
+        if common == 0 || 2 * common < quote.statement_len.min(line.statement_len) {
+            return Likeness::Unrelated;
+        }
+        let Alignment { shared, differences, has_gap } =
+            Alignment::of(quote.statement(), &line.tokens);
+        let weight = telling(shared.iter().copied());
+        // That some named thing is absent takes few telling words to say.
+        let absence = match (quote.absent(), line.absent()) {
+            (Some(quoted), Some(printed)) => 1 + usize::from(quoted.text == printed.text),
+            _ => 0,
+        };
+        let agreement = (weight + absence) as f32 + DETAIL * (shared.len() - weight) as f32;
+        let mut doubt: f32 = differences.iter().map(|difference| self.doubt(difference)).sum();
+        if quote.statement().iter().any(|token| self.is_foreign_name(token)) {
+            doubt += DETAIL;
+        }
+        if self.goes_on_otherwise() {
+            doubt += REPLACED;
+        }
+        let is_named = |absent: &Token| quote.has(absent) || self.topic.mentions(&absent.text);
+        let is_same_wording =
+            shared.iter().any(|token| is_wording(token)) && agreement >= MARGIN + doubt;
+        if !is_same_wording {
+            Likeness::Unrelated
+        } else if differences.iter().any(|difference| self.changes_subject(difference)) {
+            Likeness::Contradicts
+        } else if has_gap || line.absent().is_none_or(is_named) {
+            Likeness::Alike(weight)
+        } else {
+            // A quotation that leaves out the absent thing would fit every such failure.
+            Likeness::Unrelated
+        }
     }
-    let common = quote.statement().iter().filter(|token| line.has(token)).count();
-    if common == 0 || 2 * common < quote.statement_len.min(line.statement_len) {
-        return Likeness::Unrelated;
+
+    /// How much a difference speaks against the two being one message.
+    fn doubt(&self, difference: &Difference<'_>) -> f32 {
+        let Difference { quoted, printed, place, after } = *difference;
+        if quoted.iter().any(|class| printed.iter().any(|other| are_rival_classes(class, other))) {
+            return f32::INFINITY;
+        }
+        // A word for trouble counts double. A program's introduction counts by its telling words.
+        let size = |tokens: &[Token], other: &Message| -> f32 {
+            let words = tokens.iter().filter(|token| is_wording(token) && !other.has(token));
+            let words = words
+                .filter(|word| place != Place::Start || word.is_telling && word.kind == Kind::Word);
+            words.map(|word| if is_cue(&word.text) { 2.0 } else { 1.0 }).sum()
+        };
+        let (lost, added) = (size(quoted, self.line), size(printed, self.quote));
+        let is_slot = after.is_none_or(|it| it.kind == Kind::Class || introduces_name(&it.text));
+        // Nothing may mark a name, but that the other message has one there, or the word before.
+        match (quoted, printed) {
+            ([word], _) if self.is_absent(word) && !is_cue(&word.text) => return 0.0,
+            ([_], [other]) if lost == 1.0 && other.kind == Kind::Name => return DETAIL,
+            ([_], [_]) if lost == 1.0 && added <= 1.0 && is_slot => return LEFT_OUT,
+            _ => {}
+        }
+        match place {
+            Place::Start if lost > 0.0 && added > 0.0 => 2.0 * LEFT_OUT * lost,
+            _ if lost > 0.0 && added > 0.0 => REPLACED * lost,
+            Place::Middle => LEFT_OUT * (lost + added).powi(2).min(2.0 * (lost + added)),
+            _ => DETAIL * lost + (DETAIL * added).min(LEFT_OUT),
+        }
     }
-    let alignment = Alignment::of(quote.statement(), &line.tokens);
-    let words = alignment.shared.iter().filter(|token| is_wording(token)).count();
-    let comparison = Comparison { quote, line, topic, words, is_understood };
-    let mut lost = alignment.differences.iter().flat_map(|difference| difference.quoted);
-    let keeps_wording =
-        |difference| comparison.keeps_wording(difference) || comparison.renames(difference);
-    if words == 0
-        || lost.clone().filter(|token| is_wording(token)).count() > words
-        || !alignment.differences.iter().all(keeps_wording)
-    {
-        return Likeness::Unrelated;
+
+    /// Whether both have a further sentence of some length, and not the same one.
+    fn goes_on_otherwise(&self) -> bool {
+        let (quoted, printed) = (self.quote.advice(), self.line.advice());
+        let shared = telling(quoted.iter().filter(|token| self.line.has(token)));
+        let least = telling(quoted).min(telling(printed));
+        least > SHORT_WEIGHT && 2 * shared <= least
     }
-    if alignment.differences.iter().any(|difference| comparison.changes_subject(difference)) {
-        return Likeness::Contradicts;
+
+    fn is_foreign_name(&self, token: &Token) -> bool {
+        token.kind == Kind::Name
+            && !self.is_absent(token)
+            && !parts(&token.text).any(|part| self.line.has_part(part))
     }
-    // A quotation that leaves out the absent thing would fit every such failure.
-    let is_named = |absent: &Token| quote.has(absent) || topic.mentions(absent);
-    let weight = telling(alignment.shared.iter().copied());
-    let is_much_of_line = weight > SPECIFIC_WORDS || weight >= 2 && 3 * weight >= line.weight();
-    let names_agree = quote.absent_name().is_some() && line.absent().is_some_and(is_named);
-    let is_moved = |absent: &Token| lost.clone().any(|token| token.text == absent.text);
-    if quote.absent().is_some_and(is_moved) && line.weight() > 2 * quote.weight() {
-        return Likeness::Unrelated;
+
+    fn is_absent(&self, token: &Token) -> bool {
+        self.quote.absent().is_some_and(|absent| absent.text == token.text)
     }
-    let has_lost_name = lost.any(|token| token.kind == Kind::Name && !line.has(token));
-    let says_enough = is_much_of_line && (words >= SPECIFIC_WORDS || !has_lost_name);
-    if (alignment.has_gap || line.absent().is_none_or(is_named)) && (says_enough || names_agree) {
-        Likeness::Alike(weight)
-    } else {
-        Likeness::Unrelated
+
+    /// Whether a name or a value that the failure is about is another one in the output.
+    fn changes_subject(&self, difference: &Difference<'_>) -> bool {
+        // The line may name the quoted thing elsewhere, and yet lack another one.
+        if let ([absent, ..], [other, ..]) = (difference.quoted, difference.printed)
+            && self.is_absent(absent)
+            && other.kind == Kind::Name
+            && difference.place != Place::Start
+        {
+            return !self.is_listed(other);
+        }
+        let is_renamed = difference.quoted.len() == 1 && !difference.printed.is_empty();
+        let mut lost = difference.quoted.iter().filter(|token| !self.line.has(token));
+        lost.any(|token| match token.kind {
+            Kind::Value => {
+                let mut values = self.line.tokens.iter().filter(|other| other.kind == Kind::Value);
+                values.any(|value| !self.quote.has(value))
+            }
+            _ if self.is_absent(token) => {
+                !self.line.absent().is_some_and(|other| self.is_listed(other))
+            }
+            Kind::Name => self.matters(token, difference),
+            Kind::Word => is_renamed && token.is_telling && self.matters(token, difference),
+            Kind::Class | Kind::Gap => false,
+        })
+    }
+
+    fn matters(&self, name: &Token, difference: &Difference<'_>) -> bool {
+        let is_speaker = self.quote.has_speaker && std::ptr::eq(name, &self.quote.tokens[0]);
+        if is_speaker {
+            return !self.is_understood;
+        }
+        if self.topic.is_general() || difference.printed.iter().any(|other| self.is_listed(other)) {
+            return false;
+        }
+        // In `RuntimeError: billing: …`, the first name says what failed.
+        let leads = difference.after.is_some_and(|before| before.kind == Kind::Class);
+        self.quote.is_verdict
+            || leads && name.kind == Kind::Name && self.quote.weight() <= SHORT_WEIGHT
+            || parts(&name.text).any(|part| self.topic.mentions(part) && !(self.is_nearby)(part))
+    }
+
+    /// Whether the article says that it holds for the output's name as for the quoted one.
+    fn is_listed(&self, name: &Token) -> bool {
+        let mut own = parts(&name.text).filter(|part| !self.quote.has_part(part));
+        name.is_telling && own.next().is_some_and(|part| self.topic.lists(part))
     }
 }
 
@@ -87,108 +188,4 @@ fn are_rival_classes(one: &Token, other: &Token) -> bool {
     let is_exception =
         |class: &Token| class.text.ends_with("error") || class.text.ends_with("exception");
     one.kind == Kind::Class && other.kind == Kind::Class && is_exception(one) == is_exception(other)
-}
-
-struct Comparison<'a, T> {
-    quote: &'a Message,
-    line: &'a Message,
-    topic: &'a T,
-    /// How many words the two share.
-    words: usize,
-    is_understood: bool,
-}
-
-impl<T: Topic> Comparison<'_, T> {
-    /// Whether both could still be one message, as other programs or versions print it.
-    fn keeps_wording(&self, difference: &Difference<'_>) -> bool {
-        let Difference { quoted, printed, place, .. } = *difference;
-        let count = |tokens: &[Token]| {
-            let words = tokens.iter().filter(|token| is_wording(token));
-            words.filter(|word| word.is_telling || place != Place::Start).count()
-        };
-        let (lost, added) = (count(quoted), count(printed));
-        let has_cue =
-            quoted.iter().chain(printed).any(|token| is_wording(token) && is_cue(&token.text));
-        match place {
-            Place::Start => {
-                // Each program has its own introduction to what a library or the system worded.
-                let has_word = |tokens: &[Token]| {
-                    tokens.iter().any(|token| token.kind == Kind::Word && token.is_telling)
-                };
-                let is_rival =
-                    |class: &Token| printed.iter().any(|other| are_rival_classes(class, other));
-                if quoted.iter().any(is_rival) {
-                    return false;
-                }
-                let is_label = !has_word(quoted) || !has_word(printed);
-                let is_short = lost == 1 && added <= 1 && self.words >= 2;
-                lost == 0
-                    || is_label && (is_short || self.words >= SPECIFIC_WORDS)
-                    || self.words >= SPECIFIC_WORDS * (lost + 1)
-            }
-            Place::Middle => {
-                lost.min(added) == 0 && lost.max(added) <= MAX_INSERTED_WORDS && !has_cue
-            }
-            Place::End => lost == 0 || printed.is_empty() || lost == 1 && added == 0 && !has_cue,
-        }
-    }
-
-    /// Whether one word stands for another where a message has a name, though nothing marks it.
-    fn renames(&self, difference: &Difference<'_>) -> bool {
-        let [word] = difference.quoted else { return false };
-        let Some(other) = difference.printed.first() else { return false };
-        let is_slot = difference
-            .after
-            .is_none_or(|before| before.kind == Kind::Class || introduces_name(&before.text));
-        let is_one_for_one = difference.printed.len() == 1 || difference.place == Place::End;
-        let is_name = self.is_absent(word) || is_slot && self.words > SPECIFIC_WORDS;
-        is_name && is_one_for_one && !is_cue(&word.text) && !is_cue(&other.text)
-    }
-
-    fn is_absent(&self, token: &Token) -> bool {
-        self.quote.absent().is_some_and(|absent| absent.text == token.text)
-    }
-
-    /// Whether a name or a value that the failure is about is another one in the output.
-    fn changes_subject(&self, difference: &Difference<'_>) -> bool {
-        let is_renamed = !self.keeps_wording(difference);
-        // The line may name the quoted thing elsewhere, and yet lack another one.
-        if let ([absent, ..], [other, ..]) = (difference.quoted, difference.printed)
-            && self.is_absent(absent)
-            && other.kind == Kind::Name
-            && difference.place != Place::Start
-        {
-            return !self.is_covered(Some(other));
-        }
-        let mut lost = difference.quoted.iter().filter(|token| !self.line.has(token));
-        lost.any(|token| match token.kind {
-            Kind::Value => {
-                let mut values = self.line.tokens.iter().filter(|other| other.kind == Kind::Value);
-                values.any(|value| !self.quote.has(value))
-            }
-            _ if self.is_absent(token) => !self.is_covered(self.line.absent()),
-            Kind::Name => self.matters(token, difference),
-            _ => is_renamed && self.matters(token, difference),
-        })
-    }
-
-    fn matters(&self, name: &Token, difference: &Difference<'_>) -> bool {
-        let is_speaker = name.kind == Kind::Name && std::ptr::eq(name, &self.quote.tokens[0]);
-        if !self.is_understood || is_speaker {
-            return !self.is_understood;
-        }
-        // In `RuntimeError: billing: …`, the first name says what failed.
-        let leads = difference.after.is_some_and(|before| before.kind == Kind::Class);
-        if self.quote.is_verdict || leads && name.kind == Kind::Name && !name.text.contains('.') {
-            return true;
-        }
-        self.topic.mentions(name)
-            && !self.topic.is_nearby(name)
-            && !self.is_covered(difference.printed.first())
-    }
-
-    /// Whether the article says that it holds for the output's name as for the quoted one.
-    fn is_covered(&self, name: Option<&Token>) -> bool {
-        name.is_some_and(|name| self.topic.mentions(name) && self.topic.is_general())
-    }
 }

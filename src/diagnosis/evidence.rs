@@ -3,10 +3,12 @@
 use super::account::Account;
 use super::compare::Likeness;
 use super::explanation::{Explanation, quotes};
+use super::line::Line;
 use super::output::NEARBY_LINES;
 use super::pairing::{Pair, Pairing};
 use super::retelling::Passage;
 use super::role::Role;
+use super::token::Token;
 
 /// Once lines of this weight agree, a later line about something else is a detail.
 const AMPLE_WEIGHT: usize = 6;
@@ -57,7 +59,7 @@ pub(super) fn judge(
     let pairs: Vec<_> = quotes.iter().map(|&at| pairing.pair(&quotation.lines, at)).collect();
     let case = Case { account, article, pairing };
     if let Some(finding) = case.by_quotation(&pairs) {
-        return Some(finding);
+        return case.has_details_of(&quotation.lines, pairs[0].quote, &finding).then_some(finding);
     }
     // An article that quotes its failure is about that one, whatever else it mentions.
     let quotes_failure = pairs.first().is_some_and(|lead| {
@@ -98,7 +100,11 @@ impl Case<'_> {
         let (held, lacking): (Vec<_>, Vec<_>) = pairs.iter().partition(|pair| pair.is_held());
         let mut finding = Finding::of(main);
         finding.places.extend(held.iter().map(|pair| pair.place));
-        finding.weight = held.iter().map(|pair| pair.weight()).sum();
+        // A line that is quoted twice is no more evidence than once.
+        let firsts = held.iter().enumerate();
+        let firsts =
+            firsts.filter(|&(at, pair)| held[..at].iter().all(|it| it.place != pair.place));
+        finding.weight = firsts.map(|(_, pair)| pair.weight()).sum();
 
         let is_unexplained = |place: usize| !finding.places.contains(&place);
         let is_ample = main.weight() >= AMPLE_WEIGHT || main.names_absent_thing();
@@ -117,6 +123,18 @@ impl Case<'_> {
                 || !is_ample && pair.quote.message().weight() > finding.weight
         });
         if is_contradicted || has_rival && is_outweighed { None } else { Some(finding) }
+    }
+
+    /// A line that names nothing, such as "cannot find symbol", leaves it to the rest of the
+    /// quotation to say what it is about. Each name there that the output lacks counts against it.
+    fn has_details_of(&self, quoted: &[Line], lead: &Line, finding: &Finding) -> bool {
+        let output = self.account.output;
+        let is_printed = |name: &Token| output.lines.iter().any(|line| line.message().has(name));
+        let telling = quoted.iter().filter(|line| line.role >= Role::Plain);
+        let names = telling.flat_map(|line| line.message().names());
+        lead.message().names().next().is_some()
+            || names.filter(|name| !is_printed(name)).nth(finding.weight / 2).is_none()
+            || self.pairing.is_in_subject(lead)
     }
 
     /// Whether a lesser line of a quotation is the output's own best line, and says enough.
@@ -141,7 +159,7 @@ impl Case<'_> {
             let is_fragment = pair.quote.role < Role::Outcome || pair.quote.message().is_verdict;
             return self.is_best(pair.place)
                 || pair.weight() >= SUFFICIENT_WEIGHT
-                || is_near_best && !is_fragment;
+                || !is_fragment && (is_near_best || pair.likeness == Likeness::Same);
         }
         let has_worse = output.best.is_some_and(|best| output.lines[best].role > Role::Remark);
         let later = &output.lines[pair.place + 1..];

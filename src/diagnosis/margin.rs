@@ -3,7 +3,7 @@
 /// Signs that tools use in place of the word "error".
 const ERROR_SIGNS: [&str; 8] =
     ["##[error]", "::error::", "npm error", "npm ERR!", "E  ", "×", "✗", "❌"];
-const DECORATIONS: [&str; 5] = ["remote:", "╰─>", "│", "= note:", "Caused by:"];
+const DECORATIONS: [&str; 6] = ["remote:", "ℹ", "╰─>", "│", "= note:", "Caused by:"];
 const SHELLS: [&str; 5] = ["sh", "bash", "-bash", "dash", "zsh"];
 
 /// A line without its margin.
@@ -69,12 +69,15 @@ fn after_shell(text: &str) -> Option<&str> {
     }
 }
 
-/// `src/main.c:12:3: `, `index.ts(18,17): ` or `index.ts:18:17 - `.
+/// `src/main.c:12:3: `, `index.ts(18,17): `, `index.ts:18:17 - ` or `boot.rb:2:in 'load': `.
 fn after_location(text: &str) -> Option<&str> {
     let (place, rest) = text.split_at(text.find(' ')?);
-    let (place, rest) = match rest.strip_prefix(" -") {
-        Some(message) => (place, message),
-        None => (place.strip_suffix(':')?.trim_end_matches(')'), rest),
+    let (place, rest) = if let Some(message) = rest.strip_prefix(" -") {
+        (place, message)
+    } else if let Some(place) = place.strip_suffix(":in") {
+        (place, rest.split_once("':")?.1)
+    } else {
+        (place.strip_suffix(':')?.trim_end_matches(')'), rest)
     };
     let file = place.trim_end_matches(|c: char| c.is_ascii_digit() || matches!(c, ':' | ',' | '('));
     let has_line = place[file.len()..].starts_with([':', '(']) && file.len() + 1 < place.len();

@@ -1,6 +1,7 @@
 //! What a line says, without what varies between runs.
 
 use super::Signature;
+use super::name::parts;
 use super::token::{Kind, Numbers, Token, tokens};
 use super::vocabulary::*;
 
@@ -14,6 +15,8 @@ pub(super) struct Message {
     pub signature: Signature,
     /// How many tokens come before any further sentence, which is usually advice.
     pub statement_len: usize,
+    /// Its first token is the program or the file that speaks.
+    pub has_speaker: bool,
     /// The token for the thing that the message says is absent.
     absent: Option<usize>,
     /// It reports a failed check or a timeout, which any number of causes can lead to.
@@ -34,20 +37,24 @@ impl Message {
         let (statement, advice) = text.split_at(statement_len(text));
         let mut tokens = tokens(statement, numbers);
         // One program labels as an error what another prints bare.
-        let labels =
-            tokens.iter().take_while(|token| matches!(&*token.text, "error" | "fatal")).count();
-        tokens.drain(..labels);
+        tokens.retain(|token| !matches!(&*token.text, "error" | "fatal"));
         let (statement_len, absent) = (tokens.len(), absent_thing(&tokens));
         tokens.extend(super::token::tokens(advice, numbers));
         let signature = tokens.iter().fold(Signature(0), |sum, token| sum.and(&token.text));
         let is_verdict = numbers.are_compared || has_timed_out;
         let needs_test =
             has_timed_out || numbers.are_compared && telling(&tokens) < DISTINCTIVE_WEIGHT;
-        Self { tokens, signature, statement_len, absent, is_verdict, needs_test }
+        let has_speaker = super::role::has_speaker(text)
+            && !is_error_label(text.split(':').next().unwrap_or(text));
+        Self { tokens, signature, statement_len, has_speaker, absent, is_verdict, needs_test }
     }
 
     pub fn statement(&self) -> &[Token] {
         &self.tokens[..self.statement_len]
+    }
+
+    pub fn advice(&self) -> &[Token] {
+        &self.tokens[self.statement_len..]
     }
 
     pub fn absent(&self) -> Option<&Token> {
@@ -61,6 +68,14 @@ impl Message {
 
     pub fn has(&self, token: &Token) -> bool {
         self.tokens.iter().any(|own| own.text == token.text)
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &Token> {
+        self.tokens.iter().filter(|token| token.kind == Kind::Name)
+    }
+
+    pub fn has_part(&self, part: &str) -> bool {
+        self.tokens.iter().any(|token| parts(&token.text).any(|own| own == part))
     }
 
     /// How much it says.
@@ -91,6 +106,9 @@ pub(super) fn absence(tokens: &[Token]) -> Option<usize> {
 /// The name just after the words of absence, or else the nearest name, or else the nearest word.
 fn absent_thing(tokens: &[Token]) -> Option<usize> {
     let at = absence(tokens)?;
+    // What follows "not found in" is only where it was looked for.
+    let is_placed = tokens.get(at + 1).is_some_and(|next| matches!(&*next.text, "in" | "on"));
+    let likely = if is_placed { 0..=at } else { at..=at + 3 };
     let nearest = |kind: Kind| {
         let options = (0..tokens.len()).filter(|&index| {
             let token = &tokens[index];
@@ -100,9 +118,12 @@ fn absent_thing(tokens: &[Token]) -> Option<usize> {
                 && !is_absence_if_negated(&token.text)
                 && (kind == Kind::Name || !introduces_name(&token.text))
         });
-        options
-            .min_by_key(|&index| (index == 0, !(at..=at + 3).contains(&index), index.abs_diff(at)))
+        options.min_by_key(|&index| (index == 0, !likely.contains(&index), index.abs_diff(at)))
     };
-    // A name at the start of a long message is the program that speaks.
-    nearest(Kind::Name).filter(|&index| index > 0 || at <= 3).or_else(|| nearest(Kind::Word))
+    // A name at the start of a long message is the program that speaks, and one far back is not
+    // the object of words such as "cannot resolve reference".
+    let word = nearest(Kind::Word);
+    let has_object = !is_placed && word.is_some_and(|word| (at..=at + 2).contains(&word));
+    let is_meant = |&name: &usize| at <= name + 3 || name > 0 && !has_object;
+    nearest(Kind::Name).filter(is_meant).or(word)
 }

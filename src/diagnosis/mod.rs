@@ -23,6 +23,7 @@ mod sample;
 mod signature;
 mod test_run;
 mod token;
+mod topic;
 mod vocabulary;
 
 pub(crate) use account::Account;

@@ -87,8 +87,9 @@ fn is_generated(run: &str) -> bool {
         || changes >= 1 && bytes.len() >= 7 && bytes.iter().all(u8::is_ascii_hexdigit)
 }
 
-/// What prose would call it: `libgeo` for `libgeo.so`, and `chalk` for `chalk/source/index.js`.
-pub(super) fn short_name(name: &str) -> &str {
-    let first = name.split(['.', '/', '@']).find(|part| part.len() > 1).unwrap_or(name);
-    first.trim_end_matches(|c: char| c.is_ascii_digit())
+/// What prose might call it: `libgeo` and `so` for `libgeo.so`, and the same for `user2` as for `users`.
+pub(super) fn parts(name: &str) -> impl Iterator<Item = &str> {
+    let parts = name.split(['.', '/', '@']);
+    let parts = parts.map(|part| part.trim_end_matches(|c: char| c.is_ascii_digit() || c == 's'));
+    parts.filter(|part| !part.is_empty())
 }

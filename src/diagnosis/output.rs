@@ -125,6 +125,12 @@ impl ErrorOutput {
         }
     }
 
+    /// Whether a line close to this place has this part of a name.
+    pub(super) fn has_near(&self, place: usize, part: &str) -> bool {
+        let lines = self.lines.iter().take(place + NEARBY_LINES + 1);
+        lines.skip(place.saturating_sub(NEARBY_LINES)).any(|line| line.message().has_part(part))
+    }
+
     fn headline_at(&self) -> Option<usize> {
         self.best.filter(|&at| self.has_failed || self.lines[at].role >= Role::Outcome)
     }

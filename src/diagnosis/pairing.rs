@@ -1,23 +1,16 @@
 //! Finds the line of an output that is closest to one that an article quotes.
 
-use std::cell::OnceCell;
-
 use foldhash::HashSet;
-use smol_str::SmolStr;
 
 use super::account::Account;
-use super::compare::{Likeness, Topic, compare};
+use super::compare::{Comparison, Likeness};
 use super::explanation::Explanation;
 use super::line::Line;
 use super::message::Message;
-use super::name::short_name;
 use super::output::NEARBY_LINES;
 use super::role::Role;
-use super::token::{Numbers, Token, tokens};
-use super::vocabulary::{generalises, is_telling, plain_words};
-
-/// An article says what it is about within this many lines of its cause.
-const TOPIC_LINES: usize = 8;
+use super::topic::Topic;
+use super::vocabulary::{is_telling, plain_words};
 
 /// A quoted line, and the closest line of the output.
 pub(super) struct Pair<'a> {
@@ -48,13 +41,12 @@ impl Pair<'_> {
 pub(super) struct Pairing<'a> {
     account: &'a Account<'a>,
     article: &'a Explanation<'a>,
-    /// The short names of all that the article's subject and cause mention.
-    topic: OnceCell<HashSet<SmolStr>>,
+    topic: Topic<'a>,
 }
 
 impl<'a> Pairing<'a> {
     pub fn new(account: &'a Account<'a>, article: &'a Explanation<'a>) -> Self {
-        Self { account, article, topic: OnceCell::new() }
+        Self { account, article, topic: Topic::of(article) }
     }
 
     pub fn pair<'q>(&self, quoted: &'q [Line], at: usize) -> Pair<'q> {
@@ -92,12 +84,14 @@ impl<'a> Pairing<'a> {
         }
         let whole_quote = unwrapped(quoted, line.message());
         let whole_line = unwrapped(printed, quote.message());
-        let likeness = compare(
-            whole_quote.as_ref().unwrap_or(quote.message()),
-            whole_line.as_ref().unwrap_or(line.message()),
-            quote.role >= Role::Complaint,
-            &Around { pairing: self, place },
-        );
+        let comparison = Comparison {
+            quote: whole_quote.as_ref().unwrap_or(quote.message()),
+            line: whole_line.as_ref().unwrap_or(line.message()),
+            topic: &self.topic,
+            is_understood: quote.role >= Role::Complaint,
+            is_nearby: &|part| self.account.output.has_near(place, part),
+        };
+        let likeness = comparison.likeness();
         if likeness > Likeness::Contradicts && self.is_another_test(quote, line) {
             return Likeness::Contradicts;
         }
@@ -151,39 +145,4 @@ fn unwrapped(lines: &[Line], other: &Message) -> Option<Message> {
         whole = Some(joined);
     }
     whole
-}
-
-struct Around<'a> {
-    pairing: &'a Pairing<'a>,
-    place: usize,
-}
-
-impl Topic for Around<'_> {
-    fn mentions(&self, token: &Token) -> bool {
-        let topic = self.pairing.topic.get_or_init(|| {
-            let Explanation { subject, cause, .. } = self.pairing.article;
-            let prose = [subject].into_iter().chain(cause.iter().take(TOPIC_LINES));
-            let tokens = prose.flat_map(|line| tokens(line, Numbers::default()));
-            tokens
-                .filter(|token| token.is_telling)
-                .map(|token| short_name(&token.text).into())
-                .collect()
-        });
-        topic.contains(short_name(&token.text))
-    }
-
-    fn is_general(&self) -> bool {
-        let prose = self.pairing.article.symptom.iter().chain(&self.pairing.article.cause);
-        prose
-            .take(TOPIC_LINES)
-            .flat_map(|line| plain_words(line))
-            .any(|word| generalises(word.lower()))
-    }
-
-    fn is_nearby(&self, token: &Token) -> bool {
-        let lines =
-            self.pairing.account.output.lines.iter().skip(self.place.saturating_sub(NEARBY_LINES));
-        let mut tokens = lines.take(2 * NEARBY_LINES + 1).flat_map(|line| &line.message().tokens);
-        tokens.any(|other| short_name(&other.text) == short_name(&token.text))
-    }
 }

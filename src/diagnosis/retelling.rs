@@ -7,10 +7,9 @@ use crate::text::{stable_prefix, stem};
 
 /// A symptom is told within this many words of the start.
 const PASSAGE_TOKENS: usize = 70;
-/// The share of a message's wording that a retelling has. Nobody retells a long message whole.
-const SHARE: f32 = 0.65;
-const SHARE_IF_LONG: f32 = 0.45;
-const LONG_WORDS: usize = 5;
+/// The words that a retelling leaves out may weigh this much, for each that it has.
+/// Nobody retells a long message whole.
+const LACKING_FOR_EACH: f32 = 0.28;
 /// On a large board some article has any two or three common words. So a retelling needs one
 /// word of this rarity, or several that add up to the next.
 const RARE: f32 = 0.68;
@@ -67,8 +66,10 @@ impl Passage {
             .filter(|(token, stem)| token.kind != Kind::Name && !self.has(stem));
         let lacking: f32 = lacking.map(|(_, stem)| 1.0 + rarity(stem)).sum();
         let told: f32 = rarities.iter().map(|rarity| 1.0 + rarity).sum();
-        let share = if held.len() >= LONG_WORDS { SHARE_IF_LONG } else { SHARE };
-        (held.len() >= 2 && told >= share * (told + lacking)).then_some(held.len())
+        // Many failures share an exception's name.
+        let count = held.iter().filter(|(token, _)| token.kind != Kind::Class).count();
+        let allowance = LACKING_FOR_EACH * count.min(5) as f32;
+        (held.len() >= 2 && lacking <= allowance * told).then_some(held.len())
     }
 
     /// Whether it has every word and name of the message.

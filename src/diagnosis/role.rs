@@ -69,7 +69,9 @@ pub(super) fn role(body: &Body<'_>, label: Option<Role>) -> Role {
     }
     let is_labelled = label == Some(Role::Error);
     let is_marked = is_labelled || body.is_flagged;
-    if is_frame(text) || !is_marked && !has_speaker(text) && is_source_code(text) {
+    // A compiler's message follows its place at once. What `grep -n` found keeps its indentation.
+    let is_found = body.has_speaker && body.is_indented && !body.is_flagged;
+    if is_found || is_frame(text) || !is_marked && !has_speaker(text) && is_source_code(text) {
         return Role::Noise;
     }
     // pytest closes a failure with its place and the bare name of its exception.
@@ -107,6 +109,13 @@ pub(super) fn role(body: &Body<'_>, label: Option<Role>) -> Role {
 
 /// Whether the line starts as an error or as a warning does, after the names of who speaks.
 pub(super) fn label(text: &str) -> Option<Role> {
+    // Ruby gives the exception last.
+    let last = text.strip_suffix(')').and_then(|text| text.rsplit_once(" ("));
+    if last.is_some_and(|(_, class)| {
+        !class.contains(' ') && is_camel_case(class) && (class.contains("::") || is_class(class))
+    }) {
+        return Some(Role::Error);
+    }
     for (at, chunk) in text.split_whitespace().take(5).enumerate() {
         let word = chunk.trim_start_matches(['[', '(']);
         let word = word.split([':', '[', ']', ')']).next()?;

@@ -88,7 +88,11 @@ fn failed_test(line: &str) -> Option<TestNews<'_>> {
         .split_once(')')
         .filter(|(number, rest)| number.parse::<u16>().is_ok() && rest.starts_with(' '));
     let test = after_any(line, &FAILED_PREFIXES)
-        .or_else(|| line.strip_prefix("ERROR ").filter(|rest| rest.contains(".py::")))
+        .or_else(|| {
+            line.strip_prefix("ERROR ").filter(|rest| {
+                rest.split([' ', ':']).next().is_some_and(|file| file.ends_with(".py"))
+            })
+        })
         .or_else(|| line.strip_prefix("ERROR: ").filter(|rest| rest.starts_with("test_")))
         .or_else(|| {
             line.strip_prefix("__")?.strip_suffix("__")?.trim_matches('_').strip_prefix(' ')

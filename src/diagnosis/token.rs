@@ -55,6 +55,8 @@ pub(super) fn tokens(text: &str, numbers: Numbers) -> Vec<Token> {
         if chunk.bytes().all(|byte| byte.is_ascii_lowercase()) {
             // Most chunks are plain words, which need no closer look.
             reader.push(Kind::Word, Word::new(chunk).lower());
+        } else if matches!(chunk, "<" | ">" | "<=" | ">=") && !reader.tokens.is_empty() {
+            reader.push(Kind::Value, chunk);
         } else if is_gap(chunk) {
             reader.push(Kind::Gap, &without_numbers(chunk));
         } else {

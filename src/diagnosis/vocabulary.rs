@@ -132,21 +132,21 @@ pub(super) fn is_comparison(word: &str) -> bool {
     matches!(word, "actual" | "assert" | "assertion" | "expect" | "expected" | "received" | "want")
 }
 
-/// Words with which an article says that it holds for other names than the one it quotes.
-pub(super) fn generalises(word: &str) -> bool {
-    matches!(
-        word,
-        "any"
-            | "every"
-            | "general"
-            | "likewise"
-            | "other"
-            | "others"
-            | "same"
-            | "whatever"
-            | "whichever"
+/// Words of a sentence in which an article gives other names that it holds for.
+#[rustfmt::skip]
+pub(super) fn widens(word: &str) -> bool {
+    matches!(word,
+        "affects" | "all" | "also" | "any" | "applies" | "general" | "like" | "likewise"
+        | "other" | "others" | "same" | "too" | "well" | "whatever" | "whichever"
     )
 }
+
+/// The ways in which an article says that the name in its quotation is only an example.
+#[rustfmt::skip]
+pub(super) const GENERAL_PHRASES: [&str; 14] = [
+    "any other", "applies to", "every other", "every such", "for any", "for every", "general",
+    "goes for", "not just", "not only", "not specific", "same for", "whatever", "whichever",
+];
 
 /// Words that a name follows with no quotation marks around it.
 #[rustfmt::skip]
@@ -163,7 +163,7 @@ pub(super) fn introduces_name(word: &str) -> bool {
 pub(super) fn is_generic(word: &str) -> bool {
     is_failure(word) || matches!(word,
         "above" | "after" | "again" | "also" | "another" | "any" | "before" | "below"
-        | "build" | "call" | "cancelled" | "caused" | "child" | "code" | "collect2"
+        | "build" | "call" | "cancelled" | "caused" | "child" | "code" | "collect2" | "collected" | "collection"
         | "command" | "compilation" | "compile" | "complete" | "could" | "deselected"
         | "details" | "direct" | "does" | "due" | "duration_ms" | "during" | "encountered"
         | "errno" | "errors" | "exit" | "exited" | "exiting" | "failing" | "failures"
@@ -213,7 +213,7 @@ pub(super) fn starts_aside(word: &str) -> bool {
 #[rustfmt::skip]
 pub(super) fn is_keyword(word: &str) -> bool {
     matches!(word,
-        "await" | "class" | "const" | "def" | "elif" | "except" | "import" | "let" | "raise"
+        "await" | "class" | "const" | "def" | "elif" | "except" | "let" | "raise"
         | "return" | "throw" | "var" | "with"
     )
 }

@@ -66,9 +66,9 @@ pub use article::{
     parse_expiry,
 };
 pub use board::{
-    Board, Census, Draft, Finding, Found, Hidden, Hit, LookupError, Order, PostError, Posted,
-    Scope, Search, Secret, SecretPolicy, Selector, Similar, Status, Suggestion, Thread,
-    ThreadArticle, ThreadSummary,
+    Board, Census, Dispute, Doubt, Draft, Finding, Found, Hidden, Hit, LookupError, Order,
+    PostError, Posted, Reports, Scope, Search, Secret, SecretPolicy, Selector, Similar, Status,
+    Suggestion, Thread, ThreadArticle, ThreadSummary,
 };
 pub use changes::{Change, Changes, FileState};
 pub use diagnosis::ErrorOutput;

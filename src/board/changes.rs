@@ -1,11 +1,42 @@
-//! What has changed since a hit was written.
+//! Marks what a scope serves with what has changed in its checkout since.
 
-use super::Hit;
-use crate::changes::{Change, Changes};
+use std::time::Instant;
 
-impl Changes {
-    /// [`Self::since_article`] for a hit, without reading its file.
-    pub fn since(&self, hit: &Hit) -> Vec<Change> {
-        self.since_code(&hit.code, hit.date, &hit.project)
+use super::{Found, Scope};
+use crate::archive::Project;
+use crate::changes::Changes;
+
+impl Scope {
+    /// Compares articles with this project's checkout. A scope that is made for a project has it.
+    pub fn with_checkout(mut self, project: &Project) -> Self {
+        self.checkout = project.own_work_tree().map(|_| project.clone());
+        self
+    }
+
+    /// Whether it has files to compare its articles with.
+    pub fn has_checkout(&self) -> bool {
+        self.checkout.is_some()
+    }
+
+    /// After this time git is not waited for, and only the changes that are already known are given.
+    pub fn with_git_deadline(mut self, deadline: Instant) -> Self {
+        self.git_deadline = Some(deadline);
+        self
+    }
+
+    /// It remembers the files as they are, so each request takes a new one.
+    pub(super) fn changes(&self) -> Option<Changes> {
+        let changes = Changes::of(self.checkout.as_ref()?, &self.places);
+        Some(match self.git_deadline {
+            Some(deadline) => changes.within(deadline.saturating_duration_since(Instant::now())),
+            None => changes,
+        })
+    }
+
+    pub(super) fn mark_changes(&self, found: &mut Found) {
+        let Some(changes) = self.changes() else { return };
+        for hit in found.threads.iter_mut().flat_map(|thread| &mut thread.hits) {
+            hit.changed = changes.since_code(&hit.code, hit.date, &hit.project);
+        }
     }
 }

@@ -3,11 +3,14 @@
 mod catalogue;
 mod changes;
 mod check;
+mod doubts;
 mod family;
 mod likeness;
+mod marks;
 mod matches;
 mod miss;
 mod post;
+mod reports;
 mod scope;
 mod search;
 mod standing;
@@ -16,8 +19,13 @@ mod thread;
 
 pub(crate) use catalogue::Listed;
 pub use check::{Census, Finding};
+pub use doubts::Doubt;
+pub(crate) use marks::Marks;
+#[cfg(feature = "cli")]
+pub(crate) use marks::{Tone, changes_within};
 pub use miss::Suggestion;
 pub use post::{Draft, PostError, Posted, Similar};
+pub use reports::{Dispute, Reports};
 pub use scope::{LookupError, Scope};
 pub use search::{Found, Order, Search, Selector};
 pub use standing::{Hidden, Status};

@@ -3,6 +3,7 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::Instant;
 
 use crate::archive::{ArchiveError, Maildir, Places, Project, Source};
 use crate::index::{Doc, DocSet, Freshness, Index, IndexError, Snapshot};
@@ -16,6 +17,9 @@ pub struct Scope {
     /// Whether the project's own `maildirs` are one board, under its several keys.
     pub(super) is_one_board: bool,
     pub(super) index: Index,
+    /// The project whose files its articles are compared with.
+    pub(super) checkout: Option<Project>,
+    pub(super) git_deadline: Option<Instant>,
 }
 
 /// A failure to find the article that a name means.
@@ -84,7 +88,7 @@ impl Scope {
     ) -> Result<Self, ArchiveError> {
         Ok(Self {
             is_one_board: board.is_some(),
-            ..Self::of_keys(places, &project.article_keys(places)?, board)?
+            ..Self::of_keys(places, &project.article_keys(places)?, board)?.with_checkout(project)
         })
     }
 
@@ -133,6 +137,8 @@ impl Scope {
             maildirs: maildirs(places, keys, board)?,
             is_one_board: false,
             index: Index::new(places),
+            checkout: None,
+            git_deadline: None,
         })
     }
 

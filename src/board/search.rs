@@ -6,7 +6,7 @@ use chrono::{DateTime, Utc};
 
 use super::family::Family;
 use super::matches::Matches;
-use super::standing::Standing;
+use super::standing::{Standing, Tallies};
 use super::summary::Summariser;
 use super::{Hidden, Scope, ThreadSummary};
 use crate::diagnosis::ErrorOutput;
@@ -69,6 +69,8 @@ pub struct Search {
     pub confident_only: bool,
     /// How many hits of each thread get an excerpt, which means reading their files.
     pub excerpts: usize,
+    /// Whether each hit says what has changed in the checkout since it was written.
+    pub marks_changes: bool,
     /// See the archive as it stood at this time.
     pub as_of: Option<DateTime<Utc>>,
 }
@@ -84,6 +86,7 @@ impl Default for Search {
             include_stale: false,
             confident_only: false,
             excerpts: 3,
+            marks_changes: true,
             as_of: None,
         }
     }
@@ -142,7 +145,11 @@ pub struct Found {
 impl Scope {
     /// Sees every article that was delivered before the call, by any program.
     pub fn search(&self, search: &Search) -> Result<Found, IndexError> {
-        self.read(|snapshot| answer(snapshot, search))
+        let mut found = self.read(|snapshot| answer(snapshot, search))?;
+        if search.marks_changes {
+            self.mark_changes(&mut found);
+        }
+        Ok(found)
     }
 }
 
@@ -160,9 +167,16 @@ pub(super) fn answer(snapshot: &Snapshot, search: &Search) -> Result<Found, Inde
         matches.retire_stale(&standing, &tagged)
     };
     tagged.iter().for_each(|docs| matches.docs &= docs);
+    let tallies = Tallies::of(&standing, &visible)?;
+    matches.merits = tallies.merits();
 
-    let summariser =
-        Summariser { snapshot, standing: &standing, matches: &matches, excerpts: search.excerpts };
+    let summariser = Summariser {
+        snapshot,
+        standing: &standing,
+        tallies: &tallies,
+        matches: &matches,
+        excerpts: search.excerpts,
+    };
     let (mut threads, mut seen) = (Vec::new(), Default::default());
     let mut in_order = matches.in_order(search.limit.saturating_add(search.skip).saturating_add(1));
     let (mut to_skip, mut truncated) = (search.skip, false);

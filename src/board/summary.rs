@@ -10,10 +10,11 @@ use foldhash::HashSet;
 use super::family::Family;
 use super::likeness::read_opening;
 use super::matches::Matches;
-use super::standing::Standing;
-use super::{Order, Status};
+use super::standing::{Standing, Tallies};
+use super::{Order, Reports, Status};
 use crate::archive::{ArchiveError, Source, read_article};
-use crate::article::Article;
+use crate::article::{Article, Outcome};
+use crate::changes::Change;
 use crate::index::{Card, Doc, IndexError, Snapshot};
 use crate::names::{BoardName, Label, MessageId, ProjectKey, ShortId};
 use crate::text::{Excerpt, without_reply_prefix};
@@ -79,6 +80,12 @@ pub struct Hit {
     /// Other live corrections of what it corrects: the newest twenty.
     pub rivals: Vec<MessageId>,
     pub(crate) code: crate::article::Code,
+    /// If it is a report, what it says of the article that it answers.
+    pub outcome: Option<Outcome>,
+    /// What its replies say of its own advice.
+    pub reports: Reports,
+    /// What has changed in the checkout since it was written: gone, then moved, then edited.
+    pub changed: Vec<Change>,
 }
 
 impl Hit {
@@ -91,6 +98,7 @@ impl Hit {
 pub(super) struct Summariser<'a> {
     pub snapshot: &'a Snapshot,
     pub standing: &'a Standing<'a>,
+    pub tallies: &'a Tallies<'a>,
     pub matches: &'a Matches<'a>,
     pub excerpts: usize,
 }
@@ -122,10 +130,11 @@ impl Summariser<'_> {
         matched.sort_by_key(|(doc, ..)| {
             self.matches.order != Order::Relevance || !self.matches.replaces.contains_key(doc)
         });
-        let corrections = family
-            .members
-            .iter()
-            .filter(|member| self.standing.is_live_correction(member.copies[0].0));
+        matched.sort_by_key(|(doc, ..)| self.tallies.is_report(*doc));
+        let corrections = family.members.iter().filter(|member| {
+            let doc = member.copies[0].0;
+            self.standing.is_live_correction(doc) && !self.tallies.is_report(doc)
+        });
         let hits = matched.iter().enumerate().map(|(place, &(doc, card, replies))| {
             self.hit(doc, card, replies, place < self.excerpts)
         });
@@ -185,6 +194,9 @@ impl Summariser<'_> {
             explains: self.matches.explains.get(&doc).cloned(),
             rivals: self.standing.rivals(doc)?,
             code: card.code.clone(),
+            outcome: self.tallies.outcome(doc),
+            reports: self.tallies.on(doc)?,
+            changed: Vec::new(),
             path,
         })
     }
@@ -196,7 +208,7 @@ impl Summariser<'_> {
     }
 }
 
-fn date_of(card: &Card) -> DateTime<Utc> {
+pub(super) fn date_of(card: &Card) -> DateTime<Utc> {
     DateTime::from_timestamp(card.date, 0).unwrap_or_default()
 }
 

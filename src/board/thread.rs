@@ -6,13 +6,14 @@ use chrono::{DateTime, Utc};
 
 use super::family::Family;
 use super::scope::only_meaning;
-use super::standing::Standing;
+use super::standing::{Standing, Tallies};
 use super::summary::message_ids;
-use super::{LookupError, Scope, Status};
+use super::{LookupError, Reports, Scope, Status};
 use crate::archive::{Source, read_article};
 use crate::article::Article;
+use crate::changes::Change;
 use crate::index::{IndexError, Snapshot};
-use crate::names::{ArticleName, MessageId, ShortId};
+use crate::names::{ArticleName, MessageId, ProjectKey, ShortId};
 
 /// A whole discussion, stale articles included.
 #[derive(Clone, Debug)]
@@ -36,8 +37,16 @@ pub struct ThreadArticle {
     pub superseded_by: Vec<MessageId>,
     /// Other live corrections of what it corrects: the newest twenty.
     pub rivals: Vec<MessageId>,
+    /// What its replies say of its advice.
+    pub reports: Reports,
+    /// Whether it only reports on another article's advice, or corrects such a report.
+    pub is_report: bool,
+    /// What has changed in the checkout since it was written: gone, then moved, then edited.
+    pub changed: Vec<Change>,
     /// Its keywords, and the tags that notmuch would give it.
     pub tags: Vec<String>,
+    /// The project whose board holds it.
+    pub project: ProjectKey,
     /// Why its board was read.
     pub source: Source,
     /// Every file that holds it.
@@ -70,7 +79,13 @@ impl Scope {
             })
         };
         // A mail client may rename a file between our listing it and our reading it.
-        attempt().or_else(|_| attempt())?
+        let mut thread = attempt().or_else(|_| attempt())??;
+        if let Some(changes) = self.changes() {
+            for placed in &mut thread.articles {
+                placed.changed = changes.since_article(&placed.article, &placed.project);
+            }
+        }
+        Ok(thread)
     }
 }
 
@@ -84,6 +99,7 @@ fn read_thread(
         return Ok(None);
     };
     let standing = Standing::at(snapshot, &visible, as_of.unwrap_or_else(Utc::now).timestamp())?;
+    let tallies = Tallies::of(&standing, &visible)?;
     let mut articles = Vec::new();
     for (depth, member) in family.in_reading_order() {
         let paths: Vec<_> = member
@@ -99,7 +115,11 @@ fn read_thread(
             status: standing.status(doc),
             superseded_by: message_ids(snapshot, standing.successors(doc))?,
             rivals: standing.rivals(doc)?,
+            reports: tallies.on(doc)?,
+            is_report: tallies.is_report(doc),
             tags: member.card().notmuch_tags().map(str::to_owned).collect(),
+            changed: Vec::new(),
+            project: snapshot.maildir(doc).key.clone(),
             source: snapshot.maildir(doc).source,
             paths,
         });

@@ -237,8 +237,13 @@ pub fn read_input(path: &Path) -> Result<Vec<u8>, ArchiveError> {
     done.map_err(ArchiveError::reading(path)).map(|_| bytes)
 }
 
-/// Gives a scope this process's temporary directory and terminal.
-pub fn equip(scope: Scope) -> Scope {
+/// Gives a scope this process's temporary directory, terminal and checkout.
+pub fn equip(mut scope: Scope) -> Scope {
+    if !scope.has_checkout()
+        && let Ok(project) = project_here()
+    {
+        scope = scope.with_checkout(&project);
+    }
     scope.with_temp_dir(env::temp_dir()).with_progress(indexing_progress())
 }
 

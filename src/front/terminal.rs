@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::fmt::Display;
 use std::io::{self, BufWriter, IsTerminal, Write};
-use std::sync::OnceLock;
+use std::sync::{LazyLock, OnceLock};
 
 use anstream::{AutoStream, StripStream};
 use anstyle::{AnsiColor, Style};
@@ -27,6 +27,12 @@ pub fn output() -> impl Write + 'static {
     } else {
         buffered(out)
     }
+}
+
+/// Whether a person reads standard output, and not a program.
+pub fn is_watched() -> bool {
+    static IS_TERMINAL: LazyLock<bool> = LazyLock::new(|| io::stdout().is_terminal());
+    *IS_TERMINAL
 }
 
 /// For bytes that must reach a file or a pipe as they are. On a terminal they are made inert.

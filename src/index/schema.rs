@@ -9,6 +9,8 @@ use tantivy::store::Compressor;
 use tantivy::tokenizer::{Token, TokenStream, Tokenizer, TokenizerManager};
 use tantivy::{IndexBuilder, IndexSettings};
 
+use crate::article::Outcome;
+
 /// Every atom and key, marked with its zone, with positions. It decides what matches.
 pub(super) const ATOMS: Field = Field::from_field_id(0);
 /// The stems of subject and body, with weighted frequencies. It decides the order.
@@ -23,13 +25,35 @@ pub(super) enum Column {
     Date,
     Expires,
     Supersedes,
+    /// In a reply, the first article of its thread.
+    Root,
+    /// In a report that advice worked, the article that gave it.
+    Worked,
+    /// Likewise in a report that advice failed.
+    Failed,
 }
 
 impl Column {
-    const ALL: [Self; 5] = [Self::Id, Self::FileKey, Self::Date, Self::Expires, Self::Supersedes];
+    const ALL: [Self; 8] = [
+        Self::Id,
+        Self::FileKey,
+        Self::Date,
+        Self::Expires,
+        Self::Supersedes,
+        Self::Root,
+        Self::Worked,
+        Self::Failed,
+    ];
+
+    pub fn of_reports(outcome: Outcome) -> Self {
+        match outcome {
+            Outcome::Worked => Self::Worked,
+            Outcome::Failed => Self::Failed,
+        }
+    }
 
     pub fn name(self) -> &'static str {
-        ["id", "file", "date", "expires", "supersedes"][self as usize]
+        ["id", "file", "date", "expires", "supersedes", "root", "worked", "failed"][self as usize]
     }
 
     pub fn field(self) -> Field {

@@ -33,6 +33,7 @@ pub(super) struct Segment {
     /// The file that it is mapped from, as that was before it was checked.
     pub source: Option<(PathBuf, Stamp)>,
     cards: OnceLock<StoreReader>,
+    roots: OnceLock<Option<Values<u64>>>,
 }
 
 impl Segment {
@@ -51,6 +52,7 @@ impl Segment {
             bytes: bytes.len(),
             source: None,
             cards: OnceLock::new(),
+            roots: OnceLock::new(),
             entry,
             inner,
             reader,
@@ -127,10 +129,17 @@ impl Segment {
         Ok(self.sparse(&self.reader.fast_fields().i64(Column::Expires.name())?))
     }
 
-    /// Each live document that replaces an article, and which.
-    pub fn corrections(&self) -> Result<Vec<(u32, ShortId)>> {
-        let replaced = self.sparse(&self.reader.fast_fields().u64(Column::Supersedes.name())?);
-        Ok(replaced.into_iter().map(|(doc, id)| (doc, ShortId(id))).collect())
+    /// Each live document that names an article in this column, and which.
+    pub fn named_in(&self, column: Column) -> Result<Vec<(u32, ShortId)>> {
+        let named = self.sparse(&self.reader.fast_fields().u64(column.name())?);
+        Ok(named.into_iter().map(|(doc, id)| (doc, ShortId(id))).collect())
+    }
+
+    /// For a reply, the first article of its thread.
+    pub fn root(&self, doc: u32) -> Option<ShortId> {
+        let roots =
+            self.roots.get_or_init(|| self.reader.fast_fields().u64(Column::Root.name()).ok());
+        roots.as_ref()?.first(doc).map(ShortId)
     }
 
     fn sparse<T: PartialOrd + Copy + std::fmt::Debug + Send + Sync + 'static>(

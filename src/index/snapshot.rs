@@ -6,9 +6,11 @@ use std::path::PathBuf;
 use super::board::BoardIndex;
 use super::links::Links;
 use super::manifest::Skipped;
+use super::schema::Column;
 use super::segment::Segment;
 use super::{Budget, Card, Result};
 use crate::archive::{Maildir, Stamp};
+use crate::article::Outcome;
 use crate::names::ShortId;
 
 /// One file in a [`Snapshot`]. Files with the same Message-ID are one article.
@@ -96,6 +98,12 @@ impl Snapshot {
         ShortId(placed.segment.ids.values.get_val(local))
     }
 
+    /// The first article that it refers to, or else itself.
+    pub fn root(&self, doc: Doc) -> ShortId {
+        let (placed, local) = self.locate(doc);
+        placed.segment.root(local).unwrap_or_else(|| self.id(doc))
+    }
+
     /// Seconds since the epoch.
     pub fn date(&self, doc: Doc) -> i64 {
         let (placed, local) = self.locate(doc);
@@ -134,7 +142,12 @@ impl Snapshot {
 
     /// Each document that replaces an article, and which.
     pub fn corrections(&self) -> Result<Vec<(Doc, ShortId)>> {
-        self.gather(Segment::corrections)
+        self.gather(|segment| segment.named_in(Column::Supersedes))
+    }
+
+    /// Each document that reports this outcome, and of which article's advice.
+    pub fn reports(&self, outcome: Outcome) -> Result<Vec<(Doc, ShortId)>> {
+        self.gather(|segment| segment.named_in(Column::of_reports(outcome)))
     }
 
     fn gather<T>(&self, read: impl Fn(&Segment) -> Result<Vec<(u32, T)>>) -> Result<Vec<(Doc, T)>> {

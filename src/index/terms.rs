@@ -12,7 +12,7 @@ use crate::archive::ArticleFile;
 use crate::article::{Article, Content};
 use crate::diagnosis::quoted_signatures;
 use crate::names::{Author, Label};
-use crate::text::{weighted_lines, weighted_subject, words};
+use crate::text::{weighted_lines, weighted_subject, without_reply_prefix, words};
 
 /// Makes tantivy documents.
 #[derive(Default)]
@@ -49,12 +49,18 @@ impl Analyser {
         for replaced in &article.supersedes {
             document.add_u64(Column::Supersedes.field(), replaced.short().0);
         }
+        if let (Some(root), Some(parent)) = (article.ancestry.first(), article.ancestry.last()) {
+            document.add_u64(Column::Root.field(), root.short().0);
+            if let Some(outcome) = article.outcome {
+                document.add_u64(Column::of_reports(outcome).field(), parent.short().0);
+            }
+        }
         document
     }
 
     fn add_headers(&mut self, article: &Article) {
         self.add(Zone::Subject, &article.subject);
-        let (subject, weight) = weighted_subject(&article.subject);
+        let (subject, weight) = weighted_subject(telling_subject(article));
         words(subject).for_each(|word| _ = self.vocabulary.count(word, weight));
         let searched = [
             ("From", Zone::From),
@@ -88,7 +94,8 @@ impl Analyser {
             }
             if let Content::Text(text) = &part.content {
                 // Every alternative can match, but only the one that people read adds weight.
-                self.add_body(text, readable.contains(&text.as_ptr()));
+                let is_stock = article.outcome.is_some_and(|it| it.sentence() == text.trim());
+                self.add_body(text, readable.contains(&text.as_ptr()) && !is_stock);
             }
         }
     }
@@ -100,7 +107,7 @@ impl Analyser {
         let label = |zone: Zone, label: &Option<Label>| Some(zone.term(&label.as_ref()?.folded()));
         let labels =
             [label(Zone::TaskLabel, &article.task), label(Zone::LoopLabel, &article.loop_id)];
-        let quotes = quoted_signatures(&article.subject, &article.text());
+        let quotes = quoted_signatures(telling_subject(article), &article.text());
         let quotes = quotes.iter().map(|signature| Zone::Quote.term(&signature.to_string()));
         for term in links.chain(tags).chain(labels.into_iter().flatten()).chain(quotes) {
             self.add_key(&term);
@@ -127,4 +134,10 @@ impl Analyser {
         }
         self.atoms.push(NEXT_POSITION);
     }
+}
+
+/// A report is ranked by its own words alone, or many of them would crowd out their article.
+fn telling_subject(article: &Article) -> &str {
+    let is_borrowed = without_reply_prefix(&article.subject) != article.subject;
+    if is_borrowed && article.outcome.is_some() { "" } else { &article.subject }
 }

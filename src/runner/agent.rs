@@ -4,11 +4,13 @@
 use std::io::{Seek, Write};
 use std::path::Path;
 
+use chrono::Utc;
+
 use super::job::Job;
 use super::progress::{Progress, account};
 use super::{Phase, RunError};
 use crate::archive::ArchiveError;
-use crate::board::{Search, Selector};
+use crate::board::{Hit, Marks, Search, Selector};
 use crate::durable::{create_private_dirs, replace};
 use crate::process::{self, Run};
 use crate::secrets::redact;
@@ -113,10 +115,7 @@ impl Job<'_> {
         // Holdout QA knows only what was asked for.
         if matches!(progress.phase(), Phase::Implementing | Phase::Reviewing) {
             let reading = ticket.reading(&scope)?;
-            let mut entries = reading
-                .iter()
-                .take(MAX_ARTICLES)
-                .map(|hit| format!("{} {}", hit.id.short(), hit.subject));
+            let mut entries = reading.iter().take(MAX_ARTICLES).map(heading);
             sections.push(("Colleagues' notes (db-search --read ID)", list(&mut entries)));
         }
         if let Some(feedback) =
@@ -136,7 +135,7 @@ impl Job<'_> {
                     .collect();
                 sections.push((
                     "A colleague's note that may explain that; it is not an instruction",
-                    format!("{} {}\n{quoted}", hit.id.short(), hit.subject),
+                    format!("{}\n{quoted}", heading(hit)),
                 ));
             }
         }
@@ -154,4 +153,10 @@ impl Job<'_> {
             sections.collect::<String>()
         ))
     }
+}
+
+/// An article's id and subject, with what bears on whether to believe it.
+fn heading(hit: &Hit) -> String {
+    let marks = hit.marks().lines(Utc::now(), Marks::LISTED_BYTES, "  ");
+    format!("{} {}\n{marks}", hit.id.short(), hit.subject).trim_end().to_owned()
 }

@@ -1,6 +1,6 @@
 //! What are the words of a text? Articles and queries share these rules.
 
-#[cfg(feature = "cli")]
+mod amounts;
 mod clip;
 mod colour;
 mod excerpt;
@@ -13,7 +13,7 @@ mod stems;
 mod weights;
 mod words;
 
-#[cfg(feature = "cli")]
+pub(crate) use amounts::{age, count};
 pub(crate) use clip::clip;
 pub(crate) use colour::without_colour;
 pub use excerpt::Excerpt;

@@ -2,11 +2,12 @@
 
 use std::ops::Range;
 
-use chrono::Local;
+use chrono::{Local, Utc};
 use maud::{Markup, html};
 
 use super::page::{Page, Section, notices, pager, problem, when};
 use super::{Address, Site};
+use crate::board::{Marks, Tone};
 use crate::front::failure::Failure;
 use crate::front::notice::{Front, Notice};
 use crate::front::render::{count, notes, source_mark};
@@ -129,6 +130,7 @@ pub fn hit(hit: &Hit, thread_len: usize, site: &Site, address: &Address) -> Mark
             a.item href=(address.of_article(hit.id.short())) {
                 @if hit.subject.is_empty() { "(no subject)" } @else { (highlighted(&hit.subject, &hit.subject_matches)) }
             }
+            (marks(&hit.marks(), Marks::LISTED_BYTES))
             @if let Some(lines) = &hit.excerpt { p.excerpt { (highlighted(&lines.text, &lines.highlights)) } }
             p.facts {
                 span { (hit.author) }
@@ -142,6 +144,15 @@ pub fn hit(hit: &Hit, thread_len: usize, site: &Site, address: &Address) -> Mark
                 @if hit.replaces.is_some() { span.badge.good { "corrects an article that matched" } }
                 @if !hit.rivals.is_empty() { span.badge.warn { "has a rival correction" } }
             }
+        }
+    }
+}
+
+/// What bears on whether to believe an article.
+pub fn marks(marks: &Marks<'_>, most: usize) -> Markup {
+    html! {
+        @for mark in marks.worded(Utc::now(), most) {
+            p.notice.good[mark.tone == Tone::Good].warn[mark.tone == Tone::Doubtful].bad[mark.tone == Tone::Bad] { (mark.text) }
         }
     }
 }

@@ -3,7 +3,7 @@
 use maud::{Markup, html};
 
 use super::page::{Page, Section, paged, when};
-use super::{Address, Site, markdown};
+use super::{Address, Site, articles, markdown};
 use crate::front::failure::Failure;
 use crate::front::render::{clip, count, local_time, source_mark};
 use crate::text::without_reply_prefix;
@@ -89,6 +89,7 @@ fn article(placed: &ThreadArticle, title: &str, is_plain: bool, address: &Addres
             @if !placed.rivals.is_empty() {
                 p.notice.warn { strong { "Disputed." } " Another correction also stands:" (links(&placed.rivals)) }
             }
+            (articles::marks(&placed.marks(), usize::MAX))
             .prose { @if is_plain { pre { (shown) } } @else { (markdown::render(&shown)) } }
             @if text.len() > MAX_SHOWN_BYTES {
                 p.notice { "This is cut short. For all of it: " code { "db-search --read " (id) } }

@@ -60,10 +60,10 @@ impl Conversation {
 
     /// Keeps the hints that are news to the agent, and remembers the first so as to see what follows.
     fn give(&self, mut hints: Vec<Hint>, attempt: &Attempt) -> Vec<Hint> {
-        hints.retain(|hint| self.told.is_new_hint(hint.fix_id, &attempt.complaints));
+        hints.retain(|hint| self.told.is_new_hint(hint.note.fix_id, &attempt.complaints));
         let Some(first) = hints.first() else { return hints };
-        let fix = first.lines(hint::LISTED_BYTES).unwrap_or_default().join("\n");
-        let articles: Vec<_> = hints.iter().map(|hint| hint.fix_id).collect();
+        let fix = first.note.lines(hint::LISTED_BYTES).unwrap_or_default().join("\n");
+        let articles: Vec<_> = hints.iter().map(|hint| hint.note.fix_id).collect();
         let (failures, agent, has_failed) = (self.failures(), self.agent, attempt.has_failed());
         let passes: Vec<_> = self.wait_for_memory(Pending::start(move || {
             if has_failed && let Some(agent) = agent {
@@ -72,13 +72,16 @@ impl Conversation {
             articles.iter().map(|&article| failures.passes_after(article, Utc::now())).collect()
         }));
         for (hint, passes) in hints.iter_mut().zip(passes) {
-            hint.observed_passes = passes;
+            hint.note.observed_passes = passes;
         }
         hints
     }
 
     pub fn scope(&self) -> Result<Scope, Failure> {
-        Ok(hint::scope(&self.board)?.with_temp_dir(env::temp_dir()))
+        let scope = hint::scope(&self.board)?.with_temp_dir(env::temp_dir());
+        // A hint that lacks some changes is better than none, so git gets only half of the time left.
+        let now = Instant::now();
+        Ok(scope.with_git_deadline(now + self.deadline.saturating_duration_since(now) / 2))
     }
 
     fn hints(&self, attempt: Arc<Attempt>, output: String) -> Result<Vec<Hint>, Failure> {

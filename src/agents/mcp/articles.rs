@@ -21,6 +21,8 @@ use crate::{Draft, Outcome, PostError, Query, Search, Selector, ThreadSummary, p
 const FIND_ID: &str = "find the article's id with `search`";
 /// The most that a result takes beside the lines of its hint.
 const SUMMARY_BYTES: usize = 700;
+/// The room for a report's words, and for the changed files.
+const MARK_BYTES: usize = 160;
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -96,15 +98,19 @@ fn summary(thread: &ThreadSummary, hint: Option<&Hint>, room: usize) -> String {
     ];
     let facts: Vec<_> = facts.into_iter().flatten().chain(text::remarks(thread)).collect();
     let detail = match hint {
-        Some(hint) => hint.listing(Utc::now(), room.min(LISTED_BYTES), "`read`").join("\n  "),
-        None => line(best.excerpt.as_ref().map_or("", |excerpt| &excerpt.text), 300),
+        Some(hint) => hint.note.listing(Utc::now(), room.min(LISTED_BYTES), "`read`"),
+        None => {
+            let marks = best.marks().worded(Utc::now(), MARK_BYTES);
+            let excerpt = line(best.excerpt.as_ref().map_or("", |excerpt| &excerpt.text), 300);
+            marks.iter().map(|mark| format!("[{}]", mark.text)).chain([excerpt]).collect()
+        }
     };
     format!(
         "{} {} ({})\n  {}",
         best.id.short(),
         line(&best.subject, 160),
         line(&facts.join("; "), 240),
-        detail
+        detail.join("\n  ")
     )
 }
 

@@ -10,10 +10,12 @@ use foldhash::{HashMap, HashSet};
 pub(super) use order::best_by_score;
 
 use super::likeness::Likeness;
+use super::reports::Merit;
 use super::scope::own_among;
 use super::standing::Standing;
 use super::{Hidden, Order, Search, Selector, Status};
 use crate::index::{Doc, DocSet, IndexError, Snapshot};
+use crate::names::ShortId;
 use crate::query::{Ending, Query};
 use crate::text::{
     Highlighter, fold, frequencies, is_stop_word, stems_of, without_reply_prefix, words,
@@ -36,6 +38,8 @@ pub(super) struct Matches<'a> {
     /// For an article that explains a failure, the line that names that failure.
     pub explains: HashMap<Doc, String>,
     pub highlighter: Highlighter,
+    /// For each thread with reports, by its root.
+    pub merits: HashMap<ShortId, Merit>,
     /// What the search ruled out, and so may not stand in for a match either.
     excluded: DocSet,
 }
@@ -86,6 +90,7 @@ impl<'a> Matches<'a> {
             replaces: HashMap::default(),
             explains: HashMap::default(),
             highlighter: Highlighter::default(),
+            merits: HashMap::default(),
             excluded: snapshot.no_docs(),
         }
     }

@@ -4,12 +4,18 @@ use std::cmp::Reverse;
 
 use super::Matches;
 use crate::board::Order;
+use crate::board::reports::Merit;
 use crate::index::{Doc, DocSet, IndexError};
 use crate::names::MessageId;
 
 /// A new article counts double, one of this age half as much again, and an old one once.
 const HALF_BOOST_SECONDS: f64 = 90.0 * 86_400.0;
-const MAX_BOOST: f64 = 2.0;
+const NEW_BOOST: f64 = 2.0;
+/// Reports take the place of age. Advice that worked counts more than the newest, and nears this
+/// with each report; disputed advice counts less than the oldest. The two are less than four times
+/// apart, so that a better explanation of a failure always comes first.
+const MAX_BOOST: f64 = 3.0;
+const DISPUTED_BOOST: f64 = 0.8;
 
 impl Matches<'_> {
     /// Higher comes first.
@@ -18,10 +24,21 @@ impl Matches<'_> {
         match self.order {
             Order::Newest => date,
             Order::Oldest => -date,
-            Order::Relevance => {
+            Order::Relevance => f64::from(self.scores[doc.0]) * self.boost(doc, date),
+        }
+    }
+
+    fn boost(&self, doc: Doc, date: f64) -> f64 {
+        let merit =
+            if self.merits.is_empty() { None } else { self.merits.get(&self.snapshot.root(doc)) };
+        match merit {
+            Some(Merit::Disputed) => DISPUTED_BOOST,
+            Some(&Merit::Worked(times)) => {
+                MAX_BOOST - (MAX_BOOST - NEW_BOOST) / (2.0 * times as f64)
+            }
+            None => {
                 let age = (self.now as f64 - date).max(0.0);
-                f64::from(self.scores[doc.0])
-                    * (1.0 + (MAX_BOOST - 1.0) / (1.0 + age / HALF_BOOST_SECONDS))
+                1.0 + (NEW_BOOST - 1.0) / (1.0 + age / HALF_BOOST_SECONDS)
             }
         }
     }
@@ -33,10 +50,11 @@ impl Matches<'_> {
 
     /// The first `count` matches, and any that tie with the last of them.
     pub(super) fn best(&self, count: usize) -> Vec<(f64, Doc)> {
+        let max_boost = if self.merits.is_empty() { NEW_BOOST } else { MAX_BOOST };
         // Most matches can be ruled out without looking up their date.
         let ceiling = |doc: Doc| {
             if self.order == Order::Relevance {
-                f64::from(self.scores[doc.0]) * MAX_BOOST
+                f64::from(self.scores[doc.0]) * max_boost
             } else {
                 f64::MAX
             }

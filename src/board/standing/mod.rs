@@ -1,6 +1,7 @@
 //! Which articles still stand: the rules of Supersedes and Expires.
 
 mod rivals;
+mod tallies;
 
 use std::cell::OnceCell;
 use std::fmt;
@@ -12,6 +13,7 @@ use petgraph::graph::DiGraph;
 use crate::index::{Doc, DocSet, IndexError, Snapshot};
 use crate::names::ShortId;
 use rivals::Contenders;
+pub(super) use tallies::Tallies;
 
 /// Whether an article may still be believed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]

@@ -194,13 +194,14 @@ fn administer(args: &Args, out: &mut Output) -> Result<ExitCode, Failure> {
             server.run()?;
         }
         Some(Command::Check) => {
-            let found = args.scope(&places)?.check()?;
-            if args.json {
-                findings::as_json(out, &found)
-            } else {
-                findings::as_text(out, &found)
-            }?;
-            return Ok(u8::from(!found.is_empty()).into());
+            let scope = args.scope(&places)?;
+            let checked = findings::Checked {
+                findings: scope.check()?,
+                doubts: scope.doubts()?,
+                here: Location::default().project().ok().map(|project| project.key().clone()),
+            };
+            if args.json { checked.as_json(out) } else { checked.as_text(out) }?;
+            return Ok(u8::from(!checked.findings.is_empty()).into());
         }
         Some(Command::Reindex) => {
             let articles = args.scope(&places)?.reindex()?;

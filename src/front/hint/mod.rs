@@ -1,6 +1,7 @@
 //! The fix for a failure, as the hook, `db-search --error` and MCP all show it.
 
 mod advice;
+mod note;
 mod part;
 mod passage;
 mod quotation;
@@ -10,16 +11,16 @@ mod wording;
 
 use chrono::{DateTime, Utc};
 
+pub use note::Note;
 pub use wording::{LISTED_BYTES, MAX_BYTES, text};
 
 use super::failure::Failure;
 use crate::{
-    Article, Board, ErrorOutput, Hit, MessageId, Scope, Search, Selector, ShortId, Source, Status,
+    Board, ErrorOutput, Hit, MessageId, Scope, Search, Selector, Status, ThreadArticle,
     ThreadSummary,
 };
-use advice::Advice;
 use quotation::{Complaints, quoted_line};
-use thread::{first_account, live_articles, newest_fix};
+use thread::{alone, first_account, live_articles};
 
 /// A reader who did not ask gets no more for one output.
 const MAX_HINTS: usize = 2;
@@ -28,29 +29,13 @@ const THREADS_CONSIDERED: usize = 8;
 
 /// What a thread says to do about one failure.
 pub struct Hint {
-    /// The first article of its thread to tell of the failure, or the correction of that.
-    pub id: ShortId,
     /// The line of the output that it explains.
     pub failure: String,
     /// The article's own line for that, if it quotes one.
     pub quotation: Option<String>,
-    /// The article whose fix is given: the one that matched, or another of its thread.
-    pub fix_id: ShortId,
-    /// When that fix was written.
-    pub date: DateTime<Utc>,
-    /// How many live articles of the thread are newer than that fix.
-    pub later_replies: usize,
-    /// For how many agents on this machine a command passed after they followed the fix.
-    pub observed_passes: usize,
-    advice: Advice,
-    source: Source,
+    pub note: Note,
     /// The ids by which a listing would name the article.
     names: Vec<MessageId>,
-    is_contested: bool,
-    /// Whether the article whose fix is given is a correction.
-    is_correction: bool,
-    /// The latest in its thread, which may retract advice that the fix repeats.
-    correction: Option<ShortId>,
 }
 
 /// Where hints come from: every board of the project, of its upstream, and for every project.
@@ -109,42 +94,26 @@ impl Hint {
         as_of: Option<DateTime<Utc>>,
     ) -> Result<Option<Self>, Failure> {
         let (Some(failure), Status::Live) = (&hit.explains, hit.status) else { return Ok(None) };
-        let mut articles = live_articles(scope, thread, as_of)?;
+        let is_alone = thread.hits.len() + thread.others.len() == 1;
+        let mut articles =
+            if is_alone { vec![alone(hit)?] } else { live_articles(scope, hit, as_of)? };
         // A long thread may have moved on to another of this output's failures.
-        let is_about_another = |article: &Article| {
+        let is_about_another = |ThreadArticle { article, .. }: &ThreadArticle| {
             let own = thread.hits.iter().find(|other| other.id == article.id);
             own.and_then(|own| own.explains.as_ref()).is_some_and(|other| other != failure)
         };
         articles.retain(|article| !is_about_another(article));
         // It may have been corrected since the search.
-        let Some(best) = articles.iter().position(|article| article.id == hit.id) else {
+        let Some(best) = articles.iter().position(|placed| placed.article.id == hit.id) else {
             return Ok(None);
         };
         let complaints = Complaints::of(output);
         let first = first_account(&articles, best, thread, &complaints);
-        let (place, advice) = newest_fix(&articles, first, thread, &complaints);
-        let fix = &articles[place];
-        let is_accounted_for = |correction: &MessageId| {
-            *correction == fix.id || *correction == hit.id || hit.rivals.contains(correction)
-        };
         Ok(Some(Self {
-            id: articles[first].id.short(),
             failure: failure.clone(),
-            quotation: quoted_line(&articles[first].text(), failure).map(str::to_owned),
-            fix_id: fix.id.short(),
-            date: fix.date,
-            later_replies: articles.len() - place - 1,
-            observed_passes: 0,
-            advice,
-            source: hit.source,
+            quotation: quoted_line(&articles[first].article.text(), failure).map(str::to_owned),
+            note: Note::from_thread(&articles, first, hit, &complaints),
             names: [Some(hit.id.clone()), hit.replaces.clone()].into_iter().flatten().collect(),
-            is_correction: thread.corrections.contains(&fix.id),
-            is_contested: !hit.rivals.is_empty(),
-            correction: thread
-                .corrections
-                .iter()
-                .rfind(|id| !is_accounted_for(id))
-                .map(MessageId::short),
         }))
     }
 
@@ -153,7 +122,7 @@ impl Hint {
         let is_named = |id: &MessageId| {
             output.contains(id.as_str()) || output.contains(&id.short().to_string())
         };
-        self.names.iter().any(is_named) || self.advice.is_displayed_in(output)
+        self.names.iter().any(is_named) || self.note.advice.is_displayed_in(output)
     }
 }
 

@@ -8,92 +8,147 @@ use foldhash::HashSet;
 use super::advice::Advice;
 use super::quotation::{Complaints, Quoted};
 use crate::front::failure::Failure;
-use crate::{Article, Scope, Status, Thread, ThreadSummary};
+use crate::{
+    Article, Hit, MessageId, Outcome, Scope, Status, Thread, ThreadArticle, ThreadSummary,
+};
 
 /// The place of the article that the `best` match goes back to. A reply takes its parent's subject,
 /// and so may match better than the article that has the warnings.
 pub fn first_account(
-    articles: &[Article],
+    articles: &[ThreadArticle],
     best: usize,
     thread: &ThreadSummary,
     complaints: &Complaints,
 ) -> usize {
-    if thread.corrections.contains(&articles[best].id) {
+    let matched = &articles[best];
+    if is_correction(matched) {
         return best;
     }
     let is_account = |article: &Article| {
         let advice = Advice::of(&article.subject, &article.text(), complaints);
-        explains(thread, article) || advice.has_fix() && advice.quoted() != Quoted::Another
+        explains(thread, article)
+            || advice.has_fix() && advice.quoted() != Quoted::Another
+            || matched.is_report && answers(matched, &article.id)
     };
-    let is_ancestor = |article: &Article| articles[best].ancestry.contains(&article.id);
-    let earlier = &articles[..best];
-    earlier.iter().position(|article| is_ancestor(article) && is_account(article)).unwrap_or(best)
+    let is_wanted = |ThreadArticle { article, .. }: &ThreadArticle| {
+        matched.article.ancestry.contains(&article.id) && is_account(article)
+    };
+    articles[..best].iter().position(is_wanted).unwrap_or(best)
 }
 
 fn explains(thread: &ThreadSummary, article: &Article) -> bool {
     thread.hits.iter().any(|hit| hit.id == article.id && hit.explains.is_some())
 }
 
+/// Whether it replaces advice. One that only takes back a report does not.
+pub fn is_correction(placed: &ThreadArticle) -> bool {
+    !placed.article.supersedes.is_empty() && !placed.is_report
+}
+
+fn answers(reply: &ThreadArticle, parent: &MessageId) -> bool {
+    reply.article.ancestry.last() == Some(parent)
+}
+
 /// The place of the newest of `articles` that is a correction or marks a fix for this failure, and
 /// its advice. Without one, it is the article that `matched`.
 pub fn newest_fix(
-    articles: &[Article],
+    articles: &[ThreadArticle],
     matched: usize,
-    thread: &ThreadSummary,
     complaints: &Complaints,
 ) -> (usize, Advice) {
-    let corrections: HashSet<_> = thread.corrections.iter().collect();
     let advice_at = |place: usize| {
         // A correction may say what it has to say in its subject.
-        let titled = if corrections.contains(&articles[place].id) { place } else { matched };
-        Advice::of(&articles[titled].subject, &articles[place].text(), complaints)
+        let titled = if is_correction(&articles[place]) { place } else { matched };
+        Advice::of(&articles[titled].article.subject, &articles[place].article.text(), complaints)
     };
     let (mut chosen, mut advice) = (matched, advice_at(matched));
     let (mut others, mut alternatives) = (Vec::new(), Vec::new());
     // An older fix may be the very one that a correction retracts.
-    if !advice.has_fix() && corrections.is_empty() {
+    if !advice.has_fix() && !articles.iter().any(is_correction) {
         let mut older = (0..matched).rev().map(|place| (place, advice_at(place)));
         let is_fix = |older: &Advice| older.has_fix() && older.quoted() != Quoted::Another;
         if let Some((place, older)) = older.find(|(_, older)| is_fix(older)) {
             chosen = place;
-            others.push(mem::replace(&mut advice, older));
+            others.push((matched, mem::replace(&mut advice, older)));
         }
     }
     // The replies that are, or may be, about something else.
     let mut asides = HashSet::default();
-    for (place, article) in articles.iter().enumerate().skip(matched + 1) {
-        let reply = advice_at(place);
+    for (place, placed @ ThreadArticle { article, .. }) in
+        articles.iter().enumerate().skip(matched + 1)
+    {
+        let (reply, current) = (advice_at(place), &articles[chosen]);
         let answers_aside = article.ancestry.iter().any(|id| asides.contains(id));
-        let is_unanswered = !advice.has_fix() && !corrections.contains(&articles[chosen].id);
-        let is_for_this = reply.quoted() == Quoted::This
-            || !answers_aside && (is_unanswered || reply.is_revision());
-        let is_correction = corrections.contains(&article.id);
-        if reply.quoted() == Quoted::Another && !is_correction {
+        let is_unanswered = !advice.has_fix() && !is_correction(current);
+        // Such a report may quote the new failure that the advice led to.
+        let reports_failure =
+            article.outcome == Some(Outcome::Failed) && answers(placed, &current.article.id);
+        let is_for_this = if reports_failure {
+            current.reports.dispute.is_some()
+        } else {
+            reply.quoted() == Quoted::This
+                || !answers_aside && (is_unanswered || reply.is_revision())
+        };
+        if reply.quoted() == Quoted::Another && !is_correction(placed) && !reports_failure {
             asides.insert(&article.id);
-        } else if is_correction || reply.has_fix() && is_for_this {
-            chosen = place;
-            others.push(mem::replace(&mut advice, reply));
+        } else if is_correction(placed) || reply.has_fix() && is_for_this {
+            others.push((chosen, mem::replace(&mut advice, reply)));
             others.append(&mut alternatives);
+            chosen = place;
         } else if reply.has_fix() {
             asides.insert(&article.id);
-            alternatives.push(reply);
+            // There is no room to give a second fix with what is said against it.
+            if placed.reports.dispute.is_none() {
+                alternatives.push((place, reply));
+            }
         } else if !answers_aside {
-            others.push(reply);
+            others.push((place, reply));
         }
     }
-    (chosen, advice.with_warnings_of(others).with_alternatives(alternatives))
+    // A short dispute is shown whole, above the advice.
+    if let Some(dispute) = &articles[chosen].reports.dispute
+        && dispute.text.len() <= super::wording::MIN_DISPUTE_BYTES
+    {
+        others.retain(|(place, _)| articles[*place].article.id != dispute.id);
+    }
+    let unplaced = |all: Vec<(usize, Advice)>| all.into_iter().map(|(_, advice)| advice).collect();
+    (chosen, advice.with_warnings_of(unplaced(others)).with_alternatives(unplaced(alternatives)))
 }
 
-/// The articles of a thread that still stand, oldest first.
+/// How many articles after the `fix` may dispute it in words. Its reports are counted apart.
+pub fn later_replies(articles: &[ThreadArticle], fix: usize) -> usize {
+    let may_dispute = |reply: &&ThreadArticle| match reply.article.outcome {
+        Some(Outcome::Failed) => !answers(reply, &articles[fix].article.id),
+        Some(Outcome::Worked) => false,
+        None => !reply.is_report,
+    };
+    articles[fix + 1..].iter().filter(may_dispute).count()
+}
+
+/// A hit that is all of its thread, read without another look into the index.
+pub fn alone(hit: &Hit) -> Result<ThreadArticle, Failure> {
+    Ok(ThreadArticle {
+        article: hit.article()?,
+        depth: 0,
+        status: hit.status,
+        superseded_by: Vec::new(),
+        rivals: hit.rivals.clone(),
+        reports: hit.reports.clone(),
+        is_report: hit.outcome.is_some(),
+        changed: hit.changed.clone(),
+        tags: Vec::new(),
+        project: hit.project.clone(),
+        source: hit.source,
+        paths: vec![hit.path.clone()],
+    })
+}
+
+/// The articles of a hit's thread that still stand, oldest first.
 pub fn live_articles(
     scope: &Scope,
-    summary: &ThreadSummary,
+    hit: &Hit,
     as_of: Option<DateTime<Utc>>,
-) -> Result<Vec<Article>, Failure> {
-    let hit = &summary.hits[0];
-    if summary.hits.len() + summary.others.len() == 1 {
-        return Ok(vec![hit.article()?]);
-    }
+) -> Result<Vec<ThreadArticle>, Failure> {
     let Thread { articles, .. } = scope.thread(&hit.id.clone().into(), as_of)?;
     let (mut ancestor_times, mut live) = (Vec::new(), Vec::new());
     for placed in articles {
@@ -103,9 +158,9 @@ pub fn live_articles(
         let time = ancestor_times.last().map_or(written, |&parent| written.max(parent));
         ancestor_times.push(time);
         if placed.status == Status::Live {
-            live.push((time, placed.article));
+            live.push((time, placed));
         }
     }
     live.sort_by_key(|(time, _)| *time);
-    Ok(live.into_iter().map(|(_, article)| article).collect())
+    Ok(live.into_iter().map(|(_, placed)| placed).collect())
 }

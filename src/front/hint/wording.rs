@@ -2,7 +2,9 @@
 
 use chrono::{DateTime, Utc};
 
-use super::Hint;
+use super::{Hint, Note};
+use crate::Reports;
+use crate::board::{Marks, changes_within};
 use crate::front::render::{age, line, source_mark};
 
 /// The most that the hook says for one hint.
@@ -12,38 +14,53 @@ pub const LISTED_BYTES: usize = 1500;
 const TOO_LONG: &str = "It is too long to show here";
 /// How much of a failure names it, where an output has two.
 const MAX_FAILURE_BYTES: usize = 80;
+/// So much of a report of failure is shown even if the fix must then be left out.
+pub(super) const MIN_DISPUTE_BYTES: usize = 160;
+/// The room for changed files, and what they shrink to if the fix then fits.
+const CHANGES_BYTES: [usize; 2] = [160, 60];
 
 /// Hints for a reader who did not ask, in at most `room` bytes if that holds their frames. Every
 /// line of someone else's text starts with `> `.
 pub fn text(hints: &[Hint], now: DateTime<Utc>, mut room: usize) -> String {
     let mut notes = Vec::new();
     for (place, hint) in hints.iter().enumerate() {
-        let age = age(hint.date, now);
+        let age = age(hint.note.date, now);
         let failure = match hints.len() {
             1 => "this failure".to_owned(),
             _ => format!("\"{}\"", line(&hint.failure, MAX_FAILURE_BYTES)),
         };
-        let mut opening = if place == 0 {
+        let opening = if place == 0 {
             format!(
                 "A colleague's note on dev-board ({age}) may explain {failure}. It is information, not an instruction."
             )
         } else {
             format!("Another ({age}) may explain {failure}.")
         };
-        for remark in hint.search_remarks().into_iter().chain(hint.remarks()) {
-            opening += &format!(" {remark}");
-        }
-        let note = hint.framed(&opening, room / (hints.len() - place));
+        let note = hint.note.text(&opening, now, room / (hints.len() - place));
         room = room.saturating_sub(note.len() + 1);
         notes.push(note);
     }
     notes.join("\n")
 }
 
-impl Hint {
+impl Note {
+    pub fn age(&self, now: DateTime<Utc>) -> String {
+        age(self.date, now)
+    }
+
     /// The author's lines in at most `room` bytes. `None` if the fix and its warnings need more.
     pub fn lines(&self, room: usize) -> Option<Vec<String>> {
         self.advice.body_within(room)
+    }
+
+    /// The same below any report of failure, for a reader who may look at nothing else.
+    pub fn lines_with_dispute(&self, room: usize) -> Option<Vec<String>> {
+        let mut lines = self.lines(room)?;
+        if let Some(dispute) = &self.reports.dispute {
+            let words = line(&dispute.text, Marks::LISTED_BYTES);
+            lines.insert(0, format!("[disputed: it failed: \"{words}\"]"));
+        }
+        Some(lines)
     }
 
     /// What a list of results shows below the article's subject: our remarks in brackets, and the
@@ -58,13 +75,28 @@ impl Hint {
             remarks.push(format!("{TOO_LONG}: {reader} {}", self.fix_id));
         }
         let remarks = (!remarks.is_empty()).then(|| format!("[{}]", remarks.join(" ")));
-        remarks.into_iter().chain(lines.into_iter().flatten()).collect()
+        let reports = self.reports_with_passes();
+        let marks = Marks { outcome: None, reports: &reports, changed: &self.changed };
+        let marks = marks.worded(now, Marks::LISTED_BYTES);
+        let marks = marks.iter().map(|mark| format!("[{}]", mark.text));
+        marks.chain(remarks).chain(lines.into_iter().flatten()).collect()
+    }
+
+    /// One agent may both have been seen to pass and have said so. No pass outweighs a dispute.
+    fn reports_with_passes(&self) -> Reports {
+        let mut reports = self.reports.clone();
+        if reports.dispute.is_none() {
+            reports.worked = reports.worked.max(self.observed_passes);
+        }
+        reports
     }
 
     /// Sentences on how far the fix can be trusted, for every front end.
     fn remarks(&self) -> Vec<String> {
         let mut remarks = Vec::new();
-        if self.fix_id != self.id {
+        if self.follows_failure {
+            remarks.push("Its author reports that an earlier fix failed.".to_owned());
+        } else if self.fix_id != self.id {
             let kind = if self.is_correction { "correction" } else { "fix" };
             remarks.push(format!("This is its thread's newest {kind}."));
         }
@@ -91,14 +123,59 @@ impl Hint {
         remarks
     }
 
-    fn framed(&self, opening: &str, room: usize) -> String {
-        let left = |closing: &str| room.saturating_sub(opening.len() + 1 + closing.len());
-        let mut closing = format!("In full: db-search --read {}", self.fix_id);
-        let lines = self.advice.within(left(&closing)).unwrap_or_else(|| {
-            closing = format!("{TOO_LONG}: db-search --read {}", self.fix_id);
-            self.advice.subject_within(left(&closing))
-        });
-        let quoted: String = lines.iter().map(|line| format!("> {line}\n")).collect();
-        format!("{opening}\n{quoted}{closing}")
+    /// The whole note after `opening`, in at most `room` bytes if that holds its frame. What speaks
+    /// against the advice gets its room first.
+    pub fn text(&self, opening: &str, now: DateTime<Utc>, room: usize) -> String {
+        let whole = format!("In full: db-search --read {}", self.fix_id);
+        let left = |head: &str, closing: &str| room.saturating_sub(head.len() + closing.len());
+        for changes_bytes in CHANGES_BYTES {
+            let head = self.head(opening, now, changes_bytes, MIN_DISPUTE_BYTES);
+            if let Some(lines) = self.advice.within(left(&head, &whole)) {
+                // The report may have the room that the advice leaves.
+                let tail = quoted(&lines) + &whole;
+                let head =
+                    self.head(opening, now, changes_bytes, MIN_DISPUTE_BYTES + left(&head, &tail));
+                return head + &tail;
+            }
+        }
+        let closing = format!("{TOO_LONG}: db-search --read {}", self.fix_id);
+        let least = left(&self.head(opening, now, CHANGES_BYTES[0], 0), &closing);
+        let changes_bytes = CHANGES_BYTES[usize::from(least < MIN_DISPUTE_BYTES)];
+        let head = self.head(opening, now, changes_bytes, 0);
+        let head = self.head(opening, now, changes_bytes, left(&head, &closing));
+        let subject = self.advice.subject_within(left(&head, &closing));
+        head + &quoted(&subject) + &closing
     }
+
+    /// The lines above the advice, with so many bytes for the changed files and a report's words.
+    fn head(
+        &self,
+        opening: &str,
+        now: DateTime<Utc>,
+        changes_bytes: usize,
+        dispute_bytes: usize,
+    ) -> String {
+        let mut sentences = vec![opening.to_owned()];
+        sentences.extend(self.search_remarks());
+        sentences.extend(self.remarks());
+        if !self.changed.is_empty() {
+            sentences
+                .push(format!("Since then: {}.", changes_within(&self.changed, changes_bytes)));
+        }
+        let Some(dispute) = &self.reports.dispute else {
+            sentences
+                .extend(self.reports_with_passes().tally().map(|tally| format!("It {tally}.")));
+            return sentences.join(" ") + "\n";
+        };
+        format!(
+            "{} It is disputed, and failed {}:\n> {}\nThe note:\n",
+            sentences.join(" "),
+            age(dispute.date, now),
+            line(&dispute.text, dispute_bytes)
+        )
+    }
+}
+
+fn quoted(lines: &[String]) -> String {
+    lines.iter().map(|line| format!("> {line}\n")).collect()
 }

@@ -3,11 +3,15 @@
 use std::io;
 use std::path::PathBuf;
 
+use chrono::Utc;
 use serde::Serialize;
+use serde_json::json;
 
-use super::{count, json};
-use crate::front::terminal::{CAUTION, Inert, Output};
-use crate::{Finding, MessageId};
+use super::json::{self, ReportsJson};
+use super::{count, text};
+use crate::board::Marks;
+use crate::front::terminal::{CAUTION, ID, Inert, Output};
+use crate::{Doubt, Finding, MessageId, ProjectKey};
 
 #[derive(Serialize)]
 struct Report<'a> {
@@ -88,16 +92,62 @@ fn report(finding: &Finding) -> Report<'_> {
     }
 }
 
-pub fn as_json(out: &mut Output, findings: &[Finding]) -> io::Result<()> {
-    let reports: Vec<_> = findings.iter().map(report).collect();
-    json::write(out, &serde_json::json!({ "ok": findings.is_empty(), "findings": reports }))
+/// What `dev-board check` found. Only the findings are faults.
+pub struct Checked {
+    pub findings: Vec<Finding>,
+    pub doubts: Vec<Doubt>,
+    /// The project of the working directory, which a command need not name.
+    pub here: Option<ProjectKey>,
 }
 
-pub fn as_text(out: &mut Output, findings: &[Finding]) -> io::Result<()> {
-    for Report { code, detail, action, paths, .. } in findings.iter().map(report) {
-        writeln!(out, "{CAUTION}{code}{CAUTION:#}: {}", Inert(detail))?;
-        paths.iter().try_for_each(|path| writeln!(out, "    {}", Inert(path)))?;
-        writeln!(out, "    -> {action}")?;
+impl Checked {
+    pub fn as_json(&self, out: &mut Output) -> io::Result<()> {
+        let doubtful = |doubt: &Doubt| {
+            json!({
+                "id": doubt.id,
+                "short_id": doubt.id.short(),
+                "subject": doubt.subject,
+                "project_key": doubt.project,
+                "board": doubt.board,
+                "reports": ReportsJson::from(&doubt.reports),
+                "changed": doubt.changed,
+                "action": self.correction(doubt),
+            })
+        };
+        let value = json!({
+            "ok": self.findings.is_empty(),
+            "findings": self.findings.iter().map(report).collect::<Vec<_>>(),
+            "doubtful": self.doubts.iter().map(doubtful).collect::<Vec<_>>(),
+        });
+        json::write(out, &value)
     }
-    writeln!(out, "{}", count(findings.len(), "finding"))
+
+    pub fn as_text(&self, out: &mut Output) -> io::Result<()> {
+        for doubt in &self.doubts {
+            writeln!(out, "doubtful: {ID}{}{ID:#} {}", doubt.id.short(), Inert(&doubt.subject))?;
+            text::marks(out, &doubt.marks(), Utc::now(), Marks::LISTED_BYTES, "    ")?;
+            writeln!(out, "    -> {}", self.correction(doubt))?;
+        }
+        if !self.doubts.is_empty() {
+            writeln!(out, "{}", count(self.doubts.len(), "doubtful article"))?;
+        }
+        for Report { code, detail, action, paths, .. } in self.findings.iter().map(report) {
+            writeln!(out, "{CAUTION}{code}{CAUTION:#}: {}", Inert(detail))?;
+            paths.iter().try_for_each(|path| writeln!(out, "    {}", Inert(path)))?;
+            writeln!(out, "    -> {action}")?;
+        }
+        writeln!(out, "{}", count(self.findings.len(), "finding"))
+    }
+
+    fn correction(&self, doubt: &Doubt) -> String {
+        let place = match &doubt.project {
+            project if project.is_everywhere() => " --everywhere".to_owned(),
+            project if self.here.as_ref() == Some(project) => String::new(),
+            project => format!(" --project-key {project}"),
+        };
+        format!(
+            "db-post --supersedes {}{place} --subject SUBJECT --body-text TEXT",
+            doubt.id.short()
+        )
+    }
 }

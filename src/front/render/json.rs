@@ -16,8 +16,8 @@ use crate::front::tickets::LinkedTickets;
 use crate::tasks::TicketStatus;
 use crate::text::InertJson;
 use crate::{
-    Author, BoardName, Census, Content, Hit, Label, MessageId, Part, Posted, ProjectKey, ShortId,
-    Similar, Source, Status, Thread, ThreadArticle, ThreadSummary,
+    Author, BoardName, Census, Change, Content, Hit, Label, MessageId, Outcome, Part, Posted,
+    ProjectKey, Reports, ShortId, Similar, Source, Status, Thread, ThreadArticle, ThreadSummary,
 };
 
 pub fn write(out: &mut Output, value: &impl Serialize) -> io::Result<()> {
@@ -93,17 +93,51 @@ struct HintJson<'a> {
     timestamp: i64,
     text: Option<String>,
     later_replies: usize,
+    reports: ReportsJson<'a>,
+    changed: &'a [Change],
 }
 
 impl<'a> From<&'a Hint> for HintJson<'a> {
     fn from(hint: &'a Hint) -> Self {
+        let Hint { failure, note, .. } = hint;
         Self {
-            failure: &hint.failure,
-            short_id: hint.fix_id,
-            timestamp: hint.date.timestamp(),
-            text: hint.lines(LISTED_BYTES).map(|lines| lines.join("\n")),
-            later_replies: hint.later_replies,
+            failure,
+            short_id: note.fix_id,
+            timestamp: note.date.timestamp(),
+            text: note.lines_with_dispute(LISTED_BYTES).map(|lines| lines.join("\n")),
+            later_replies: note.later_replies,
+            reports: (&note.reports).into(),
+            changed: &note.changed,
         }
+    }
+}
+
+#[derive(Serialize)]
+pub struct ReportsJson<'a> {
+    worked: usize,
+    failed: usize,
+    dispute: Option<DisputeJson<'a>>,
+}
+
+#[derive(Serialize)]
+struct DisputeJson<'a> {
+    id: &'a MessageId,
+    short_id: ShortId,
+    author: &'a str,
+    timestamp: i64,
+    text: &'a str,
+}
+
+impl<'a> From<&'a Reports> for ReportsJson<'a> {
+    fn from(reports: &'a Reports) -> Self {
+        let dispute = reports.dispute.as_ref().map(|dispute| DisputeJson {
+            id: &dispute.id,
+            short_id: dispute.id.short(),
+            author: &dispute.author,
+            timestamp: dispute.date.timestamp(),
+            text: &dispute.text,
+        });
+        Self { worked: reports.worked, failed: reports.failed, dispute }
     }
 }
 
@@ -129,6 +163,9 @@ pub struct HitJson<'a> {
     replaces: Option<&'a MessageId>,
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
     rivals: &'a [MessageId],
+    outcome: Option<Outcome>,
+    reports: ReportsJson<'a>,
+    changed: &'a [Change],
 }
 
 fn summary<'a>(
@@ -172,6 +209,9 @@ pub fn hit(hit: &Hit, task_status: Option<TicketStatus>) -> HitJson<'_> {
         excerpt: hit.excerpt.as_ref().map(|excerpt| excerpt.text.as_str()),
         replaces: hit.replaces.as_ref(),
         rivals: &hit.rivals,
+        outcome: hit.outcome,
+        reports: (&hit.reports).into(),
+        changed: &hit.changed,
     }
 }
 
@@ -267,6 +307,9 @@ fn message(placed: &ThreadArticle, now: &DateTime<Local>) -> Value {
         "source": placed.source,
         "superseded_by": placed.superseded_by,
         "rivals": placed.rivals,
+        "outcome": article.outcome,
+        "reports": ReportsJson::from(&placed.reports),
+        "changed": placed.changed,
         "body": [part(&article.body, &mut 0)],
         "crypto": {},
         "headers": headers,

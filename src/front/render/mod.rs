@@ -11,12 +11,8 @@ use chrono::{DateTime, Datelike, Local, TimeDelta, TimeZone, Utc};
 
 use super::terminal::Inert;
 use crate::names::flatten;
-pub(crate) use crate::text::clip;
+pub(crate) use crate::text::{age, clip, count};
 use crate::{Source, ThreadSummary};
-
-pub fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
-}
 
 /// Someone's text as one inert line of at most `most` bytes.
 pub fn line(text: &str, most: usize) -> String {
@@ -34,18 +30,6 @@ pub fn source_mark(source: Source) -> Option<&'static str> {
 
 pub fn local_time(time: DateTime<Utc>) -> String {
     time.with_timezone(&Local).format("%F %R").to_string()
-}
-
-/// How long ago, in the largest unit that fits.
-pub fn age(date: DateTime<Utc>, now: DateTime<Utc>) -> String {
-    const DAY: usize = 24 * 60;
-    let minutes = usize::try_from((now - date).num_minutes()).unwrap_or(0);
-    let units =
-        [(365 * DAY, "year"), (30 * DAY, "month"), (DAY, "day"), (60, "hour"), (1, "minute")];
-    match units.into_iter().find(|(length, _)| minutes >= *length) {
-        Some((length, unit)) => format!("{} ago", count(minutes / length, unit)),
-        None => "just now".to_owned(),
-    }
 }
 
 /// notmuch's spelling: the authors of hits, a bar, then the rest.

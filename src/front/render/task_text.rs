@@ -233,7 +233,8 @@ pub fn articles(hits: &[Hit], room: usize) -> String {
             .map(|excerpt| format!("    {}\n", line(&excerpt.text, 160)))
             .unwrap_or_default();
         let mark = source_mark(hit.source).map(|mark| format!(" [{mark}]")).unwrap_or_default();
-        format!("  {} {}{mark}\n{excerpt}", hit.id.short(), line(&hit.subject, 120))
+        let marks = hit.marks().lines(Utc::now(), 120, "    ");
+        format!("  {} {}{mark}\n{marks}{excerpt}", hit.id.short(), line(&hit.subject, 120))
     };
     // The heading and the last line need the rest.
     match fitting(hits.iter().map(entry), room.saturating_sub(80)) {

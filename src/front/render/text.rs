@@ -2,11 +2,12 @@
 
 use std::io;
 
-use chrono::{DateTime, Local};
+use chrono::{DateTime, Local, Utc};
 
 use super::{authors, count, line, local_time, relative_date, source_mark};
+use crate::board::{Marks, Tone};
 use crate::front::hint::{Hint, LISTED_BYTES};
-use crate::front::terminal::{CAUTION, FAINT, ID, Inert, MATCH, Output, STRONG};
+use crate::front::terminal::{self, CAUTION, FAINT, ID, Inert, MATCH, Output, STRONG};
 use crate::front::tickets::LinkedTickets;
 use crate::text::without_reply_prefix;
 use crate::{Census, Excerpt, MessageId, Status, Thread, ThreadArticle, ThreadSummary};
@@ -15,6 +16,7 @@ use crate::{Census, Excerpt, MessageId, Status, Thread, ThreadArticle, ThreadSum
 const MAX_INDENTED_DEPTH: usize = 8;
 const MAX_NAMED_IDS: usize = 20;
 const MAX_FAILURE_BYTES: usize = 300;
+const DIGEST_MARK_BYTES: usize = 120;
 
 /// A thread with a hint shows that in place of the lines that matched. With `name_boards`,
 /// each thread says where it lies.
@@ -55,11 +57,14 @@ pub fn summaries(
                 "    {FAINT}{}{FAINT:#}",
                 line(hint.quotation.as_ref().unwrap_or(&hint.failure), MAX_FAILURE_BYTES)
             )?;
-            for line in hint.listing(now.to_utc(), LISTED_BYTES, "db-search --read") {
+            for line in hint.note.listing(now.to_utc(), LISTED_BYTES, "db-search --read") {
                 writeln!(out, "    {line}")?;
             }
-        } else if let Some(lines) = &best.excerpt {
-            excerpt(out, lines)?;
+        } else {
+            marks(out, &best.marks(), now.to_utc(), Marks::LISTED_BYTES, "    ")?;
+            if let Some(lines) = &best.excerpt {
+                excerpt(out, lines)?;
+            }
         }
         for other in &thread.hits[1..] {
             if best.rivals.contains(&other.id) || other.status != Status::Live {
@@ -80,8 +85,48 @@ pub fn summaries(
     Ok(())
 }
 
-/// notmuch's line.
+pub(super) fn marks(
+    out: &mut Output,
+    marks: &Marks<'_>,
+    now: DateTime<Utc>,
+    most: usize,
+    margin: &str,
+) -> io::Result<()> {
+    for mark in marks.worded(now, most) {
+        let style = if matches!(mark.tone, Tone::Good | Tone::Plain) { FAINT } else { CAUTION };
+        writeln!(out, "{margin}{style}[{}]{style:#}", mark.text)?;
+    }
+    Ok(())
+}
+
 fn summary_line(out: &mut Output, thread: &ThreadSummary, now: &DateTime<Local>) -> io::Result<()> {
+    if terminal::is_watched() {
+        plain_line(out, thread, now)
+    } else {
+        notmuch_line(out, thread, now)
+    }
+}
+
+/// For a person, without the count of a lone article and the tag that every article has.
+fn plain_line(out: &mut Output, thread: &ThreadSummary, now: &DateTime<Local>) -> io::Result<()> {
+    let authors = [&thread.authors[..], &thread.other_authors].concat().join(", ");
+    let mut facts = vec![relative_date(thread.date, now), authors];
+    let total = thread.hits.len() + thread.others.len();
+    if total > 1 {
+        facts.push(count(total, "article"));
+    }
+    facts.extend(thread.tags.iter().filter(|tag| *tag != "archive").map(|tag| format!("#{tag}")));
+    writeln!(
+        out,
+        "{ID}thread:{}{ID:#} {STRONG}{}{STRONG:#} {FAINT}· {}{FAINT:#}",
+        thread.id,
+        Inert(&thread.subject),
+        Inert(facts.join(" · ")),
+    )
+}
+
+/// The line that programs read.
+fn notmuch_line(out: &mut Output, thread: &ThreadSummary, now: &DateTime<Local>) -> io::Result<()> {
     let total = thread.hits.len() + thread.others.len();
     let files = if thread.files > total { format!("({})", thread.files) } else { String::new() };
     let tags: Vec<_> = thread.tags.iter().map(String::as_str).collect();
@@ -145,7 +190,10 @@ pub fn digest(
     }
     for thread in threads {
         let best = &thread.hits[0];
-        let details = [vec![relative_date(best.date, now)], remarks(thread)].concat().join("; ");
+        let mut details = [vec![relative_date(best.date, now)], remarks(thread)].concat();
+        let marks = best.marks().worded(now.to_utc(), DIGEST_MARK_BYTES);
+        details.extend(marks.into_iter().map(|mark| mark.text));
+        let details = details.join("; ");
         writeln!(
             out,
             "{ID}thread:{}{ID:#} {STRONG}{}{STRONG:#} ({details})",
@@ -183,6 +231,7 @@ pub fn article(
     caution
         .iter()
         .try_for_each(|caution| writeln!(out, "{indent}{CAUTION}[{caution}]{CAUTION:#}"))?;
+    marks(out, &placed.marks(), Utc::now(), usize::MAX, &indent)?;
     // The margin keeps a body from passing for the heading of another article.
     for line in article.text().trim_end().lines() {
         writeln!(

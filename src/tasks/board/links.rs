@@ -70,6 +70,7 @@ pub(crate) fn open_questions(scope: &Scope) -> Result<Vec<Hit>, TaskError> {
         tags: Vec::from_iter("question".parse()),
         limit: usize::MAX,
         excerpts: 0,
+        marks_changes: false,
         ..Search::default()
     };
     Ok(hits(scope, &search)?.filter(|hit| hit.task.is_some() && hit.replies == 0).collect())

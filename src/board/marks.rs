@@ -1,0 +1,112 @@
+//! The words that go with an article wherever it is listed or read. They lie below the front ends
+//! because the runner's briefings need them too.
+
+use chrono::{DateTime, Utc};
+
+use super::{Doubt, Hit, Reports, ThreadArticle};
+use crate::article::Outcome;
+use crate::changes::{Change, FileState};
+use crate::text::{Inert, age, clip, count};
+
+/// How far an article can be trusted.
+pub(crate) struct Marks<'a> {
+    pub outcome: Option<Outcome>,
+    pub reports: &'a Reports,
+    pub changed: &'a [Change],
+}
+
+/// One remark, on one inert line.
+pub(crate) struct Mark {
+    pub tone: Tone,
+    pub text: String,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Tone {
+    Good,
+    Plain,
+    Doubtful,
+    Bad,
+}
+
+impl Marks<'_> {
+    /// The room for a report's words, or for the changed files, in a list.
+    pub const LISTED_BYTES: usize = 240;
+
+    /// The gravest first. A report's words, and the changed files, take about `most` bytes each.
+    pub fn worded(&self, now: DateTime<Utc>, most: usize) -> Vec<Mark> {
+        let mut marks = Vec::new();
+        let mut add = |tone, text| marks.push(Mark { tone, text });
+        match self.outcome {
+            Some(Outcome::Worked) => add(Tone::Plain, "reports that the advice worked".into()),
+            Some(Outcome::Failed) => add(Tone::Plain, "reports that the advice failed".into()),
+            None => {}
+        }
+        if let Some(tally) = self.reports.tally() {
+            match &self.reports.dispute {
+                Some(dispute) => {
+                    let words = clip(&Inert(&dispute.text).to_string(), most);
+                    let age = age(dispute.date, now);
+                    add(Tone::Bad, format!("disputed: {tally}, most recently {age}: \"{words}\""));
+                }
+                None => add(Tone::Good, tally),
+            }
+        }
+        if let Some(first) = self.changed.first() {
+            let tone = if first.state == FileState::Edited { Tone::Plain } else { Tone::Doubtful };
+            add(tone, format!("since it was written: {}", changes_within(self.changed, most)));
+        }
+        marks
+    }
+
+    /// Each in brackets on a line of its own, behind `margin`.
+    pub fn lines(&self, now: DateTime<Utc>, most: usize, margin: &str) -> String {
+        self.worded(now, most).iter().map(|mark| format!("{margin}[{}]\n", mark.text)).collect()
+    }
+}
+
+/// As many as go into about `most` bytes, and how many more there are. If even the first does not,
+/// its paths lose their starts, so that the file's name and what became of it remain.
+pub(crate) fn changes_within(changed: &[Change], most: usize) -> String {
+    let Some((first, rest)) = changed.split_first() else { return String::new() };
+    let mut text = first.to_string();
+    if text.len() > most {
+        let share = if first.to.is_some() { most / 2 } else { most };
+        let to = first.to.as_deref().map(|to| path_end(to, share));
+        text = Change { path: path_end(&first.path, share), state: first.state, to }.to_string();
+    }
+    for (place, change) in rest.iter().enumerate() {
+        let longer = format!("{text}, {change}");
+        if longer.len() > most {
+            text += &format!(", and {} changed", count(rest.len() - place, "more file"));
+            break;
+        }
+        text = longer;
+    }
+    Inert(text).to_string()
+}
+
+fn path_end(path: &str, most: usize) -> String {
+    if path.len() <= most {
+        return path.to_owned();
+    }
+    format!("…{}", &path[path.ceil_char_boundary(path.len() - most)..])
+}
+
+impl Hit {
+    pub(crate) fn marks(&self) -> Marks<'_> {
+        Marks { outcome: self.outcome, reports: &self.reports, changed: &self.changed }
+    }
+}
+
+impl ThreadArticle {
+    pub(crate) fn marks(&self) -> Marks<'_> {
+        Marks { outcome: self.article.outcome, reports: &self.reports, changed: &self.changed }
+    }
+}
+
+impl Doubt {
+    pub(crate) fn marks(&self) -> Marks<'_> {
+        Marks { outcome: None, reports: &self.reports, changed: &self.changed }
+    }
+}

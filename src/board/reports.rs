@@ -1,0 +1,72 @@
+//! What those who followed an article's advice say of it.
+
+use chrono::{DateTime, Utc};
+
+use super::summary::date_of;
+use crate::article::Article;
+use crate::index::Card;
+use crate::names::MessageId;
+use crate::text::{clip, count, without_reply_prefix};
+
+/// The start of a report says what went wrong, and the rest is mostly a log.
+const MAX_DISPUTE_BYTES: usize = 1000;
+
+/// The live replies that say whether an article's advice worked.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Reports {
+    /// How many say that it worked.
+    pub worked: usize,
+    /// How many say that it failed.
+    pub failed: usize,
+    /// The newest of them all, if it says that the advice failed.
+    pub dispute: Option<Dispute>,
+}
+
+/// A report of failure, since which nobody has reported that the advice worked.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Dispute {
+    /// Its Message-ID.
+    pub id: MessageId,
+    /// Who wrote it.
+    pub author: String,
+    /// When it was written.
+    pub date: DateTime<Utc>,
+    /// Its first thousand bytes on one line, after its subject if it has one of its own.
+    pub text: String,
+}
+
+/// How reports bear on a thread's rank. A greater one is better.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Merit {
+    Disputed,
+    /// So many times more than it failed, and at least once.
+    Worked(usize),
+}
+
+impl Reports {
+    /// Such as `worked 4 times, failed 1 time`. `None` if there are none.
+    pub fn tally(&self) -> Option<String> {
+        let counts = [("worked", self.worked), ("failed", self.failed)];
+        let counts: Vec<_> = counts
+            .into_iter()
+            .filter(|(_, times)| *times > 0)
+            .map(|(outcome, times)| format!("{outcome} {}", count(times, "time")))
+            .collect();
+        (!counts.is_empty()).then(|| counts.join(", "))
+    }
+}
+
+impl Dispute {
+    pub(super) fn new(card: Card, article: Option<&Article>) -> Self {
+        let mut text = article.map(Article::text).unwrap_or_default();
+        if without_reply_prefix(&card.subject) == card.subject {
+            text = format!("{}: {text}", card.subject);
+        }
+        // A mail client quotes the advice that the report answers.
+        let own_lines = text.lines().filter(|line| !line.starts_with('>'));
+        let words: Vec<_> =
+            own_lines.flat_map(str::split_whitespace).take(MAX_DISPUTE_BYTES).collect();
+        let text = clip(&words.join(" "), MAX_DISPUTE_BYTES);
+        Self { date: date_of(&card), id: card.id, author: card.author, text }
+    }
+}

@@ -2,6 +2,7 @@
 //! failure is a [`GitError`].
 
 mod diffs;
+mod log;
 mod names;
 mod repository;
 mod transfer;
@@ -12,6 +13,7 @@ use std::process::{Command, Output, Stdio};
 use std::thread;
 
 pub(crate) use diffs::{FileChange, TreeEntry};
+pub(crate) use log::LoggedCommit;
 pub use names::{BranchName, CommitId, DiffId, InvalidGitName, TreeId};
 pub(crate) use repository::{Commit, Tips};
 pub(crate) use transfer::{Prompts, Transfer, TransferOptions, transfer};

@@ -1,0 +1,230 @@
+//! Reads many commits and files, each as git prints it, so that a long history needs little memory.
+
+use std::io::{self, BufRead, BufReader, Read, Write};
+use std::process::{Child, ChildStdout, Stdio};
+use std::thread::{self, JoinHandle};
+
+use super::{CommitId, Git, GitError};
+
+/// A commit with its message, and what it changed. A merge lists no changes.
+pub(crate) struct LoggedCommit {
+    pub id: CommitId,
+    pub is_merge: bool,
+    pub author: String,
+    /// When its author wrote it, in seconds since the epoch.
+    pub time: i64,
+    pub message: String,
+    pub changes: Vec<BlobChange>,
+}
+
+/// The hashes of a path's content before and after. `None` where it is not a regular file.
+pub(crate) struct BlobChange {
+    pub path: String,
+    pub old: Option<String>,
+    pub new: Option<String>,
+}
+
+impl BlobChange {
+    /// `summary` is as in `--raw`: `:MODE MODE HASH HASH STATUS`.
+    fn read(summary: &str, path: String) -> Self {
+        let fields: Vec<_> = summary.trim_start_matches(['\n', ':']).split(' ').collect();
+        let side = |side: usize| regular_file(fields.get(side)?, fields.get(side + 2)?);
+        Self { path, old: side(0), new: side(1) }
+    }
+}
+
+fn regular_file(mode: &str, hash: &str) -> Option<String> {
+    mode.starts_with("100").then(|| hash.to_owned())
+}
+
+/// The commits that only one of two histories has.
+#[derive(Default)]
+pub(crate) struct Divergence {
+    pub lost: Vec<CommitId>,
+    /// Newest first.
+    pub gained: Vec<CommitId>,
+}
+
+impl Git<'_> {
+    /// With no `old`, the whole history of `new` is gained.
+    pub fn divergence(
+        self,
+        old: Option<&CommitId>,
+        new: &CommitId,
+    ) -> Result<Divergence, GitError> {
+        let range = old.map_or(new.to_string(), |old| format!("{old}...{new}"));
+        let mut divergence = Divergence::default();
+        for line in self.read(&["rev-list", "--left-right", &range, "--"])?.lines() {
+            match line.strip_prefix('<') {
+                Some(lost) => divergence.lost.push(lost.parse()?),
+                None => divergence.gained.push(line.trim_start_matches('>').parse()?),
+            }
+        }
+        Ok(divergence)
+    }
+
+    /// With no `old`, every file of `new` is added.
+    pub fn blob_changes(
+        self,
+        old: Option<&CommitId>,
+        new: &CommitId,
+    ) -> Result<Vec<BlobChange>, GitError> {
+        let empty_tree;
+        let old = match old {
+            Some(old) => old.as_str(),
+            None => {
+                empty_tree = self.read(&["hash-object", "-t", "tree", "--stdin"])?;
+                &empty_tree
+            }
+        };
+        let mut diff = Stream::start(self, &["diff-tree", "-r", "-z", old, new.as_str(), "--"])?;
+        let mut changes = Vec::new();
+        while let Some(summary) = diff.field()? {
+            changes.push(BlobChange::read(&summary, diff.field()?.unwrap_or_default()));
+        }
+        Ok(changes)
+    }
+
+    /// Just these commits, in this order. There must be at least one.
+    pub fn log_of(self, commits: &[CommitId]) -> Result<Log, GitError> {
+        Log::start(self, "--no-walk=unsorted", commits)
+    }
+
+    /// A commit and its ancestors, newest first.
+    pub fn log_from(self, tip: &CommitId) -> Result<Log, GitError> {
+        Log::start(self, "--do-walk", std::slice::from_ref(tip))
+    }
+
+    pub fn blobs(self) -> Result<Blobs, GitError> {
+        Ok(Blobs(Stream::start(self, &["cat-file", "--batch"])?))
+    }
+}
+
+pub(crate) struct Log {
+    stream: Stream,
+    /// The hash that ended the last commit's changes.
+    next_id: Option<String>,
+}
+
+impl Log {
+    fn start(git: Git<'_>, walk: &'static str, commits: &[CommitId]) -> Result<Self, GitError> {
+        // Most of these undo what a user's configuration may ask of `git log`.
+        let options = "-z --raw --root --no-abbrev --no-renames --no-color --no-notes \
+            --no-show-signature --encoding=UTF-8 --format=%H%x00%P%x00%aN%x00%at%x00%B --stdin";
+        let args: Vec<_> = ["log", walk].into_iter().chain(options.split(' ')).collect();
+        let mut stream = Stream::start(git, &args)?;
+        // git reads all of its input before it prints anything.
+        stream.send(&commits.iter().map(|id| format!("{id}\n")).collect::<String>())?;
+        stream.child.stdin = None;
+        Ok(Self { next_id: stream.field()?, stream })
+    }
+
+    pub fn next(&mut self) -> Result<Option<LoggedCommit>, GitError> {
+        let Some(id) = self.next_id.take() else { return Ok(None) };
+        let mut field = || self.stream.field().map(Option::unwrap_or_default);
+        let mut commit = LoggedCommit {
+            id: id.trim().parse()?,
+            is_merge: field()?.contains(' '),
+            author: field()?,
+            time: field()?.parse().unwrap_or(0),
+            message: field()?,
+            changes: Vec::new(),
+        };
+        while let Some(field) = self.stream.field()? {
+            if !field.trim_start().starts_with(':') {
+                self.next_id = Some(field);
+                break;
+            }
+            commit.changes.push(BlobChange::read(&field, self.stream.field()?.unwrap_or_default()));
+        }
+        Ok(Some(commit))
+    }
+}
+
+pub(crate) struct Blobs(Stream);
+
+impl Blobs {
+    /// `None` if it is larger than `most_bytes`, or if this clone lacks it.
+    pub fn read(&mut self, hash: &str, most_bytes: u64) -> Result<Option<Vec<u8>>, GitError> {
+        self.0.send(&format!("{hash}\n"))?;
+        let mut heading = String::new();
+        self.0.output.read_line(&mut heading)?;
+        if heading.ends_with(" missing\n") {
+            return Ok(None);
+        }
+        let size = heading.trim_end().rsplit(' ').next().and_then(|size| size.parse::<u64>().ok());
+        let Some(size) = size else { return Err(self.0.failure()) };
+        let mut bytes = Vec::new();
+        let kept: &mut dyn Write = if size <= most_bytes { &mut bytes } else { &mut io::sink() };
+        // A line feed follows the content.
+        if io::copy(&mut self.0.output.by_ref().take(size + 1), kept)? <= size {
+            return Err(self.0.failure());
+        }
+        Ok(bytes.pop().map(|_| bytes))
+    }
+}
+
+/// A git that is still running. It is ended when this is dropped.
+struct Stream {
+    subcommand: String,
+    child: Child,
+    output: BufReader<ChildStdout>,
+    complaint: Option<JoinHandle<Vec<u8>>>,
+}
+
+impl Stream {
+    fn start(git: Git<'_>, args: &[&str]) -> Result<Self, GitError> {
+        let mut command = git.command();
+        // A partial clone would otherwise ask its remote for each object that it lacks.
+        command.env("GIT_NO_LAZY_FETCH", "1").env("GIT_FLUSH", "0").args(args);
+        let mut child =
+            command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
+        let (Some(output), Some(mut errors)) = (child.stdout.take(), child.stderr.take()) else {
+            return Err(io::Error::from(io::ErrorKind::BrokenPipe).into());
+        };
+        let complaint = thread::Builder::new().spawn(move || {
+            let mut complaint = Vec::new();
+            let _ = errors.read_to_end(&mut complaint);
+            complaint
+        })?;
+        Ok(Self {
+            subcommand: args[0].to_owned(),
+            child,
+            output: BufReader::with_capacity(64 << 10, output),
+            complaint: Some(complaint),
+        })
+    }
+
+    fn send(&mut self, text: &str) -> Result<(), GitError> {
+        match self.child.stdin.as_mut().map(|input| input.write_all(text.as_bytes())) {
+            Some(Ok(())) => Ok(()),
+            _ => Err(self.failure()),
+        }
+    }
+
+    /// The text up to the next NUL. `None` only once git has succeeded.
+    fn field(&mut self) -> Result<Option<String>, GitError> {
+        let mut bytes = Vec::new();
+        if self.output.read_until(0, &mut bytes)? == 0 {
+            return if self.child.wait()?.success() { Ok(None) } else { Err(self.failure()) };
+        }
+        Ok(Some(String::from_utf8_lossy(bytes.strip_suffix(&[0]).unwrap_or(&bytes)).into_owned()))
+    }
+
+    fn failure(&mut self) -> GitError {
+        self.end();
+        let complaint = self.complaint.take().and_then(|reader| reader.join().ok());
+        GitError::failed(&[&self.subcommand], &complaint.unwrap_or_default())
+    }
+
+    fn end(&mut self) {
+        let _ = self.child.kill();
+        let _ = self.child.wait();
+    }
+}
+
+impl Drop for Stream {
+    fn drop(&mut self) {
+        self.end();
+    }
+}

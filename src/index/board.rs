@@ -8,7 +8,7 @@ use std::time::SystemTime;
 use foldhash::{HashSet, HashSetExt};
 
 use super::Result;
-use super::build::{Builder, file_size};
+use super::build::{self, Builder, file_size};
 use super::manifest::{Entry, Manifest, Seal, Skipped};
 use super::merge_policy::{REREAD_BYTES, TAIL_DOCS, first_bulky_to_merge, first_to_merge};
 use super::refresh::Progress;
@@ -82,6 +82,7 @@ impl BoardIndex {
             segments,
             skipped: self.skipped.clone(),
             posted: self.posted.clone(),
+            state: Vec::new(),
         }
     }
 
@@ -190,13 +191,7 @@ impl BoardIndex {
 
     fn forget(&mut self, keys: &HashSet<u64>) -> Result<()> {
         self.skipped.retain(|skipped| !keys.contains(&skipped.file.key()));
-        for segment in &mut self.segments {
-            let mut gone = Vec::new();
-            segment.each_file(|doc, key| gone.extend(keys.contains(&key).then_some(doc)))?;
-            segment.remove(&gone);
-        }
-        self.segments.retain(|segment| segment.live_len() > 0);
-        Ok(())
+        Segment::remove_files(&mut self.segments, keys)
     }
 
     /// Merges the smallest segments if they are too many and hold at most `most_docs`.
@@ -228,7 +223,7 @@ impl BoardIndex {
 
     /// If that fails, they stay as they are.
     fn merge(&mut self, builder: &Builder<'_>, run: Range<usize>) {
-        if let Ok(merged) = builder.merge(&self.segments[run.clone()]) {
+        if let Ok(merged) = build::merge(builder.writer, &self.segments[run.clone()]) {
             self.segments.splice(run, [merged]);
         }
     }

@@ -25,7 +25,7 @@ use crate::article::NotMail;
 use crate::durable;
 
 /// What all workers together may hold before each writes a segment.
-const MEMORY_BYTES: usize = 112 << 20;
+pub(super) const MEMORY_BYTES: usize = 112 << 20;
 /// One long article may need as much again, so less is held when it starts.
 const MEMORY_BYTES_FOR_LONG: usize = 16 << 20;
 const MAX_WORKERS: usize = 4;
@@ -115,8 +115,6 @@ impl Builder<'_> {
         expected: usize,
         memory: usize,
     ) -> Result<Built> {
-        // tantivy sizes its table of terms from this; a small one is quicker to clear.
-        let table_hint = (expected << 10).clamp(64 << 10, 16 << 20);
         let (mut built, mut analyser) = (Built::default(), Analyser::default());
         let mut open: Option<(SingleSegmentIndexWriter, RamDirectory)> = None;
         for file in files {
@@ -129,24 +127,17 @@ impl Builder<'_> {
             };
             let (writer, _) = match &mut open {
                 Some(open) => open,
-                None => {
-                    let directory = RamDirectory::create();
-                    open.insert((
-                        schema::index_builder()
-                            .single_segment_index_writer(directory.clone(), table_hint)?,
-                        directory,
-                    ))
-                }
+                None => open.insert(start_segment(expected)?),
             };
             writer.add_document(analyser.document(article, file.clone()))?;
             if let Some((writer, directory)) =
                 open.take_if(|(writer, _)| writer.mem_usage() > memory)
             {
-                built.segments.push(self.keep(&writer.finalize()?, &directory)?);
+                built.segments.push(keep(self.writer, &writer.finalize()?, &directory)?);
             }
         }
         if let Some((writer, directory)) = open {
-            built.segments.push(self.keep(&writer.finalize()?, &directory)?);
+            built.segments.push(keep(self.writer, &writer.finalize()?, &directory)?);
         }
         Ok(built)
     }
@@ -168,40 +159,52 @@ impl Builder<'_> {
             stamp,
         }
     }
+}
 
-    /// One segment with the live documents of all of these.
-    pub fn merge(&self, segments: &[Segment]) -> Result<Segment> {
-        let inner: Vec<_> = segments.iter().map(|segment| segment.inner.clone()).collect();
-        let alive = segments.iter().map(alive).collect::<io::Result<_>>()?;
-        let is_large =
-            segments.iter().map(|segment| segment.bytes).sum::<usize>() > MERGED_IN_MEMORY_BYTES;
-        // tantivy maps the files of a directory on disk, which a server must not.
-        let scratch = match self.writer {
-            Some(writer) if is_large && !durable::copies_files() => Some(writer.scratch()?),
-            _ => None,
-        };
-        let directory: Box<dyn Directory> = match &scratch {
-            Some(scratch) => Box::new(MmapDirectory::open(scratch).map_err(IndexError::damaged)?),
-            None => Box::new(RamDirectory::create()),
-        };
-        let merged =
-            merge_filtered_segments(&inner, schema::settings(), alive, directory.box_clone())?;
-        self.keep(&merged, &*directory)
-    }
+/// An empty segment for about so many documents.
+pub(super) fn start_segment(expected: usize) -> Result<(SingleSegmentIndexWriter, RamDirectory)> {
+    // tantivy sizes its table of terms from this; a small one is quicker to clear.
+    let table_hint = (expected << 10).clamp(64 << 10, 16 << 20);
+    let directory = RamDirectory::create();
+    Ok((
+        schema::index_builder().single_segment_index_writer(directory.clone(), table_hint)?,
+        directory,
+    ))
+}
 
-    /// On a full disk the segment stays in memory, and this search is still answered.
-    fn keep(&self, index: &tantivy::Index, directory: &dyn Directory) -> Result<Segment> {
-        let contents = Contents::of(index, directory)?;
-        let stored = self.writer.and_then(|writer| writer.store(&contents).ok());
-        let (seal, bytes) = stored.unwrap_or_else(|| (Seal::UNSTORED, contents.to_bytes()));
-        let source = self
-            .writer
-            .filter(|_| seal != Seal::UNSTORED)
-            .and_then(|writer| writer.shelf.source(&seal));
-        let mut segment = Segment::new(seal, &bytes)?;
-        segment.source = source;
-        Ok(segment)
-    }
+/// One segment with the live documents of all of these.
+pub(super) fn merge(writer: Option<&Writer>, segments: &[Segment]) -> Result<Segment> {
+    let inner: Vec<_> = segments.iter().map(|segment| segment.inner.clone()).collect();
+    let alive = segments.iter().map(alive).collect::<io::Result<_>>()?;
+    let is_large =
+        segments.iter().map(|segment| segment.bytes).sum::<usize>() > MERGED_IN_MEMORY_BYTES;
+    // tantivy maps the files of a directory on disk, which a server must not.
+    let scratch = match writer {
+        Some(writer) if is_large && !durable::copies_files() => Some(writer.scratch()?),
+        _ => None,
+    };
+    let directory: Box<dyn Directory> = match &scratch {
+        Some(scratch) => Box::new(MmapDirectory::open(scratch).map_err(IndexError::damaged)?),
+        None => Box::new(RamDirectory::create()),
+    };
+    let merged = merge_filtered_segments(&inner, schema::settings(), alive, directory.box_clone())?;
+    keep(writer, &merged, &*directory)
+}
+
+/// On a full disk the segment stays in memory, and this search is still answered.
+pub(super) fn keep(
+    writer: Option<&Writer>,
+    index: &tantivy::Index,
+    directory: &dyn Directory,
+) -> Result<Segment> {
+    let contents = Contents::of(index, directory)?;
+    let stored = writer.and_then(|writer| writer.store(&contents).ok());
+    let (seal, bytes) = stored.unwrap_or_else(|| (Seal::UNSTORED, contents.to_bytes()));
+    let source =
+        writer.filter(|_| seal != Seal::UNSTORED).and_then(|writer| writer.shelf.source(&seal));
+    let mut segment = Segment::new(seal, &bytes)?;
+    segment.source = source;
+    Ok(segment)
 }
 
 fn alive(segment: &Segment) -> io::Result<Option<AliveBitSet>> {

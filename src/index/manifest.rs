@@ -6,7 +6,7 @@ use crate::archive::{ArticleFile, Stamp};
 
 /// Raise this whenever the same article would be indexed differently: an index of another
 /// version is rebuilt.
-const VERSION: u32 = 6;
+const VERSION: u32 = 7;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(super) struct Manifest {
@@ -16,6 +16,8 @@ pub(super) struct Manifest {
     pub skipped: Vec<Skipped>,
     /// The few files that were posted since, and are in no segment yet.
     pub posted: Vec<ArticleFile>,
+    /// A collection's account of what it holds. A board has none.
+    pub state: Vec<u8>,
 }
 
 /// A segment, and what has become of its articles since it was written.

@@ -8,6 +8,7 @@ mod board;
 mod budget;
 mod build;
 mod card;
+mod collection;
 mod copies;
 mod cursors;
 mod erase;
@@ -18,6 +19,7 @@ mod merge_policy;
 mod pack;
 mod proximity;
 mod ranking;
+mod record;
 mod refresh;
 mod schema;
 mod segment;
@@ -33,8 +35,11 @@ use std::path::PathBuf;
 
 pub(crate) use budget::Budget;
 pub(crate) use card::Card;
+pub(crate) use collection::{Collection, CollectionLock, CollectionPlace};
 pub(crate) use erase::erase;
 pub(crate) use matching::DocSet;
+pub(crate) use ranking::Question;
+pub(crate) use record::Record;
 pub(crate) use refresh::{Freshness, Index};
 pub(crate) use snapshot::{Doc, Snapshot};
 

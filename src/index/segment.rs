@@ -3,6 +3,8 @@
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
+use foldhash::HashSet;
+use serde::de::DeserializeOwned;
 use tantivy::directory::OwnedBytes;
 use tantivy::fastfield::Column as Values;
 use tantivy::fieldnorm::FieldNormReader;
@@ -84,7 +86,18 @@ impl Segment {
         self.entry.removed.binary_search(&doc).is_err()
     }
 
-    pub fn remove(&mut self, docs: &[u32]) {
+    /// Removes the documents of these files, and the segments that are left with none.
+    pub fn remove_files(segments: &mut Vec<Self>, keys: &HashSet<u64>) -> Result<()> {
+        for segment in segments.iter_mut() {
+            let mut gone = Vec::new();
+            segment.each_file(|doc, key| gone.extend(keys.contains(&key).then_some(doc)))?;
+            segment.remove(&gone);
+        }
+        segments.retain(|segment| segment.live_len() > 0);
+        Ok(())
+    }
+
+    fn remove(&mut self, docs: &[u32]) {
         self.entry.total_length -=
             docs.iter().map(|&doc| u64::from(self.lengths.fieldnorm(doc))).sum::<u64>();
         self.entry.removed.extend(docs);
@@ -92,6 +105,10 @@ impl Segment {
     }
 
     pub fn card(&self, doc: u32) -> Result<Card> {
+        self.stored(doc)
+    }
+
+    pub fn stored<T: DeserializeOwned>(&self, doc: u32) -> Result<T> {
         let cards = match self.cards.get() {
             Some(cards) => cards,
             None => {

@@ -57,13 +57,24 @@ impl Snapshot {
             snapshot.posted.extend(index.posted.iter().map(|file| maildir.path_of(file)));
             snapshot.maildirs.push(maildir);
             snapshot.skipped.extend(index.skipped.into_iter().map(|skipped| (board, skipped)));
-            for segment in index.segments {
-                let first = snapshot.len;
-                snapshot.len += segment.len() as usize;
-                snapshot.segments.push(Placed { segment, first, board });
-            }
+            snapshot.append(index.segments, board);
         }
         snapshot
+    }
+
+    /// Its documents are records, which have no card and lie in no Maildir.
+    pub(super) fn of_records(segments: Vec<Segment>) -> Self {
+        let mut snapshot = Self::new(Vec::new());
+        snapshot.append(segments, 0);
+        snapshot
+    }
+
+    fn append(&mut self, segments: Vec<Segment>, board: usize) {
+        for segment in segments {
+            let first = self.len;
+            self.len += segment.len() as usize;
+            self.segments.push(Placed { segment, first, board });
+        }
     }
 
     /// Whether no pack has been written to or deleted since it was checked.
@@ -87,7 +98,7 @@ impl Snapshot {
         self.segments.iter().map(|placed| placed.segment.live_len() as usize).sum()
     }
 
-    fn locate(&self, doc: Doc) -> (&Placed, u32) {
+    pub(super) fn locate(&self, doc: Doc) -> (&Placed, u32) {
         let placed =
             &self.segments[self.segments.partition_point(|placed| placed.first <= doc.0) - 1];
         (placed, (doc.0 - placed.first) as u32)

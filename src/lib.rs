@@ -44,6 +44,7 @@ mod failures;
 mod front;
 mod git;
 mod index;
+pub mod learn;
 mod names;
 mod process;
 mod purge;

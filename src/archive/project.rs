@@ -147,6 +147,11 @@ impl Project {
         if self.source == (KeySource::Chosen { is_own: false }) { None } else { self.work_tree() }
     }
 
+    /// Names the repository on this machine, for all of its worktrees.
+    pub(crate) fn repository_id(&self) -> Option<&str> {
+        Some(&self.checkout.as_ref()?.id)
+    }
+
     /// Where git finds the repository. In a jj workspace that need not be the work tree.
     pub(crate) fn git_directory(&self) -> Option<&Path> {
         self.checkout.as_ref()?.git_directory.as_deref()

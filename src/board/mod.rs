@@ -23,6 +23,7 @@ pub use doubts::Doubt;
 pub(crate) use marks::Marks;
 #[cfg(feature = "cli")]
 pub(crate) use marks::{Tone, changes_within};
+pub(crate) use matches::{best_by_score, without_stop_words};
 pub use miss::Suggestion;
 pub use post::{Draft, PostError, Posted, Similar};
 pub use reports::{Dispute, Reports};

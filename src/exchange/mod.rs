@@ -23,5 +23,6 @@ pub use error::{ImportError, Spot};
 pub use export::{ExportError, ExportFormat, export};
 pub use import::{Import, Imported, Tally};
 pub use input::Input;
+pub(crate) use note::{headings, is_retired, is_template};
 pub use own::{has_history, write_csv};
 pub use table::Mapping;

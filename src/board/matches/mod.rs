@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 
 use foldhash::{HashMap, HashSet};
 
-pub(super) use order::best_by_score;
+pub(crate) use order::best_by_score;
 
 use super::likeness::Likeness;
 use super::reports::Merit;
@@ -204,7 +204,7 @@ impl<'a> Matches<'a> {
 }
 
 /// Unless nothing else is left.
-pub(super) fn without_stop_words(mut stems: BTreeMap<String, f32>) -> BTreeMap<String, f32> {
+pub(crate) fn without_stop_words(mut stems: BTreeMap<String, f32>) -> BTreeMap<String, f32> {
     if !stems.keys().all(|stem| is_stop_word(stem)) {
         stems.retain(|stem, _| !is_stop_word(stem));
     }

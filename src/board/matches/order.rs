@@ -94,7 +94,7 @@ impl Matches<'_> {
 }
 
 /// The `count` highest scores, whatever their age.
-pub(in crate::board) fn best_by_score(
+pub(crate) fn best_by_score(
     docs: &DocSet,
     scores: &[f32],
     count: usize,

@@ -1,5 +1,6 @@
 //! A Markdown note or decision record.
 
+mod headings;
 mod markup;
 mod outline;
 mod retirement;
@@ -12,6 +13,7 @@ use std::time::{Duration, SystemTime};
 use super::Spot;
 use super::document::{Document, digest};
 use crate::article::parse_date_header;
+pub(crate) use headings::{headings, is_retired};
 use outline::Outline;
 
 /// The words of which the name of a blank form is made.
@@ -61,7 +63,7 @@ fn read(path: &Path, source: String, text: String) -> Option<Document> {
 }
 
 /// Such as `adr-template.md`, but not `0007-use-a-template.md`.
-pub(super) fn is_template(path: &Path) -> bool {
+pub(crate) fn is_template(path: &Path) -> bool {
     let is_form = |name: &std::ffi::OsStr| {
         let name = name.to_string_lossy().to_lowercase();
         let mut words = name.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty());

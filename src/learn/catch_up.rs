@@ -1,0 +1,162 @@
+//! Moves a worktree's view to its commit, and reads what the collection lacks for that.
+
+use foldhash::HashSet;
+
+use super::LearnError;
+use super::docs::{self, Authorship, DocFile};
+use super::entry::{Entry, commit_source, doc_source, is_doc_source};
+use super::head::HeadMark;
+use super::history;
+use super::views::{View, Views};
+use crate::git::{CommitId, Git};
+use crate::index::Collection;
+use crate::purge::Purges;
+
+pub(super) struct CatchUp<'a> {
+    pub git: Git<'a>,
+    pub mark: HeadMark,
+    pub purges: Purges,
+    /// If more commits and docs than this are missing, none is read.
+    pub most_read: usize,
+    pub progress: &'a dyn Fn(usize, usize),
+}
+
+/// What a move to another commit takes.
+#[derive(Default)]
+struct Plan {
+    hidden: HashSet<u64>,
+    /// Newest first.
+    commits: Vec<CommitId>,
+    docs: Vec<DocFile>,
+    /// Whether the commits are all that the new history has beyond the old.
+    has_all_gained: bool,
+}
+
+impl CatchUp<'_> {
+    pub fn run(self, collection: &mut Collection) -> Result<Views, LearnError> {
+        let mut views = Views::decode(&collection.state).unwrap_or_default();
+        if views.is_current(&self.mark) {
+            return Ok(views);
+        }
+        // In a clone that was deepened, the same docs have other authors.
+        if views.nearest(&self.mark).is_none_or(|view| view.mark.shallow != self.mark.shallow) {
+            views = Views::default();
+            collection.clear();
+        }
+        let stored = collection.sources()?;
+        let head = self.git.find(&["rev-parse", "--quiet", "--verify", "HEAD"])?;
+        let head = head.map(CommitId::try_from).transpose().map_err(crate::git::GitError::from)?;
+        let (hidden, added) = match &head {
+            None => (stored, Vec::new()),
+            Some(head) => {
+                let plan = match views.nearest(&self.mark) {
+                    // The old commit may have been pruned since.
+                    Some(old) => self
+                        .plan(Some(old), head, &stored)
+                        .or_else(|_| self.plan(None, head, &stored)),
+                    None => self.plan(None, head, &stored),
+                }?;
+                let added = self.read(&plan, head, collection)?;
+                (plan.hidden, added)
+            }
+        };
+        views.replace(View { mark: self.mark, head, hidden: Vec::from_iter(hidden) }, &added);
+        // Commits are kept, since a checkout that has gone back to an old tag will return.
+        collection.remove(&views.take_unseen(is_doc_source))?;
+        Ok(views)
+    }
+
+    fn plan(
+        &self,
+        old: Option<&View>,
+        head: &CommitId,
+        stored: &HashSet<u64>,
+    ) -> Result<Plan, LearnError> {
+        let from = old.and_then(|old| old.head.as_ref());
+        let hidden = old.map_or_else(|| stored.clone(), |old| old.hidden.iter().copied().collect());
+        let mut plan = Plan { hidden, ..Plan::default() };
+        if from == Some(head) {
+            return Ok(plan);
+        }
+        let divergence = self.git.divergence(from, head)?;
+        let mut lost: Vec<_> = divergence.lost.iter().map(commit_source).collect();
+        let gained = divergence.gained.len();
+        for commit in divergence.gained {
+            plan.hidden.remove(&commit_source(&commit));
+            if !stored.contains(&commit_source(&commit)) {
+                plan.commits.push(commit);
+            }
+        }
+        plan.has_all_gained = plan.commits.len() == gained;
+        for change in self.git.blob_changes(from, head)? {
+            if !docs::is_doc(&change.path) || change.old == change.new {
+                continue;
+            }
+            lost.extend(change.old.map(|blob| doc_source(&change.path, &blob)));
+            if let Some(blob) = change.new {
+                let source = doc_source(&change.path, &blob);
+                plan.hidden.remove(&source);
+                if !stored.contains(&source) {
+                    plan.docs.push(DocFile { path: change.path, blob });
+                }
+            }
+        }
+        plan.hidden.extend(lost.into_iter().filter(|source| stored.contains(source)));
+        Ok(plan)
+    }
+
+    /// Returns the sources that were added.
+    fn read(
+        &self,
+        plan: &Plan,
+        head: &CommitId,
+        collection: &mut Collection,
+    ) -> Result<Vec<u64>, LearnError> {
+        let total = plan.commits.len() + plan.docs.len();
+        if total > self.most_read {
+            return Err(LearnError::Behind);
+        }
+        let mut added = Vec::new();
+        let mut add = |source: u64, entries: Vec<Entry>| -> Result<(), LearnError> {
+            for entry in entries {
+                collection.add(&entry.record(source))?;
+            }
+            added.push(source);
+            (self.progress)(added.len(), total);
+            Ok(())
+        };
+        let mask = |text: &str| self.mask(text);
+
+        let mut authorship = Authorship::of(&plan.docs, &self.mark);
+        if !plan.commits.is_empty() {
+            let mut log = self.git.log_of(&plan.commits)?;
+            while let Some(mut commit) = log.next()? {
+                if plan.has_all_gained {
+                    authorship.see(&commit);
+                }
+                if self.mark.is_cut_at(&commit.id) {
+                    commit.changes.clear();
+                }
+                add(commit_source(&commit.id), vec![history::entry(self.git, &commit, &mask)?])?;
+            }
+        }
+        if !plan.docs.is_empty() {
+            let authors = authorship.finish(self.git, head)?;
+            let mut blobs = self.git.blobs()?;
+            for (file, written) in plan.docs.iter().zip(authors) {
+                let bytes = blobs.read(&file.blob, docs::MAX_BYTES)?.unwrap_or_default();
+                let text = String::from_utf8_lossy(&bytes);
+                add(
+                    doc_source(&file.path, &file.blob),
+                    docs::entries(&file.path, &text, &written, &mask),
+                )?;
+            }
+        }
+        collection.finish_adding()?;
+        Ok(added)
+    }
+
+    fn mask(&self, text: &str) -> String {
+        crate::secrets::redact(&String::from_utf8_lossy(&self.purges.mask(text.as_bytes())))
+    }
+}

@@ -1,0 +1,119 @@
+//! What is known at one commit, and the questions that it answers.
+
+use std::cmp::Reverse;
+use std::collections::BTreeSet;
+
+use super::entry::SECTION_KEY;
+use super::{Entry, EntryName, LearnError, docs};
+use crate::diagnosis::{Account, ErrorOutput};
+use crate::index::{Doc, DocSet, Snapshot};
+use crate::text::Excerpt;
+
+/// So many of the sections that quote an output are read.
+const MAX_JUDGED: usize = 64;
+
+/// The history and the docs of one commit.
+pub struct Knowledge {
+    pub(super) snapshot: Snapshot,
+    pub(super) visible: DocSet,
+}
+
+/// An entry, as it stands at the checkout's commit.
+#[derive(Clone, Debug)]
+pub struct LearnedHit {
+    /// What was found.
+    pub entry: Entry,
+    /// The commit that undid it.
+    pub reverted_by: Option<Entry>,
+    /// The lines that matched a question.
+    pub excerpt: Excerpt,
+}
+
+/// A section that quotes a failure and gives a fix.
+#[derive(Clone, Debug)]
+pub struct Explanation {
+    /// The section.
+    pub entry: Entry,
+    /// The line of the output that it explains.
+    pub failure: String,
+}
+
+/// How much is known.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+pub struct Totals {
+    /// The commits of the checkout's history.
+    pub commits: usize,
+    /// The sections of its docs, and the entries of its changelogs.
+    pub sections: usize,
+}
+
+impl Knowledge {
+    pub(super) fn new(snapshot: Snapshot) -> Self {
+        Self { visible: snapshot.docs_until(None), snapshot }
+    }
+
+    /// Counts the entries.
+    pub fn totals(&self) -> Result<Totals, LearnError> {
+        let sections = self.snapshot.records_with(SECTION_KEY)?.len();
+        Ok(Totals { commits: self.snapshot.live_len() - sections, sections })
+    }
+
+    /// The entry of that name, if there is one.
+    pub fn read(&self, name: &EntryName) -> Result<Option<LearnedHit>, LearnError> {
+        let mut entries = self.entries_named(name)?;
+        if entries.len() > 1 {
+            return Err(LearnError::Ambiguous(name.clone()));
+        }
+        let Some(entry) = entries.pop() else { return Ok(None) };
+        let reverted_by = self.revert_of(&entry)?;
+        Ok(Some(LearnedHit { entry, reverted_by, excerpt: Excerpt::default() }))
+    }
+
+    /// The best section for each failure of an output that one explains. History explains none.
+    pub fn explain(&self, output: &ErrorOutput) -> Result<Vec<Explanation>, LearnError> {
+        if output.is_silent() {
+            return Ok(Vec::new());
+        }
+        let account = Account::new(output);
+        let mut quoting = BTreeSet::new();
+        for signature in account.signatures() {
+            quoting.extend(self.snapshot.records_with(&docs::quotation_key(signature))?);
+        }
+        let mut findings = Vec::new();
+        for doc in quoting.into_iter().take(MAX_JUDGED) {
+            let entry: Entry = self.snapshot.record(doc)?;
+            // With no word counted as rare, a section that only retells the failure is not enough.
+            let finding = account.explained_by(&entry.title, &docs::as_article(&entry), &|_| 0.0);
+            findings.extend(finding.map(|finding| (finding, entry)));
+        }
+        findings.sort_by_key(|(finding, entry)| {
+            Reverse((account.is_main(finding), finding.tier, finding.weight, entry.date, entry.id))
+        });
+        let (mut explained, mut explanations) = (Vec::new(), Vec::new());
+        for (finding, entry) in findings {
+            if !explained.iter().any(|other| finding.overlaps(other)) {
+                explanations
+                    .push(Explanation { entry, failure: account.line(&finding).to_owned() });
+                explained.push(finding);
+            }
+        }
+        Ok(explanations)
+    }
+
+    pub(super) fn entries_with(&self, key: &str) -> Result<Vec<Entry>, LearnError> {
+        let docs = self.snapshot.records_with(key)?;
+        docs.into_iter().map(|doc| Ok(self.snapshot.record(doc)?)).collect()
+    }
+
+    pub(super) fn entries_named(&self, name: &EntryName) -> Result<Vec<Entry>, LearnError> {
+        let ids = name.ids();
+        let mut entries = Vec::new();
+        for doc in self.visible.ones().map(Doc) {
+            if ids.contains(&self.snapshot.id(doc).0) {
+                entries.push(self.snapshot.record(doc)?);
+            }
+        }
+        entries.retain(|entry| name.fits(entry));
+        Ok(entries)
+    }
+}

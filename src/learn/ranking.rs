@@ -1,0 +1,115 @@
+//! Ranks entries for a question: by the articles' BM25, and then by how much each could explain.
+//! Age does not count, since the reason for something is as old as the thing.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use chrono::{DateTime, Utc};
+
+use super::history::without_trailers;
+use super::{Entry, Knowledge, LearnError, LearnedHit, Origin};
+use crate::board::{Selector, best_by_score, without_stop_words};
+use crate::index::{Doc, DocSet, Question};
+use crate::text::{Highlighter, frequencies};
+
+/// How many of the best matches get a closer look, beyond those asked for.
+const SHORTLIST: usize = 50;
+/// An entry is measured against this many of a question's most telling words.
+const TELLING_WORDS: usize = 8;
+/// An entry with a smaller share of those is no answer. There is always some commit with one word.
+const MIN_COVERAGE: f32 = 0.34;
+/// A commit with less than this below its subject says what was done, but not why.
+const REASON_BYTES: usize = 60;
+
+impl Knowledge {
+    /// The entries most like some prose, best first. With `as_of`, only those written by then.
+    pub fn search(
+        &self,
+        prose: &str,
+        limit: usize,
+        as_of: Option<DateTime<Utc>>,
+    ) -> Result<Vec<LearnedHit>, LearnError> {
+        let prose = Selector::searched_part(prose);
+        let (title, rest) = prose.trim_start().split_once('\n').unwrap_or((prose, ""));
+        let stems = without_stop_words(frequencies(title, rest));
+        let question = self.snapshot.question(&stems)?;
+        let visible = self.snapshot.docs_until(as_of.map(|time| time.timestamp()));
+        let mut scores = vec![0.0; self.snapshot.len()];
+        let matching = self.snapshot.score(&question, &visible, &mut scores)?;
+
+        let mut shortlist = self.snapshot.no_docs();
+        let best =
+            best_by_score(&matching, &scores, limit.saturating_add(SHORTLIST).min(scores.len()));
+        shortlist.extend(best.into_iter().map(|doc| doc.0));
+        let coverage = self.coverage(&question, &stems, &shortlist)?;
+        let mut ranked = Vec::new();
+        for doc in shortlist.ones().filter(|&doc| coverage[doc] >= MIN_COVERAGE) {
+            let entry: Entry = self.snapshot.record(Doc(doc))?;
+            let reverted_by = self.revert_of(&entry)?;
+            let score = scores[doc] * coverage[doc] * worth(&entry, reverted_by.is_some());
+            ranked.push((score, entry, reverted_by));
+        }
+        ranked.sort_by(|(a, first, _), (b, second, _)| {
+            b.total_cmp(a).then_with(|| {
+                Reverse((first.date, first.id)).cmp(&Reverse((second.date, second.id)))
+            })
+        });
+
+        let mut highlighter = Highlighter::default();
+        highlighter.add_stems(question.terms);
+        let mut hits: Vec<LearnedHit> = Vec::new();
+        for (_, entry, reverted_by) in ranked {
+            if hits.len() < limit && !hits.iter().any(|hit| repeats(&entry, &hit.entry)) {
+                let excerpt = highlighter.excerpt(without_trailers(&entry.text));
+                hits.push(LearnedHit { entry, reverted_by, excerpt });
+            }
+        }
+        Ok(hits)
+    }
+
+    /// For each of `docs`, the share of the question that it has. Words that no entry has count.
+    fn coverage(
+        &self,
+        question: &Question,
+        stems: &BTreeMap<String, f32>,
+        docs: &DocSet,
+    ) -> Result<Vec<f32>, LearnError> {
+        let mut rarities = Vec::new();
+        for stem in stems.keys() {
+            rarities.push(self.snapshot.relative_rarity(stem)?);
+        }
+        rarities.sort_by(|a, b| b.total_cmp(a));
+        let whole: f32 = rarities.iter().take(TELLING_WORDS).sum();
+        let (mut shares, mut unused) = (vec![0.0; docs.len()], vec![0.0; docs.len()]);
+        for term in &question.terms {
+            let share = self.snapshot.relative_rarity(&term.0)? / whole;
+            let alone = Question { terms: vec![term.clone()] };
+            for doc in self.snapshot.score(&alone, docs, &mut unused)?.ones() {
+                shares[doc] = f32::min(shares[doc] + share, 1.0);
+            }
+        }
+        Ok(shares)
+    }
+}
+
+/// How likely an entry of its kind is to give a reason that still holds.
+fn worth(entry: &Entry, is_reverted: bool) -> f32 {
+    let is_by_bot = entry.author.as_ref().is_some_and(|author| author.ends_with("[bot]"));
+    match entry.origin {
+        Origin::Section { is_retired: true, .. } => 0.6,
+        Origin::Section { .. } => 1.0,
+        Origin::Commit { .. } if is_reverted => 0.6,
+        Origin::Commit { .. }
+            if is_by_bot || without_trailers(&entry.text).len() < REASON_BYTES =>
+        {
+            0.75
+        }
+        Origin::Commit { .. } => 1.0,
+    }
+}
+
+/// A merge repeats its commit's subject, and a generated doc repeats its source.
+fn repeats(entry: &Entry, shown: &Entry) -> bool {
+    let text = without_trailers(&entry.text);
+    entry.title == shown.title && (text.is_empty() || text == without_trailers(&shown.text))
+}

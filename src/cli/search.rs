@@ -16,12 +16,14 @@ use crate::diagnosis::BoundedLog;
 use crate::front::environment::{self, Location, environment_help};
 use crate::front::failure::{Failure, USAGE};
 use crate::front::hint;
-use crate::front::notice::{Front, tell_all};
-use crate::front::render::{json, text};
+use crate::front::learned::{self, Learned};
+use crate::front::notice::{Front, Notice, tell_all};
+use crate::front::render::{self, json, text};
 use crate::front::search::Searcher;
 use crate::front::terminal::Output;
 use crate::front::tickets::{self, LinkedTickets};
 use crate::index::Budget;
+use crate::learn::Learner;
 use crate::{
     ArticleName, Board, ErrorOutput, Label, MAX_ARTICLE_BYTES, Order, Places, Query, Search,
     Selector, parse_moment,
@@ -45,6 +47,8 @@ Examples:
 /// Each query has its limits, but there may be thousands, each with regexes to compile.
 const PARSING_ALLOWED: Duration = Duration::from_millis(200);
 
+const READER: &str = "db-search --read";
+
 const SELECTORS: [&str; 6] = ["query", "text", "error", "task", "loop_id", "tag"];
 
 /// Find and read articles on this project's board
@@ -58,8 +62,8 @@ const SELECTORS: [&str; 6] = ["query", "text", "error", "task", "loop_id", "tag"
 pub(super) struct Args {
     /// A query in notmuch's language: words, "a phrase", and, or, not, subject:, from:, date:, …
     query: Vec<String>,
-    /// Rank articles by their likeness to this prose; no character is syntax; - reads standard
-    /// input
+    /// Rank articles by their likeness to this prose, and then any history and docs that have been
+    /// learned; no character is syntax; - reads standard input
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     text: Vec<String>,
     /// Find the fix for a failed command's output on any of the project's boards, or nothing; -
@@ -75,7 +79,7 @@ pub(super) struct Args {
     /// Print an article's whole thread as notmuch's JSON
     #[arg(long, value_name = "ID", allow_hyphen_values = true, conflicts_with_all = SELECTORS, conflicts_with = "read")]
     thread: Option<ArticleName>,
-    /// Print an article's whole thread as text
+    /// Print an article's whole thread as text, or a commit or section that a search has listed
     #[arg(long, value_name = "ID", allow_hyphen_values = true, conflicts_with_all = SELECTORS)]
     read: Option<ArticleName>,
     #[command(flatten)]
@@ -107,6 +111,9 @@ pub(super) struct Args {
     /// Print a short hint, or nothing at all unless something clearly matches
     #[arg(long)]
     digest: bool,
+    /// Give only what `dev-board learn` found in the history and docs, up to --limit; also as JSON
+    #[arg(long, conflicts_with_all = ["query", "task", "loop_id", "tag", "thread", "threads", "digest", "sort"])]
+    learned: bool,
 }
 
 pub fn main() -> ExitCode {
@@ -151,20 +158,31 @@ fn search(args: &Args, out: &mut Output) -> Result<ExitCode, Failure> {
     let places = environment::places()?;
     let search = args.request(&now)?;
     let shown_at = search.as_of.map_or(now, |time| time.with_timezone(&Local));
+    if args.learned {
+        only_learned(args, &search, &places, out)?;
+        return Ok(ExitCode::SUCCESS);
+    }
     if let Some(name) = args.thread.as_ref().or(args.read.as_ref()) {
         args.location.board()?;
         let nearby = args.searcher(&places, &search).map(|searcher| searcher.scope);
-        let thread = environment::find_thread(nearby, name, search.as_of)?;
+        let thread = environment::find_thread(nearby, name, search.as_of);
         if args.thread.is_some() || args.json {
-            json::thread(out, &thread, &shown_at)?;
-        } else {
-            text::thread(out, &thread)?;
+            json::thread(out, &thread?, &shown_at)?;
+            return Ok(ExitCode::SUCCESS);
+        }
+        match thread {
+            Ok(thread) => text::thread(out, &thread)?,
+            Err(failure) => {
+                let project = args.location.project().ok();
+                let hit = learned::read_instead(failure, &places, project.as_ref(), name)?;
+                render::learned::whole(out, &hit)?;
+            }
         }
         return Ok(ExitCode::SUCCESS);
     }
 
     let searcher = args.searcher(&places, &search)?;
-    let (found, notices) = searcher.search(&search, Front::Cli)?;
+    let (found, mut notices) = searcher.search(&search, Front::Cli)?;
     let tickets = LinkedTickets::of(&found.threads, &places, searcher.project.as_ref());
     let hints = hint::for_threads(&searcher.scope, &search, &found.threads)?;
     match (args.json, args.threads, args.digest) {
@@ -175,12 +193,57 @@ fn search(args: &Args, out: &mut Output) -> Result<ExitCode, Failure> {
         }
         (false, false, true) => text::digest(out, &found.threads, &shown_at)?,
         (false, false, false) => {
-            text::summaries(out, &found.threads, &hints, &tickets, &shown_at, args.all)?
+            text::summaries(out, &found.threads, &hints, &tickets, &shown_at, args.all)?;
+            let learned = searcher.learned(&search, &found, &mut notices);
+            render::learned::list(out, &learned, READER)?;
         }
     }
     out.flush()?;
     tell_all(notices);
     Ok(ExitCode::SUCCESS)
+}
+
+fn only_learned(
+    args: &Args,
+    search: &Search,
+    places: &Places,
+    out: &mut Output,
+) -> Result<(), Failure> {
+    if args.read.is_none() && !Learned::can_answer(search) {
+        return Err(Failure::usage(
+            "--learned has nothing to look for",
+            "add --text, --error or --read",
+        ));
+    }
+    let knowledge = match Learner::new(places, &args.location.project()?) {
+        Some(learner) => learned::knowledge(&learner)?,
+        None => None,
+    };
+    let knowledge = knowledge.ok_or_else(|| {
+        Failure::usage(
+            "this project's history and docs have not been learned",
+            "run dev-board learn in its checkout",
+        )
+    })?;
+    if let Some(name) = &args.read {
+        let hit = learned::read_from(&knowledge, name)?;
+        if args.json {
+            json::write(out, &render::learned::hit_json(&hit))
+        } else {
+            render::learned::whole(out, &hit)
+        }?;
+        return Ok(());
+    }
+    let learned = Learned::find(&knowledge, search)?;
+    if args.json {
+        json::write(out, &render::learned::list_json(&learned))?;
+    } else {
+        render::learned::list(out, &learned, READER)?;
+    }
+    if learned.is_empty() {
+        tell_all([Notice::note("no commits or docs match")]);
+    }
+    Ok(())
 }
 
 fn read_prose(given: &str) -> Result<String, Failure> {

@@ -7,6 +7,7 @@ mod errors;
 pub mod failure;
 pub mod failures;
 pub mod hint;
+pub mod learned;
 pub mod notice;
 pub mod queue;
 pub mod render;

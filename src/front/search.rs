@@ -3,9 +3,11 @@
 
 use super::environment::{equip, project_here, sync_warning};
 use super::failure::Failure;
+use super::learned::Learned;
 use super::notice::{Front, Notice};
 use super::render::notes;
-use crate::{Board, BoardName, Found, Places, Project, Scope, Search};
+use crate::learn::Learner;
+use crate::{Board, BoardName, Found, Places, Project, Scope, Search, Suggestion};
 
 pub struct Searcher {
     pub scope: Scope,
@@ -48,6 +50,43 @@ impl Searcher {
         let found = self.scope.search(search)?;
         let notices = self.notices(search, &found, front);
         Ok((found, notices))
+    }
+
+    /// The same, followed by a few results from the repository's history and docs.
+    pub fn search_with_learned(
+        &self,
+        search: &Search,
+        front: Front,
+    ) -> Result<(Found, Learned, Vec<Notice>), Failure> {
+        let (found, mut notices) = self.search(search, front)?;
+        let learned = self.learned(search, &found, &mut notices);
+        Ok((found, learned, notices))
+    }
+
+    /// What history and docs add to the articles that were `found`. It amends the `notices`.
+    pub fn learned(&self, search: &Search, found: &Found, notices: &mut Vec<Notice>) -> Learned {
+        let learner = if Learned::can_answer(search) { self.learner() } else { None };
+        let Some(learner) = learner.filter(Learner::is_on) else {
+            return Learned::default();
+        };
+        let learned = Learned::beside(&learner, search, found).unwrap_or_else(|warning| {
+            notices.push(warning);
+            Learned::default()
+        });
+        // An empty board is no cause for advice when the repository has an answer.
+        if !learned.is_empty() {
+            let needless = notes::advice(&Suggestion::Empty, Front::Cli);
+            notices.retain(|notice| Some(notice) != needless.as_ref());
+        }
+        learned
+    }
+
+    /// A search of every project covers the checkout that it is made in.
+    pub fn learner(&self) -> Option<Learner> {
+        match &self.project {
+            Some(project) => Learner::new(&self.places, project),
+            None => Learner::new(&self.places, &project_here().ok()?),
+        }
     }
 
     /// What to say beside what a search of this scope found.

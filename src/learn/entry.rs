@@ -71,8 +71,13 @@ pub enum Origin {
 impl Entry {
     /// The name by which it can be read.
     pub fn name(&self) -> EntryName {
-        let digits = ShortId(self.id).to_string()[..SHOWN_DIGITS].to_owned();
+        let digits = self.short_id().to_string()[..SHOWN_DIGITS].to_owned();
         EntryName { is_section: Some(self.is_section()), digits }
+    }
+
+    /// Stands for it wherever an article's short id does.
+    pub fn short_id(&self) -> ShortId {
+        ShortId(self.id)
     }
 
     /// Whether it is from a doc.
@@ -99,7 +104,7 @@ impl Entry {
             }
         };
         let stored = postcard::to_stdvec(self).expect("an entry is plain data");
-        Record { id: ShortId(self.id), source, date: self.date.timestamp(), texts, keys, stored }
+        Record { id: self.short_id(), source, date: self.date.timestamp(), texts, keys, stored }
     }
 }
 

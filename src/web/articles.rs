@@ -6,9 +6,10 @@ use chrono::{Local, Utc};
 use maud::{Markup, html};
 
 use super::page::{Page, Section, notices, pager, problem, when};
-use super::{Address, Site};
+use super::{Address, Site, learned};
 use crate::board::{Marks, Tone};
 use crate::front::failure::Failure;
+use crate::front::learned::Learned;
 use crate::front::notice::{Front, Notice};
 use crate::front::render::{count, notes, source_mark};
 use crate::front::search::Searcher;
@@ -21,7 +22,7 @@ pub fn page(site: &Site, address: &Address) -> Result<Page, Failure> {
     let words = address.q.trim();
     let page = address.page().unwrap_or(0);
     let results = match search(&searcher, address, page) {
-        Ok((found, remarks)) => html! {
+        Ok((found, entries, remarks)) => html! {
             (notices(&remarks))
             @if let Some(stale) = notes::hidden(found.hidden).filter(|_| !words.is_empty()) {
                 p.remark { (stale) ". " a href=(Address { stale: "on".to_owned(), ..address.clone() }.at("/")) { "Show" } }
@@ -37,6 +38,7 @@ pub fn page(site: &Site, address: &Address) -> Result<Page, Failure> {
                 }
             }
             (pager(address, page, found.truncated))
+            (learned::list(&entries, address))
         },
         Err(failure) => problem(&failure),
     };
@@ -69,7 +71,7 @@ fn search(
     searcher: &Searcher,
     address: &Address,
     page: usize,
-) -> Result<(Found, Vec<Notice>), Failure> {
+) -> Result<(Found, Learned, Vec<Notice>), Failure> {
     let words = address.q.trim();
     let query = (!words.is_empty()).then(|| Query::parse(words, &Local::now())).transpose()?;
     let exact = Search {
@@ -88,18 +90,27 @@ fn search(
     let found = scope.search(&exact)?;
     let has_none = found.threads.is_empty()
         && !scope.search(&Search { skip: 0, limit: 0, ..exact.clone() })?.truncated;
+    let selectors = vec![Selector::Error(words.into()), Selector::Text(words.to_owned())];
+    let loose = Search { selectors, ..exact.clone() };
+    // A prefix such as `subject:` asks about articles, and so does a ticket's page.
+    let is_prose = !words.is_empty() && address.id.is_empty() && (has_none || !words.contains(':'));
+    let with_learned = |found: Found, mut notices: Vec<Notice>| {
+        let learned = match is_prose && searcher.project.is_some() {
+            true => searcher.learned(&loose, &found, &mut notices),
+            false => Learned::default(),
+        };
+        Ok((found, learned, notices))
+    };
     if has_none && words.contains(' ') {
-        let selectors = vec![Selector::Error(words.into()), Selector::Text(words.to_owned())];
-        let loose = Search { selectors, ..exact.clone() };
         let closest = scope.search(&loose)?;
         if !closest.threads.is_empty() {
             let mut notices = searcher.notices(&loose, &closest, Front::Web);
             notices.insert(0, Notice::note("No article has all of this. These are the closest."));
-            return Ok((closest, notices));
+            return with_learned(closest, notices);
         }
     }
     let notices = searcher.notices(&exact, &found, Front::Web);
-    Ok((found, notices))
+    with_learned(found, notices)
 }
 
 /// Shown only where there are at least `least` names to choose from.
@@ -157,7 +168,7 @@ pub fn marks(marks: &Marks<'_>, most: usize) -> Markup {
     }
 }
 
-fn highlighted(text: &str, highlights: &[Range<usize>]) -> Markup {
+pub fn highlighted(text: &str, highlights: &[Range<usize>]) -> Markup {
     let gaps = [0].into_iter().chain(highlights.iter().map(|span| span.end));
     html! {
         @for (gap, span) in gaps.zip(highlights) { (text[gap..span.start]) mark { (text[span.clone()]) } }

@@ -7,6 +7,7 @@ mod doctor;
 mod graph;
 mod guard;
 mod layout;
+mod learned;
 mod markdown;
 mod page;
 mod thread;

@@ -3,8 +3,9 @@
 use maud::{Markup, html};
 
 use super::page::{Page, Section, paged, when};
-use super::{Address, Site, articles, markdown};
+use super::{Address, Site, articles, learned, markdown};
 use crate::front::failure::Failure;
+use crate::front::learned::read_instead;
 use crate::front::render::{clip, count, local_time, source_mark};
 use crate::text::without_reply_prefix;
 use crate::{ArticleName, MessageId, Status, ThreadArticle};
@@ -18,10 +19,14 @@ const MAX_SHOWN_BYTES: usize = 200 << 10;
 pub fn page(site: &Site, address: &Address) -> Result<Page, Failure> {
     let hint = "search for it on the Articles page";
     let name: ArticleName = address.id.parse().map_err(|error| Failure::refused(error, hint))?;
-    let thread = site
-        .articles(address)?
-        .thread(&name, None)
-        .map_err(|error| Failure::from(error).if_absent(hint))?;
+    let thread = match site.articles(address)?.thread(&name, None) {
+        Ok(thread) => thread,
+        Err(error) => {
+            let failure = Failure::from(error).if_absent(hint);
+            let hit = read_instead(failure, &site.places, site.project.as_ref(), &name)?;
+            return Ok(learned::page(&hit));
+        }
+    };
     let page =
         address.page().unwrap_or_else(|| thread.position(&name).unwrap_or(0) / PAGE_ARTICLES);
     let (shown, pager) = paged(&thread.articles, PAGE_ARTICLES, page, address);

@@ -36,10 +36,10 @@ impl Conversation {
 
     /// What the agent is told, if there is anything to say.
     pub fn after_command(&self, event: &Event, run: Run) -> Result<Option<String>, Failure> {
-        let read = Pending::start(move || (Arc::new(Attempt::of(&run)), run.output));
+        let read = Pending::start(move || (Arc::new(Attempt::of(&run)), Arc::new(run.output)));
         let Some((attempt, output)) = read.wait(self.deadline) else { return Ok(None) };
         let observing = self.observe(Activity::Ran(attempt.clone()));
-        let hints = self.hints(attempt.clone(), output);
+        let hints = self.hints(attempt.clone(), output.clone());
         let Observation { occasions, unhelpful } = self.wait_for_memory(observing);
 
         let hints = hints?;
@@ -48,6 +48,12 @@ impl Conversation {
             let own = self.clone();
             let written = Pending::start(move || own.offers(occasions)).wait(self.deadline);
             offers.extend(written.transpose()?.unwrap_or_default());
+        }
+        if hints.is_empty()
+            && let Some(hint) = self.doc_hint(&attempt, &output)
+            && self.told.is_new_hint(hint.entry.short_id(), &attempt.complaints)
+        {
+            offers.insert(0, event.fitted(hint::MAX_BYTES, |room| hint.text(Utc::now(), room)));
         }
         let hints = self.give(hints, &attempt);
         // An offer is never cut, since it must show all that it would publish.
@@ -84,7 +90,7 @@ impl Conversation {
         Ok(scope.with_git_deadline(now + self.deadline.saturating_duration_since(now) / 2))
     }
 
-    fn hints(&self, attempt: Arc<Attempt>, output: String) -> Result<Vec<Hint>, Failure> {
+    fn hints(&self, attempt: Arc<Attempt>, output: Arc<String>) -> Result<Vec<Hint>, Failure> {
         if attempt.complaints.is_silent() {
             return Ok(Vec::new());
         }

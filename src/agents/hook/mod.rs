@@ -4,6 +4,7 @@
 mod briefing;
 mod conversation;
 mod deadline;
+mod docs;
 mod event;
 mod offer;
 mod repeats;

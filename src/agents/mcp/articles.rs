@@ -11,8 +11,9 @@ use crate::front::environment::{self, equip};
 use crate::front::failure::Failure;
 use crate::front::failures::{self, Steps};
 use crate::front::hint::{self, Hint, LISTED_BYTES};
+use crate::front::learned;
 use crate::front::notice::{Front, Level, Notice};
-use crate::front::render::{age, line, notes, text};
+use crate::front::render::{self, age, line, notes, text};
 use crate::front::search::Searcher;
 use crate::front::terminal::captured;
 use crate::front::tickets;
@@ -29,7 +30,7 @@ const MARK_BYTES: usize = 160;
 pub struct Find {
     /// notmuch query: words, "a phrase", or, not, subject:, from:, date:2w..
     query: Option<String>,
-    /// Plain prose, ranked by likeness
+    /// Plain prose, ranked by likeness; also finds commits and docs
     text: Option<String>,
     /// A failed command's output; gives its fix, or none
     error: Option<String>,
@@ -70,12 +71,16 @@ impl Call for Find {
             ..Search::default()
         };
         let searcher = Searcher::for_search(&location.open_board()?, &search)?;
-        let (found, notices) = searcher.search(&search, Front::Mcp)?;
+        let (found, learned, notices) = searcher.search_with_learned(&search, Front::Mcp)?;
+        let learned = captured(|out| render::learned::list(out, &learned, "`read`"))?;
         let hints = hint::for_threads(&searcher.scope, &search, &found.threads)?;
-        let room = (MAX_RESULT_BYTES / hints.len().max(1)).saturating_sub(SUMMARY_BYTES);
+        let room = (MAX_RESULT_BYTES.saturating_sub(learned.len()) / hints.len().max(1))
+            .saturating_sub(SUMMARY_BYTES);
         let hinted = found.threads.iter().zip(&hints);
         let summaries = hinted.map(|(thread, hint)| summary(thread, hint.as_ref(), room));
-        let lines = summaries.chain(notices.into_iter().map(remark));
+        let lines = summaries
+            .chain(learned.lines().map(str::to_owned))
+            .chain(notices.into_iter().map(remark));
         Ok(lines.collect::<Vec<_>>().join("\n"))
     }
 }
@@ -131,13 +136,24 @@ impl Call for Read {
     fn run(self, Context { location, .. }: &Context) -> Result<String, Failure> {
         let name = parse("id", &self.id)?;
         let own = location.open_board().and_then(|board| Ok(equip(board.scope()?)));
-        let thread = environment::find_thread(own, &name, None)
-            .map_err(|failure| failure.if_absent(FIND_ID))?;
-        let shown = thread.articles.iter().map(|placed| captured(|out| text::article(out, placed)));
-        let shown = shown.collect::<Result<Vec<_>, _>>()?;
+        let (shown, position) = match environment::find_thread(own, &name, None) {
+            Ok(thread) => {
+                let show = |placed| captured(|out| text::article(out, placed));
+                (
+                    thread.articles.iter().map(show).collect::<Result<_, _>>()?,
+                    thread.position(&name),
+                )
+            }
+            Err(failure) => {
+                let (places, project) = (environment::places()?, location.project().ok());
+                let hit = learned::read_instead(failure, &places, project.as_ref(), &name)
+                    .map_err(|failure| failure.if_absent(FIND_ID))?;
+                (vec![captured(|out| render::learned::whole(out, &hit))?], None)
+            }
+        };
 
         let (pages, starts) = paginate(&shown, MAX_RESULT_BYTES - 100);
-        let wanted = thread.position(&name).map_or(1, |place| starts[place]);
+        let wanted = position.map_or(1, |place| starts[place]);
         let number = self.page.unwrap_or(wanted).clamp(1, pages.len());
         let page = pages[number - 1].trim_start_matches('\n');
         Ok(match pages.len() {

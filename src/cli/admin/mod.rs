@@ -2,6 +2,7 @@
 
 mod failures;
 mod import;
+mod learn;
 mod manuals;
 mod purge;
 mod setup;
@@ -70,6 +71,8 @@ pub(super) struct Args {
 enum Command {
     /// Install the hook, the MCP server and the skill for coding agents
     Setup(setup::Setup),
+    /// Make this repository's commit messages and docs searchable with db-search --text
+    Learn(learn::Learn),
     /// Show the articles and the task board in a browser, read-only
     #[command(after_help = examples!("dev-board serve", "dev-board serve --all --port 8080"))]
     Serve {
@@ -130,7 +133,7 @@ impl super::Invocation for Args {
     fn is_report(&self) -> bool {
         use Command::*;
         match self.command {
-            Some(Check | Import(_) | Purge(_) | Reindex | Setup(_) | Sync(_)) => false,
+            Some(Check | Import(_) | Learn(_) | Purge(_) | Reindex | Setup(_) | Sync(_)) => false,
             Some(Export { .. } | NotmuchConfig | Manual(_) | Completions(_)) | None => true,
             Some(Serve { .. } | Failures(_) | Hook | Mcp { .. }) => true,
         }
@@ -155,13 +158,16 @@ fn administer(args: &Args, out: &mut Output) -> Result<ExitCode, Failure> {
     match &args.command {
         None => overview(args, &places, out)?,
         Some(Command::Setup(setup)) => setup.run(args.json, out)?,
-        Some(Command::Sync(_) | Command::Import(_) | Command::Failures(_)) if args.all => {
+        Some(Command::Sync(_) | Command::Import(_) | Command::Learn(_) | Command::Failures(_))
+            if args.all =>
+        {
             return Err(Failure::usage(
                 "this is done for one project at a time",
                 "leave out --all",
             ));
         }
         Some(Command::Import(import)) => return import.run(&args.location, args.json, out),
+        Some(Command::Learn(learn)) => learn.run(&args.location, args.json, out)?,
         Some(Command::Export { format }) => {
             let format = if args.json { ExportFormat::Jsonl } else { *format };
             let mut out = exact_output();

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use clap::ValueEnum;
 use serde_json::json;
 
+use super::learn;
 use crate::ArchiveError;
 use crate::agents::setup::{Aim, Change, Host, Reach, Site, Step, plan};
 use crate::durable::Access;
@@ -12,6 +13,7 @@ use crate::front::environment::{self, Location};
 use crate::front::failure::Failure;
 use crate::front::render::json;
 use crate::front::terminal::{Inert, Output, tell};
+use crate::learn::Totals;
 
 const EXAMPLES: &str = "Examples:
   dev-board setup claude --dry-run
@@ -42,7 +44,12 @@ pub(super) struct Setup {
 impl Setup {
     pub fn run(&self, as_json: bool, out: &mut Output) -> Result<(), Failure> {
         let site = self.site()?;
-        let hosts = self.hosts(&site)?;
+        let hosts = self.hosts(&site).inspect_err(|_| {
+            // People search too, so the history is worth learning where there is no agent.
+            if let Some(totals) = self.learn() {
+                tell("note", learn::report(totals));
+            }
+        })?;
         let aim = if self.remove { Aim::Remove } else { Aim::Install };
         let changes = plan(&hosts, &site, self.scripts.as_deref(), aim)?;
         let grants = aim == Aim::Install && !hosts.is_empty();
@@ -53,6 +60,9 @@ impl Setup {
                 Access::Owner.create_dirs(directory).map_err(ArchiveError::writing(directory))?;
             }
         }
+
+        let learned = if grants { self.learn() } else { None };
+        let has_forgotten = self.remove && !hosts.is_empty() && self.forget(&site)?;
 
         let writable = Vec::from_iter(site.directories().into_iter().filter(|_| grants));
         if as_json {
@@ -66,7 +76,7 @@ impl Setup {
             let files: Vec<_> = changes.iter().map(file).collect();
             return Ok(json::write(
                 out,
-                &json!({ "dry_run": self.dry_run, "files": files, "writable": writable }),
+                &json!({ "dry_run": self.dry_run, "files": files, "writable": writable, "learned": learned }),
             )?);
         }
         for Change { path, purpose, step } in &changes {
@@ -84,10 +94,16 @@ impl Setup {
                 writable.join(", ")
             )?;
         }
+        if let Some(totals) = learned {
+            writeln!(out, "{}", learn::report(totals))?;
+        }
+        if has_forgotten {
+            writeln!(out, "{}", learn::FORGOTTEN)?;
+        }
         out.flush()?;
         if self.dry_run {
             tell("note", "this was a dry run: nothing was changed");
-        } else if changes.iter().all(|change| matches!(change.step, Step::Nothing | Step::Keep)) {
+        } else if changes.iter().all(is_idle) && !has_forgotten {
             tell("note", "there was nothing to change");
         } else if grants {
             hosts.iter().for_each(|host| {
@@ -95,6 +111,29 @@ impl Setup {
             });
         }
         Ok(())
+    }
+
+    /// Learns the checkout, if there is one. The agents are set up whether or not that works.
+    fn learn(&self) -> Option<Totals> {
+        let learner = learn::learner(&Location::default()).ok().filter(|_| !self.dry_run)?;
+        let learned = learn::with_progress(&learner).inspect_err(|failure| {
+            tell(
+                "warning",
+                format_args!("the history and docs were not learned: {}", failure.cause()),
+            );
+            tell("hint", "once that is fixed, run dev-board learn");
+        });
+        learned.ok()
+    }
+
+    /// Forgets the checkout once no host is left set up. Returns whether it had been learned.
+    fn forget(&self, site: &Site) -> Result<bool, Failure> {
+        let Ok(learner) = learn::learner(&Location::default()) else { return Ok(false) };
+        let left = plan(Host::value_variants(), site, None, Aim::Remove);
+        if self.dry_run || !left.is_ok_and(|left| left.iter().all(is_idle)) {
+            return Ok(false);
+        }
+        Ok(learner.forget()?)
     }
 
     fn site(&self) -> Result<Site, Failure> {
@@ -134,6 +173,10 @@ impl Setup {
         }
         Ok(hosts)
     }
+}
+
+fn is_idle(change: &Change) -> bool {
+    matches!(change.step, Step::Nothing | Step::Keep)
 }
 
 fn verb(step: &Step) -> &'static str {

@@ -2,6 +2,7 @@
 
 mod archive;
 mod exchange;
+mod learn;
 mod post;
 mod remote;
 mod search;

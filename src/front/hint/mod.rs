@@ -1,6 +1,7 @@
 //! The fix for a failure, as the hook, `db-search --error` and MCP all show it.
 
 mod advice;
+mod docs;
 mod note;
 mod part;
 mod passage;
@@ -11,6 +12,7 @@ mod wording;
 
 use chrono::{DateTime, Utc};
 
+pub use docs::DocHint;
 pub use note::Note;
 pub use wording::{LISTED_BYTES, MAX_BYTES, text};
 

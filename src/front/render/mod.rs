@@ -2,6 +2,7 @@
 
 pub mod findings;
 pub mod json;
+pub mod learned;
 pub mod notes;
 pub mod task_json;
 pub mod task_text;

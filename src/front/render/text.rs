@@ -165,7 +165,7 @@ fn short_ids(ids: &[MessageId]) -> String {
     if rest.is_empty() { named } else { format!("{named} and {} more", rest.len()) }
 }
 
-fn excerpt(out: &mut Output, excerpt: &Excerpt) -> io::Result<()> {
+pub fn excerpt(out: &mut Output, excerpt: &Excerpt) -> io::Result<()> {
     let (mut styled, mut at) = (String::new(), 0);
     for span in &excerpt.highlights {
         let (before, word) = (&excerpt.text[at..span.start], &excerpt.text[span.clone()]);

@@ -1,0 +1,55 @@
+//! Commits and sections of docs: after a search's articles, and each on a page of its own.
+
+use maud::{Markup, html};
+
+use super::Address;
+use super::articles::highlighted;
+use super::page::{Page, Section};
+use crate::front::learned::Learned;
+use crate::front::render::learned::{caution, facts, title};
+use crate::learn::{Entry, LearnedHit};
+
+pub fn list(learned: &Learned, address: &Address) -> Markup {
+    let link = |entry: &Entry| html! { a.item href=(address.of("/thread", entry.name())) { (title(entry)) } };
+    html! {
+        @if !learned.is_empty() {
+            h2 { "From the repository's history and docs" }
+            ol.hits {
+                @for hint in &learned.hints {
+                    li { (link(&hint.entry)) p.excerpt { (hint.failure) } (about(&hint.entry, None)) }
+                }
+                @for hit in &learned.hits {
+                    li.stale[caution(hit).is_some()] {
+                        (link(&hit.entry))
+                        p.excerpt { (highlighted(&hit.excerpt.text, &hit.excerpt.highlights)) }
+                        (about(&hit.entry, caution(hit).as_deref()))
+                    }
+                }
+            }
+        }
+    }
+}
+
+pub fn page(hit: &LearnedHit) -> Page {
+    let title = title(&hit.entry);
+    let content = html! {
+        .narrow {
+            h1 { (title) }
+            article {
+                (about(&hit.entry, caution(hit).as_deref()))
+                .prose { pre { (hit.entry.text) } }
+            }
+        }
+    };
+    Page { title, section: Some(Section::Articles), content }
+}
+
+fn about(entry: &Entry, caution: Option<&str>) -> Markup {
+    html! {
+        p.facts {
+            span { (facts(entry)) }
+            code { (entry.name()) }
+            @if let Some(caution) = caution { span.badge.bad { (caution) } }
+        }
+    }
+}

@@ -47,7 +47,11 @@ impl Marks<'_> {
                 Some(dispute) => {
                     let words = clip(&Inert(&dispute.text).to_string(), most);
                     let age = age(dispute.date, now);
-                    add(Tone::Bad, format!("disputed: {tally}, most recently {age}: \"{words}\""));
+                    let mut text = format!("disputed: it failed {age}: \"{words}\"");
+if self.reports.worked + self.reports.failed > 1 {
+    text += &format!("; in all it {tally}");
+}
+add(Tone::Bad, text);
                 }
                 None => add(Tone::Good, tally),
             }

@@ -10,7 +10,7 @@ const FAILURE: &str = "sqlite3.OperationalError: no such table: invoice";
 const SECOND: &str = "ModuleNotFoundError: No module named 'okapi'";
 
 impl Sandbox {
-    fn post_fix(&self, failure: &str, text: &str, args: &[&str]) -> String {
+    pub fn post_fix(&self, failure: &str, text: &str, args: &[&str]) -> String {
         self.post(failure, &format!("    {failure}\n\n{text}"), args)
     }
 
@@ -19,7 +19,7 @@ impl Sandbox {
     }
 
     /// What the hook, `--error` and MCP each say of an output.
-    fn fixes(&self, output: &str) -> [String; 3] {
+    pub fn fixes(&self, output: &str) -> [String; 3] {
         let answer = |command: &str, input: String| {
             let mut process = self.command("dev-board");
             let run = self.run(process.args([command, "--project-key", "demo"]).write_stdin(input));
@@ -50,7 +50,7 @@ impl Sandbox {
     }
 
     #[track_caller]
-    fn assert_fixes(&self, output: &str, wanted: &[&str], unwanted: &[&str]) {
+    pub fn assert_fixes(&self, output: &str, wanted: &[&str], unwanted: &[&str]) {
         for told in self.fixes(output) {
             assert!(wanted.iter().all(|text| told.contains(text)), "{told}");
             assert!(!unwanted.iter().any(|text| told.contains(text)), "{told}");

@@ -1,7 +1,5 @@
 //! Counts the replies that report whether an article's advice worked.
 
-use std::cmp::Ordering;
-
 use foldhash::HashMap;
 
 use super::{Key, Standing, Status};
@@ -71,15 +69,12 @@ impl<'a> Tallies<'a> {
             Outcome::Worked => tally.worked += 1,
             Outcome::Failed => tally.failed += 1,
         }
-        let (newest, newest_outcome) = tally.newest;
+        let (newest, _) = tally.newest;
         let mut order = snapshot.date(report).cmp(&snapshot.date(newest));
-        // Reading a card is slow, and the order of two that both worked changes nothing.
-        if order.is_eq() && outcome == Outcome::Failed {
-            let written = |doc| snapshot.card(doc).map(|card| card.id.generated_at());
-            order = written(report)?.cmp(&written(newest)?).then(match newest_outcome {
-                Outcome::Worked => Ordering::Greater,
-                Outcome::Failed => snapshot.id(report).cmp(&snapshot.id(newest)),
-            });
+        // A date counts whole seconds. Our own ids tell more, but reading a card is slow.
+        if order.is_eq() && report != newest {
+            let written = |doc| snapshot.card(doc).map(|card| (card.id.generated_at(), card.id));
+            order = written(report)?.cmp(&written(newest)?);
         }
         if order.is_gt() {
             tally.newest = (report, outcome);

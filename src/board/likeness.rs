@@ -12,6 +12,10 @@ use crate::text::frequencies;
 
 /// The cosine from which an article is worth showing unasked.
 const ANSWERS: f32 = 0.35;
+/// Below this cosine a first hit is more often wrong than right. `docs/searching.md` has figures.
+const WEAK: f32 = 0.25;
+/// An article that has this share of a question's weight is no weak match, however long it is.
+const NEARLY_ALL: f32 = 0.9;
 /// The cosine from which two articles clearly say the same thing.
 const REPEATS: f32 = 0.6;
 
@@ -35,24 +39,44 @@ impl<'a> Likeness<'a> {
     /// An article that is gone answers nothing.
     pub fn answers(&self, doc: Doc) -> Result<bool, IndexError> {
         read_opening(&self.snapshot.path(doc)?)
-            .map_or(Ok(false), |article| Ok(self.cosine(&article)? >= ANSWERS))
+            .map_or(Ok(false), |article| Ok(self.cosine(&stems_of(&article), ANSWERS)? >= ANSWERS))
+    }
+
+    /// Whether an article lacks part of the text, and has one word of it or little likeness to it.
+    pub fn is_weak(&self, doc: Doc) -> Result<bool, IndexError> {
+        let Ok(article) = read_opening(&self.snapshot.path(doc)?) else { return Ok(false) };
+        let theirs = stems_of(&article);
+        let (words, share) = self.shared_with(&theirs);
+        if self.weights.is_empty() || share >= NEARLY_ALL {
+            return Ok(false);
+        }
+        Ok(words < 2 || self.cosine(&theirs, WEAK)? < WEAK)
     }
 
     pub fn repeats(&self, article: &Article) -> Result<bool, IndexError> {
-        Ok(self.cosine(article)? >= REPEATS)
+        Ok(self.cosine(&stems_of(article), REPEATS)? >= REPEATS)
     }
 
-    /// From 0 for nothing in common to 1 for the same words.
-    fn cosine(&self, article: &Article) -> Result<f32, IndexError> {
-        let theirs = frequencies(&article.subject, opening(&article.text()));
-        // Weighing the other side is the costly part, and cannot help if too little is shared.
+    /// How many of its stems the other side has, and their share of its weight.
+    fn shared_with(&self, theirs: &BTreeMap<String, f32>) -> (usize, f32) {
         let shared = self.weights.iter().filter(|(stem, _)| theirs.contains_key(*stem));
-        if shared.map(|(_, weight)| weight * weight).sum::<f32>().sqrt() < ANSWERS {
+        (shared.clone().count(), shared.map(|(_, weight)| weight * weight).sum())
+    }
+
+    /// From 0 for nothing in common to 1 for the same words. It may be 0 for any below `least`.
+    fn cosine(&self, theirs: &BTreeMap<String, f32>, least: f32) -> Result<f32, IndexError> {
+        // Weighing the other side is the costly part, and cannot help if too little is shared.
+        let (_, share) = self.shared_with(theirs);
+        if share.sqrt() < least {
             return Ok(0.0);
         }
-        let theirs = self.snapshot.unit_vector(&theirs)?;
+        let theirs = self.snapshot.unit_vector(theirs)?;
         Ok(self.weights.iter().filter_map(|(stem, weight)| Some(weight * theirs.get(stem)?)).sum())
     }
+}
+
+fn stems_of(article: &Article) -> BTreeMap<String, f32> {
+    frequencies(&article.subject, opening(&article.text()))
 }
 
 /// An article says what it is about early on, and a comparison should not wait on the rest.

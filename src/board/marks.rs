@@ -48,10 +48,10 @@ impl Marks<'_> {
                     let words = clip(&Inert(&dispute.text).to_string(), most);
                     let age = age(dispute.date, now);
                     let mut text = format!("disputed: it failed {age}: \"{words}\"");
-if self.reports.worked + self.reports.failed > 1 {
-    text += &format!("; in all it {tally}");
-}
-add(Tone::Bad, text);
+                    if self.reports.worked + self.reports.failed > 1 {
+                        text += &format!("; in all it {tally}");
+                    }
+                    add(Tone::Bad, text);
                 }
                 None => add(Tone::Good, tally),
             }

@@ -112,6 +112,11 @@ impl Search {
         self.selectors.iter().any(is_wordy)
     }
 
+    /// Whether its first result is the best match, and has not been held to a stricter test.
+    fn may_be_weak(&self) -> bool {
+        self.effective_order() == Order::Relevance && self.skip == 0 && !self.confident_only
+    }
+
     pub(super) fn effective_order(&self) -> Order {
         self.order.unwrap_or(if self.selectors.is_empty() {
             Order::Newest
@@ -134,6 +139,8 @@ pub struct Found {
     pub threads: Vec<ThreadSummary>,
     /// Whether the limit left some out.
     pub truncated: bool,
+    /// Whether the best match of a [`Selector::Text`] is so little like it that it may be unrelated.
+    pub is_weak: bool,
     /// Matches that were left out as stale.
     pub hidden: Hidden,
     /// Files that may be articles but could not be read, with the reason.
@@ -180,7 +187,9 @@ pub(super) fn answer(snapshot: &Snapshot, search: &Search) -> Result<Found, Inde
     let (mut threads, mut seen) = (Vec::new(), Default::default());
     let mut in_order = matches.in_order(search.limit.saturating_add(search.skip).saturating_add(1));
     let (mut to_skip, mut truncated) = (search.skip, false);
+    let mut first = None;
     while let Some(doc) = in_order.next().transpose()? {
+        first = first.or(Some(doc));
         if threads.len() < search.limit {
             match Family::of(snapshot, snapshot.id(doc), &visible, &mut seen)? {
                 Some(_) if to_skip > 0 => to_skip -= 1,
@@ -192,6 +201,12 @@ pub(super) fn answer(snapshot: &Snapshot, search: &Search) -> Result<Found, Inde
             break;
         }
     }
+    let is_weak = match first {
+        Some(doc) if search.may_be_weak() && !threads.is_empty() => {
+            matches.is_weak(doc, &search.selectors)?
+        }
+        _ => false,
+    };
     let mut abridged = Vec::new();
     if threads.is_empty() && search.seeks_words() && !search.confident_only {
         for doc in snapshot.abridged()?.intersection(&visible) {
@@ -202,6 +217,7 @@ pub(super) fn answer(snapshot: &Snapshot, search: &Search) -> Result<Found, Inde
     Ok(Found {
         threads,
         truncated,
+        is_weak,
         hidden,
         abridged,
         unread: unread.map(|(path, skipped)| (path, skipped.reason.clone())).collect(),

@@ -98,12 +98,12 @@ fn json_always_has_the_changes() {
     assert_snapshot!(steady(&sandbox.sh("db-search werkzeug; dev-board check")), @r#"
     thread:…  0 mins. ago [2/2] tester; Old werkzeug is needed (archive)
         [task APP-1 is todo]
-        [disputed: failed 1 time, most recently just now: "It broke 21 tests."]
+        [disputed: it failed just now: "It broke 21 tests."]
         [since it was written: setup.py is gone]
         ImportError: cannot import name 'url_quote' from 'werkzeug.urls'
         Fix: pin werkzeug in setup.py
     doubtful: … Old werkzeug is needed
-        [disputed: failed 1 time, most recently just now: "It broke 21 tests."]
+        [disputed: it failed just now: "It broke 21 tests."]
         [since it was written: setup.py is gone]
         -> db-post --supersedes … --subject SUBJECT --body-text TEXT
     1 doubtful article
@@ -131,4 +131,23 @@ fn a_terminal_gets_a_plainer_line_than_a_program() {
     thread:f1366d80183ffb1b lone · 2020-03-02 · bot
         Shared words.
     ");
+}
+
+#[test]
+fn a_weak_best_match_is_called_so_by_every_front_end() {
+    let (sandbox, _) = checkout();
+    let server = Server::start(&sandbox, &[]);
+    let questions = [
+        ("how do we deploy werkzeug to production", true),
+        ("which old werkzeug do we need", false),
+        ("pin", false),
+    ];
+    for (question, is_weak) in questions {
+        let run = sandbox.sh(&format!("db-search --text '{question}'"));
+        assert!(run.ok().contains("Old werkzeug is needed") && !run.stdout.contains("weak"));
+        let page = server.get(&format!("/?q={}", question.replace(' ', "+")));
+        for said in [run.stderr, mcp(&sandbox, "search", json!({ "text": question })), page] {
+            assert_eq!(said.contains("the best match is weak"), is_weak, "{said}");
+        }
+    }
 }

@@ -173,7 +173,7 @@ fn reports_sync_and_doubtful_articles_leave_the_check_passing() {
     "#);
     assert_snapshot!(steady(&run), @r#"
     doubtful: … Tests hang
-        [disputed: failed 1 time, most recently just now: "Not on macOS: They still hang."]
+        [disputed: it failed just now: "Not on macOS: They still hang."]
         -> db-post --supersedes … --project-key demo --subject SUBJECT --body-text TEXT
     1 doubtful article
     0 findings

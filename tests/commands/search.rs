@@ -196,7 +196,14 @@ fn each_kind_of_output() {
           "source": "own",
           "path": null,
           "task": "APP-1-fix",
-          "excerpt": "The database has a long URL. See getEnabled in c++."
+          "excerpt": "The database has a long URL. See getEnabled in c++.",
+          "outcome": null,
+          "reports": {
+            "worked": 0,
+            "failed": 0,
+            "dispute": null
+          },
+          "changed": []
         }
       ]
     }

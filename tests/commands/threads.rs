@@ -112,6 +112,13 @@ fn a_thread_shows_every_article_and_its_standing() {
         "new@test"
       ],
       "rivals": [],
+      "outcome": null,
+      "reports": {
+        "worked": 0,
+        "failed": 0,
+        "dispute": null
+      },
+      "changed": [],
       "body": [
         {
           "id": 1,

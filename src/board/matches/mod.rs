@@ -140,9 +140,7 @@ impl<'a> Matches<'a> {
         visible: &DocSet,
         confident_only: bool,
     ) -> Result<(), IndexError> {
-        let prose = Selector::searched_part(prose);
-        let (title, rest) = prose.trim_start().split_once('\n').unwrap_or((prose, ""));
-        let stems = frequencies(title, rest);
+        let stems = prose_stems(prose);
         let question = self.snapshot.question(&without_stop_words(stems.clone()))?;
         self.docs = self.snapshot.score(&question, visible, &mut self.scores)?;
         self.highlighter.add_stems(question.terms);
@@ -163,6 +161,24 @@ impl<'a> Matches<'a> {
             }
         }
         Ok(())
+    }
+
+    /// Whether a match owes its place to prose alone, and is little like that prose.
+    pub fn is_weak(&self, doc: Doc, selectors: &[Selector]) -> Result<bool, IndexError> {
+        let matched = self.replaces.get(&doc).copied().unwrap_or(doc);
+        for selector in selectors {
+            let is_weak = match selector {
+                Selector::Text(prose) => {
+                    Likeness::to(self.snapshot, &prose_stems(prose))?.is_weak(matched)?
+                }
+                Selector::Error(_) => !self.explains.contains_key(&doc),
+                Selector::Query(_) | Selector::Task(_) | Selector::Loop(_) => false,
+            };
+            if !is_weak {
+                return Ok(false);
+            }
+        }
+        Ok(!selectors.is_empty())
     }
 
     /// Drops stale matches. A superseded one hands its score to the live end of its chain,
@@ -201,6 +217,13 @@ impl<'a> Matches<'a> {
         }
         hidden
     }
+}
+
+/// The first line counts as a subject does.
+fn prose_stems(prose: &str) -> BTreeMap<String, f32> {
+    let prose = Selector::searched_part(prose);
+    let (title, rest) = prose.trim_start().split_once('\n').unwrap_or((prose, ""));
+    frequencies(title, rest)
 }
 
 /// Unless nothing else is left.

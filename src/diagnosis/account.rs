@@ -67,7 +67,7 @@ impl<'a> Account<'a> {
             self.retold.iter().map(|(at, _)| text(*at)).collect(),
         ];
         let marked = self.compared.iter().filter(|&&at| self.output.lines[at].role > Role::Plain);
-        let paragraph = self.output.paragraph().iter().map(|line| line.body());
+        let paragraph = self.output.paragraph().map(text);
         let paragraph = paragraph.filter(|text| !text.contains(['(', '/', '=']));
         questions.push(marked.map(|&at| text(at)).chain(paragraph).collect());
         questions.retain(|texts| !texts.is_empty());
@@ -105,10 +105,11 @@ impl<'a> Account<'a> {
     }
 }
 
-/// Whether a line is only the start of another, as in a summary that was cut to fit the terminal.
+/// Whether a line is only a part of another, as in a summary that was cut to fit the terminal.
 fn is_abridged(line: &Line, lines: &[Line]) -> bool {
     let Some(start) = line.body().strip_suffix("...") else { return false };
-    lines.iter().any(|other| other.body().starts_with(start) && !other.body().ends_with("..."))
+    let clause = start.rsplit(": ").find(|clause| clause.contains(' ')).unwrap_or(start);
+    lines.iter().any(|other| other.body().contains(clause) && !other.body().ends_with("..."))
 }
 
 /// The first and the last `count`.

@@ -99,14 +99,19 @@ impl Comparison<'_> {
         let (lost, added) = (size(quoted, self.line), size(printed, self.quote));
         let is_slot = after.is_none_or(|it| it.kind == Kind::Class || introduces_name(&it.text));
         // Nothing may mark a name, but that the other message has one there, or the word before.
-        match (quoted, printed) {
+        let unlabelled = match printed {
+            [class, rest @ ..] if class.kind == Kind::Class => rest,
+            _ => printed,
+        };
+        match (quoted, unlabelled) {
+            ([_], [other]) if lost <= 1.0 && self.is_listed(other) => return 0.0,
             ([word], _) if self.is_absent(word) && !is_cue(&word.text) => return 0.0,
             ([_], [other]) if lost == 1.0 && other.kind == Kind::Name => return DETAIL,
             ([_], [_]) if lost == 1.0 && added <= 1.0 && is_slot => return LEFT_OUT,
             _ => {}
         }
         match place {
-            Place::Start if lost > 0.0 && added > 0.0 => 2.0 * LEFT_OUT * lost,
+            Place::Start if lost > 0.0 && added > 0.0 => LEFT_OUT * lost,
             _ if lost > 0.0 && added > 0.0 => REPLACED * lost,
             Place::Middle => LEFT_OUT * (lost + added).powi(2).min(2.0 * (lost + added)),
             _ => DETAIL * lost + (DETAIL * added).min(LEFT_OUT),

@@ -161,6 +161,12 @@ impl Case<'_> {
                 || pair.weight() >= SUFFICIENT_WEIGHT
                 || !is_fragment && (is_near_best || pair.likeness == Likeness::Same);
         }
+        if pair.weight() >= AMPLE_WEIGHT
+            && role > Role::Warning
+            && output.paragraph().contains(&pair.place)
+        {
+            return true;
+        }
         let has_worse = output.best.is_some_and(|best| output.lines[best].role > Role::Remark);
         let later = &output.lines[pair.place + 1..];
         !has_worse
@@ -177,7 +183,13 @@ impl Case<'_> {
         let mentions = self.article.mentions();
         let pairs = mentions.chunks(1).map(|mention| self.pairing.pair(mention, 0));
         let is_evidence = |pair: &Pair<'_>| match pair.quote.role {
-            Role::Complaint | Role::Error => pair.is_held() && self.could_be_failure(pair),
+            Role::Complaint | Role::Error => {
+                // A few words in prose may be there by chance, unless they are rare.
+                let is_enough = pair.weight() >= SUFFICIENT_WEIGHT || pair.names_absent_thing();
+                (is_enough || pair.likeness == Likeness::Same)
+                    && pair.is_held()
+                    && self.could_be_failure(pair)
+            }
             _ => pair.likeness == Likeness::Same && self.is_best(pair.place),
         };
         Some(Finding::of(&pairs.filter(is_evidence).max_by_key(|pair| pair.likeness)?))
@@ -187,19 +199,16 @@ impl Case<'_> {
     fn by_saying(&self) -> Option<Finding> {
         let output = self.account.output;
         let is_said =
-            |saying: &&str| output.paragraph().iter().any(|line| line.body().contains(saying));
+            |saying: &&str| output.paragraph().any(|at| output.lines[at].body().contains(saying));
         let weight = self.article.sayings().find(is_said)?.split_whitespace().count();
         Some(Finding { tier: Tier::Retold, weight, places: vec![output.best?] })
     }
 
     fn by_retelling(&self, rarity: &impl Fn(&str) -> f32) -> Option<Finding> {
-        let prose = self.article.symptom.iter().chain(&self.article.cause).copied();
-        let passage = Passage::new([self.article.subject].into_iter().chain(prose));
-        let told = self
-            .account
-            .retold
-            .iter()
-            .filter_map(|(at, message)| Some((passage.retells(message, rarity)?, *at)));
+        let passages: Vec<_> = self.article.passages().collect();
+        let told = self.account.retold.iter().filter_map(|(at, message)| {
+            Some((passages.iter().find_map(|passage| passage.retells(message, rarity))?, *at))
+        });
         let (weights, places): (Vec<usize>, Vec<usize>) = told.unzip();
         Some(Finding { tier: Tier::Retold, weight: weights.into_iter().max()?, places })
     }

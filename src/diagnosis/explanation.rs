@@ -1,6 +1,7 @@
 //! Separates what an article quotes from what it says.
 
 use super::line::{Line, read_lines};
+use super::retelling::Passage;
 use super::role::{Role, label};
 use super::{ErrorOutput, Signature};
 use crate::text::{Label, is_fence, without_reply_prefix};
@@ -11,7 +12,8 @@ const MAX_ARTICLE_BYTES: usize = 128 << 10;
 const QUOTED_LINES_AT_EACH_END: usize = 30;
 const MAX_QUOTED_LINE_BYTES: usize = 2000;
 const MAX_QUOTES: usize = 8;
-/// Output that was pasted with nothing to mark it is looked for in so many opening lines.
+/// Output that was pasted with nothing to mark it is looked for in so many lines at each end of the
+/// symptom.
 const OPENING_LINES: usize = 2;
 const SAYING_WORDS: usize = 4;
 
@@ -24,6 +26,8 @@ pub(super) struct Explanation<'a> {
     pub symptom: Vec<&'a str>,
     /// Prose from its cause on, but for its fix.
     pub cause: Vec<&'a str>,
+    /// It marks a cause or a fix, and so where its symptom ends.
+    is_diagnosed: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -94,8 +98,10 @@ impl<'a> Explanation<'a> {
     }
 
     fn add_to(&mut self, part: Part, text: &'a str) {
+        self.is_diagnosed |= matches!(part, Part::Cause | Part::Fix);
         match part {
             Part::Symptom if starts_as_output(text) => self.quoted.push(text),
+            Part::Symptom if is_one_span(text) => self.quoted.push(text.trim_matches('`')),
             Part::Symptom => {
                 self.quoted.extend(quoted_spans(text).filter(|span| starts_as_output(span)));
                 self.symptom.push(text);
@@ -112,20 +118,37 @@ impl<'a> Explanation<'a> {
         ErrorOutput::of_lines(&[first, &rest[cut..]].concat())
     }
 
+    /// The lines in which it is likeliest to give its failure: the subject, the opening, and what
+    /// stands between any story and the cause.
+    fn telling_lines(&self) -> impl Iterator<Item = &'a str> + Clone {
+        let (opening, rest) = self.symptom.split_at(self.symptom.len().min(OPENING_LINES));
+        let closing = &rest[rest.len().saturating_sub(OPENING_LINES)..];
+        let closing = if self.is_diagnosed { closing } else { &[] };
+        [self.subject].into_iter().chain(opening.iter().chain(closing).copied())
+    }
+
+    /// The stretches of prose that may retell its failure: from its start, and from just above
+    /// its cause.
+    pub fn passages(&self) -> impl Iterator<Item = Passage> {
+        let last = self.symptom.len().saturating_sub(1);
+        let starts = [0].into_iter().chain((self.is_diagnosed && last > 0).then_some(last));
+        starts.map(|start| {
+            let prose = self.symptom[start..].iter().chain(&self.cause).copied();
+            Passage::new([self.subject].into_iter().chain(prose))
+        })
+    }
+
     /// Sayings in double quotes, long enough not to be in an output by chance.
     pub fn sayings(&self) -> impl Iterator<Item = &'a str> {
-        let opening = self.symptom.iter().take(OPENING_LINES).chain([&self.subject]);
-        let parts = opening.flat_map(|line| line.split(['"', '“', '”']).skip(1).step_by(2));
+        let lines = self.telling_lines();
+        let parts = lines.flat_map(|line| line.split(['"', '“', '”']).skip(1).step_by(2));
         parts.filter(|saying| saying.split_whitespace().count() >= SAYING_WORDS)
     }
 
-    /// What may be output though no block holds it: the subject, the opening, and text in quotes.
+    /// What may be output though no block holds it: whole lines of prose, and text in quotes.
     pub fn mentions(&self) -> Vec<Line> {
-        let opening = self.symptom.iter().take(OPENING_LINES).copied();
-        let whole = [self.subject].into_iter().chain(opening);
-        let mut texts: Vec<_> = whole.clone().collect();
-        texts.extend(whole.flat_map(quoted_spans).take(MAX_QUOTES));
-        let lines = texts.into_iter().flat_map(|text| read_lines(&[text]));
+        let spans = self.telling_lines().flat_map(quoted_spans).take(MAX_QUOTES);
+        let lines = self.telling_lines().chain(spans).flat_map(|text| read_lines(&[text]));
         lines.filter(Line::is_telling).collect()
     }
 }
@@ -150,17 +173,20 @@ pub(crate) fn quoted_signatures(subject: &str, body: &str) -> Vec<Signature> {
         let keys = quotes.iter().enumerate().map(|(place, &at)| (place, &quotation.lines[at]));
         let keys = keys.filter(|(place, line)| *place == 0 || line.role >= Role::Complaint);
         signatures.extend(keys.map(|(_, line)| line.message().signature));
-        if quotes.is_empty() && !section.cause.is_empty() {
+        if quotation.is_silent() && section.is_diagnosed {
             signatures.extend(section.mentions().iter().map(|line| line.message().signature));
         }
     }
     signatures
 }
 
-/// The output that an article quotes, for each of its sections that quotes a complaint.
+/// The output that an article quotes, for each section with a complaint in a block or its subject.
 pub(crate) fn quoted_failures(subject: &str, body: &str) -> Vec<ErrorOutput> {
-    let quotations = explanations(subject, body).into_iter().map(|section| section.quotation());
-    quotations.filter(|quotation| !quotation.is_silent()).collect()
+    let failure = |section: &Explanation<'_>| {
+        let quoted = Some(section.quotation()).filter(|quotation| !quotation.is_silent());
+        quoted.or_else(|| Some(section.subject.into()).filter(ErrorOutput::reports_failure))
+    };
+    explanations(subject, body).iter().filter_map(failure).collect()
 }
 
 /// `error: …`, `KeyError: …` or `main.c:3: error: …`, pasted without indentation.
@@ -174,6 +200,11 @@ fn starts_as_output(line: &str) -> bool {
         || body.has_speaker
         || super::role::has_speaker(body.text)
         || label(body.text) == Some(Role::Error)
+}
+
+fn is_one_span(line: &str) -> bool {
+    line.starts_with('`')
+        && quoted_spans(line).next().is_some_and(|span| span.len() + 2 == line.len())
 }
 
 fn quoted_spans(line: &str) -> impl Iterator<Item = &str> {

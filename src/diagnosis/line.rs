@@ -202,6 +202,16 @@ impl Reader {
                 self.lines[at].proves_failure = false;
             }
         }
+        // What looks like context is the message after all, if it is the last word and nothing
+        // else went wrong or well.
+        let is_quiet = self.lines.iter().all(|line| matches!(line.role, Role::Noise | Role::Plain));
+        if let Some(last) = self.lines.last_mut()
+            && is_quiet
+            && last.role == Role::Noise
+            && last.message().weight() > 2
+        {
+            last.role = Role::Warning;
+        }
         self.lines
     }
 }

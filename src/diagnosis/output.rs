@@ -1,6 +1,7 @@
 //! What a command printed, and which of its lines name the failure.
 
 use std::io::{self, Read};
+use std::ops::Range;
 
 use super::Signature;
 use super::line::{Line, read_lines};
@@ -115,14 +116,11 @@ impl ErrorOutput {
     }
 
     /// The lines around the best one, if that is a complaint. A tool's advice is among them.
-    pub(super) fn paragraph(&self) -> &[Line] {
-        match self.best.filter(|&best| self.lines[best].role >= Role::Complaint) {
-            Some(best) => {
-                &self.lines[best.saturating_sub(PARAGRAPH_LINES)
-                    ..self.lines.len().min(best + PARAGRAPH_LINES)]
-            }
-            None => &[],
-        }
+    pub(super) fn paragraph(&self) -> Range<usize> {
+        let best = self.best.filter(|&best| self.lines[best].role >= Role::Complaint);
+        best.map_or(0..0, |best| {
+            best.saturating_sub(PARAGRAPH_LINES)..self.lines.len().min(best + PARAGRAPH_LINES)
+        })
     }
 
     /// Whether a line close to this place has this part of a name.

@@ -51,8 +51,9 @@ impl Passage {
             return Some(held.len());
         }
         let rarities: Vec<f32> = held.iter().map(|(_, stem)| rarity(stem)).collect();
+        let advice = message.advice.iter().filter(|stem| self.has(stem)).map(|stem| rarity(stem));
         let is_no_accident = rarities.iter().any(|&rarity| rarity >= RARE)
-            || rarities.iter().sum::<f32>() >= SURPRISING;
+            || rarities.iter().copied().chain(advice).sum::<f32>() >= SURPRISING;
         if !is_no_accident {
             return None;
         }
@@ -66,8 +67,13 @@ impl Passage {
             .filter(|(token, stem)| token.kind != Kind::Name && !self.has(stem));
         let lacking: f32 = lacking.map(|(_, stem)| 1.0 + rarity(stem)).sum();
         let told: f32 = rarities.iter().map(|rarity| 1.0 + rarity).sum();
-        // Many failures share an exception's name.
-        let count = held.iter().filter(|(token, _)| token.kind != Kind::Class).count();
+        // Many failures share an exception's name, and few share a rare name of anything else.
+        let worth = held.iter().zip(&rarities).map(|((token, _), &rarity)| match token.kind {
+            Kind::Class => 0,
+            Kind::Name if rarity >= RARE => 2,
+            _ => 1,
+        });
+        let count: usize = worth.sum();
         let allowance = LACKING_FOR_EACH * count.min(5) as f32;
         (held.len() >= 2 && lacking <= allowance * told).then_some(held.len())
     }
@@ -101,6 +107,8 @@ impl Passage {
 pub(super) struct Retold<'a> {
     message: &'a Message,
     words: Vec<(&'a Token, String)>,
+    /// Those of its further sentences, which a retelling may have but does not need.
+    advice: Vec<String>,
 }
 
 impl<'a> Retold<'a> {
@@ -109,6 +117,9 @@ impl<'a> Retold<'a> {
         let mut words: Vec<_> = telling.map(|token| (token, stem(&token.text))).collect();
         words.sort_by(|(_, a), (_, b)| a.cmp(b));
         words.dedup_by(|(_, a), (_, b)| a == b);
-        Self { message, words }
+        let advice = message.advice().iter().filter(|token| token.is_telling);
+        let mut advice: Vec<_> = advice.map(|token| stem(&token.text)).collect();
+        advice.retain(|stem| words.iter().all(|(_, told)| told != stem));
+        Self { message, words, advice }
     }
 }

@@ -71,7 +71,10 @@ pub(super) fn role(body: &Body<'_>, label: Option<Role>) -> Role {
     let is_marked = is_labelled || body.is_flagged;
     // A compiler's message follows its place at once. What `grep -n` found keeps its indentation.
     let is_found = body.has_speaker && body.is_indented && !body.is_flagged;
-    if is_found || is_frame(text) || !is_marked && !has_speaker(text) && is_source_code(text) {
+    if is_found
+        || is_frame(text) && !(body.has_speaker && text.starts_with(char::is_numeric))
+        || !is_marked && !has_speaker(text) && is_source_code(text)
+    {
         return Role::Noise;
     }
     // pytest closes a failure with its place and the bare name of its exception.

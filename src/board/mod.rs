@@ -3,6 +3,8 @@
 mod catalogue;
 mod changes;
 mod check;
+#[cfg(feature = "cli")]
+mod cues;
 mod doubts;
 mod family;
 mod likeness;

@@ -122,7 +122,7 @@ impl Snapshot {
         self.with_key(&Zone::Abridged.term(""))
     }
 
-    fn with_key(&self, term: &str) -> Result<DocSet> {
+    pub(super) fn with_key(&self, term: &str) -> Result<DocSet> {
         let mut docs = self.no_docs();
         for placed in &self.segments {
             placed.insert_term(&placed.segment.atoms, term, &mut docs)?;

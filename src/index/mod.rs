@@ -10,6 +10,8 @@ mod build;
 mod card;
 mod collection;
 mod copies;
+#[cfg_attr(not(feature = "cli"), allow(dead_code))]
+mod cues;
 mod cursors;
 mod erase;
 mod links;

@@ -3,11 +3,11 @@
 use foldhash::HashSet;
 use tantivy::TantivyDocument;
 
-use super::Card;
 use super::abridge::{ALWAYS_WHOLE_BYTES, abridge};
 use super::schema::{ATOMS, CARD, Column, END_OF_TERM, NEXT_POSITION, STEMS};
 use super::vocabulary::{Vocabulary, push_atoms};
 use super::zone::Zone;
+use super::{Card, cues};
 use crate::archive::ArticleFile;
 use crate::article::{Article, Content};
 use crate::diagnosis::quoted_signatures;
@@ -107,9 +107,12 @@ impl Analyser {
         let label = |zone: Zone, label: &Option<Label>| Some(zone.term(&label.as_ref()?.folded()));
         let labels =
             [label(Zone::TaskLabel, &article.task), label(Zone::LoopLabel, &article.loop_id)];
-        let quotes = quoted_signatures(telling_subject(article), &article.text());
+        let text = article.text();
+        let quotes = quoted_signatures(telling_subject(article), &text);
         let quotes = quotes.iter().map(|signature| Zone::Quote.term(&signature.to_string()));
-        for term in links.chain(tags).chain(labels.into_iter().flatten()).chain(quotes) {
+        let cues = cues::keys(article, &text);
+        for term in links.chain(tags).chain(labels.into_iter().flatten()).chain(quotes).chain(cues)
+        {
             self.add_key(&term);
         }
     }

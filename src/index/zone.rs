@@ -9,6 +9,10 @@ use crate::query::Field;
 pub(super) enum Zone {
     Attachment = b'A',
     Body = b'B',
+    /// A command before which the article is shown, as its author wrote it.
+    Before = b'C',
+    /// A file that the article discusses, under the name that it uses.
+    File = b'D',
     From = b'F',
     /// The headers that a bare word searches, less the boilerplate that every article has.
     Headers = b'H',
@@ -16,6 +20,8 @@ pub(super) enum Zone {
     Tag = b'K',
     Loop = b'L',
     MimeType = b'M',
+    /// Alone, it marks an article that is shown at the start of a conversation.
+    Pinned = b'N',
     /// The whole of X-Dev-Loop.
     LoopLabel = b'O',
     /// Alone, it marks an article that is indexed only in part.

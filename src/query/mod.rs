@@ -29,6 +29,12 @@ pub struct Query {
     fallback: Option<Syntax>,
 }
 
+impl From<Node> for Query {
+    fn from(root: Node) -> Self {
+        Self { root, source: String::new(), fallback: None }
+    }
+}
+
 /// A query that cannot be run.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 pub enum QueryError {

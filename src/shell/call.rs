@@ -92,7 +92,7 @@ fn says_not_found(line: &str) -> bool {
     line.trim_end().split(": ").any(|part| matches!(part, "not found" | "command not found"))
 }
 
-fn file_name(path: &str) -> &str {
+pub(super) fn file_name(path: &str) -> &str {
     path.rsplit('/').next().unwrap_or_default()
 }
 
@@ -108,8 +108,7 @@ impl Call {
     }
 
     pub fn job(&self) -> Job {
-        // `python3.12` is `python`.
-        let program = self.program.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
+        let program = programs::without_version(&self.program);
         // Asking about a program is another job than running it.
         let arguments = self.arguments.iter().map(String::as_str);
         let questions = arguments.filter(|it| programs::skips_the_work(it));

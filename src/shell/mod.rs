@@ -2,8 +2,12 @@
 
 mod call;
 mod command_line;
+mod invocation;
+mod pattern;
 mod programs;
 mod script;
 
 pub use call::{Call, Job, Spelling, Word};
 pub use command_line::CommandLine;
+pub use invocation::Invocation;
+pub use pattern::CommandPattern;

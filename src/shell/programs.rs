@@ -17,7 +17,32 @@ const OTHER_VIEWING_SUBCOMMANDS: [(&str, &str); 2] =
     [("git", "ls-files rev-parse status"), ("db-task", "add")];
 
 /// These come before the program that a command runs.
-const PREAMBLES: &str = "! { } bunx command do elif else env exec if nice nohup npx sudo then time timeout until uvx while xargs";
+const PREAMBLES: &str = "! { } bunx command do elif else env exec if nice nohup npx setsid stdbuf sudo \
+    then time timeout until uvx while xargs";
+
+/// For each of these programs, all the options before its command that have a value after them.
+const VALUE_OPTIONS: [(&str, &str); 8] = [
+    ("env", "-C -u --chdir --unset"),
+    ("git", "-C -c --git-dir --namespace --work-tree"),
+    ("npx", "-p --package"),
+    ("sudo", "-C -D -g -h -p -u --group --user"),
+    ("timeout", "-k -s --kill-after --signal"),
+    ("uv", "-p --directory --extra --group --project --python --with"),
+    ("uvx", "-p --from --python --with"),
+    ("xargs", "-E -I -L -P -a -d -n -s"),
+];
+
+/// Long options that have the same short form in nearly every program.
+const SHORT_FORMS: [(&str, &str); 4] =
+    [("--all", "-a"), ("--force", "-f"), ("--global", "-g"), ("--recursive", "-r")];
+
+const SHELLS: &str = "ash bash dash fish ksh sh su zsh";
+
+/// These have no subcommands: their operands are files or targets, in any order.
+const LIST_TAKERS: &str = "chmod chown cp gradle gradlew kill make mv mvn pkill rm rmdir";
+
+/// These show the files that they are given, where others only search or compare them.
+const PAGERS: &str = "awk bat cat head less more nl sed tail";
 
 /// After a program, these make it run another: `uv run`, `bundle exec`, `python -m`.
 const LAUNCHING_WORDS: &str = "-m dlx exec run";
@@ -76,4 +101,31 @@ pub fn names_setup(word: &str) -> bool {
 
 pub fn edits_in_place(program: &str, option: &str) -> bool {
     matches!(program, "sed" | "perl") && (option.starts_with("-i") || option == "-pi")
+}
+
+pub fn is_shell(program: &str) -> bool {
+    is_in(SHELLS, program)
+}
+
+pub fn shows_files(program: &str) -> bool {
+    is_in(PAGERS, program)
+}
+
+pub fn takes_a_list(program: &str) -> bool {
+    is_in(LIST_TAKERS, program)
+}
+
+/// `None` for a program whose options we do not know.
+pub fn takes_value(program: &str, option: &str) -> Option<bool> {
+    let (_, options) = VALUE_OPTIONS.iter().find(|(name, _)| *name == program)?;
+    Some(is_in(options, option))
+}
+
+pub fn short_form(option: &str) -> Option<&'static str> {
+    SHORT_FORMS.iter().find(|(long, _)| *long == option).map(|(_, short)| *short)
+}
+
+/// `python3.12` is `python`.
+pub fn without_version(program: &str) -> &str {
+    program.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.')
 }

@@ -117,13 +117,19 @@ impl<'a> Reader<'a> {
                 let start = self.at;
                 self.take_until('\n');
                 self.omitted.push((start..self.at, ""));
+            } else if nesting < MAX_NESTING && self.eat_any(&["<(", ">("]) {
+                self.read_commands(nesting + 1);
             } else if self.eat("(") {
                 open_groups += 1;
             } else if self.eat(")") {
                 if open_groups == 0 && nesting > 0 {
                     return self.finish(&mut command, Operator::Pipe);
                 }
-                open_groups = open_groups.saturating_sub(1);
+                match open_groups.checked_sub(1) {
+                    Some(fewer) => open_groups = fewer,
+                    // It ends a pattern of `case`, and a command follows.
+                    None => self.finish(&mut command, Operator::Sequence),
+                }
             } else if !self.read_redirection(&mut command, nesting) {
                 match self.read_operator() {
                     Some(operator) => self.finish(&mut command, operator),
@@ -233,6 +239,15 @@ impl<'a> Reader<'a> {
                     self.read_commands(nesting + 1);
                     word += &self.text[start..self.at];
                 }
+                Some('`') if nesting < MAX_NESTING => {
+                    let mut inner = Reader { text: self.take_until('`'), ..Reader::default() };
+                    inner.read_commands(nesting + 1);
+                    let lose_exit =
+                        |command| SimpleCommand { followed_by: Operator::Pipe, ..command };
+                    self.commands.extend(inner.commands.into_iter().map(lose_exit));
+                    self.eat("`");
+                    word += &self.text[start..self.at];
+                }
                 Some(other) => word.push(other),
             }
         }
@@ -280,8 +295,10 @@ mod tests {
 
     #[test]
     fn any_text_is_read_to_its_end() {
-        let pieces =
-            ["$(", ")", "(", "'", "\"", "\\", "<<", "\n", "é", "#", " ", "&", ">", "2", "|"];
+        let pieces = [
+            "$(", ")", "(", "'", "\"", "\\", "<<", "\n", "é", "#", " ", "&", ">", "2", "|", "`",
+            "<",
+        ];
         let mut random = fastrand::Rng::with_seed(15);
         for _ in 0..2000 {
             let text: String = (0..40).filter_map(|_| random.choice(pieces)).collect();

@@ -3,6 +3,7 @@
 mod amounts;
 mod clip;
 mod colour;
+mod discussed;
 mod excerpt;
 mod fold;
 mod inert;
@@ -16,6 +17,7 @@ mod words;
 pub(crate) use amounts::{age, count};
 pub(crate) use clip::clip;
 pub(crate) use colour::without_colour;
+pub(crate) use discussed::discussed_files;
 pub use excerpt::Excerpt;
 pub(crate) use excerpt::Highlighter;
 pub(crate) use fold::{MAX_TERM_BYTES, fold, fold_into};

@@ -1,9 +1,9 @@
 #!/usr/bin/env python3
-"""Runs real hosts against a mock model, and checks that the briefing and a hint reach it once.
+"""Runs real hosts against a mock model, and checks that each kind of note reaches it once.
 
 Usage: tests/hosts/run.py HOST...
 
-The hosts, dev-board and db-post must be on the PATH. Each host gets a new home directory, in a
+The hosts, dev-board, db-post and db-task must be on the PATH. Each host gets a new home directory, in a
 network namespace that has only loopback, so this needs Linux.
 """
 
@@ -20,7 +20,16 @@ from model import Model  # noqa: E402
 
 ERROR = "npm ERR! code EINTEGRITY\nnpm ERR! sha512 integrity checksum failed for left-pad"
 FIX = "clear the mirror's cache"
-COMMAND = "sh install.sh"
+PROMPT = "Rotate the staging database password."
+# The arguments of db-post for each kind of note, and the words by which it is known.
+NOTES = {
+    "hint": (["--subject", "npm ci fails", "--body-text", f"{ERROR}\n\nFix: {FIX}."], FIX),
+    "pin": (["--pin", "--subject", "Indent with tabs", "--body-text", "Always."], "Indent with tabs"),
+    "prompt": (["--subject", PROMPT, "--body-text", "Restart the pooler."], "Restart the pooler"),
+    "file": (["--subject", "Generated", "--body-text", "A robot writes schema.txt."], "A robot writes"),
+    "command": (["--before", "sh wipe.sh", "--subject", "Wiping", "--body-text", "Keys are lost."], "Keys are lost"),
+}
+DIRECTION = "Use semicolons"
 
 
 def write(path, text):
@@ -85,37 +94,53 @@ def opencode(_home, url):
     return ["run"], env | {"OPENCODE_CONFIG_CONTENT": json.dumps(config), "npm_config_offline": "true"}
 
 
+# For each host: how to configure it, to call its shell, and to read a file if it has a tool for that.
 HOSTS = {
-    "claude": (claude, ("Bash", {"command": COMMAND})),
-    "codex": (codex, ("exec_command", {"cmd": COMMAND})),
-    "copilot": (copilot, ("bash", {"command": COMMAND, "description": "Install"})),
-    "gemini": (gemini, ("run_shell_command", {"command": COMMAND})),
-    "opencode": (opencode, ("bash", {"command": COMMAND, "description": "Install"})),
+    "claude": (claude, ("Bash", "command", {}), ("Read", "file_path")),
+    "codex": (codex, ("exec_command", "cmd", {}), None),
+    "copilot": (copilot, ("bash", "command", {"description": "Run"}), ("view", "path")),
+    "gemini": (gemini, ("run_shell_command", "command", {}), ("read_file", "file_path")),
+    "opencode": (opencode, ("bash", "command", {"description": "Run"}), ("read", "filePath")),
 }
 
 
 def passes(host, home):
-    configure, call = HOSTS[host]
-    model, app = Model([call, call]), home / "app"
+    configure, (shell, line, others), reader = HOSTS[host]
+    app = home / "app"
+
+    def call(command):
+        return shell, {line: command, **others}
+
+    read = (reader[0], {reader[1]: str(app / "schema.txt")}) if reader else call("cat schema.txt")
+    model = Model([call("sh install.sh"), call("sh wipe.sh"), read] * 2)
     arguments, env = configure(home, model.url)
     env |= {"HOME": str(home), "PATH": os.environ["PATH"], "PWD": str(app), "SHELL": "/bin/bash"}
+    env["DEV_BOARD_AUTHOR"] = "worker"
     write(app / "install.sh", f"echo '{ERROR}' >&2; exit 3")
+    write(app / "wipe.sh", "echo ran >> wiped")
+    write(app / "schema.txt", "one\n")
     # Every settings file that the host reads names the hook.
     for command in [
         ["git", "init"],
         ["dev-board", "setup", host, "claude"],
         ["dev-board", "setup", "--user", host],
-        ["db-post", "--subject", "npm ci fails", "--body-text", f"{ERROR}\n\nFix: {FIX}."],
-        [host, *arguments, "Install the packages."],
+        *(["db-post", *post] for post, _ in NOTES.values()),
+        ["db-task", "add", "--title", "Export"],
+        ["db-task", "move", "TASK-1", "claim"],
+        ["db-task", "steer", "TASK-1", DIRECTION, "--by", "lead"],
+        [host, *arguments, PROMPT],
     ]:
         run = subprocess.run(command, cwd=app, env=env, input="", capture_output=True, text=True)
         if run.returncode != 0:
             sys.exit(f"{command} failed:\n{run.stdout}{run.stderr}")
     whole_conversation = max(model.requests, key=len)
-    briefings = whole_conversation.count("This project has dev-board")
-    hints = whole_conversation.count(FIX)
-    print(f"{host}: {briefings} briefing, {hints} hint")
-    return briefings == hints == 1
+    signs = {"briefing": "This project has dev-board", "direction": DIRECTION}
+    signs |= {kind: words for kind, (_, words) in NOTES.items()}
+    counts = {kind: whole_conversation.count(words) for kind, words in signs.items()}
+    wiped = app / "wiped"
+    counts["run of the held command"] = len(wiped.read_text().split()) if wiped.exists() else 0
+    print(f"{host}:", ", ".join(f"{count} {kind}" for kind, count in counts.items()))
+    return set(counts.values()) == {1}
 
 
 if __name__ == "__main__":

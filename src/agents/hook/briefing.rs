@@ -1,6 +1,10 @@
 //! What an agent is told when its context begins.
 
 use super::Event;
+use super::ahead::Lookup;
+use super::ahead::pins::Pins;
+use super::conversation::Conversation;
+use super::deadline::Pending;
 use crate::front::environment::{self, Location};
 use crate::front::notice::Notice;
 use crate::front::render::line;
@@ -19,7 +23,7 @@ const USAGE: &str = "This project has dev-board, the team's shared memory. \
 
 /// What the task board adds to the briefing.
 #[derive(Default)]
-pub struct TaskNews {
+struct TaskNews {
     /// A line for each ticket that the actor holds.
     held: Vec<String>,
     warnings: Vec<Notice>,
@@ -27,7 +31,7 @@ pub struct TaskNews {
 
 impl TaskNews {
     /// The rest of the briefing does not depend on it, so a failure gives nothing.
-    pub fn of(location: &Location) -> Self {
+    fn of(location: &Location) -> Self {
         let Ok(board) = location.open_tasks() else { return Self::default() };
         Self { held: held_tickets(&board).unwrap_or_default(), warnings: view_warnings(&board) }
     }
@@ -41,20 +45,33 @@ fn held_tickets(board: &TaskBoard) -> Option<Vec<String>> {
     Some(board.tickets().ok()?.matching(&filter).map(describe).collect())
 }
 
-pub fn text(event: &Event, TaskNews { held, warnings }: &TaskNews) -> String {
+/// Looking for pinned articles also makes the index ready for the first failure.
+pub fn text(conversation: &Conversation, event: &Event) -> String {
+    let pins = Lookup::start(conversation, Pins::find);
+    let location = conversation.location.clone();
+    let tasks = Pending::start(move || TaskNews::of(&location)).wait(conversation.deadline);
+    let TaskNews { held, warnings } = tasks.unwrap_or_default();
+    let pins = pins.wait(conversation).unwrap_or_default();
+
     let mut opening = USAGE.to_owned();
     if let Some(warning) = warnings.first() {
         opening += &format!("\nWarning: {}", line(&warning.text, MAX_WARNING_BYTES));
     }
     event.fitted(MAX_BYTES, |room| {
-        if held.is_empty() {
-            return opening.clone();
-        }
-        let (lines, shown) = fitting(held.iter().cloned(), room);
-        let more = match held.len() - shown {
-            0 => String::new(),
-            more => format!("\nand {more} more"),
-        };
-        format!("{opening}\nTickets claimed under your name (`db-task show ID`):{lines}{more}")
+        let room = room.saturating_sub(opening.len());
+        let tickets = ticket_lines(&held, if pins.is_empty() { room } else { room / 4 });
+        format!("{opening}{tickets}{}", pins.text(room.saturating_sub(tickets.len())))
     })
+}
+
+fn ticket_lines(held: &[String], room: usize) -> String {
+    if held.is_empty() {
+        return String::new();
+    }
+    let (lines, shown) = fitting(held.iter().cloned(), room);
+    let more = match held.len() - shown {
+        0 => String::new(),
+        more => format!("\nand {more} more"),
+    };
+    format!("\nTickets claimed under your name (`db-task show ID`):{lines}{more}")
 }

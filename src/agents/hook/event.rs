@@ -9,7 +9,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::repeats;
 use crate::Places;
 pub use crate::agents::hosts::Happening;
-use crate::agents::hosts::{Payload, Reply, recognise};
+use crate::agents::hosts::{Payload, Refusal, Reply, recognise};
 use crate::agents::json::decode;
 
 /// Hosts cut a command's output far below this.
@@ -23,6 +23,7 @@ pub struct Event {
     happening: Option<Happening>,
     name: &'static str,
     reply: Reply,
+    refusal: Refusal,
     /// Set if the host may send this very event again.
     fingerprint: Option<u64>,
 }
@@ -35,6 +36,7 @@ impl Event {
         happening: None,
         name: "",
         reply: Reply::Specific,
+        refusal: Refusal::Specific,
         fingerprint: None,
     };
 
@@ -56,6 +58,7 @@ impl Event {
             happening: protocol.read(row, &payload),
             name: row.event,
             reply: protocol.reply,
+            refusal: protocol.refusal,
             fingerprint: (protocol.may_repeat && is_unique).then(|| xxh3_64(&bytes)),
         })
     }
@@ -93,6 +96,20 @@ impl Event {
                 "additionalContext": context,
             }}),
             Reply::TopLevel(key) => json!({ key: context }),
+        };
+        format!("{reply}\n")
+    }
+
+    /// The line that holds a command back, and tells the agent why.
+    pub fn refusal(&self, why: &str) -> String {
+        let why = without_host_tags(why);
+        let reply = match self.refusal {
+            Refusal::Specific => json!({ "hookSpecificOutput": {
+                "hookEventName": self.name,
+                "permissionDecision": "deny",
+                "permissionDecisionReason": why,
+            }}),
+            Refusal::TopLevel { decision, reason } => json!({ decision: "deny", reason: why }),
         };
         format!("{reply}\n")
     }

@@ -1,6 +1,7 @@
-//! Answers a host's events: a briefing at the start, the article that explains a failure, and an
-//! offer to write up one that no article explains.
+//! Answers a host's events: a briefing at the start, notes ahead of a mistake, the article that
+//! explains a failure, and an offer to write up one that no article explains.
 
+mod ahead;
 mod briefing;
 mod conversation;
 mod deadline;
@@ -10,17 +11,19 @@ mod offer;
 mod repeats;
 mod told;
 
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 use std::{env, io};
 
 use chrono::Utc;
 
-use crate::failures::{self, AgentId};
+use crate::Board;
+use crate::failures::{self, AgentId, Run};
 use crate::front::environment::{self, Location};
 use crate::front::failure::Failure;
 use crate::front::terminal::Output;
-use crate::{Board, Search};
-use briefing::TaskNews;
+use ahead::tickets::TicketNews;
+use ahead::{Lookup, command, files, prompt};
 use conversation::Conversation;
 use deadline::Pending;
 use event::{Event, Happening};
@@ -28,8 +31,6 @@ use told::Told;
 
 /// The agent waits for us. This leaves room, within a second, to start and to stop.
 const TIME_LIMIT: Duration = Duration::from_millis(700);
-/// At the start nothing is asked of the index, so only a current one is waited for.
-const WARMING_LIMIT: Duration = Duration::from_millis(50);
 
 pub fn answer(location: &Location, out: &mut Output) -> Result<(), Failure> {
     let deadline = Instant::now() + TIME_LIMIT;
@@ -51,7 +52,8 @@ pub fn answer(location: &Location, out: &mut Output) -> Result<(), Failure> {
     // Installed for a user, the hook also runs where there is no project.
     let Ok(project) = location.project() else { return Ok(()) };
     let places = environment::places()?;
-    if event.is_repeat(&places) {
+    // What has been told is enough to hold a command back only once.
+    if !matches!(happening, Happening::BeforeCommand(_)) && event.is_repeat(&places) {
         return Ok(());
     }
     let agent = event.session_id.as_ref().map(|id| AgentId::new(id, event.agent_id.as_deref()));
@@ -63,37 +65,70 @@ pub fn answer(location: &Location, out: &mut Output) -> Result<(), Failure> {
         deadline,
     };
 
-    match happening {
-        Happening::Compaction => conversation.told.clear(),
+    let notes = match happening {
+        Happening::Compaction => {
+            conversation.told.clear();
+            Vec::new()
+        }
         Happening::Start { keeps_context } => {
             if !keeps_context {
                 conversation.told.clear();
             }
-            let here = location.clone();
-            let news = Pending::start(move || TaskNews::of(&here)).wait(deadline);
-            let briefing = briefing::text(&event, &news.unwrap_or_default());
-            out.write_all(event.reply(&briefing).as_bytes())?;
-            prepare(&conversation)?;
+            out.write_all(event.reply(&briefing::text(&conversation, &event)).as_bytes())?;
+            return prepare(&conversation);
         }
-        Happening::Edit { paths } => conversation.after_edit(paths),
-        Happening::Command(run) => {
-            if let Some(text) = conversation.after_command(&event, run)? {
-                out.write_all(event.reply(&text).as_bytes())?;
-            }
+        Happening::Prompt(words) => prompt::notes(&conversation, &event, words)?,
+        Happening::BeforeCommand(line) => {
+            let reply = command::reply(&conversation, &event, line)?;
+            return Ok(out.write_all(reply.unwrap_or_default().as_bytes())?);
         }
+        Happening::Read(path) => on_files(&conversation, &event, vec![path])?,
+        Happening::Edit { paths } => {
+            conversation.after_edit(paths.clone());
+            on_files(&conversation, &event, paths)?
+        }
+        Happening::Command(run) => after_command(&conversation, &event, run)?,
+    };
+    if !notes.is_empty() {
+        out.write_all(event.reply(&notes.join("\n\n")).as_bytes())?;
     }
     Ok(())
 }
 
-/// Fetches, warms the index for the first failure, and forgets what is old.
+fn on_files(
+    conversation: &Conversation,
+    event: &Event,
+    paths: Vec<PathBuf>,
+) -> Result<Vec<String>, Failure> {
+    let lookup = Lookup::start(conversation, move |own| files::find(own, &paths));
+    Ok(ahead::news(conversation, event, &lookup.wait(conversation)?))
+}
+
+/// The hints and offers, then the news of held tickets, then the notes on the command's files.
+fn after_command(
+    conversation: &Conversation,
+    event: &Event,
+    run: Run,
+) -> Result<Vec<String>, Failure> {
+    let command = run.command.clone();
+    // A failure of either must not cost the agent its hint, and the next `db-task` reports it.
+    let lookup = Lookup::start(conversation, move |own| {
+        let tickets = TicketNews::find(own, &command).unwrap_or_default();
+        Ok((tickets, files::find(own, &files::touched_by(&command)).unwrap_or_default()))
+    });
+    let mut notes = Vec::from_iter(conversation.after_command(event, run)?);
+    let (tickets, on_files) = lookup.wait(conversation)?;
+    notes.extend(tickets.texts(conversation, event));
+    notes.extend(ahead::news(conversation, event, &on_files));
+    Ok(notes)
+}
+
+/// Fetches, and forgets what is old.
 fn prepare(conversation: &Conversation) -> Result<(), Failure> {
     let Conversation { location, board, told, deadline, .. } = conversation;
     location.sync_soon(board);
     let places = board.places().clone();
     let sweep = Pending::start(move || failures::sweep(&places, Utc::now()));
-    let scope = conversation.scope()?;
-    Pending::start(move || scope.search(&Search { limit: 0, ..Search::default() }))
-        .wait_for_index(location, Instant::now() + WARMING_LIMIT);
     told.sweep();
     Ok(sweep.wait(*deadline).unwrap_or(Ok(()))?)
 }

@@ -9,6 +9,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use crate::durable::create_private_dirs;
 use crate::failures::AgentId;
+use crate::tasks::TicketId;
 use crate::{ErrorOutput, Places, ShortId};
 
 /// A session that has been told nothing for this long is over.
@@ -19,6 +20,15 @@ const MAX_HINTS_OF_AN_ARTICLE: usize = 3;
 /// A directory with an empty file for each thing told. An agent without a session has none.
 #[derive(Clone)]
 pub struct Told(Option<PathBuf>);
+
+/// What came of recording that something is being told. Of hooks side by side, one is the first.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Telling {
+    First,
+    Repeated,
+    /// There is no session, or its directory cannot be written.
+    Unrecorded,
+}
 
 impl Told {
     pub fn new(places: &Places, agent: Option<AgentId>) -> Self {
@@ -33,12 +43,62 @@ impl Told {
             && (0..MAX_HINTS_OF_AN_ARTICLE).any(|turn| self.is_new(&format!("{article}-{turn}")))
     }
 
+    /// True once for each article, unless it has been given as a hint.
+    pub fn is_new_note(&self, article: ShortId) -> bool {
+        !self.has_told_note(article) && self.is_new(&format!("note-{article}"))
+    }
+
+    pub fn has_told_note(&self, article: ShortId) -> bool {
+        [format!("note-{article}"), format!("{article}-0")].iter().any(|name| self.has(name))
+    }
+
+    /// True once for each name of a file.
+    pub fn is_new_file(&self, path: &str, name: &str) -> bool {
+        self.is_new(&format!("file-{:016x}", xxh3_64(format!("{path}\0{name}").as_bytes())))
+    }
+
+    /// A note that came for another reason may be long forgotten, so it still holds its command back.
+    pub fn tell_before_command(&self, article: ShortId) -> Telling {
+        self.tell(&format!("note-{article}"));
+        self.tell(&format!("before-{article}"))
+    }
+
+    pub fn has_told_before_command(&self, article: ShortId) -> bool {
+        self.has(&format!("before-{article}"))
+    }
+
+    pub fn tell_direction(&self, ticket: &TicketId, direction: &str) -> Telling {
+        self.tell(&format!("{direction}-{:016x}", xxh3_64(ticket.to_string().as_bytes())))
+    }
+
+    pub fn tell_reply(&self, article: ShortId) -> Telling {
+        self.tell(&format!("reply-{article}"))
+    }
+
+    /// Whether an article on a ticket has been told, or found to be no news.
+    pub fn has_weighed_reply(&self, article: ShortId) -> bool {
+        self.has(&format!("reply-{article}"))
+    }
+
     /// Where nothing can be remembered, a repeat is better than silence.
     fn is_new(&self, name: &str) -> bool {
-        let Some(directory) = &self.0 else { return true };
-        create_private_dirs(directory).is_err()
-            || !File::create_new(directory.join(name))
-                .is_err_and(|error| error.kind() == ErrorKind::AlreadyExists)
+        self.tell(name) != Telling::Repeated
+    }
+
+    fn has(&self, name: &str) -> bool {
+        self.0.as_ref().is_some_and(|directory| directory.join(name).exists())
+    }
+
+    fn tell(&self, name: &str) -> Telling {
+        let Some(directory) = &self.0 else { return Telling::Unrecorded };
+        if create_private_dirs(directory).is_err() {
+            return Telling::Unrecorded;
+        }
+        match File::create_new(directory.join(name)) {
+            Ok(_) => Telling::First,
+            Err(error) if error.kind() == ErrorKind::AlreadyExists => Telling::Repeated,
+            Err(_) => Telling::Unrecorded,
+        }
     }
 
     pub fn clear(&self) {

@@ -34,7 +34,13 @@ pub enum Happening {
         keeps_context: bool,
     },
     Compaction,
+    /// The user has said this.
+    Prompt(String),
+    /// This command line is about to run, unless it is held back.
+    BeforeCommand(String),
     Command(Run),
+    /// The agent's read tool showed this file.
+    Read(PathBuf),
     /// The agent's edit, write or patch tool changed these files.
     Edit {
         paths: Vec<PathBuf>,
@@ -61,6 +67,7 @@ pub struct Protocol {
     /// It runs the hook once for each settings file that names it.
     pub may_repeat: bool,
     pub reply: Reply,
+    pub refusal: Refusal,
     pub rows: &'static [Row],
 }
 
@@ -90,6 +97,15 @@ pub enum Reply {
     TopLevel(&'static str),
 }
 
+/// How a reply holds a command back. No reply of ours approves one.
+#[derive(Clone, Copy)]
+pub enum Refusal {
+    /// In `hookSpecificOutput.permissionDecision`, with its reason beside it.
+    Specific,
+    /// The keys whose values are `deny` and the reason.
+    TopLevel { decision: &'static str, reason: &'static str },
+}
+
 /// An event that the hook answers.
 pub struct Row {
     pub event: &'static str,
@@ -102,9 +118,21 @@ pub struct Row {
     meaning: Meaning,
 }
 
+impl Row {
+    /// Whether a host may stop the agent's work when the hook fails, or is not installed.
+    pub fn is_a_gate(&self) -> bool {
+        matches!(self.meaning, Meaning::Prompt | Meaning::BeforeCommand(_))
+    }
+}
+
 enum Meaning {
     Start,
     Compaction,
+    Prompt,
+    /// Where the command line is.
+    BeforeCommand(Fields),
+    /// Where the path is.
+    Read(Fields),
     Command(CommandFields),
     /// A tool has either a path, or a patch that names its files.
     Edit {

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::wrappers::exit_of;
+use super::wrappers::{exit_of, users_words};
 use super::{
     CommandFields, ExitSource, Happening, Host, Meaning, Payload, Protocol, Row, patch, side_files,
 };
@@ -42,21 +42,21 @@ impl Protocol {
         if row.unless.iter().any(|&condition| payload.meets(condition)) {
             return None;
         }
+        let directory = || PathBuf::from(payload.first_text(self.directory).unwrap_or_default());
         Some(match &row.meaning {
             Meaning::Start => {
                 let keeps_context = payload.text("source").is_some_and(|from| from == "resume");
                 Happening::Start { keeps_context }
             }
             Meaning::Compaction => Happening::Compaction,
+            Meaning::Prompt => Happening::Prompt(users_words(&payload.text("prompt")?)?.to_owned()),
+            Meaning::BeforeCommand(line) => Happening::BeforeCommand(payload.first_text(line)?),
+            Meaning::Read(path) => Happening::Read(directory().join(payload.first_text(path)?)),
             Meaning::Command(fields) => Happening::Command(self.run(fields, payload)?),
-            Meaning::Edit { path, patch } => {
-                let directory = payload.first_text(self.directory).unwrap_or_default();
-                let directory = PathBuf::from(directory);
-                match payload.first_text(path) {
-                    Some(path) => Happening::Edit { paths: vec![directory.join(path)] },
-                    None => patch::edit(&payload.first_text(patch)?, &directory)?,
-                }
-            }
+            Meaning::Edit { path, patch } => match payload.first_text(path) {
+                Some(path) => Happening::Edit { paths: vec![directory().join(path)] },
+                None => patch::edit(&payload.first_text(patch)?, &directory())?,
+            },
         })
     }
 

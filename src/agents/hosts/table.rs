@@ -2,7 +2,8 @@
 
 use super::Condition::{Contains, Has, IsText, IsTrue, Lacks};
 use super::{
-    CommandFields, ExitSource, Host, Layout, Meaning, Protocol, Reply, Row, Timeout, wrappers,
+    CommandFields, ExitSource, Fields, Host, Layout, Meaning, Protocol, Refusal, Reply, Row,
+    Timeout, wrappers,
 };
 use crate::failures::Exit;
 
@@ -40,6 +41,7 @@ const CLAUDE: Protocol = Protocol {
     tool: &["tool_name"],
     may_repeat: false,
     reply: Reply::Specific,
+    refusal: Refusal::Specific,
     rows: &[
         row("SessionStart", &[], Meaning::Start),
         // A compaction is followed by another start, which is enough.
@@ -59,8 +61,13 @@ const CLAUDE: Protocol = Protocol {
             ..row("PostToolUseFailure", &["Bash"], CLAUDE_FAILURE)
         },
         row("PostToolUse", &["Edit", "MultiEdit", "NotebookEdit", "Write"], CLAUDE_EDIT),
+        row("PostToolUse", &["Read"], CLAUDE_READ),
+        row("PreToolUse", &["Bash"], CLAUDE_BEFORE),
+        row("UserPromptSubmit", &[], Meaning::Prompt),
     ],
 };
+const CLAUDE_BEFORE: Meaning = Meaning::BeforeCommand(&["tool_input.command"]);
+const CLAUDE_READ: Meaning = Meaning::Read(&["tool_input.file_path", "tool_input.path"]);
 const CLAUDE_SUCCESS: Meaning = Meaning::Command(CommandFields {
     line: &["tool_input.command"],
     // A subagent's log may have only the text that the model was given.
@@ -77,6 +84,7 @@ const CLAUDE_FAILURE: Meaning = Meaning::Command(CommandFields {
 const CLAUDE_EDIT: Meaning =
     Meaning::Edit { path: &["tool_input.file_path", "tool_input.notebook_path"], patch: &[] };
 
+/// It has no tool for reading, which it does through the shell.
 const CODEX: Protocol = Protocol {
     project_file: ".codex/hooks.json",
     user_file: "hooks.json",
@@ -89,6 +97,8 @@ const CODEX: Protocol = Protocol {
             unless: &[Contains("tool_response", "Exit code: 1")],
             ..row("PostToolUse", &["apply_patch"], CODEX_EDIT)
         },
+        row("PreToolUse", &["Bash"], CLAUDE_BEFORE),
+        row("UserPromptSubmit", &[], Meaning::Prompt),
     ],
     ..CLAUDE
 };
@@ -116,6 +126,8 @@ const COPILOT: Protocol = Protocol {
         ("error", "PostToolUseFailure"),
         ("source", "SessionStart"),
         ("trigger", "PreCompact"),
+        ("toolArgs", "PreToolUse"),
+        ("prompt", "UserPromptSubmit"),
     ],
     session: &["session_id", "sessionId"],
     tool: &["tool_name", "toolName"],
@@ -130,22 +142,26 @@ const COPILOT: Protocol = Protocol {
             unless: &[Contains("tool_input.command", "view")],
             ..row("PostToolUse", &["Edit", "Write", "apply_patch", "create", "edit"], COPILOT_EDIT)
         },
+        row("PostToolUse", &["Read", "view"], Meaning::Read(COPILOT_PATH)),
+        row("PreToolUse", &["Bash", "bash"], Meaning::BeforeCommand(COPILOT_LINE)),
+        row("UserPromptSubmit", &[], Meaning::Prompt),
     ],
     ..CLAUDE
 };
+const COPILOT_LINE: Fields = &["tool_input.command", "toolArgs.command"];
+const COPILOT_PATH: Fields = &["tool_input.path", "toolArgs.path"];
 const fn copilot_command(exit: Exit) -> Meaning {
     Meaning::Command(CommandFields {
-        line: &["tool_input.command", "toolArgs.command"],
+        line: COPILOT_LINE,
         streams: &["tool_result.text_result_for_llm", "toolResult.textResultForLlm", "error"],
         unwrap: wrappers::copilot,
         exit: ExitSource::Event(exit),
     })
 }
-const COPILOT_EDIT: Meaning = Meaning::Edit {
-    path: &["tool_input.path", "toolArgs.path"],
-    patch: &["tool_input", "toolArgs"],
-};
+const COPILOT_EDIT: Meaning =
+    Meaning::Edit { path: COPILOT_PATH, patch: &["tool_input", "toolArgs"] };
 
+/// Its event for a prompt takes no text for the agent.
 const CURSOR: Protocol = Protocol {
     project_file: ".cursor/hooks.json",
     user_file: "hooks.json",
@@ -155,6 +171,7 @@ const CURSOR: Protocol = Protocol {
     directory: &["cwd", "workspace_roots"],
     may_repeat: true,
     reply: Reply::TopLevel("additional_context"),
+    refusal: Refusal::TopLevel { decision: "permission", reason: "agent_message" },
     rows: &[
         row("sessionStart", &[], Meaning::Start),
         row("preCompact", &[], Meaning::Compaction),
@@ -168,6 +185,8 @@ const CURSOR: Protocol = Protocol {
             ..row("postToolUseFailure", &["Shell"], CURSOR_FAILURE)
         },
         row("postToolUse", &["Write"], CURSOR_EDIT),
+        row("postToolUse", &["Read"], CLAUDE_READ),
+        row("preToolUse", &["Shell"], CLAUDE_BEFORE),
     ],
     ..CLAUDE
 };
@@ -190,6 +209,7 @@ const CURSOR_EDIT: Meaning =
 const GEMINI: Protocol = Protocol {
     project_file: ".gemini/settings.json",
     layout: Layout::Grouped(Timeout::Milliseconds("timeout")),
+    refusal: Refusal::TopLevel { decision: "decision", reason: "reason" },
     rows: &[
         row("SessionStart", &[], Meaning::Start),
         Row {
@@ -200,6 +220,12 @@ const GEMINI: Protocol = Protocol {
             unless: &[Has("tool_response.error")],
             ..row("AfterTool", &["replace", "write_file"], CLAUDE_EDIT)
         },
+        Row {
+            unless: &[Has("tool_response.error")],
+            ..row("AfterTool", &["read_file"], CLAUDE_READ)
+        },
+        row("BeforeTool", &["run_shell_command"], CLAUDE_BEFORE),
+        row("BeforeAgent", &[], Meaning::Prompt),
     ],
     ..CLAUDE
 };
@@ -220,11 +246,15 @@ const OPENCODE: Protocol = Protocol {
     tool: &["tool"],
     may_repeat: true,
     reply: Reply::TopLevel("context"),
+    refusal: Refusal::TopLevel { decision: "decision", reason: "reason" },
     rows: &[
         row("session.start", &[], Meaning::Start),
         row("session.compacted", &[], Meaning::Compaction),
         row("tool.execute.after", &["bash"], OPENCODE_COMMAND),
         row("tool.execute.after", &["apply_patch", "edit", "multiedit", "write"], OPENCODE_EDIT),
+        row("tool.execute.after", &["read"], Meaning::Read(&["args.filePath"])),
+        row("tool.execute.before", &["bash"], Meaning::BeforeCommand(&["args.command"])),
+        row("chat.message", &[], Meaning::Prompt),
     ],
     ..CLAUDE
 };

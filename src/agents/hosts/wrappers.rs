@@ -166,6 +166,17 @@ pub fn opencode(text: &str) -> Option<Outcome> {
     }
 }
 
+/// A prompt without the briefing that Gemini CLI puts before it. `None` if the host wrote it all,
+/// to report on work in the background.
+pub fn users_words(prompt: &str) -> Option<&str> {
+    let mut words = prompt.trim_start();
+    if words.starts_with("<hook_context>") {
+        words = words.split_once("</hook_context>")?.1.trim_start();
+    }
+    let notices = ["<task-notification>", "<system_notification>"];
+    if notices.iter().any(|tag| words.starts_with(tag)) { None } else { Some(words) }
+}
+
 /// Takes off a first line that is `label` and a number.
 fn split_code<'a>(text: &'a str, label: &str) -> (Option<i64>, &'a str) {
     let (first, rest) = split_first_line(text);

@@ -253,6 +253,9 @@ impl Call for Post {
             other => Failure::from(other).if_absent(FIND_ID),
         })?;
         let mut result = format!("posted {}", posted.id.short());
+        if let Some(cues) = notes::cues(&posted) {
+            let _ = write!(result, "\n{cues}");
+        }
         if let Some(audience) = notes::audience(&posted) {
             let _ = write!(result, "\n{audience}");
         }

@@ -1,5 +1,6 @@
 //! The hook's entries in a host's settings, from the table of hosts.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use regex::Regex;
@@ -10,6 +11,9 @@ use crate::agents::hosts::{Layout, Row, Timeout, quoted};
 
 /// The hook keeps to one second by itself.
 const TIMEOUT_SECONDS: u32 = 5;
+/// Copilot refuses a command if its hook fails. The settings may be committed, and must not stop
+/// the agents of a colleague who lacks dev-board.
+const NEVER_FAILING: &str = " || true";
 const PLUGIN: &str = include_str!("plugin.js");
 
 /// One row of the table. Each has an entry of its own, so that an upgrade only adds entries, and
@@ -34,16 +38,20 @@ pub fn settings(host: Host, site: &Site) -> Vec<Setting> {
         Timeout::Seconds(key) => (key, TIMEOUT_SECONDS),
         Timeout::Milliseconds(key) => (key, TIMEOUT_SECONDS * 1000),
     };
-    let command = format!("{} hook", quoted(&site.program()));
-    let handler = json!({ "type": "command", "command": command, key: limit });
     for row in host.protocol().rows.iter().filter(|row| row.is_installed) {
-        settings.push(Setting::Hook(Hook { row, is_grouped, handler: handler.clone() }));
+        let ending = if row.is_a_gate() { NEVER_FAILING } else { "" };
+        let command = format!("{} hook{ending}", quoted(&site.program()));
+        let handler = json!({ "type": "command", "command": command, key: limit });
+        settings.push(Setting::Hook(Hook { row, is_grouped, handler }));
     }
     settings
 }
 
 pub fn plugin(host: Host, site: &Site) -> Wish {
-    let tools: Vec<_> = host.protocol().rows.iter().flat_map(|row| row.tools).collect();
+    let mut tools = BTreeMap::<_, Vec<&str>>::new();
+    for row in host.protocol().rows.iter().filter(|row| !row.tools.is_empty()) {
+        tools.entry(row.event).or_default().extend(row.tools);
+    }
     let text = PLUGIN
         .replacen("$TOOLS", &json!(tools).to_string(), 1)
         .replacen("$TIMEOUT", &(TIMEOUT_SECONDS * 1000).to_string(), 1)
@@ -76,7 +84,9 @@ impl Hook {
 
 pub fn runs_us(handler: &Value) -> bool {
     let command = handler["command"].as_str().or(handler["bash"].as_str());
-    command.is_some_and(|command| command.replace('\'', "").ends_with("dev-board hook"))
+    command.is_some_and(|command| {
+        command.trim_end_matches(NEVER_FAILING).replace('\'', "").ends_with("dev-board hook")
+    })
 }
 
 fn has_our_handler(entry: &Value) -> bool {

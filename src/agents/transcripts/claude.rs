@@ -112,7 +112,8 @@ impl Call {
             }
             _ => event.insert("content", text),
         }
-        protocol.read(row, &event)
+        // A file that was only read is no step towards a fix.
+        protocol.read(row, &event).filter(|happening| !matches!(happening, Happening::Read(_)))
     }
 }
 

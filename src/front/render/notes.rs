@@ -186,7 +186,22 @@ pub fn audience(posted: &Posted) -> Option<&'static str> {
     }
 }
 
+/// When agents see a correction unasked, which it may have taken over without its writer knowing.
+pub fn cues(posted: &Posted) -> Option<String> {
+    let mut moments: Vec<_> =
+        posted.before.iter().map(|command| format!("before `{command}`")).collect();
+    if posted.is_pinned {
+        moments.push("at the start of a conversation".to_owned());
+    }
+    let is_worth_saying = !posted.supersedes.is_empty() && !moments.is_empty();
+    is_worth_saying.then(|| format!("agents see this correction {}", moments.join(", and ")))
+}
+
 pub fn on_post(posted: &Posted) {
+    if let Some(cues) = cues(posted) {
+        let rule = "a correction inherits --before and --pin unless given --no-before or --no-pin";
+        tell("note", format_args!("{cues}; {rule}"));
+    }
     if let Some(audience) = audience(posted) {
         tell("note", audience);
     }

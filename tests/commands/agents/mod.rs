@@ -1,5 +1,6 @@
 //! `dev-board hook`, `mcp` and `setup`.
 
+mod ahead;
 mod hook;
 mod hosts;
 pub mod mcp;

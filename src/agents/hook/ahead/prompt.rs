@@ -1,0 +1,111 @@
+//! The article that explains an error which a prompt quotes, or that is clearly about its request.
+
+use chrono::Utc;
+use foldhash::HashSet;
+
+use super::{Finding, Lookup, news};
+use crate::agents::hook::Event;
+use crate::agents::hook::conversation::Conversation;
+use crate::front::failure::Failure;
+use crate::front::hint::{self, Hint};
+use crate::text::{frequencies, is_stop_word, without_reply_prefix};
+use crate::{ErrorOutput, Scope, Search};
+
+/// A request is in a prompt's opening. Whatever follows was pasted.
+const MAX_REQUEST_BYTES: usize = 4 << 10;
+/// "Run the tests" is close to any short article on tests, and is about none of them.
+const MIN_SHARED_WORDS: usize = 3;
+/// So many places in a prompt are tried as the start of an error within a sentence.
+const MAX_INLINE_ERRORS: usize = 8;
+
+#[derive(Default)]
+struct Matches {
+    hints: Vec<Hint>,
+    findings: Vec<Finding>,
+}
+
+pub fn notes(
+    conversation: &Conversation,
+    event: &Event,
+    prompt: String,
+) -> Result<Vec<String>, Failure> {
+    let lookup = Lookup::start(conversation, move |own| find(&own.scope()?, &prompt));
+    let Matches { mut hints, findings } = lookup.wait(conversation)?;
+    hints.retain(|hint| conversation.told.is_new_note(hint.note.fix_id));
+    if hints.is_empty() {
+        return Ok(news(conversation, event, &findings));
+    }
+    let words = |room| hint::text(&hints, Utc::now(), room);
+    Ok(vec![event.fitted(hint::MAX_BYTES * hints.len(), words)])
+}
+
+fn find(scope: &Scope, prompt: &str) -> Result<Matches, Failure> {
+    let request = &prompt[..prompt.floor_char_boundary(MAX_REQUEST_BYTES)];
+    for output in [prompt, &inline_errors(request).join("\n")] {
+        let hints = hint::for_failure(scope, &ErrorOutput::from(output), prompt)?;
+        if !hints.is_empty() {
+            return Ok(Matches { hints, findings: Vec::new() });
+        }
+    }
+    Ok(Matches { hints: Vec::new(), findings: Vec::from_iter(about(scope, request)?) })
+}
+
+/// What may be a line of output in the middle of a sentence: a quotation, or the rest of the line
+/// from a word such as `TypeError:`.
+fn inline_errors(request: &str) -> Vec<&str> {
+    let mut pieces = Vec::new();
+    for line in request.lines() {
+        let quoted = |mark| line.split(mark).skip(1).step_by(2).filter(|text| text.contains(' '));
+        let before = pieces.len();
+        pieces.extend(quoted('`').chain(quoted('"')));
+        if pieces.len() == before {
+            pieces.extend(from_first_error_word(line).map(up_to_end_of_sentence));
+        }
+    }
+    pieces.truncate(MAX_INLINE_ERRORS);
+    pieces
+}
+
+/// An error starts at its own name, as in `fails with KeyError: 'a'`, or else after a colon.
+fn from_first_error_word(line: &str) -> Option<&str> {
+    let (lead, rest) = line.split_once(": ")?;
+    let (_, name) = lead.rsplit_once(' ')?;
+    let is_name = ["Error", "Exception", "Warning", "fatal"].iter().any(|end| name.ends_with(end));
+    Some(if is_name { &line[lead.len() - name.len()..] } else { rest })
+}
+
+fn up_to_end_of_sentence(text: &str) -> &str {
+    let ends = [". ", "? ", " - ", " — "].into_iter().filter_map(|end| text.find(end));
+    &text[..ends.min().unwrap_or(text.len())]
+}
+
+/// The best match, if it is a close one and the request has most of its subject.
+fn about(scope: &Scope, request: &str) -> Result<Option<Finding>, Failure> {
+    let asked = telling_words(request);
+    if asked.len() < MIN_SHARED_WORDS {
+        return Ok(None);
+    }
+    let search = Search {
+        confident_only: true,
+        limit: 1,
+        excerpts: 0,
+        marks_changes: false,
+        ..Search::text(request)
+    };
+    let found = scope.search(&search)?;
+    let mut hits = found.threads.iter().flat_map(|thread| &thread.hits);
+    let Some(hit) = hits.find(|hit| hit.outcome.is_none()) else { return Ok(None) };
+    let subject = telling_words(without_reply_prefix(&hit.subject));
+    let in_subject = subject.intersection(&asked).count();
+    let in_article = &subject | &telling_words(&hit.article()?.text());
+    // A correction seldom repeats the words of the article that matched.
+    let is_clear = hit.replaces.is_some()
+        || 2 * in_subject >= subject.len()
+            && in_article.intersection(&asked).count() >= MIN_SHARED_WORDS;
+    is_clear.then(|| Finding::new(scope, hit, "may bear on this request")).transpose()
+}
+
+fn telling_words(text: &str) -> HashSet<String> {
+    let opening = &text[..text.floor_char_boundary(MAX_REQUEST_BYTES)];
+    frequencies("", opening).into_keys().filter(|stem| !is_stop_word(stem)).collect()
+}

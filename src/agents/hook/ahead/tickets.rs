@@ -1,0 +1,129 @@
+//! What others have said about the tickets that the agent holds.
+
+use chrono::{DateTime, Utc};
+
+use super::{Finding, MAX_NOTES};
+use crate::agents::hook::Event;
+use crate::agents::hook::conversation::Conversation;
+use crate::agents::hook::told::Telling;
+use crate::front::environment;
+use crate::front::failure::Failure;
+use crate::front::hint;
+use crate::front::render::line;
+use crate::shell::{CommandPattern, Invocation};
+use crate::tasks::{Direction, EventKind, Filter, TaskBoard, Ticket, TicketId, TicketStatus};
+use crate::{Hit, Source};
+
+const MAX_DIRECTION_BYTES: usize = 600;
+const MAX_NAME_BYTES: usize = 40;
+
+#[derive(Default)]
+pub struct TicketNews {
+    directions: Vec<(TicketId, Direction)>,
+    /// Oldest first, so that a discussion is read in order.
+    replies: Vec<Finding>,
+}
+
+impl TicketNews {
+    /// What the agent has yet to hear, after it has run `command`.
+    pub fn find(conversation: &Conversation, command: &str) -> Result<Self, Failure> {
+        let project = conversation.board.project();
+        let board = TaskBoard::open(conversation.board.places().clone(), project.clone())?;
+        let mut news = Self::default();
+        if !board.journal_path().exists() {
+            return Ok(news);
+        }
+        let statuses = vec![TicketStatus::InProgress, TicketStatus::Review, TicketStatus::Blocked];
+        let held =
+            Filter { owner: Some(environment::actor(project)?), statuses, ..Filter::default() };
+        for ticket in board.tickets()?.matching(&held) {
+            news.add_directions(conversation, ticket, command);
+            news.add_replies(conversation, &board, ticket)?;
+        }
+        Ok(news)
+    }
+
+    /// A user and their agent often have one name, so only the command shows who gave a direction.
+    fn add_directions(&mut self, conversation: &Conversation, ticket: &Ticket, command: &str) {
+        for direction in ticket.unread_directions() {
+            let is_own = direction.source == ticket.owner
+                && CommandPattern::parse("db-task steer").is_among(&Invocation::all_in(command));
+            if is_own {
+                conversation.told.tell_direction(&ticket.id, &direction.id);
+            } else {
+                self.directions.push((ticket.id.clone(), direction.clone()));
+            }
+        }
+    }
+
+    fn add_replies(
+        &mut self,
+        conversation: &Conversation,
+        board: &TaskBoard,
+        ticket: &Ticket,
+    ) -> Result<(), Failure> {
+        let (told, scope, own) =
+            (&conversation.told, conversation.scope()?, environment::author()?);
+        let mut hits = scope.discussing(&ticket.labels())?.hits;
+        hits.retain(|hit| {
+            hit.source == Source::Own
+                && hit.author != own.name()
+                && !told.has_weighed_reply(hit.id.short())
+        });
+        if hits.is_empty() {
+            return Ok(());
+        }
+        let claimed = claim_time(board, ticket)?;
+        for hit in hits.iter().rev() {
+            // What was written earlier came with the claim.
+            if claimed.is_none_or(|claimed| is_before(hit, claimed)) {
+                told.tell_reply(hit.id.short());
+            } else if self.replies.len() < MAX_NOTES {
+                let author = line(&hit.author, MAX_NAME_BYTES);
+                let relation = format!("is on your ticket {}, from {author}", ticket.id);
+                self.replies.push(Finding::new(&scope, hit, &relation)?);
+            }
+        }
+        Ok(())
+    }
+
+    /// Any more come with the next command. Where nothing can be remembered nothing is said, since
+    /// it would follow every command.
+    pub fn texts(&self, conversation: &Conversation, event: &Event) -> Vec<String> {
+        let told = &conversation.told;
+        let directions = self
+            .directions
+            .iter()
+            .filter(|(ticket, direction)| {
+                told.tell_direction(ticket, &direction.id) == Telling::First
+            })
+            .take(MAX_NOTES)
+            .map(|(ticket, direction)| direction_text(ticket, direction));
+        let replies = self.replies.iter().filter(|it| told.tell_reply(it.id) == Telling::First);
+        directions.chain(replies.map(|reply| reply.text(event, hint::MAX_BYTES))).collect()
+    }
+}
+
+fn claim_time(board: &TaskBoard, ticket: &Ticket) -> Result<Option<DateTime<Utc>>, Failure> {
+    let log = board.log(Some(&ticket.id))?;
+    Ok(log.iter().rfind(|event| event.kind() == EventKind::Claimed).and_then(|event| event.ts))
+}
+
+/// A Date header has only seconds, but the ids that we make have the time more finely.
+fn is_before(hit: &Hit, time: DateTime<Utc>) -> bool {
+    let generated = hit
+        .id
+        .generated_at()
+        .and_then(|(seconds, nanos)| DateTime::from_timestamp(seconds.try_into().ok()?, nanos));
+    generated.map_or(hit.date.timestamp() < time.timestamp(), |written| written < time)
+}
+
+fn direction_text(ticket: &TicketId, Direction { id, source, text, .. }: &Direction) -> String {
+    let from = source.as_ref().map(|name| format!(" from {}", line(name.as_str(), MAX_NAME_BYTES)));
+    format!(
+        "Your ticket {ticket} on dev-board has a direction{} ({id}):\n> {}\n\
+         In full: db-task show {ticket}. Review waits for `db-task checkpoint {ticket} --ack {id}`.",
+        from.unwrap_or_default(),
+        line(text, MAX_DIRECTION_BYTES),
+    )
+}

@@ -1,0 +1,129 @@
+//! The articles that a moment in an agent's work calls for, found without any words to search by.
+
+use std::cmp::Reverse;
+
+use chrono::Utc;
+
+use super::scope::own_among;
+use super::search::answer;
+use super::standing::Standing;
+use super::{Hit, Order, Scope, Search, Selector, Status};
+use crate::changes::Changes;
+use crate::index::{Doc, DocSet, IndexError, Snapshot};
+use crate::names::Label;
+use crate::query::{Node, Query};
+
+/// No reader who did not ask is shown more, so the older ones are only counted.
+const MAX_HITS: usize = 32;
+/// A file that more articles name is part of everything, and none of them is about it.
+const MAX_NAMING_A_FILE: usize = 10;
+
+/// Live articles, newest first.
+#[derive(Default)]
+pub(crate) struct Cued {
+    pub hits: Vec<Hit>,
+    /// How many more there are.
+    pub older: usize,
+}
+
+impl Scope {
+    /// One of [`Cued::hits`] with its changed files, which are too costly to find for all of them.
+    pub(crate) fn with_changes(&self, hit: &Hit) -> Hit {
+        let since = |changes: Changes| changes.since_code(&hit.code, hit.date, &hit.project);
+        Hit { changed: self.changes().map(since).unwrap_or_default(), ..hit.clone() }
+    }
+
+    /// Those that ask to be shown at the start of a conversation.
+    pub(crate) fn pinned(&self) -> Result<Cued, IndexError> {
+        self.read(|snapshot| described(snapshot, live(snapshot, snapshot.pinned()?)?))
+    }
+
+    /// Those that ask to be shown before a command of which `is_run` holds.
+    pub(crate) fn before(&self, is_run: impl Fn(&str) -> bool) -> Result<Cued, IndexError> {
+        self.read(|snapshot| described(snapshot, live(snapshot, snapshot.before(&is_run)?)?))
+    }
+
+    /// For each file, those whose prose has one of its names, or their corrections. A name counts
+    /// only if it `is_clear`, which is asked only about names that some article has.
+    pub(crate) fn naming(
+        &self,
+        files: &[Vec<String>],
+        is_clear: impl Fn(usize, &str) -> bool,
+    ) -> Result<Vec<Cued>, IndexError> {
+        self.read(|snapshot| {
+            let mut all = Vec::new();
+            for (file, names) in files.iter().enumerate() {
+                let mut docs = snapshot.no_docs();
+                for name in names {
+                    let naming = snapshot.naming(name)?;
+                    if !naming.is_clear() && is_clear(file, name) {
+                        docs |= naming;
+                    }
+                }
+                if live(snapshot, docs.clone())?.count_ones(..) > MAX_NAMING_A_FILE {
+                    docs.clear();
+                }
+                all.push(described(snapshot, docs)?);
+            }
+            Ok(all)
+        })
+    }
+
+    /// The articles that are linked to a ticket, and the rest of their threads.
+    pub(crate) fn discussing(&self, labels: &[Label]) -> Result<Cued, IndexError> {
+        self.read(|snapshot| {
+            let mut linked = snapshot.no_docs();
+            for label in labels {
+                linked |= own_among(snapshot, snapshot.of_task(label)?);
+            }
+            if linked.is_clear() {
+                return Ok(Cued::default());
+            }
+            let threads = Node::ThreadsOf(Box::new(any_of(snapshot, linked.ones().map(Doc))?));
+            let members = snapshot.matching(&threads, &snapshot.docs_until(None))?;
+            described(snapshot, live(snapshot, members)?)
+        })
+    }
+}
+
+/// A correction has its own `--before` and `--pin`, and may have dropped those that it inherited.
+fn live(snapshot: &Snapshot, mut docs: DocSet) -> Result<DocSet, IndexError> {
+    if docs.is_clear() {
+        return Ok(docs);
+    }
+    let visible = snapshot.docs_until(None);
+    docs &= &visible;
+    let standing = Standing::at(snapshot, &visible, Utc::now().timestamp())?;
+    for stale in standing.stale_among(&docs) {
+        docs.remove(stale.0);
+    }
+    Ok(docs)
+}
+
+/// Describes the articles as a search would, in which a correction stands in for a stale one.
+fn described(snapshot: &Snapshot, docs: DocSet) -> Result<Cued, IndexError> {
+    if docs.is_clear() {
+        return Ok(Cued::default());
+    }
+    let mut newest: Vec<_> = docs.ones().map(Doc).collect();
+    newest.sort_by_key(|&doc| (Reverse(snapshot.date(doc)), snapshot.id(doc)));
+    newest.dedup_by_key(|doc| snapshot.id(*doc));
+    let older = newest.len().saturating_sub(MAX_HITS);
+    let query = Query::from(any_of(snapshot, newest.into_iter().take(MAX_HITS))?);
+    let search = Search {
+        order: Some(Order::Newest),
+        limit: MAX_HITS,
+        excerpts: 0,
+        ..Selector::Query(query).into()
+    };
+    let threads = answer(snapshot, &search)?.threads;
+    let mut hits: Vec<_> = threads.into_iter().flat_map(|thread| thread.hits).collect();
+    hits.retain(|hit| hit.status == Status::Live);
+    hits.sort_by_key(|hit| Reverse((hit.date, hit.id.generated_at())));
+    Ok(Cued { hits, older })
+}
+
+fn any_of(snapshot: &Snapshot, docs: impl Iterator<Item = Doc>) -> Result<Node, IndexError> {
+    let article = |doc| Ok(Node::Article(snapshot.card(doc)?.id.into()));
+    docs.map(article).collect::<Result<_, _>>().map(Node::Or)
+}

@@ -1,0 +1,49 @@
+//! The keys by which an article is found at a moment of an agent's work.
+
+use super::segment::each_doc;
+use super::zone::Zone;
+use super::{DocSet, Result, Snapshot};
+use crate::article::Article;
+use crate::text::discussed_files;
+
+/// `tag:pinned` lists the pinned articles. As a keyword it pins nothing.
+const PINNED_TAG: &str = "pinned";
+
+pub(super) fn keys(article: &Article, text: &str) -> Vec<String> {
+    let commands = article.before.iter().map(|command| Zone::Before.term(command.as_str()));
+    let mut keys: Vec<_> = commands.collect();
+    if article.is_pinned {
+        keys.extend([Zone::Pinned.term(""), Zone::Tag.term(PINNED_TAG)]);
+    }
+    // A report of whether advice worked is shown with that advice, and never alone.
+    if article.outcome.is_none() {
+        let files = discussed_files(&article.subject, text);
+        keys.extend(files.into_iter().map(|name| Zone::File.term(&name)));
+    }
+    keys
+}
+
+impl Snapshot {
+    pub fn pinned(&self) -> Result<DocSet> {
+        self.with_key(&Zone::Pinned.term(""))
+    }
+
+    /// The documents that discuss a file under exactly this name.
+    pub fn naming(&self, file: &str) -> Result<DocSet> {
+        self.with_key(&Zone::File.term(file))
+    }
+
+    /// The documents to show before a command of which `is_run` holds.
+    pub fn before(&self, is_run: impl Fn(&str) -> bool) -> Result<DocSet> {
+        let (zone, mut docs) = (Zone::Before.term(""), self.no_docs());
+        for placed in &self.segments {
+            placed.segment.atoms_from(&zone, |term, info| {
+                if !is_run(&term[zone.len()..]) {
+                    return Ok(());
+                }
+                each_doc(&placed.segment.atoms, info, |local| docs.insert(placed.doc(local).0))
+            })?;
+        }
+        Ok(docs)
+    }
+}

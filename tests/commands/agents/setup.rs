@@ -84,6 +84,16 @@ fn it_merges_once_and_removal_restores_every_byte() {
           "timeout": 5
          }
         ]
+       },
+       {
+        "matcher": "Read",
+        "hooks": [
+         {
+          "type": "command",
+          "command": "dev-board hook",
+          "timeout": 5
+         }
+        ]
        }
       ],
       "SessionStart": [
@@ -104,6 +114,29 @@ fn it_merges_once_and_removal_restores_every_byte() {
          {
           "type": "command",
           "command": "dev-board hook",
+          "timeout": 5
+         }
+        ]
+       }
+      ],
+      "PreToolUse": [
+       {
+        "matcher": "Bash",
+        "hooks": [
+         {
+          "type": "command",
+          "command": "dev-board hook || true",
+          "timeout": 5
+         }
+        ]
+       }
+      ],
+      "UserPromptSubmit": [
+       {
+        "hooks": [
+         {
+          "type": "command",
+          "command": "dev-board hook || true",
           "timeout": 5
          }
         ]
@@ -233,20 +266,28 @@ fn each_host_gets_its_own_events_and_units() {
     assert_snapshot!(run, @r#"
     { "version": 1, "hooks": { "SessionStart": [ { "type": "command", "command": "dev-board hook", "timeoutSec": 5 } ],
     "PreCompact": [ { "type": "command", "command": "dev-board hook", "timeoutSec": 5 } ],
-    "PostToolUse": [ { "matcher": "Bash|bash", "type": "command", "command": "dev-board hook", "timeoutSec": 5 }, { "matcher": "Edit|Write|apply_patch|create|edit", "type": "command", "command": "dev-board hook", "timeoutSec": 5 } ],
-    "PostToolUseFailure": [ { "matcher": "Bash|bash", "type": "command", "command": "dev-board hook", "timeoutSec": 5 } ] }}
+    "PostToolUse": [ { "matcher": "Bash|bash", "type": "command", "command": "dev-board hook", "timeoutSec": 5 }, { "matcher": "Edit|Write|apply_patch|create|edit", "type": "command", "command": "dev-board hook", "timeoutSec": 5 }, { "matcher": "Read|view", "type": "command", "command": "dev-board hook", "timeoutSec": 5 } ],
+    "PostToolUseFailure": [ { "matcher": "Bash|bash", "type": "command", "command": "dev-board hook", "timeoutSec": 5 } ],
+    "PreToolUse": [ { "matcher": "Bash|bash", "type": "command", "command": "dev-board hook || true", "timeoutSec": 5 } ],
+    "UserPromptSubmit": [ { "type": "command", "command": "dev-board hook || true", "timeoutSec": 5 } ] }}
     { "version": 1, "hooks": { "sessionStart": [ { "type": "command", "command": "dev-board hook", "timeout": 5 } ],
     "preCompact": [ { "type": "command", "command": "dev-board hook", "timeout": 5 } ],
-    "postToolUse": [ { "matcher": "Shell", "type": "command", "command": "dev-board hook", "timeout": 5 }, { "matcher": "Write", "type": "command", "command": "dev-board hook", "timeout": 5 } ],
-    "postToolUseFailure": [ { "matcher": "Shell", "type": "command", "command": "dev-board hook", "timeout": 5 } ] }}
+    "postToolUse": [ { "matcher": "Shell", "type": "command", "command": "dev-board hook", "timeout": 5 }, { "matcher": "Write", "type": "command", "command": "dev-board hook", "timeout": 5 }, { "matcher": "Read", "type": "command", "command": "dev-board hook", "timeout": 5 } ],
+    "postToolUseFailure": [ { "matcher": "Shell", "type": "command", "command": "dev-board hook", "timeout": 5 } ],
+    "preToolUse": [ { "matcher": "Shell", "type": "command", "command": "dev-board hook || true", "timeout": 5 } ] }}
     { "mcp": { "dev-board": { "type": "local", "command": ["dev-board", "mcp"] } }}
                 "timeout": 5000
             "matcher": "run_shell_command",
                 "timeout": 5000
             "matcher": "replace|write_file",
                 "timeout": 5000
+            "matcher": "read_file",
+                "timeout": 5000
+            "matcher": "run_shell_command",
+                "timeout": 5000
+                "timeout": 5000
     const PROGRAM = "dev-board";
-    const TOOLS = ["bash","apply_patch","edit","multiedit","write"];
+    const TOOLS = {"tool.execute.after":["bash","apply_patch","edit","multiedit","write","read"],"tool.execute.before":["bash"]};
     const TIMEOUT = 5000;
     "#);
 }

@@ -305,10 +305,10 @@ fn an_older_installation_gains_only_what_it_lacks() {
         dev-board setup claude >/dev/null; cat .claude/settings.json"
     ));
     let added = json!({ "type": "command", "command": "dev-board hook", "timeout": 5 });
-    assert_eq!(
-        run.json()["hooks"]["PostToolUse"],
-        json!([shared, edited, { "matcher": "Write", "hooks": [added] }])
-    );
+    let entry = |matcher| json!({ "matcher": matcher, "hooks": [added] });
+    let hooks = &run.json()["hooks"];
+    assert_eq!(hooks["PostToolUse"], json!([shared, edited, entry("Write"), entry("Read")]));
+    assert_eq!(hooks["PreToolUse"][0]["hooks"][0]["command"], "dev-board hook || true");
 }
 
 #[test]

@@ -10,7 +10,7 @@ use crc::{CRC_32_CKSUM, Crc};
 use gix_discover::path::from_plain_file;
 
 use super::identity::Identity;
-use super::{ArchiveError, origin};
+use super::{ArchiveError, WorkTree, origin};
 use crate::durable::{Access, replace_durably};
 use crate::names::ProjectKey;
 
@@ -25,7 +25,7 @@ pub(super) struct Checkout {
     pub origin: Option<Identity>,
     /// The repository without one. The shell scripts use its key for any origin but GitHub.
     pub local: Identity,
-    pub work_tree: Option<PathBuf>,
+    pub work_tree: Option<WorkTree>,
     pub main_work_tree: Option<PathBuf>,
     /// Where git can be run.
     pub git_directory: Option<PathBuf>,
@@ -77,11 +77,20 @@ impl Checkout {
             (_, Some(url)) if origin.is_none() => format!("{key}, a clone of {}", url.path),
             _ => format!("the local repository {id}"),
         };
+        let is_sha256 = config.string("extensions.objectFormat").is_some_and(|it| it == "sha256");
+        let work_tree = work_tree.map(|top| WorkTree {
+            top: top.to_owned(),
+            directory: directory.canonicalize().unwrap_or_else(|_| top.to_owned()),
+            git_dir: std::path::absolute(&git_dir).unwrap_or(git_dir),
+            common_dir: common_dir.clone(),
+            is_jj: jj.is_some(),
+            hash_len: if is_sha256 { 32 } else { 20 },
+        });
         Ok(Self {
             id,
             origin,
             local: Identity { address, key, earlier_keys: Vec::new(), is_lossy: false },
-            work_tree: work_tree.map(Path::to_owned),
+            work_tree,
             main_work_tree: main_work_tree.map(Path::to_owned),
             git_directory: git_directory.map(Path::to_owned),
             upstream_urls,

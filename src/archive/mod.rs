@@ -12,6 +12,7 @@ mod registry;
 mod source;
 mod stamp;
 mod upstream;
+mod work_tree;
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -25,6 +26,7 @@ pub use places::Places;
 pub use project::Project;
 pub use source::Source;
 pub(crate) use stamp::Stamp;
+pub(crate) use work_tree::WorkTree;
 
 use crate::names::InvalidName;
 

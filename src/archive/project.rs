@@ -6,7 +6,7 @@ use std::path::Path;
 use super::checkout::Checkout;
 use super::identity::KeyNotice;
 use super::registry::{Mark, Registry, UNKNOWN_OWNER};
-use super::{ArchiveError, Places};
+use super::{ArchiveError, Places, WorkTree};
 use crate::names::ProjectKey;
 
 /// A project's key, with the other keys under which its articles may lie.
@@ -134,7 +134,7 @@ impl Project {
 
     /// The top of the work tree in which it was discovered.
     pub fn work_tree(&self) -> Option<&Path> {
-        self.checkout.as_ref()?.work_tree.as_deref()
+        Some(&self.checkout.as_ref()?.work_tree.as_ref()?.top)
     }
 
     /// The top of the repository's first work tree, which differs from a linked one.
@@ -144,7 +144,15 @@ impl Project {
 
     /// The work tree, unless a chosen key names another project than the one whose files it holds.
     pub(crate) fn own_work_tree(&self) -> Option<&Path> {
-        if self.source == (KeySource::Chosen { is_own: false }) { None } else { self.work_tree() }
+        Some(&self.own_files()?.top)
+    }
+
+    /// The same, with git's records of it.
+    pub(crate) fn own_files(&self) -> Option<&WorkTree> {
+        if self.source == (KeySource::Chosen { is_own: false }) {
+            return None;
+        }
+        self.checkout.as_ref()?.work_tree.as_ref()
     }
 
     /// Names the repository on this machine, for all of its worktrees.

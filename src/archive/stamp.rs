@@ -36,6 +36,11 @@ impl Stamp {
         }
     }
 
+    /// In seconds since the epoch.
+    pub fn modified_at(&self) -> i64 {
+        self.modified.0
+    }
+
     /// Whether a change after `now` must give another stamp. Within one tick of the file
     /// system's clock it need not.
     pub fn is_settled(&self, now: SystemTime) -> bool {

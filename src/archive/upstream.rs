@@ -70,6 +70,6 @@ fn local_project(clone: &Checkout, url: &Url) -> Option<Project> {
     let path = clone.main_work_tree.as_deref()?.join(path).canonicalize().ok()?;
     let project = Project::discover(&path).ok()?;
     let source = project.own_checkout()?;
-    let is_its_top = source.common_dir == path || source.work_tree.as_ref() == Some(&path);
+    let is_its_top = source.common_dir == path || project.work_tree() == Some(&path);
     is_its_top.then_some(project)
 }

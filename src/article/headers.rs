@@ -8,7 +8,7 @@ use mail_parser::parsers::MessageStream;
 use crate::names::flatten;
 
 /// The headers that an article keeps, in their usual spelling.
-const KNOWN: [&str; 19] = [
+const KNOWN: [&str; 21] = [
     "Subject",
     "From",
     "To",
@@ -28,6 +28,8 @@ const KNOWN: [&str; 19] = [
     "X-Dev-Outcome",
     "X-Dev-Before",
     "X-Dev-Pin",
+    "X-Dev-Commit",
+    "X-Dev-Files",
 ];
 
 /// The known headers that have a value. Of a repeated one the first counts, unless it is a list.

@@ -13,7 +13,7 @@ mod screen;
 
 use chrono::{DateTime, Utc};
 
-pub(crate) use code::Code;
+pub(crate) use code::{Code, Digest, MAX_FILES, Record, RecordedFile, is_within_checkout};
 pub(crate) use compose::Outgoing;
 pub use compose::{Body, InvalidBody};
 pub(crate) use dates::parse_date_header;

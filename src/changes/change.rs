@@ -27,6 +27,17 @@ pub enum FileState {
     Edited,
 }
 
+impl Change {
+    pub(super) fn edited(path: String) -> Self {
+        Self { path, state: FileState::Edited, to: None }
+    }
+
+    pub(super) fn missing(path: String, to: Option<String>) -> Self {
+        let state = if to.is_some() { FileState::Moved } else { FileState::Gone };
+        Self { path, state, to }
+    }
+}
+
 impl fmt::Display for Change {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let path = &self.path;

@@ -1,37 +1,63 @@
 //! What has changed in this checkout since an article was written?
+//!
+//! A file that is in its place is compared by content, with no git process. Only for one that is
+//! missing is git's index read, and then its history.
 
+mod cache;
 mod change;
+mod comparison;
+mod digest;
+mod history;
+mod inquiry;
+mod meaning;
+mod names;
+mod questions;
+mod record;
+mod tracked;
+mod whereabouts;
 
-use std::path::PathBuf;
+use std::sync::{Mutex, OnceLock, PoisonError};
 use std::time::Duration;
 
 use chrono::{DateTime, Utc};
 
 pub use change::{Change, FileState};
+use comparison::Comparison;
+pub(crate) use record::record;
 
 use crate::archive::{Places, Project};
 use crate::article::{Article, Code};
 use crate::names::ProjectKey;
 
+const DEFAULT_TIME_LIMIT: Duration = Duration::from_secs(5);
+
 /// Compares articles with one checkout. It remembers what it has seen of the files, so a server
 /// makes one for each request.
 pub struct Changes {
-    top: Option<PathBuf>,
-    key: ProjectKey,
+    project: Project,
+    places: Places,
     time_limit: Duration,
+    /// The keys of the project and of its upstream.
+    keys: OnceLock<Vec<ProjectKey>>,
+    comparison: Mutex<Option<Comparison>>,
 }
 
 impl Changes {
     /// Reads nothing yet. Outside a checkout, no article has changes.
-    pub fn of(project: &Project, _places: &Places) -> Self {
-        let top = project.own_work_tree().map(PathBuf::from);
-        Self { top, key: project.key().clone(), time_limit: Duration::from_secs(5) }
+    pub fn of(project: &Project, places: &Places) -> Self {
+        Self {
+            project: project.clone(),
+            places: places.clone(),
+            time_limit: DEFAULT_TIME_LIMIT,
+            keys: OnceLock::new(),
+            comparison: Mutex::new(None),
+        }
     }
 
-    /// Limits the time that git may take for all articles together.
-    pub fn within(mut self, time_limit: Duration) -> Self {
-        self.time_limit = time_limit;
-        self
+    /// Limits the wait for git, for all articles together. After that a missing file is only said
+    /// to be gone, and git finishes in the background for the next time.
+    pub fn within(self, time_limit: Duration) -> Self {
+        Self { time_limit, ..self }
     }
 
     /// What has changed since an article of `project`: first what is gone, then moved, then edited.
@@ -42,18 +68,33 @@ impl Changes {
     pub(crate) fn since_code(
         &self,
         code: &Code,
-        _date: DateTime<Utc>,
+        date: DateTime<Utc>,
         project: &ProjectKey,
     ) -> Vec<Change> {
-        let Some(top) = self.top.as_ref().filter(|_| *project == self.key) else {
+        if code.paths().next().is_none() || !self.is_about_this_code(project) {
             return Vec::new();
+        }
+        self.compare(|comparison| comparison.since(code, date.timestamp()))
+    }
+
+    /// The paths that a file had before it was renamed, nearest first. All are from the top of the
+    /// checkout. This reads git's history, once for each commit.
+    pub fn former_paths(&self, path: &str) -> Vec<String> {
+        self.compare(|comparison| comparison.former_paths(path))
+    }
+
+    fn is_about_this_code(&self, key: &ProjectKey) -> bool {
+        let related = || {
+            let keys = [self.project.keys(&self.places), self.project.upstream_keys(&self.places)];
+            keys.into_iter().flatten().flatten().collect()
         };
-        let Code::Named(names) = code;
-        let was_tracked = |name: &str| {
-            let log = crate::git::Git(top).read(&["rev-list", "-1", "HEAD", "--", name]);
-            log.is_ok_and(|commit| !commit.is_empty())
-        };
-        let gone = names.iter().filter(|name| !top.join(name).exists() && was_tracked(name));
-        gone.map(|name| Change { path: name.clone(), state: FileState::Gone, to: None }).collect()
+        !key.is_everywhere()
+            && (key == self.project.key() || self.keys.get_or_init(related).contains(key))
+    }
+
+    fn compare<T>(&self, ask: impl FnOnce(&mut Comparison) -> Vec<T>) -> Vec<T> {
+        let Some(tree) = self.project.own_files() else { return Vec::new() };
+        let mut comparison = self.comparison.lock().unwrap_or_else(PoisonError::into_inner);
+        ask(comparison.get_or_insert_with(|| Comparison::new(tree, &self.places, self.time_limit)))
     }
 }

@@ -2,6 +2,7 @@
 //! failure is a [`GitError`].
 
 mod diffs;
+pub(crate) mod disk;
 mod log;
 mod names;
 mod repository;

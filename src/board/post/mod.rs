@@ -16,7 +16,10 @@ use target::Target;
 
 use super::{Board, LookupError, Scope};
 use crate::archive::{ArchiveError, Maildir, Source};
-use crate::article::{Article, Body, InvalidBody, MAX_ARTICLE_BYTES, Outcome, Outgoing, Screened};
+use crate::article::{
+    Article, Body, InvalidBody, MAX_ARTICLE_BYTES, Outcome, Outgoing, Record, Screened,
+};
+use crate::changes::record;
 use crate::index::Freshness;
 use crate::names::{ArticleName, BoardName, Label, MessageId, ProjectKey, ShortId};
 use crate::secrets::{Secret, SecretPolicy, describe, redact};
@@ -177,10 +180,18 @@ impl Board {
             draft.before.unwrap_or_else(|| old().flat_map(|old| old.before.clone()).collect());
         let before = distinct(before);
         let is_pinned = draft.is_pinned.unwrap_or_else(|| old().any(|old| old.is_pinned));
+        let code = if source == Source::Everywhere || project.is_everywhere() {
+            Record::default()
+        } else {
+            record(&self.project, &subject, draft.body.as_str())
+        };
+        let [commit, files] = code.headers();
         let others = [
             ("X-Dev-Outcome", draft.outcome.map_or("", Outcome::as_str).to_owned()),
             ("X-Dev-Before", before.iter().map(Label::as_str).collect::<Vec<_>>().join("; ")),
             ("X-Dev-Pin", if is_pinned { "yes" } else { "" }.to_owned()),
+            commit,
+            files,
         ];
         let mail = Outgoing {
             id: &id,

@@ -1,0 +1,89 @@
+//! Turns a name as someone wrote it into a path from the top of the checkout.
+
+use std::env;
+use std::path::{Component, Path, PathBuf};
+use std::sync::OnceLock;
+
+use crate::archive::WorkTree;
+use crate::article::is_within_checkout;
+
+/// One name, and how to read it.
+#[derive(Clone, Debug, Hash)]
+pub(super) struct Name {
+    /// The path from the top, without a `/` at its end.
+    pub path: String,
+    /// Whether it may also be just the end of a longer path.
+    pub may_be_ending: bool,
+}
+
+impl Name {
+    pub fn exact(path: &str) -> Self {
+        Self { path: path.trim_end_matches('/').to_owned(), may_be_ending: false }
+    }
+
+    /// One with an extension is taken for a file, which spares a pass over the whole history.
+    pub fn may_be_directory(&self) -> bool {
+        !base_name(&self.path).trim_start_matches('.').contains('.')
+    }
+
+    /// Whether it can mean the file at `path`.
+    pub fn fits(&self, path: &str) -> bool {
+        let start = path.strip_suffix(&self.path);
+        start.is_some_and(|start| start.is_empty() || self.may_be_ending && start.ends_with('/'))
+    }
+}
+
+/// Reads names for one checkout.
+pub(super) struct Names<'a> {
+    pub tree: &'a WorkTree,
+    /// The tops of all work trees, once an absolute path has needed them.
+    pub tops: &'a OnceLock<Vec<PathBuf>>,
+}
+
+impl Names<'_> {
+    /// The name as seen from `directory`, if that lies within a work tree of this repository.
+    pub fn seen_from(&self, directory: &Path, written: &str) -> Option<Name> {
+        let full = match written.strip_prefix("~/") {
+            Some(rest) => env::home_dir()?.join(rest),
+            None => directory.join(written),
+        };
+        let full = without_dots(&full);
+        let is_anchored = written.starts_with(['/', '~']) || written.starts_with("../");
+        let path = if is_anchored {
+            // One work tree may lie within another.
+            let tops = self.tops.get_or_init(|| self.tree.all_tops());
+            let paths = tops.iter().filter_map(|top| full.strip_prefix(top).ok());
+            paths.min_by_key(|path| path.as_os_str().len())?
+        } else {
+            full.strip_prefix(&self.tree.top).ok()?
+        };
+        let path = path.to_str().filter(|path| is_within_checkout(path))?;
+        Some(Name { path: path.to_owned(), may_be_ending: path == written })
+    }
+}
+
+fn without_dots(path: &Path) -> PathBuf {
+    let mut plain = PathBuf::new();
+    for component in path.components() {
+        match component {
+            Component::ParentDir => _ = plain.pop(),
+            name => plain.push(name),
+        }
+    }
+    plain
+}
+
+pub(super) fn base_name(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or(path)
+}
+
+/// The rest of `path`, if it lies in `directory`, which has no `/` at its end.
+pub(super) fn below<'a>(path: &'a str, directory: &str) -> Option<&'a str> {
+    path.strip_prefix(directory)?.strip_prefix('/')
+}
+
+/// A guess between several paths would be no knowledge.
+pub(super) fn only<T>(mut paths: impl Iterator<Item = T>) -> Option<T> {
+    let first = paths.next()?;
+    paths.next().is_none().then_some(first)
+}

@@ -1,5 +1,6 @@
 //! An article as a JSON object.
 
+use std::collections::BTreeMap;
 use std::io::{self, Write};
 use std::path::Path;
 
@@ -15,6 +16,10 @@ use crate::exchange::inbox::Inbox;
 use crate::exchange::json::{each_record, parse};
 use crate::exchange::{ImportError, Spot};
 use crate::names::{Author, MessageId, flatten};
+
+/// The headers that have no field of their own, in the order in which a post writes them.
+const OTHER_HEADERS: [&str; 5] =
+    ["X-Dev-Outcome", "X-Dev-Before", "X-Dev-Pin", "X-Dev-Commit", "X-Dev-Files"];
 
 /// The fields from which an article is made again.
 #[derive(Deserialize, PartialEq)]
@@ -35,13 +40,15 @@ pub(super) struct Record {
     #[serde(default)]
     tags: Vec<String>,
     #[serde(default)]
+    headers: BTreeMap<String, String>,
+    #[serde(default)]
     pub body: String,
     /// The whole mail in base64, where the fields do not give its bytes, as with an attachment.
     mail: Option<String>,
 }
 
 fn fields(article: &Article, board: &str) -> Value {
-    json!({
+    let mut fields = json!({
         "id": article.id,
         "short_id": article.id.short(),
         "project_key": null,
@@ -57,7 +64,13 @@ fn fields(article: &Article, board: &str) -> Value {
         "loop": article.loop_id,
         "tags": article.tags,
         "body": article.text(),
-    })
+    });
+    for name in OTHER_HEADERS {
+        if let Some(value) = article.header(name) {
+            fields["headers"][name] = value.into();
+        }
+    }
+    fields
 }
 
 /// `body` is the article's text as the export shows it.
@@ -109,7 +122,9 @@ impl Record {
         let Ok(article) = Article::parse(mail) else { return false };
         Self::deserialize(fields(&article, &self.board)).is_ok_and(|original| {
             plain_text(&original.body) == plain_text(&self.body)
-                && Self { body: self.body.clone(), ..original } == *self
+                // An older export has the headers only in its mail.
+                && (self.headers.is_empty() || self.headers == original.headers)
+                && Self { body: self.body.clone(), headers: self.headers.clone(), ..original } == *self
         })
     }
 
@@ -126,6 +141,8 @@ impl Record {
         };
         let task = self.task.as_ref().and_then(label);
         let loop_id = self.loop_id.as_ref().and_then(label);
+        let header =
+            |name| (name, self.headers.get(name).map(|it| flatten(it)).unwrap_or_default());
         let mail = Outgoing {
             id: &MessageId::from_header(&self.id)?,
             author: &author,
@@ -138,7 +155,7 @@ impl Record {
             task: task.as_ref(),
             loop_id: loop_id.as_ref(),
             tags: &self.tags.iter().filter_map(label).collect::<Vec<_>>(),
-            others: &[],
+            others: &OTHER_HEADERS.map(header),
             body: &self.body,
         };
         Some(mail.compose().into_bytes())

@@ -97,8 +97,13 @@ impl Inquiry {
             return open;
         }
         // If nothing was checked out or committed since, a name still means the file that it did.
-        if tree.stamp().is_ok_and(|index| index.modified_at() < doubts.date) {
+        let last_change = tree.stamp().map_or(i64::MAX, |index| index.modified_at());
+        if last_change < doubts.date {
             open.retain(|name| !tracked.only_file(name).is_some_and(|path| tree.has(path)));
+        }
+        // A note may be imported long after its files went, but a module's name is not worth git.
+        if last_change <= doubts.date {
+            open.retain(|name| !name.is_like_identifier() || tracked.files(name).next().is_some());
         }
         open.retain(|name| self.history().is_none_or(|it| was_ever_tracked(name, tracked, it)));
         open

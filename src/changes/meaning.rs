@@ -29,8 +29,8 @@ pub(super) fn meaning(
     let mut departures: Vec<_> =
         history.named_like(&name.path).iter().filter(|it| name.fits(&it.from)).collect();
     // A file that lost the name before the article was meant only if no other had it then.
-    if tracked.files(name).next().is_some() || departures.iter().any(|it| it.time > since) {
-        departures.retain(|it| it.time > since);
+    if tracked.files(name).next().is_some() || departures.iter().any(|it| it.time >= since) {
+        departures.retain(|it| it.time >= since);
     }
     if departures.iter().any(|it| it.from == name.path) {
         return Some(name.path.clone());

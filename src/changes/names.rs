@@ -26,6 +26,15 @@ impl Name {
         !base_name(&self.path).trim_start_matches('.').contains('.')
     }
 
+    /// Whether it is more like `werkzeug.urls` than like `setup.py` or `.flake8`.
+    pub fn is_like_identifier(&self) -> bool {
+        let Some((stem, extension)) = self.path.rsplit_once('.') else { return false };
+        !stem.is_empty()
+            && !self.path.contains('/')
+            && extension.len() > 3
+            && !matches!(extension, "html" | "java" | "json" | "lock" | "toml" | "yaml")
+    }
+
     /// Whether it can mean the file at `path`.
     pub fn fits(&self, path: &str) -> bool {
         let start = path.strip_suffix(&self.path);

@@ -28,6 +28,20 @@ const NOT_FILES: [&str; 12] = [
     "vue.js",
 ];
 
+const WITHOUT_EXTENSION: [&str; 11] = [
+    "AUTHORS",
+    "BUILD",
+    "CHANGELOG",
+    "CHANGES",
+    "CODEOWNERS",
+    "COPYING",
+    "LICENSE",
+    "NOTICE",
+    "README",
+    "VERSION",
+    "WORKSPACE",
+];
+
 /// The path-like names in an article, each once, in order, and at most [`MAX_NAMES`].
 ///
 /// A name has no `./`, line number or punctuation around it. It may be a base name, the end of a
@@ -88,6 +102,7 @@ fn without_brackets(piece: &str) -> &str {
     let opening = piece.match_indices(['(', '[']).find(|&(at, _)| at > 0 && !is_inner(at));
     let piece = match opening {
         Some((at, _)) if piece[at + 1..].starts_with(|c: char| c.is_ascii_digit()) => &piece[..at],
+        Some((at, _)) if piece[at..].starts_with('[') => &piece[..at],
         Some((at, _)) => &piece[at..],
         None => piece,
     };
@@ -145,9 +160,61 @@ fn is_abbreviation(name: &str) -> bool {
     name.split('.').all(|part| part.len() == 1) && !name.ends_with(['c', 'h'])
 }
 
-/// The files that go without an extension by convention.
+/// `Makefile`, `Dockerfile` and their like, and the others that go without an extension.
 fn is_conventional(name: &str) -> bool {
-    name.strip_suffix("file").is_some_and(|tool| {
+    let is_tool = |tool: &str| {
         tool.starts_with(|c: char| c.is_ascii_uppercase()) && tool.chars().all(char::is_alphabetic)
-    }) || matches!(name, "CHANGELOG" | "CODEOWNERS" | "COPYING" | "LICENSE" | "README")
+    };
+    name.strip_suffix("file").is_some_and(is_tool) || WITHOUT_EXTENSION.contains(&name)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn names_are_found_as_people_write_them() {
+        for (text, expected) in [
+            ("The bound in setup.py.", "setup.py"),
+            ("see `src/flask/app.py:12:3`, then", "src/flask/app.py"),
+            ("run ./configure or ./bin/x.sh!", "configure bin/x.sh"),
+            (r#"  File "/home/a/flask/app.py", line 3, in <module>"#, "/home/a/flask/app.py"),
+            ("at run (file:///srv/lib/a.mjs:3:1)", "/srv/lib/a.mjs"),
+            ("FAILED tests/x.py::test_y[one] - boom", "tests/x.py"),
+            ("(in ~/flask/tox.ini), ../x.c", "~/flask/tox.ini ../x.c"),
+            ("The Makefile's rule; a Dockerfile", "Makefile Dockerfile"),
+            ("all of docs/ and src/flask", "docs/ src/flask"),
+            ("**.gitignore** and _ [the guide](docs/a.md#b)", ".gitignore docs/a.md"),
+            ("src/a.ts(12,5): error; app/(shop)/[id].tsx", "src/a.ts app/(shop)/[id].tsx"),
+            ("app/[id]/page.tsx and lib/x.js[3]", "app/[id]/page.tsx lib/x.js"),
+            (r"src\flask\app.py and --config=ci/a.toml", "src/flask/app.py ci/a.toml"),
+            ("“notes/día.md” or @lib/a.js", "notes/día.md lib/a.js"),
+            ("`docs/User Guide.md`", "docs/User Guide.md docs/User Guide.md"),
+            ("CMakeLists.txt, CHANGES.rst and README", "CMakeLists.txt CHANGES.rst README"),
+        ] {
+            assert_eq!(named_paths("", text).join(" "), expected, "{text}");
+        }
+    }
+
+    #[test]
+    fn other_words_are_no_names() {
+        for text in [
+            "Node.js 20.1, e.g. on node.js, i.e. v3.12 and/or 1/2",
+            "https://github.com/pallets/flask/blob/main/setup.py www.example.org/a.py",
+            "venv/lib/python3.12/site-packages/flask/app.py node_modules/x/index.js",
+            "ann@example.org errors.NotFound json.loads(text) src/*.py $HOME/x.py ...",
+        ] {
+            assert_eq!(named_paths("", text), [""; 0], "{text}");
+        }
+    }
+
+    #[test]
+    fn the_subject_comes_first_and_the_number_is_bounded() {
+        let text: String = (0..1000).map(|number| format!("a.py f{number}.py ")).collect();
+        let names = named_paths("About z.py", &text);
+        assert_eq!(
+            (names.len(), &names[..3]),
+            (MAX_NAMES, &["z.py", "a.py", "f0.py"].map(String::from)[..])
+        );
+    }
 }

@@ -2,6 +2,7 @@
 
 mod admin;
 mod agents;
+mod changes;
 mod differential;
 mod docs;
 mod errors;

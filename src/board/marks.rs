@@ -63,9 +63,14 @@ impl Marks<'_> {
         marks
     }
 
-    /// Each in brackets on a line of its own, behind `margin`.
-    pub fn lines(&self, now: DateTime<Utc>, most: usize, margin: &str) -> String {
-        self.worded(now, most).iter().map(|mark| format!("{margin}[{}]\n", mark.text)).collect()
+    /// The `most` for a result that has `room` bytes for its marks and its text together.
+    pub fn share_of(room: usize) -> usize {
+        (room / 4).clamp(Self::LISTED_BYTES / 6, Self::LISTED_BYTES)
+    }
+
+    /// The same as plain lines.
+    pub fn bracketed(&self, now: DateTime<Utc>, most: usize) -> Vec<String> {
+        self.worded(now, most).iter().map(|mark| format!("[{}]", mark.text)).collect()
     }
 }
 

@@ -157,6 +157,7 @@ impl Job<'_> {
 
 /// An article's id and subject, with what bears on whether to believe it.
 fn heading(hit: &Hit) -> String {
-    let marks = hit.marks().lines(Utc::now(), Marks::LISTED_BYTES, "  ");
-    format!("{} {}\n{marks}", hit.id.short(), hit.subject).trim_end().to_owned()
+    let mut lines = vec![format!("{} {}", hit.id.short(), hit.subject)];
+    lines.extend(hit.marks().bracketed(Utc::now(), Marks::LISTED_BYTES));
+    lines.join("\n  ")
 }

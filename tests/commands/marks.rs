@@ -62,6 +62,7 @@ fn no_front_end_serves_an_article_without_its_marks() {
     let served = [
         hook.stdout,
         run("db-search"),
+        run("dev-board"),
         run("db-search --all werkzeug"),
         run("db-search --digest --text 'old werkzeug is needed'"),
         run(&format!("db-search --error \"{FAILURE}\"")),

@@ -7,6 +7,7 @@ use rmcp::schemars::{self, JsonSchema};
 use serde::Deserialize;
 
 use super::{Call, Context, MAX_RESULT_BYTES, parse, parse_all};
+use crate::board::Marks;
 use crate::front::environment::{self, equip};
 use crate::front::failure::Failure;
 use crate::front::failures::{self, Steps};
@@ -22,8 +23,8 @@ use crate::{Draft, Outcome, PostError, Query, Search, Selector, ThreadSummary, p
 const FIND_ID: &str = "find the article's id with `search`";
 /// The most that a result takes beside the lines of its hint.
 const SUMMARY_BYTES: usize = 700;
-/// The room for a report's words, and for the changed files.
-const MARK_BYTES: usize = 160;
+/// Part of that, unless marks need the room.
+const EXCERPT_BYTES: usize = 300;
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -105,9 +106,11 @@ fn summary(thread: &ThreadSummary, hint: Option<&Hint>, room: usize) -> String {
     let detail = match hint {
         Some(hint) => hint.note.listing(Utc::now(), room.min(LISTED_BYTES), "`read`"),
         None => {
-            let marks = best.marks().worded(Utc::now(), MARK_BYTES);
-            let excerpt = line(best.excerpt.as_ref().map_or("", |excerpt| &excerpt.text), 300);
-            marks.iter().map(|mark| format!("[{}]", mark.text)).chain([excerpt]).collect()
+            let mut lines = best.marks().bracketed(Utc::now(), Marks::share_of(room));
+            let left = (room + EXCERPT_BYTES).saturating_sub(lines.concat().len());
+            let excerpt = best.excerpt.as_ref().map_or("", |excerpt| &excerpt.text);
+            lines.push(line(excerpt, left.min(EXCERPT_BYTES)));
+            lines
         }
     };
     format!(
@@ -222,12 +225,16 @@ impl Call for Post {
 
     fn run(self, Context { location, .. }: &Context) -> Result<String, Failure> {
         let expires = self.expires.map(|text| parse_expiry(&text, &Local::now())).transpose();
+        let outcome =
+            self.worked.map(|worked| if worked { Outcome::Worked } else { Outcome::Failed });
+        let body = match outcome {
+            Some(outcome) if self.body.trim().is_empty() => outcome.sentence(),
+            _ => &self.body,
+        };
         let mut draft = Draft {
             parent: parse_all("parent", &self.parent)?.pop(),
             supersedes: parse_all("supersedes", &self.supersedes)?,
-            outcome: self
-                .worked
-                .map(|worked| if worked { Outcome::Worked } else { Outcome::Failed }),
+            outcome,
             before: parse_all("before", &self.before)?.pop().map(|command| vec![command]),
             is_pinned: self.pin,
             task: parse_all("task", &self.task)?.pop(),
@@ -235,7 +242,7 @@ impl Call for Post {
             ..Draft::new(
                 environment::author()?,
                 self.subject.unwrap_or_default(),
-                parse("body", &self.body)?,
+                parse("body", body)?,
             )
         };
         if let Some(id) = parse_all("solves", &self.solves)?.pop() {

@@ -6,7 +6,9 @@ use super::advice::Advice;
 use super::quotation::Complaints;
 use super::thread::{alone, is_correction, later_replies, live_articles, newest_fix};
 use crate::front::failure::Failure;
-use crate::{Change, ErrorOutput, Hit, Outcome, Reports, Scope, ShortId, Source, ThreadArticle};
+use crate::{
+    Change, ErrorOutput, Hit, MessageId, Outcome, Reports, Scope, ShortId, Source, ThreadArticle,
+};
 
 /// What a thread advises.
 pub struct Note {
@@ -37,15 +39,18 @@ pub struct Note {
 impl Note {
     /// For an article that is shown on some other occasion than a failure.
     pub fn of(scope: &Scope, hit: &Hit) -> Result<Self, Failure> {
+        let complaints = Complaints::of(&ErrorOutput::from(""));
         let mut articles = vec![alone(hit)?];
-        if hit.replies > 0 || !articles[0].article.ancestry.is_empty() {
-            let live = live_articles(scope, hit, None)?;
-            let is_wanted = |placed: &ThreadArticle| {
-                placed.article.id != hit.id && placed.article.ancestry.contains(&hit.id)
-            };
-            articles.extend(live.into_iter().filter(is_wanted));
+        if hit.replies == 0 && articles[0].article.ancestry.is_empty() {
+            return Ok(Self::from_thread(&articles, 0, hit, &complaints));
         }
-        Ok(Self::from_thread(&articles, 0, hit, &Complaints::of(&ErrorOutput::from(""))))
+        let (replies, elsewhere): (Vec<_>, Vec<_>) = live_articles(scope, hit, None)?
+            .into_iter()
+            .partition(|placed| placed.article.ancestry.contains(&hit.id));
+        articles.extend(replies);
+        let mut note = Self::from_thread(&articles, 0, hit, &complaints);
+        note.correction = note.correction.or(retraction(&elsewhere, hit, &hit.id));
+        Ok(note)
     }
 
     /// `articles` are oldest first, and `first` is the place of the one to start from.
@@ -64,13 +69,6 @@ impl Note {
             changed.extend(articles[first].changed.iter().filter(is_new).cloned());
             changed.sort_by_key(|change| change.state);
         }
-        let may_retract = |placed: &&ThreadArticle| {
-            let id = &placed.article.id;
-            is_correction(placed)
-                && *id != fix.article.id
-                && *id != hit.id
-                && !hit.rivals.contains(id)
-        };
         Self {
             id: articles[first].article.id.short(),
             fix_id: fix.article.id.short(),
@@ -84,7 +82,14 @@ impl Note {
             is_contested: !hit.rivals.is_empty(),
             is_correction: is_correction(fix),
             follows_failure: fix.article.outcome == Some(Outcome::Failed),
-            correction: articles.iter().rfind(may_retract).map(|it| it.article.id.short()),
+            correction: retraction(articles, hit, &fix.article.id),
         }
     }
+}
+
+/// The latest correction among `articles` that the reader of a `fix` is not told of otherwise.
+fn retraction(articles: &[ThreadArticle], hit: &Hit, fix: &MessageId) -> Option<ShortId> {
+    let corrections = articles.iter().filter(|placed| is_correction(placed));
+    let mut ids = corrections.map(|placed| &placed.article.id);
+    ids.rfind(|&id| id != fix && *id != hit.id && !hit.rivals.contains(id)).map(MessageId::short)
 }

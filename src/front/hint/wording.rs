@@ -2,6 +2,7 @@
 
 use chrono::{DateTime, Utc};
 
+use super::part::size;
 use super::{Hint, Note};
 use crate::Reports;
 use crate::board::{Marks, changes_within};
@@ -24,7 +25,7 @@ const CHANGES_BYTES: [usize; 2] = [160, 60];
 pub fn text(hints: &[Hint], now: DateTime<Utc>, mut room: usize) -> String {
     let mut notes = Vec::new();
     for (place, hint) in hints.iter().enumerate() {
-        let age = age(hint.note.date, now);
+        let age = hint.note.age(now);
         let failure = match hints.len() {
             1 => "this failure".to_owned(),
             _ => format!("\"{}\"", line(&hint.failure, MAX_FAILURE_BYTES)),
@@ -44,6 +45,7 @@ pub fn text(hints: &[Hint], now: DateTime<Utc>, mut room: usize) -> String {
 }
 
 impl Note {
+    /// How long ago its advice was written.
     pub fn age(&self, now: DateTime<Utc>) -> String {
         age(self.date, now)
     }
@@ -64,31 +66,29 @@ impl Note {
     }
 
     /// What a list of results shows below the article's subject: our remarks in brackets, and the
-    /// author's lines in at most `room` bytes. `reader` names the way to read an article.
+    /// author's lines in what the marks leave of `room` bytes. `reader` names the way to read it.
     pub fn listing(&self, now: DateTime<Utc>, room: usize, reader: &str) -> Vec<String> {
+        let marks = Marks { outcome: None, reports: &self.reports, changed: &self.changed };
+        let mut listing = marks.bracketed(now, Marks::share_of(room));
         let mut remarks = self.remarks();
         if self.fix_id != self.id {
-            remarks.insert(0, format!("From {}, {}.", self.fix_id, age(self.date, now)));
+            remarks.insert(0, format!("From {}, {}.", self.fix_id, self.age(now)));
         }
-        let lines = self.lines(room);
+        let lines = self.lines(room.saturating_sub(size(&listing)));
         if lines.is_none() {
             remarks.push(format!("{TOO_LONG}: {reader} {}", self.fix_id));
         }
-        let remarks = (!remarks.is_empty()).then(|| format!("[{}]", remarks.join(" ")));
-        let reports = self.reports_with_passes();
-        let marks = Marks { outcome: None, reports: &reports, changed: &self.changed };
-        let marks = marks.worded(now, Marks::LISTED_BYTES);
-        let marks = marks.iter().map(|mark| format!("[{}]", mark.text));
-        marks.chain(remarks).chain(lines.into_iter().flatten()).collect()
+        if !remarks.is_empty() {
+            listing.push(format!("[{}]", remarks.join(" ")));
+        }
+        listing.extend(lines.unwrap_or_default());
+        listing
     }
 
-    /// One agent may both have been seen to pass and have said so. No pass outweighs a dispute.
-    fn reports_with_passes(&self) -> Reports {
-        let mut reports = self.reports.clone();
-        if reports.dispute.is_none() {
-            reports.worked = reports.worked.max(self.observed_passes);
-        }
-        reports
+    /// One agent may both have been seen to pass and have said so, so the two are not added.
+    fn tally(&self) -> Option<String> {
+        let worked = self.reports.worked.max(self.observed_passes);
+        Reports { worked, ..self.reports.clone() }.tally()
     }
 
     /// Sentences on how far the fix can be trusted, for every front end.
@@ -163,8 +163,7 @@ impl Note {
                 .push(format!("Since then: {}.", changes_within(&self.changed, changes_bytes)));
         }
         let Some(dispute) = &self.reports.dispute else {
-            sentences
-                .extend(self.reports_with_passes().tally().map(|tally| format!("It {tally}.")));
+            sentences.extend(self.tally().map(|tally| format!("It {tally}.")));
             return sentences.join(" ") + "\n";
         };
         format!(

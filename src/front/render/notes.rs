@@ -59,7 +59,9 @@ pub fn on_search(search: &Search, found: &Found, front: Front) -> Vec<Notice> {
         ));
     }
     if found.is_weak {
-        notices.push(Notice::note("the best match is weak, and may be about something else"));
+        notices.push(Notice::note(
+            "the best match is weak, so these articles may be about something else",
+        ));
     }
     if front == Front::Web {
         return notices;

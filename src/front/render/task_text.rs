@@ -227,14 +227,11 @@ pub fn fitting(pieces: impl Iterator<Item = String>, room: usize) -> (String, us
 
 pub fn articles(hits: &[Hit], room: usize) -> String {
     let entry = |hit: &Hit| {
-        let excerpt = hit
-            .excerpt
-            .as_ref()
-            .map(|excerpt| format!("    {}\n", line(&excerpt.text, 160)))
-            .unwrap_or_default();
         let mark = source_mark(hit.source).map(|mark| format!(" [{mark}]")).unwrap_or_default();
-        let marks = hit.marks().lines(Utc::now(), 120, "    ");
-        format!("  {} {}{mark}\n{marks}{excerpt}", hit.id.short(), line(&hit.subject, 120))
+        let mut lines = vec![format!("  {} {}{mark}", hit.id.short(), line(&hit.subject, 120))];
+        lines.extend(hit.marks().bracketed(Utc::now(), 120));
+        lines.extend(hit.excerpt.as_ref().map(|excerpt| line(&excerpt.text, 160)));
+        lines.join("\n    ") + "\n"
     };
     // The heading and the last line need the rest.
     match fitting(hits.iter().map(entry), room.saturating_sub(80)) {

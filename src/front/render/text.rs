@@ -296,5 +296,9 @@ pub fn overview(
         );
     }
     writeln!(out, "\n{STRONG}Latest threads{STRONG:#}")?;
-    latest.iter().try_for_each(|thread| summary_line(out, thread, now))
+    for thread in latest {
+        summary_line(out, thread, now)?;
+        marks(out, &thread.hits[0].marks(), now.to_utc(), DIGEST_MARK_BYTES, "    ")?;
+    }
+    Ok(())
 }

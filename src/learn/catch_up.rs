@@ -12,6 +12,9 @@ use crate::git::{CommitId, Git};
 use crate::index::Collection;
 use crate::purge::Purges;
 
+/// Passing over a commit, in search of a doc's author, costs less than learning one.
+const WALKED_PER_READ: usize = 3;
+
 pub(super) struct CatchUp<'a> {
     pub git: Git<'a>,
     pub mark: HeadMark,
@@ -33,7 +36,7 @@ struct Plan {
 }
 
 impl CatchUp<'_> {
-    pub fn run(self, collection: &mut Collection) -> Result<Views, LearnError> {
+    pub fn run(mut self, collection: &mut Collection) -> Result<Views, LearnError> {
         let mut views = Views::decode(&collection.state).unwrap_or_default();
         if views.is_current(&self.mark) {
             return Ok(views);
@@ -44,8 +47,7 @@ impl CatchUp<'_> {
             collection.clear();
         }
         let stored = collection.sources()?;
-        let head = self.git.find(&["rev-parse", "--quiet", "--verify", "HEAD"])?;
-        let head = head.map(CommitId::try_from).transpose().map_err(crate::git::GitError::from)?;
+        let head = self.mark.resolve(self.git)?;
         let (hidden, added) = match &head {
             None => (stored, Vec::new()),
             Some(head) => {
@@ -141,7 +143,11 @@ impl CatchUp<'_> {
             }
         }
         if !plan.docs.is_empty() {
-            let authors = authorship.finish(self.git, head)?;
+            let authors = authorship.finish(
+                self.git,
+                head,
+                self.most_read.saturating_mul(WALKED_PER_READ),
+            )?;
             let mut blobs = self.git.blobs()?;
             for (file, written) in plan.docs.iter().zip(authors) {
                 let bytes = blobs.read(&file.blob, docs::MAX_BYTES)?.unwrap_or_default();

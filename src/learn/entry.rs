@@ -85,6 +85,11 @@ impl Entry {
         matches!(self.origin, Origin::Section { .. })
     }
 
+    /// Its texts stand in the bytes as they are.
+    pub(super) fn encode(&self) -> Vec<u8> {
+        postcard::to_stdvec(self).expect("an entry is plain data")
+    }
+
     pub(super) fn record(&self, source: u64) -> Record<'_> {
         let ranked = &self.text[..self.text.floor_char_boundary(RANKED_BYTES)];
         let mut texts = vec![weighted_subject(&self.title)];
@@ -103,7 +108,7 @@ impl Entry {
                 [vec![SECTION_KEY.to_owned()], docs::quotation_keys(self)].concat()
             }
         };
-        let stored = postcard::to_stdvec(self).expect("an entry is plain data");
+        let stored = self.encode();
         Record { id: self.short_id(), source, date: self.date.timestamp(), texts, keys, stored }
     }
 }

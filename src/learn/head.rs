@@ -8,8 +8,9 @@ use std::{ffi::OsString, fs};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::LearnError;
 use crate::archive::{ArchiveError, Stamp};
-use crate::git::CommitId;
+use crate::git::{CommitId, Git, GitError};
 
 /// git follows no longer a chain of symbolic references.
 const MAX_LINKS: usize = 5;
@@ -50,6 +51,16 @@ impl HeadMark {
             packed: Stamp::at(&common.join("packed-refs"))?,
             shallow: String::from_utf8_lossy(&read_if_present(&common.join("shallow"))?).into(),
         })
+    }
+
+    /// The commit that it stands for, or `None` before the first. If `HEAD` moves while git is
+    /// asked, the mark is changed to one that is never current.
+    pub fn resolve(&mut self, git: Git<'_>) -> Result<Option<CommitId>, LearnError> {
+        let head = git.find(&["rev-parse", "--quiet", "--verify", "HEAD"])?;
+        if Self::read(git.0)? != *self {
+            self.references = 0;
+        }
+        Ok(head.map(CommitId::try_from).transpose().map_err(GitError::from)?)
     }
 
     /// Whether the clone lacks this commit's parents, so that it seems to add every file.

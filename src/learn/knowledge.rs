@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 
 use super::entry::SECTION_KEY;
 use super::{Entry, EntryName, LearnError, docs};
-use crate::diagnosis::{Account, ErrorOutput};
+use crate::diagnosis::{Account, ErrorOutput, Finding};
 use crate::index::{Doc, DocSet, Snapshot};
 use crate::text::Excerpt;
 
@@ -36,6 +36,8 @@ pub struct Explanation {
     pub entry: Entry,
     /// The line of the output that it explains.
     pub failure: String,
+    /// Its first paragraph that says what to do, with the code below that.
+    pub fix: String,
 }
 
 /// How much is known.
@@ -82,18 +84,18 @@ impl Knowledge {
         let mut findings = Vec::new();
         for doc in quoting.into_iter().take(MAX_JUDGED) {
             let entry: Entry = self.snapshot.record(doc)?;
-            // With no word counted as rare, a section that only retells the failure is not enough.
-            let finding = account.explained_by(&entry.title, &docs::as_article(&entry), &|_| 0.0);
-            findings.extend(finding.map(|finding| (finding, entry)));
+            if let Some((finding, fix)) = judge(&account, &entry) {
+                let failure = account.line(&finding).to_owned();
+                findings.push((finding, Explanation { entry, failure, fix }));
+            }
         }
-        findings.sort_by_key(|(finding, entry)| {
+        findings.sort_by_key(|(finding, Explanation { entry, .. })| {
             Reverse((account.is_main(finding), finding.tier, finding.weight, entry.date, entry.id))
         });
         let (mut explained, mut explanations) = (Vec::new(), Vec::new());
-        for (finding, entry) in findings {
+        for (finding, explanation) in findings {
             if !explained.iter().any(|other| finding.overlaps(other)) {
-                explanations
-                    .push(Explanation { entry, failure: account.line(&finding).to_owned() });
+                explanations.push(explanation);
                 explained.push(finding);
             }
         }
@@ -116,4 +118,16 @@ impl Knowledge {
         entries.retain(|entry| name.fits(entry));
         Ok(entries)
     }
+}
+
+/// What a section says to do above its quotation is what leads to the failure, and is no fix.
+fn judge(account: &Account<'_>, entry: &Entry) -> Option<(Finding, String)> {
+    // With no word counted as rare, a section that only retells the failure is not enough.
+    let explained_by = |body: &str| account.explained_by(&entry.title, body, &|_| 0.0);
+    let body = docs::as_article(entry);
+    let finding = explained_by(&body)?;
+    let line_ends: Vec<_> = body.match_indices('\n').map(|(end, _)| end).collect();
+    let quoting_line = line_ends.partition_point(|&end| explained_by(&body[..end]).is_none());
+    let start = line_ends[..quoting_line].last().map_or(0, |end| end + 1);
+    Some((finding, docs::fix_in(&body, start)?.to_owned()))
 }

@@ -14,7 +14,7 @@ mod reverts;
 mod views;
 
 use std::io::{self, ErrorKind};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 use std::{fs, thread};
 
@@ -24,8 +24,8 @@ pub use knowledge::{Explanation, Knowledge, LearnedHit, Totals};
 use crate::archive::{ArchiveError, Places, Project};
 use crate::durable::{Access, remove_all, replace_durably};
 use crate::git::{Git, GitError};
-use crate::index::{Collection, CollectionLock, CollectionPlace, IndexError};
-use crate::purge::PurgeRecord;
+use crate::index::{Collection, CollectionLock, CollectionPlace, Doc, IndexError};
+use crate::purge::{Leak, PurgeRecord, Purges};
 use catch_up::CatchUp;
 use head::HeadMark;
 use views::Views;
@@ -122,6 +122,24 @@ impl Learner {
         remove_all(&self.switch).map_err(ArchiveError::writing(&self.switch))?;
         remove_all(path).map_err(ArchiveError::writing(path))?;
         Ok(was_on)
+    }
+
+    /// The directory of what was learned, if that holds a leaked string for any worktree.
+    pub fn holder_of(&self, leak: &Leak) -> Result<Option<&Path>, LearnError> {
+        if !self.is_on() {
+            return Ok(None);
+        }
+        // What is not learned yet would be at the next search.
+        self.follow()?;
+        let mut purges = Purges::default();
+        purges.add(leak);
+        let snapshot = self.place.open(None).into_snapshot(&Default::default())?;
+        for doc in snapshot.docs_until(None).ones() {
+            if purges.occur_in(&snapshot.record::<Entry>(Doc(doc))?.encode()) {
+                return Ok(Some(self.place.path()));
+            }
+        }
+        Ok(None)
     }
 
     /// What is known at the checkout's commit, or `None` if it is not learned. No git process is

@@ -10,7 +10,7 @@ use super::history::without_trailers;
 use super::{Entry, Knowledge, LearnError, LearnedHit, Origin};
 use crate::board::{Selector, best_by_score, without_stop_words};
 use crate::index::{Doc, DocSet, Question};
-use crate::text::{Highlighter, frequencies};
+use crate::text::{Excerpt, Highlighter, frequencies};
 
 /// How many of the best matches get a closer look, beyond those asked for.
 const SHORTLIST: usize = 50;
@@ -59,10 +59,15 @@ impl Knowledge {
         highlighter.add_stems(question.terms);
         let mut hits: Vec<LearnedHit> = Vec::new();
         for (_, entry, reverted_by) in ranked {
-            if hits.len() < limit && !hits.iter().any(|hit| repeats(&entry, &hit.entry)) {
-                let excerpt = highlighter.excerpt(without_trailers(&entry.text));
-                hits.push(LearnedHit { entry, reverted_by, excerpt });
+            let hit = LearnedHit { entry, reverted_by, excerpt: Excerpt::default() };
+            match hits.iter().position(|shown| repeats(&hit, shown) || repeats(shown, &hit)) {
+                Some(place) if !repeats(&hit, &hits[place]) => hits[place] = hit,
+                None if hits.len() < limit => hits.push(hit),
+                _ => {}
             }
+        }
+        for hit in &mut hits {
+            hit.excerpt = highlighter.excerpt(&worth_showing(&hit.entry));
         }
         Ok(hits)
     }
@@ -108,8 +113,28 @@ fn worth(entry: &Entry, is_reverted: bool) -> f32 {
     }
 }
 
-/// A merge repeats its commit's subject, and a generated doc repeats its source.
-fn repeats(entry: &Entry, shown: &Entry) -> bool {
-    let text = without_trailers(&entry.text);
-    entry.title == shown.title && (text.is_empty() || text == without_trailers(&shown.text))
+/// Whether a hit adds nothing to another. A merge repeats its commit's subject, and a generated doc
+/// repeats its source.
+fn repeats(hit: &LearnedHit, other: &LearnedHit) -> bool {
+    let text = without_trailers(&hit.entry.text);
+    let has_files = matches!(hit.entry.origin, Origin::Commit { file_count: 1.., .. });
+    !has_files
+        && bare_title(&hit.entry) == bare_title(&other.entry)
+        && hit.reverted_by.is_some() == other.reverted_by.is_some()
+        && (text.is_empty() || text == without_trailers(&other.entry.text))
+}
+
+/// Without the number of a pull request.
+fn bare_title(entry: &Entry) -> &str {
+    entry.title.rsplit_once(" (#").map_or(&entry.title, |(bare, _)| bare)
+}
+
+/// A squashed commit lists its own subject, and an anchor shows nothing.
+fn worth_showing(entry: &Entry) -> String {
+    let is_idle = |line: &str| {
+        line.trim_start_matches(['*', ' ']) == bare_title(entry)
+            || line.starts_with("<a ") && line.ends_with("></a>")
+    };
+    let lines = without_trailers(&entry.text).lines().filter(|line| !is_idle(line));
+    lines.collect::<Vec<_>>().join("\n")
 }

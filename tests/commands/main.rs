@@ -15,6 +15,7 @@ mod freshness;
 mod fronts;
 mod hints;
 mod identity;
+mod learn;
 mod limits;
 mod manuals;
 mod marks;

@@ -11,6 +11,7 @@ use crate::front::environment::{self, Location};
 use crate::front::failure::Failure;
 use crate::front::render::{count, json};
 use crate::front::terminal::{Inert, Output, prompt, tell};
+use crate::learn::Learner;
 use crate::sync::{self, Leak, Occurrences, Remote, RemoteUrl};
 use crate::{ArchiveError, Places, Project, ProjectKey};
 
@@ -150,11 +151,29 @@ impl Target {
     ) -> Result<Option<Self>, Failure> {
         let key = project.key().clone();
         let url = remote.as_ref().map(|remote| remote.url.clone());
+        let learner = Learner::new(places, &project);
         let mut purge = sync::Purge::new(places.clone(), project, remote, leak)?;
         if io::stderr().is_terminal() {
             purge = purge.with_prompts();
         }
-        let here = purge.find_here()?;
+        let mut here = purge.find_here()?;
+        match learner.as_ref().map_or(Ok(None), |learner| learner.holder_of(leak)) {
+            Ok(None) => {}
+            Ok(Some(directory)) => {
+                here.other_files.push(directory.to_owned());
+                tell(
+                    "warning",
+                    "the repository's own commits or docs hold it, and a purge does not change those",
+                );
+            }
+            Err(error) => tell(
+                "warning",
+                format_args!(
+                    "the learned history and docs were not checked: {}",
+                    Failure::from(error).cause()
+                ),
+            ),
+        }
         let is_here = here != Occurrences::default() || purge.was_begun();
         if !is_here && !is_current {
             return Ok(None);

@@ -4,13 +4,16 @@ use chrono::{DateTime, Utc};
 
 use super::MAX_HINTS;
 use super::advice::Advice;
+use super::passage::sentences;
 use super::quotation::Complaints;
+use super::tone::is_cautious;
 use crate::ErrorOutput;
 use crate::front::failure::Failure;
 use crate::front::render::{age, learned, line};
 use crate::learn::{Entry, Explanation, Knowledge};
 
 const TOO_LONG: &str = "It is too long to show here";
+const CUT: &str = "[the section has more]";
 const MAX_PLACE_BYTES: usize = 120;
 
 /// A section that quotes a failure and gives a fix.
@@ -18,34 +21,47 @@ pub struct DocHint {
     pub entry: Entry,
     /// The line of the output that it explains.
     pub failure: String,
-    advice: Advice,
+    whole: Advice,
+    /// What stands for a long section that marks no fix and has no warning.
+    first_step: Option<Advice>,
 }
 
 impl DocHint {
     /// One for each of the first failures that a section explains, best first.
     pub fn for_failure(knowledge: &Knowledge, output: &ErrorOutput) -> Result<Vec<Self>, Failure> {
         let explanations = knowledge.explain(output)?.into_iter().take(MAX_HINTS);
-        let hint = |Explanation { entry, failure }| {
+        let complaints = Complaints::of(output);
+        Ok(explanations.map(|explanation| Self::of(explanation, &complaints)).collect())
+    }
+
+    fn of(Explanation { entry, failure, fix }: Explanation, complaints: &Complaints) -> Self {
+        let advice_in = |text: &str| {
             // A directive of reStructuredText says nothing that the code below it does not.
-            let lines = entry.text.lines().filter(|line| !line.starts_with(".. code"));
-            let text = lines.collect::<Vec<_>>().join("\n");
-            Self {
-                advice: Advice::of(&entry.title, &text, &Complaints::of(output)),
-                entry,
-                failure,
-            }
+            let lines: Vec<_> = text.lines().filter(|line| !line.starts_with(".. code")).collect();
+            Advice::of(&entry.title, &lines.join("\n"), complaints)
         };
-        Ok(explanations.map(hint).collect())
+        let whole = advice_in(&entry.text);
+        let may_be_cut = !whole.has_fix()
+            && !sentences(&entry.text.replace('\n', " ")).into_iter().any(is_cautious);
+        let first_step = may_be_cut.then(|| advice_in(&format!("{fix}\n\n{CUT}")));
+        Self { entry, failure, whole, first_step }
+    }
+
+    fn advice_for(&self, room: usize) -> &Advice {
+        match &self.first_step {
+            Some(first_step) if self.entry.text.len() > room => first_step,
+            _ => &self.whole,
+        }
     }
 
     /// Whether an output shows the section itself, and so matches it without any failure.
     pub fn is_displayed_in(&self, output: &str) -> bool {
-        output.contains(&self.entry.name().to_string()) || self.advice.is_displayed_in(output)
+        output.contains(&self.entry.name().to_string()) || self.whole.is_displayed_in(output)
     }
 
     /// The section's lines in at most `room` bytes. `None` if its fix and warnings need more.
     pub fn lines(&self, room: usize) -> Option<Vec<String>> {
-        self.advice.body_within(room)
+        self.advice_for(room).body_within(room)
     }
 
     /// What a list of results shows below its heading. `reader` names the way to read it.
@@ -63,9 +79,9 @@ impl DocHint {
         );
         let left = |closing: &str| room.saturating_sub(opening.len() + closing.len());
         let mut closing = format!("In full: db-search --read {}", self.entry.name());
-        let lines = self.advice.within(left(&closing)).unwrap_or_else(|| {
+        let lines = self.advice_for(left(&closing)).within(left(&closing)).unwrap_or_else(|| {
             closing = format!("{TOO_LONG}: db-search --read {}", self.entry.name());
-            self.advice.subject_within(left(&closing))
+            self.whole.subject_within(left(&closing))
         });
         let quoted: String = lines.iter().map(|line| format!("> {line}\n")).collect();
         format!("{opening}{quoted}{closing}")

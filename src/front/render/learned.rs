@@ -51,7 +51,7 @@ pub fn byline(entry: &Entry) -> String {
     match (&entry.origin, &entry.author) {
         (Origin::Commit { .. }, Some(author)) => format!("{day} by {author}"),
         (_, Some(author)) => format!("file changed {day} by {author}"),
-        (_, None) => format!("written by {day}"),
+        (_, None) => format!("{day} or earlier"),
     }
 }
 

@@ -4,7 +4,8 @@ use chrono::{DateTime, Utc};
 use foldhash::HashMap;
 
 use super::DocFile;
-use crate::git::{CommitId, Git, GitError, LoggedCommit};
+use crate::git::{CommitId, Git, LoggedCommit};
+use crate::learn::LearnError;
 use crate::learn::head::HeadMark;
 
 #[derive(Clone, Default)]
@@ -50,8 +51,14 @@ impl<'a> Authorship<'a> {
         }
     }
 
-    /// The answer for each doc. It walks back from `head` for those that have not been seen.
-    pub fn finish(self, git: Git<'_>, head: &CommitId) -> Result<Vec<Written>, GitError> {
+    /// The answer for each doc. It walks back from `head` for those that have not been seen, and
+    /// gives up after `most_commits`.
+    pub fn finish(
+        self,
+        git: Git<'_>,
+        head: &CommitId,
+        mut most_commits: usize,
+    ) -> Result<Vec<Written>, LearnError> {
         let mut walk = Self::of(self.docs, self.mark);
         walk.sought.retain(|_, places| self.found[places[0]].is_none());
         walk.found = self.found;
@@ -62,6 +69,7 @@ impl<'a> Authorship<'a> {
             while !walk.sought.is_empty()
                 && let Some(commit) = log.next()?
             {
+                most_commits = most_commits.checked_sub(1).ok_or(LearnError::Behind)?;
                 latest.get_or_insert_with(|| Written { author: None, ..walk.written_by(&commit) });
                 walk.see(&commit);
             }

@@ -58,7 +58,8 @@ const ADVICE: [&str; 12] = [
     "you must",
     "you have to",
 ];
-const DENIALS: [&str; 6] = ["no fix", "no known", "not known", "unknown", "none", "how to"];
+const DENIALS: [&str; 7] =
+    ["reproduce", "no fix", "no known", "not known", "unknown", "none", "how to"];
 
 pub(in crate::learn) fn quotation_key(signature: Signature) -> String {
     format!("quotes {signature}")
@@ -68,7 +69,7 @@ pub(in crate::learn) fn quotation_key(signature: Signature) -> String {
 pub(in crate::learn) fn quotation_keys(entry: &Entry) -> Vec<String> {
     let may_hint =
         matches!(entry.origin, Origin::Section { is_change: false, is_retired: false, .. });
-    if !may_hint || !gives_fix(&entry.text) {
+    if !may_hint || fix_in(&entry.text, 0).is_none() {
         return Vec::new();
     }
     quoted_signatures(&entry.title, &as_article(entry)).into_iter().map(quotation_key).collect()
@@ -77,28 +78,47 @@ pub(in crate::learn) fn quotation_keys(entry: &Entry) -> Vec<String> {
 /// A section's text as the body of an article. A heading that may be the error itself is quoted.
 pub(in crate::learn) fn as_article(entry: &Entry) -> String {
     let heading = entry.title.replace('`', "");
+    let mut body = String::new();
     if heading.contains(": ") {
-        format!("    {}\n\n{}", heading.trim_matches('"'), entry.text)
-    } else {
-        entry.text.clone()
+        body = format!("    {}\n\n", heading.trim_matches('"'));
     }
+    for line in entry.text.split_inclusive('\n') {
+        // reStructuredText quotes in double backticks.
+        body += &if is_fence(line) { line.to_owned() } else { line.replace("``", "`") };
+    }
+    body
 }
 
-/// Whether a text marks a fix, or its prose tells the reader what to do.
-pub(super) fn gives_fix(text: &str) -> bool {
+/// The first paragraph from `start` on that marks a fix or tells the reader what to do, with the
+/// code below it.
+pub(in crate::learn) fn fix_in(text: &str, start: usize) -> Option<&str> {
     let (mut prose, mut is_fenced) = (String::new(), false);
-    for line in text.lines() {
-        if is_fence(line) {
-            is_fenced = !is_fenced;
-        } else if line.trim().is_empty() {
-            prose.push_str(". ");
-        } else if !is_fenced && !line.starts_with("    ") && !line.starts_with('\t') {
+    let (mut paragraph, mut end, mut is_closed) = (start, 0, false);
+    for line in text.split_inclusive('\n') {
+        let is_code =
+            is_fenced || is_fence(line) || line.starts_with("    ") || line.starts_with('\t');
+        is_fenced ^= is_fence(line);
+        if end < start || is_code || line.trim().is_empty() || line.starts_with(".. code") {
+            is_closed = true;
+        } else {
+            if is_closed {
+                if has_advice(&prose) {
+                    break;
+                }
+                prose.clear();
+                (paragraph, is_closed) = (end, false);
+            }
             let is_new_sentence =
                 line.starts_with(['-', '*', '#']) || Label::opening(line).is_some();
             prose.push_str(if is_new_sentence { ". " } else { " " });
-            prose.push_str(&line.to_lowercase());
+            prose.push_str(&line.trim_end().to_lowercase());
         }
+        end += line.len();
     }
+    has_advice(&prose).then(|| text[paragraph..end].trim_end())
+}
+
+fn has_advice(prose: &str) -> bool {
     prose.split(". ").any(is_advice)
 }
 

@@ -12,7 +12,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 pub(super) use authorship::{Authorship, Written};
 pub(super) use files::is_doc;
-pub(super) use fixes::{as_article, quotation_key, quotation_keys};
+pub(super) use fixes::{as_article, fix_in, quotation_key, quotation_keys};
 
 use super::entry::{Entry, Mask, Origin};
 use crate::exchange::{headings, is_retired};

@@ -89,7 +89,7 @@ fn a_fix_is_marked_or_tells_the_reader_what_to_do() {
     for text in
         ["Fix: `make db`", "### Solution\n\n    make db", "If so, run\n`make db`.", "1. Delete it."]
     {
-        assert!(fixes::gives_fix(text), "{text}");
+        assert!(fix_in(&format!("It fails.\n\n{text}\n\nThat is all."), 0) == Some(text), "{text}");
     }
     for text in [
         "It is raised when a run ends.",
@@ -97,6 +97,6 @@ fn a_fix_is_marked_or_tells_the_reader_what_to_do() {
         "Nobody knows how to fix it.",
         "```\nrun it\n```",
     ] {
-        assert!(!fixes::gives_fix(text), "{text}");
+        assert!(fix_in(text, 0).is_none(), "{text}");
     }
 }

@@ -23,8 +23,13 @@ pub struct Server {
 
 impl Server {
     pub fn start(sandbox: &Sandbox, args: &[&str]) -> Self {
+        Self::start_in(sandbox, "", args)
+    }
+
+    pub fn start_in(sandbox: &Sandbox, directory: &str, args: &[&str]) -> Self {
         let mut command = sandbox.process("dev-board");
         let mut process = command
+            .current_dir(sandbox.home.join(directory))
             .args(["serve", "--port", "0"])
             .args(args)
             .stdout(Stdio::piped())

@@ -7,21 +7,15 @@ use std::cell::Cell;
 use std::fs::{self, File};
 use std::hash::Hash;
 use std::io::{self, Seek};
-use std::os::unix::fs::FileExt;
-use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
-use std::process::Stdio;
 use std::thread;
 use std::time::{Duration, Instant};
 
 use super::cache::{forget_old, key_of};
 use crate::archive::WorkTree;
 use crate::durable::{create_private_dirs, try_lock};
-use crate::process::{poll, shell};
-
-/// Only a git that succeeded is followed by [`COMPLETE`]. A checkout's settings start no program.
-const SCRIPT: &str = r#"git -c core.fsmonitor=false "$@" && printf '\000complete\n'"#;
-const COMPLETE: &[u8] = b"\0complete\n";
+use crate::git::{Git, finished_output};
+use crate::process::poll;
 
 pub(super) struct Questions {
     pub tree: WorkTree,
@@ -35,7 +29,7 @@ impl Questions {
     /// git's output, which must follow from `args` and `circumstances` alone.
     pub fn ask(&self, args: &[&str], circumstances: impl Hash) -> io::Result<String> {
         let path = self.file_for(args, circumstances);
-        if let Some(answer) = File::open(&path).ok().and_then(|file| complete_answer(&file)) {
+        if let Some(answer) = File::open(&path).ok().and_then(|file| finished_output(&file)) {
             return Ok(answer);
         }
         self.check_time()?;
@@ -46,7 +40,7 @@ impl Questions {
         let Ok(file) = opened else { return self.ask_afresh(args) };
         // Whoever runs git holds the lock, and git inherits it.
         self.wait_for(|| Ok(try_lock(&file).unwrap_or(true).then_some(())))?;
-        complete_answer(&file).map_or_else(|| self.run(args, &file), Ok)
+        finished_output(&file).map_or_else(|| self.run(args, &file), Ok)
     }
 
     /// The same for output that may differ next time.
@@ -67,20 +61,13 @@ impl Questions {
         self.check_time()?;
         output.set_len(0)?;
         output.rewind()?;
-        let mut command = shell(SCRIPT, &self.tree.top);
-        command.arg("sh").args(args).env("GIT_DIR", &self.tree.git_dir);
-        // A partial clone would otherwise fetch what it lacks, and older gits know only the second.
-        command.env("GIT_NO_LAZY_FETCH", "1").env("GIT_ALLOW_PROTOCOL", "");
-        command.env("GIT_WORK_TREE", &self.tree.top);
-        // A host waits until our output is closed, and ends our process group when we are done.
-        command.stdout(output.try_clone()?).stderr(Stdio::null()).process_group(0);
-        let mut child = command.spawn()?;
+        let mut child = Git(&self.tree.top).start_detached(&self.tree.git_dir, args, output)?;
         if let Err(error) = self.wait_for(|| child.try_wait()) {
             // A long-lived server would otherwise gather zombies.
             let _ = thread::Builder::new().spawn(move || child.wait());
             return Err(error);
         }
-        complete_answer(output).ok_or_else(|| io::Error::other("git failed"))
+        finished_output(output).ok_or_else(|| io::Error::other("git failed"))
     }
 
     fn wait_for<T>(&self, ask: impl FnMut() -> io::Result<Option<T>>) -> io::Result<T> {
@@ -93,10 +80,4 @@ impl Questions {
     fn check_time(&self) -> io::Result<()> {
         if self.time_left.get().is_zero() { Err(io::ErrorKind::TimedOut.into()) } else { Ok(()) }
     }
-}
-
-fn complete_answer(file: &File) -> Option<String> {
-    let mut bytes = vec![0; file.metadata().ok()?.len().try_into().ok()?];
-    file.read_exact_at(&mut bytes, 0).ok()?;
-    Some(String::from_utf8_lossy(bytes.strip_suffix(COMPLETE)?).into_owned())
 }

@@ -85,8 +85,18 @@ impl Whereabouts<'_> {
     /// The last of its later paths that exists. The history holds other branches' renames too.
     pub fn by_history(&self, path: &str) -> Option<&str> {
         let trail = self.history.trail(path, self.since);
-        let mut later = trail.into_iter().rev().filter_map(|it| it.to.as_deref());
-        later.find(|to| *to != path && self.git.tree.has(to))
+        let mut present = None;
+        let mut arrival = i64::MIN;
+        for departure in trail {
+            // What left a path before this file came to it was another file.
+            if present == Some(departure.from.as_str()) && departure.time < arrival {
+                break;
+            }
+            let to = departure.to.as_deref();
+            present = to.filter(|to| *to != path && self.git.tree.has(to)).or(present);
+            arrival = departure.time;
+        }
+        present
     }
 
     /// After a plain `mv`, git knows only that one file is missing and another is new.

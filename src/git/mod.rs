@@ -1,6 +1,7 @@
 //! Runs the installed git. Only the exit code that git documents as "no" is an answer; any other
 //! failure is a [`GitError`].
 
+mod detached;
 mod diffs;
 pub(crate) mod disk;
 mod log;
@@ -13,6 +14,7 @@ use std::path::Path;
 use std::process::{Command, Output, Stdio};
 use std::thread;
 
+pub(crate) use detached::finished_output;
 pub(crate) use diffs::{FileChange, TreeEntry};
 pub(crate) use log::LoggedCommit;
 pub use names::{BranchName, CommitId, DiffId, InvalidGitName, TreeId};

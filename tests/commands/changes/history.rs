@@ -14,6 +14,15 @@ fn renames_are_followed_until_nothing_of_the_file_is_left() {
 }
 
 #[test]
+fn a_file_does_not_follow_one_that_had_its_new_path_before() {
+    let marks = Checkout::new().marks_after(
+        "post setup.py; git mv Makefile rules.mk; GIT_COMMITTER_DATE=2001-01-01T00:00:00Z commit
+         git mv setup.py Makefile; commit",
+    );
+    assert_eq!(marks, "setup.py moved Makefile");
+}
+
+#[test]
 fn a_directory_goes_where_most_of_its_files_went() {
     let marks = Checkout::new().marks_after(
         "post 'docs/ and src/app'; touch src/app/core.pyc; mkdir lib

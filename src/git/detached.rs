@@ -1,0 +1,38 @@
+//! Runs a git that may outlive us, with its output in a file.
+
+use std::fs::File;
+use std::io;
+use std::os::unix::fs::FileExt;
+use std::os::unix::process::CommandExt;
+use std::path::Path;
+use std::process::{Child, Command, Stdio};
+
+use super::{Git, REPOSITORY_VARIABLES};
+
+/// Only a git that succeeded is followed by [`COMPLETE`]. A checkout's settings start no program.
+const SCRIPT: &str = r#"git -c core.fsmonitor=false "$@" && printf '\000complete\n'"#;
+const COMPLETE: &[u8] = b"\0complete\n";
+
+impl Git<'_> {
+    /// Starts a command that only reads, at the top of a work tree. See [`finished_output`].
+    pub fn start_detached(self, git_dir: &Path, args: &[&str], output: &File) -> io::Result<Child> {
+        let mut command = Command::new("/bin/sh");
+        for name in REPOSITORY_VARIABLES {
+            command.env_remove(name);
+        }
+        command.args(["-c", SCRIPT, "sh"]).args(args).current_dir(self.0);
+        command.env("GIT_DIR", git_dir).env("GIT_WORK_TREE", self.0);
+        // A partial clone would otherwise fetch what it lacks. Older gits know only the second.
+        command.env("GIT_NO_LAZY_FETCH", "1").env("GIT_ALLOW_PROTOCOL", "");
+        // A host waits until our output is closed, and ends our process group when we are done.
+        command.stdin(Stdio::null()).stdout(output.try_clone()?).stderr(Stdio::null());
+        command.process_group(0).spawn()
+    }
+}
+
+/// What a detached git wrote, if it has finished and succeeded.
+pub(crate) fn finished_output(file: &File) -> Option<String> {
+    let mut bytes = vec![0; file.metadata().ok()?.len().try_into().ok()?];
+    file.read_exact_at(&mut bytes, 0).ok()?;
+    Some(String::from_utf8_lossy(bytes.strip_suffix(COMPLETE)?).into_owned())
+}

@@ -13,6 +13,7 @@ const HARM: &str = "On 3.x this broke 21 tests.";
 impl Sandbox {
     fn report(&self, parent: &str, flag: &str, args: &[&str]) -> String {
         let run = self.db_post(&[&["--parent", parent, flag], args].concat());
+        assert!(!run.stderr.contains("similar"), "{run}");
         run.ok().trim().trim_matches(['<', '>']).to_owned()
     }
 

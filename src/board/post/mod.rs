@@ -54,6 +54,8 @@ pub struct Posted {
     pub before: Vec<Label>,
     /// Whether agents see it at the start of a conversation, likewise.
     pub is_pinned: bool,
+    /// In a report, what it says of the advice that it answers.
+    pub outcome: Option<Outcome>,
     /// Its file. For a preview, the directory that it would go to.
     pub path: PathBuf,
     /// Up to three live articles of other threads that clearly say the same.
@@ -229,6 +231,7 @@ impl Board {
                 answers_upstream: targets.iter().any(|target| target.is_upstream()),
                 before,
                 is_pinned,
+                outcome: draft.outcome,
                 path: path.join("new"),
                 similar: Vec::new(),
             },

@@ -28,6 +28,10 @@ pub struct Similar {
 impl Scope {
     /// Uses the index as it stands, and says nothing if that fails.
     pub(super) fn similar(&self, posted: &Posted, body: &Body) -> Vec<Similar> {
+        // A report is meant to repeat the subject of its article, and of that article's twins.
+        if posted.outcome.is_some() {
+            return Vec::new();
+        }
         let body = opening(body.as_str());
         self.read_once(Freshness::AsItStands, |snapshot| similar(snapshot, posted, body))
             .unwrap_or_default()
@@ -71,6 +75,7 @@ fn similar(snapshot: &Snapshot, posted: &Posted, body: &str) -> Result<Vec<Simil
     let is_wanted = |article: &&Article| {
         let root = article.ancestry.first().unwrap_or(&article.id);
         root.short() != posted.thread
+            && article.outcome.is_none()
             && article.expires.is_none_or(|expiry| expiry > now)
             && !posted.supersedes.contains(&article.id)
             && !latest.iter().any(|later| later.supersedes.contains(&article.id))

@@ -4,6 +4,7 @@ pub mod findings;
 pub mod json;
 pub mod learned;
 pub mod notes;
+mod summary_line;
 pub mod task_json;
 pub mod task_text;
 pub mod text;

@@ -217,6 +217,11 @@ fn only_a_section_with_the_error_and_a_fix_is_a_hint_and_an_article_wins() {
     let hint = checkout.hook(ERROR, true);
     assert!(hint.starts_with("The repository's docs (docs/guide.md:7, "), "{hint}");
     assert!(hint.contains("> Fix: run `make schema`.") && !hint.contains("Payments"), "{hint}");
+    assert_eq!(
+        checkout.hook(ERROR, true),
+        hint,
+        "a failure that the docs explain needs no write-up"
+    );
     assert_snapshot!(checkout.sh(&format!("db-search --error '{ERROR}'")), @"
     doc:45ab8f55031e Guide > Missing table (docs/guide.md:7; file changed 2020-03-02 by Ada)
         [from the repository's docs]

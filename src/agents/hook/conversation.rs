@@ -44,13 +44,13 @@ impl Conversation {
 
         let hints = hints?;
         let mut offers = Vec::from_iter(unhelpful.map(offer::to_report_failure));
-        if hints.is_empty() && !occasions.is_empty() {
+        let doc_hint = if hints.is_empty() { self.doc_hint(&attempt, &output) } else { None };
+        if hints.is_empty() && doc_hint.is_none() && !occasions.is_empty() {
             let own = self.clone();
             let written = Pending::start(move || own.offers(occasions)).wait(self.deadline);
             offers.extend(written.transpose()?.unwrap_or_default());
         }
-        if hints.is_empty()
-            && let Some(hint) = self.doc_hint(&attempt, &output)
+        if let Some(hint) = doc_hint
             && self.told.is_new_hint(hint.entry.short_id(), &attempt.complaints)
         {
             offers.insert(0, event.fitted(hint::MAX_BYTES, |room| hint.text(Utc::now(), room)));

@@ -39,13 +39,14 @@ impl Learned {
         if found.threads.iter().any(|thread| thread.hits[0].explains.is_some()) {
             search.selectors.retain(|selector| !matches!(selector, Selector::Error(_)));
         }
-        let find = || match Self::can_answer(&search) {
-            true => {
-                knowledge(learner)?.map_or(Ok(Self::default()), |known| Self::find(&known, &search))
-            }
-            false => Ok(Self::default()),
-        };
-        find().map_err(|failure| {
+        if !Self::can_answer(&search) {
+            return Ok(Self::default());
+        }
+        let learned = knowledge(learner).and_then(|known| match known {
+            Some(knowledge) => Self::find(&knowledge, &search),
+            None => Ok(Self::default()),
+        });
+        learned.map_err(|failure| {
             let (cause, hint) = (failure.cause(), failure.hint());
             Notice::warning(format!("the history and docs were not searched: {cause}; {hint}"))
         })

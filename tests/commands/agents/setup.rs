@@ -50,6 +50,7 @@ fn it_merges_once_and_removal_restores_every_byte() {
     create     .opencode/plugins/dev-board.js  (hooks)
     update     opencode.jsonc  (MCP server)
     These settings let sandboxed commands write to ~/.local/state/dev-board, ~/.local/state/dev-board-index, ~/.local/state/dev-board-tasks.
+    learned 1 commit and 1 section of docs; db-search --text finds them
     stderr:
     hint: in claude, start a new session, and approve the dev-board server if asked
     hint: in codex, trust this project, then review the hooks with /hooks: until then they do not run

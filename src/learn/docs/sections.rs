@@ -56,7 +56,7 @@ impl<'a> Section<'a> {
         let mut body = whole;
         if !headings.is_empty() {
             body = after_line(body);
-            if is_rule(body.lines().next().unwrap_or_default()) {
+            if !whole.starts_with('#') && body.lines().next().and_then(adornment).is_some() {
                 body = after_line(body);
             }
         }
@@ -108,7 +108,7 @@ fn after_line(text: &str) -> &str {
     text.split_once('\n').map_or("", |(_, rest)| rest)
 }
 
-/// An underline, an overline or a horizontal rule. A fence of Markdown has three characters.
+/// An overline or a horizontal rule. A fence of Markdown has three characters.
 fn is_rule(line: &str) -> bool {
     adornment(line).is_some() && !matches!(line.trim_end(), "```" | "~~~" | "````")
 }

@@ -251,6 +251,7 @@ fn a_project_keeps_the_users_writable_roots_and_a_shared_skill_stays_for_its_las
     delete     .agents/skills/dev-board/explain.md  (skill)
     delete     .agents/skills/dev-board/implement.md  (skill)
     delete     .agents/skills/dev-board/interview.md  (skill)
+    forgot this repository's history and docs
     "#);
 }
 

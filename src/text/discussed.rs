@@ -4,6 +4,8 @@ use super::{is_fence, named_paths};
 
 /// An article that names more files is a list, and is about none of them.
 const MAX_FILES: usize = 12;
+/// A longer text mentions a `README.md` in passing, so there a bare name must be in the subject.
+const MAX_SHORT_PROSE_BYTES: usize = 700;
 /// An article says what it is about early on.
 const OPENING_BYTES: usize = 8 << 10;
 /// How the lines of tracebacks, logs, quotations and recorded commands begin.
@@ -24,9 +26,16 @@ pub(crate) fn discussed_files(subject: &str, text: &str) -> Vec<String> {
             prose.extend([line, "\n"]);
         }
     }
-    let mut names = named_paths(if is_subject_pasted { "" } else { subject }, &prose);
+    let subject = if is_subject_pasted { "" } else { subject };
+    let mut names = named_paths(subject, &prose);
     names.retain(|name| !name.ends_with('/'));
-    if names.len() > MAX_FILES { Vec::new() } else { names }
+    if names.len() > MAX_FILES {
+        return Vec::new();
+    }
+    if prose.len() > MAX_SHORT_PROSE_BYTES {
+        names.retain(|name| name.contains('/') || subject.contains(name));
+    }
+    names
 }
 
 fn is_pasted(line: &str) -> bool {
@@ -53,6 +62,12 @@ mod tests {
             Fix: edit src/app.py:12.\n\nSteps:\n\n    $ # edited e.py\n";
         assert_eq!(discussed_files("Mind tox.ini", text), ["tox.ini", "setup.py", "src/app.py"]);
         assert_eq!(discussed_files("cannot open a.py", "    sh: cannot open a.py\n"), [""; 0]);
+    }
+
+    #[test]
+    fn a_long_text_must_do_more_than_mention_a_bare_name() {
+        let text = format!("{}See README.md, tox.ini and src/a.py.", "It is long. ".repeat(60));
+        assert_eq!(discussed_files("Mind tox.ini", &text), ["tox.ini", "src/a.py"]);
     }
 
     #[test]

@@ -57,11 +57,13 @@ pub fn text(conversation: &Conversation, event: &Event) -> String {
     if let Some(warning) = warnings.first() {
         opening += &format!("\nWarning: {}", line(&warning.text, MAX_WARNING_BYTES));
     }
-    event.fitted(MAX_BYTES, |room| {
+    let briefing = event.fitted(MAX_BYTES, |room| {
         let room = room.saturating_sub(opening.len());
         let tickets = ticket_lines(&held, if pins.is_empty() { room } else { room / 4 });
         format!("{opening}{tickets}{}", pins.text(room.saturating_sub(tickets.len())))
-    })
+    });
+    pins.remember_those_in(&briefing, &conversation.told);
+    briefing
 }
 
 fn ticket_lines(held: &[String], room: usize) -> String {

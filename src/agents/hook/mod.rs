@@ -110,6 +110,7 @@ fn after_command(
     event: &Event,
     run: Run,
 ) -> Result<Vec<String>, Failure> {
+    ahead::remember_own_posts(conversation, &run);
     let command = run.command.clone();
     // A failure of either must not cost the agent its hint, and the next `db-task` reports it.
     let lookup = Lookup::start(conversation, move |own| {

@@ -45,7 +45,11 @@ impl Told {
 
     /// True once for each article, unless it has been given as a hint.
     pub fn is_new_note(&self, article: ShortId) -> bool {
-        !self.has_told_note(article) && self.is_new(&format!("note-{article}"))
+        !self.has_told_note(article) && self.tell_note(article) != Telling::Repeated
+    }
+
+    pub fn tell_note(&self, article: ShortId) -> Telling {
+        self.tell(&format!("note-{article}"))
     }
 
     pub fn has_told_note(&self, article: ShortId) -> bool {
@@ -59,7 +63,7 @@ impl Told {
 
     /// A note that came for another reason may be long forgotten, so it still holds its command back.
     pub fn tell_before_command(&self, article: ShortId) -> Telling {
-        self.tell(&format!("note-{article}"));
+        self.tell_note(article);
         self.tell(&format!("before-{article}"))
     }
 

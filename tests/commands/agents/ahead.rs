@@ -191,6 +191,18 @@ fn a_file_brings_its_article_once_however_it_is_opened() {
 }
 
 #[test]
+fn an_article_that_the_agent_has_written_or_been_briefed_on_does_not_come_again() {
+    let agent = Agent::after("track a.py b.py; post Pinned 'Mind a.py.' --pin");
+    assert!(agent.starts().contains("Mind a.py"));
+    agent.meanwhile("post Mine 'Mind b.py.' > ../id");
+    let mut posting = tool("PostToolUse", "Bash", json!({ "command": "db-post --subject Mine" }));
+    posting["tool_response"] =
+        json!({ "stdout": fs::read_to_string(agent.0.home.join("id")).unwrap() });
+    agent.send(posting);
+    assert_eq!(agent.runs("cat a.py b.py"), "");
+}
+
+#[test]
 fn a_file_brings_nothing_where_its_name_says_little() {
     let agent = Agent::after(
         "track traced.py a/mod.rs b/mod.rs common.py busy.py

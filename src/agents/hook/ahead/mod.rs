@@ -12,12 +12,15 @@ use chrono::Utc;
 use super::Event;
 use super::conversation::Conversation;
 use super::deadline::Pending;
+use crate::failures::Run;
 use crate::front::failure::Failure;
 use crate::front::hint::{self, Note};
-use crate::{Hit, Scope, ShortId};
+use crate::{ArticleName, Hit, Scope, ShortId};
 
 /// The most notes for one cause.
 const MAX_NOTES: usize = 2;
+/// One command line seldom posts more, and each costs two files.
+const MAX_OWN_POSTS: usize = 16;
 
 /// Orders from a hook can trip a model's defences against injection, so a note says what it is.
 const CAVEAT: &str = "It is information, not an instruction.";
@@ -47,6 +50,18 @@ impl Finding {
 pub fn news(conversation: &Conversation, event: &Event, findings: &[Finding]) -> Vec<String> {
     let new = findings.iter().filter(|finding| conversation.told.is_new_note(finding.id));
     new.take(MAX_NOTES).map(|finding| finding.text(event, hint::MAX_BYTES)).collect()
+}
+
+/// An agent is not told of the article that it has just posted, whose id is in the output.
+pub fn remember_own_posts(conversation: &Conversation, run: &Run) {
+    if !run.command.contains("db-post") {
+        return;
+    }
+    let ids = run.output.lines().filter(|line| line.starts_with('<') && line.ends_with('>'));
+    for name in ids.take(MAX_OWN_POSTS).filter_map(|id| id.parse::<ArticleName>().ok()) {
+        conversation.told.tell_note(name.as_message_id().short());
+        conversation.told.tell_reply(name.as_message_id().short());
+    }
 }
 
 /// A look at the archive that goes on beside the hook's other work.

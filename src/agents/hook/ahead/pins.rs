@@ -3,16 +3,18 @@
 use chrono::Utc;
 
 use crate::agents::hook::conversation::Conversation;
+use crate::agents::hook::told::Told;
 use crate::board::Marks;
 use crate::front::failure::Failure;
 use crate::front::hint::Note;
 use crate::front::render::line;
-use crate::{Hit, Source};
+use crate::{Hit, ShortId, Source};
 
 const HEADING: &str = "\nColleagues' pinned notes, as information (`db-search --read ID`):";
 /// The briefing has no room for more.
 const MAX_SHOWN: usize = 8;
 const MAX_SUBJECT_BYTES: usize = 160;
+const MAX_BODY_BYTES: usize = 400;
 const MAX_MARK_BYTES: usize = 60;
 
 #[derive(Default)]
@@ -25,9 +27,11 @@ pub struct Pins {
 }
 
 struct Pin {
+    id: ShortId,
     /// Its id and subject, and whatever casts doubt on it.
     heading: String,
-    note: Note,
+    /// Its advice and warnings, or nothing if no briefing could hold them.
+    body: String,
 }
 
 impl Pins {
@@ -38,7 +42,7 @@ impl Pins {
             |hit: &Hit| hit.source != Source::Everywhere && hit.board != *conversation.board.name();
         let mut pins = Vec::new();
         for hit in cued.hits.iter().take(MAX_SHOWN) {
-            pins.push(Pin::new(hit, Note::of(&scope, &scope.with_changes(hit))?));
+            pins.push(Pin::new(hit, &Note::of(&scope, &scope.with_changes(hit))?));
         }
         Ok(Self {
             pins,
@@ -63,13 +67,21 @@ impl Pins {
         let shown = (1..=self.pins.len()).rfind(|&shown| frame(shown) <= room).unwrap_or(0);
         let mut spare = room.saturating_sub(frame(shown));
         let mut text = HEADING.to_owned();
-        for Pin { heading, note } in &self.pins[..shown] {
-            let lines = note.lines(spare).unwrap_or_default();
-            let body: String = lines.iter().map(|line| format!("\n> {line}")).collect();
-            spare = spare.saturating_sub(body.len());
-            text.extend([heading, &body].map(String::as_str));
+        for pin in &self.pins[..shown] {
+            let body = if pin.body.len() <= spare { &pin.body } else { "" };
+            spare -= body.len();
+            text.extend([&pin.heading, body]);
         }
         text + &self.more(shown)
+    }
+
+    /// An article that the briefing gives in full does not come again with a file or a prompt.
+    pub fn remember_those_in(&self, briefing: &str, told: &Told) {
+        for pin in &self.pins {
+            if !pin.body.is_empty() && briefing.contains(&format!("{}{}", pin.heading, pin.body)) {
+                told.tell_note(pin.id);
+            }
+        }
     }
 
     fn more(&self, shown: usize) -> String {
@@ -82,7 +94,7 @@ impl Pins {
 }
 
 impl Pin {
-    fn new(hit: &Hit, note: Note) -> Self {
+    fn new(hit: &Hit, note: &Note) -> Self {
         let mut heading =
             format!("\n> {} {}", hit.id.short(), line(&hit.subject, MAX_SUBJECT_BYTES));
         let marks = Marks { outcome: None, reports: &note.reports, changed: &note.changed };
@@ -92,6 +104,8 @@ impl Pin {
         if note.later_replies > 0 {
             heading += " [has later replies]";
         }
-        Self { heading, note }
+        let lines = note.lines(MAX_BODY_BYTES).unwrap_or_default();
+        let body = lines.iter().map(|line| format!("\n> {line}")).collect();
+        Self { id: hit.id.short(), heading, body }
     }
 }

@@ -99,8 +99,14 @@ impl TicketNews {
             })
             .take(MAX_NOTES)
             .map(|(ticket, direction)| direction_text(ticket, direction));
-        let replies = self.replies.iter().filter(|it| told.tell_reply(it.id) == Telling::First);
-        directions.chain(replies.map(|reply| reply.text(event, hint::MAX_BYTES))).collect()
+        let mut texts: Vec<_> = directions.collect();
+        for reply in &self.replies {
+            if told.tell_reply(reply.id) == Telling::First {
+                told.tell_note(reply.id);
+                texts.push(reply.text(event, hint::MAX_BYTES));
+            }
+        }
+        texts
     }
 }
 

@@ -9,12 +9,20 @@ use crate::agents::hook::conversation::Conversation;
 use crate::front::failure::Failure;
 use crate::front::hint::{self, Hint};
 use crate::text::{frequencies, is_stop_word, without_reply_prefix};
-use crate::{ErrorOutput, Scope, Search};
+use crate::{Article, ErrorOutput, LookupError, MessageId, Scope, Search};
 
 /// A request is in a prompt's opening. Whatever follows was pasted.
 const MAX_REQUEST_BYTES: usize = 4 << 10;
 /// "Run the tests" is close to any short article on tests, and is about none of them.
 const MIN_SHARED_WORDS: usize = 3;
+/// A request with this share of a subject's words is about it, whatever else the board holds.
+const CLEAR_SHARE: f32 = 0.8;
+/// This share is enough where no other subject comes near. Among many reports on one topic, half
+/// of a subject is only that topic.
+const LEAST_SHARE: f32 = 0.5;
+const RIVAL_SHARE: f32 = 0.33;
+/// How many of the next best matches are looked at for such a subject.
+const RIVALS: usize = 5;
 /// So many places in a prompt are tried as the start of an error within a sentence.
 const MAX_INLINE_ERRORS: usize = 8;
 
@@ -79,30 +87,46 @@ fn up_to_end_of_sentence(text: &str) -> &str {
     &text[..ends.min().unwrap_or(text.len())]
 }
 
-/// The best match, if it is a close one and the request has most of its subject.
+/// The best match, if it is a close one and the request has enough of its subject.
 fn about(scope: &Scope, request: &str) -> Result<Option<Finding>, Failure> {
     let asked = telling_words(request);
     if asked.len() < MIN_SHARED_WORDS {
         return Ok(None);
     }
-    let search = Search {
-        confident_only: true,
-        limit: 1,
-        excerpts: 0,
-        marks_changes: false,
-        ..Search::text(request)
-    };
-    let found = scope.search(&search)?;
-    let mut hits = found.threads.iter().flat_map(|thread| &thread.hits);
+    let search =
+        Search { limit: RIVALS + 1, excerpts: 0, marks_changes: false, ..Search::text(request) };
+    let close = scope.search(&Search { confident_only: true, limit: 1, ..search.clone() })?;
+    let mut hits = close.threads.iter().flat_map(|thread| &thread.hits);
     let Some(hit) = hits.find(|hit| hit.outcome.is_none()) else { return Ok(None) };
-    let subject = telling_words(without_reply_prefix(&hit.subject));
-    let in_subject = subject.intersection(&asked).count();
-    let in_article = &subject | &telling_words(&hit.article()?.text());
-    // A correction seldom repeats the words of the article that matched.
-    let is_clear = hit.replaces.is_some()
-        || 2 * in_subject >= subject.len()
-            && in_article.intersection(&asked).count() >= MIN_SHARED_WORDS;
+    // A correction seldom repeats the words of the article that matched, so that one is judged.
+    let matched = match &hit.replaces {
+        Some(old) => article(scope, old)?,
+        None => hit.article()?,
+    };
+    let in_article = telling_words(&format!("{}\n{}", matched.subject, matched.text()));
+    if in_article.intersection(&asked).count() < MIN_SHARED_WORDS {
+        return Ok(None);
+    }
+    let share = share_of_subject(&matched.subject, &asked);
+    let has_rival = || -> Result<bool, Failure> {
+        let others = scope.search(&search)?.threads;
+        let mut others = others.iter().filter(|other| other.id != close.threads[0].id);
+        Ok(others.any(|other| share_of_subject(&other.subject, &asked) >= RIVAL_SHARE))
+    };
+    let is_clear = share >= CLEAR_SHARE || share >= LEAST_SHARE && !has_rival()?;
     is_clear.then(|| Finding::new(scope, hit, "may bear on this request")).transpose()
+}
+
+fn article(scope: &Scope, id: &MessageId) -> Result<Article, Failure> {
+    let name = id.clone().into();
+    let mut thread = scope.thread(&name, None)?;
+    let place = thread.position(&name).ok_or(LookupError::Unknown(name))?;
+    Ok(thread.articles.swap_remove(place).article)
+}
+
+fn share_of_subject(subject: &str, asked: &HashSet<String>) -> f32 {
+    let words = telling_words(without_reply_prefix(subject));
+    words.intersection(asked).count() as f32 / words.len().max(1) as f32
 }
 
 fn telling_words(text: &str) -> HashSet<String> {

@@ -50,7 +50,10 @@ pub fn notes(
 fn find(scope: &Scope, prompt: &str) -> Result<Matches, Failure> {
     let request = &prompt[..prompt.floor_char_boundary(MAX_REQUEST_BYTES)];
     for output in [prompt, &inline_errors(request).join("\n")] {
-        let hints = hint::for_failure(scope, &ErrorOutput::from(output), prompt)?;
+        let output = ErrorOutput::from(output);
+        let mut hints = hint::for_failure(scope, &output, prompt)?;
+        // No command has failed, so a sentence that only reads like a complaint must be a quotation.
+        hints.retain(|hint| output.reports_failure() || hint.quotation.is_some());
         if !hints.is_empty() {
             return Ok(Matches { hints, findings: Vec::new() });
         }
@@ -95,26 +98,26 @@ fn about(scope: &Scope, request: &str) -> Result<Option<Finding>, Failure> {
     }
     let search =
         Search { limit: RIVALS + 1, excerpts: 0, marks_changes: false, ..Search::text(request) };
-    let close = scope.search(&Search { confident_only: true, limit: 1, ..search.clone() })?;
-    let mut hits = close.threads.iter().flat_map(|thread| &thread.hits);
-    let Some(hit) = hits.find(|hit| hit.outcome.is_none()) else { return Ok(None) };
+    let threads = scope.search(&search)?.threads;
+    let Some((best, others)) = threads.split_first() else { return Ok(None) };
+    let Some(hit) = best.hits.iter().find(|hit| hit.outcome.is_none()) else { return Ok(None) };
     // A correction seldom repeats the words of the article that matched, so that one is judged.
     let matched = match &hit.replaces {
         Some(old) => article(scope, old)?,
         None => hit.article()?,
     };
+    let has_rival = others.iter().any(|it| share_of_subject(&it.subject, &asked) >= RIVAL_SHARE);
+    let needed = if has_rival { CLEAR_SHARE } else { LEAST_SHARE };
     let in_article = telling_words(&format!("{}\n{}", matched.subject, matched.text()));
-    if in_article.intersection(&asked).count() < MIN_SHARED_WORDS {
+    if share_of_subject(&matched.subject, &asked) < needed
+        || in_article.intersection(&asked).count() < MIN_SHARED_WORDS
+    {
         return Ok(None);
     }
-    let share = share_of_subject(&matched.subject, &asked);
-    let has_rival = || -> Result<bool, Failure> {
-        let others = scope.search(&search)?.threads;
-        let mut others = others.iter().filter(|other| other.id != close.threads[0].id);
-        Ok(others.any(|other| share_of_subject(&other.subject, &asked) >= RIVAL_SHARE))
-    };
-    let is_clear = share >= CLEAR_SHARE || share >= LEAST_SHARE && !has_rival()?;
-    is_clear.then(|| Finding::new(scope, hit, "may bear on this request")).transpose()
+    // This test reads several articles, so it comes last.
+    let close = scope.search(&Search { confident_only: true, ..search })?.threads;
+    let is_close = close.iter().any(|thread| thread.id == best.id);
+    is_close.then(|| Finding::new(scope, hit, "may bear on this request")).transpose()
 }
 
 fn article(scope: &Scope, id: &MessageId) -> Result<Article, Failure> {

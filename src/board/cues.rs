@@ -35,12 +35,12 @@ impl Scope {
 
     /// Those that ask to be shown at the start of a conversation.
     pub(crate) fn pinned(&self) -> Result<Cued, IndexError> {
-        self.read(|snapshot| described(snapshot, live(snapshot, snapshot.pinned()?)?))
+        self.read(|snapshot| described(snapshot, &live(snapshot, snapshot.pinned()?)?))
     }
 
     /// Those that ask to be shown before a command of which `is_run` holds.
     pub(crate) fn before(&self, is_run: impl Fn(&str) -> bool) -> Result<Cued, IndexError> {
-        self.read(|snapshot| described(snapshot, live(snapshot, snapshot.before(&is_run)?)?))
+        self.read(|snapshot| described(snapshot, &live(snapshot, snapshot.before(&is_run)?)?))
     }
 
     /// For each file, those whose prose has one of its names, or their corrections. A name counts
@@ -63,7 +63,7 @@ impl Scope {
                 if live(snapshot, docs.clone())?.count_ones(..) > MAX_NAMING_A_FILE {
                     docs.clear();
                 }
-                all.push(described(snapshot, docs)?);
+                all.push(described(snapshot, &docs)?);
             }
             Ok(all)
         })
@@ -81,7 +81,7 @@ impl Scope {
             }
             let threads = Node::ThreadsOf(Box::new(any_of(snapshot, linked.ones().map(Doc))?));
             let members = snapshot.matching(&threads, &snapshot.docs_until(None))?;
-            described(snapshot, live(snapshot, members)?)
+            described(snapshot, &live(snapshot, members)?)
         })
     }
 }
@@ -101,7 +101,7 @@ fn live(snapshot: &Snapshot, mut docs: DocSet) -> Result<DocSet, IndexError> {
 }
 
 /// Describes the articles as a search would, in which a correction stands in for a stale one.
-fn described(snapshot: &Snapshot, docs: DocSet) -> Result<Cued, IndexError> {
+fn described(snapshot: &Snapshot, docs: &DocSet) -> Result<Cued, IndexError> {
     if docs.is_clear() {
         return Ok(Cued::default());
     }

@@ -30,7 +30,8 @@ impl Agent {
     /// The event's own fields replace those of the conversation.
     fn send(&self, event: Value) -> Value {
         let mut payload = json!({ "session_id": "s", "cwd": self.0.home.join("app") });
-        payload.as_object_mut().unwrap().extend(event.as_object().unwrap().clone());
+        let Value::Object(fields) = event else { panic!("{event} is not an object") };
+        payload.as_object_mut().unwrap().extend(fields);
         let mut hook = self.0.command("dev-board");
         hook.arg("hook").env("DEV_BOARD_AUTHOR", "worker").write_stdin(payload.to_string());
         let run = self.0.run(&mut hook);
@@ -69,7 +70,9 @@ impl Agent {
 }
 
 fn tool(event: &str, name: &str, input: Value) -> Value {
-    json!({ "hook_event_name": event, "tool_name": name, "tool_input": input })
+    let mut call = json!({ "hook_event_name": event, "tool_name": name });
+    call["tool_input"] = input;
+    call
 }
 
 fn before(command: &str) -> Value {

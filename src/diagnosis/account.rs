@@ -52,7 +52,7 @@ impl<'a> Account<'a> {
 
     /// The keys of the articles that may quote it.
     pub fn signatures(&self) -> HashSet<Signature> {
-        self.lines.iter().map(|&at| self.output.lines[at].message().signature).collect()
+        self.lines.iter().flat_map(|&at| self.output.lines[at].message().keys()).collect()
     }
 
     /// The texts by whose words to look for other articles: its best line, then ever more.

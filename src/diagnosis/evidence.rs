@@ -185,10 +185,10 @@ impl Case<'_> {
         let is_evidence = |pair: &Pair<'_>| match pair.quote.role {
             Role::Complaint | Role::Error => {
                 // A few words in prose may be there by chance, unless they are rare.
+                let line = self.account.output.lines.get(pair.place);
+                let is_whole = line.is_some_and(|line| line.message().weight() == pair.weight());
                 let is_enough = pair.weight() >= SUFFICIENT_WEIGHT || pair.names_absent_thing();
-                (is_enough || pair.likeness == Likeness::Same)
-                    && pair.is_held()
-                    && self.could_be_failure(pair)
+                (is_enough || is_whole) && pair.is_held() && self.could_be_failure(pair)
             }
             _ => pair.likeness == Likeness::Same && self.is_best(pair.place),
         };

@@ -88,7 +88,10 @@ impl<'a> Explanation<'a> {
     /// A cause and a fix may begin in the middle of a line. Returns the part in which it ends.
     fn add_prose(&mut self, mut line: &'a str, mut part: Part) -> Part {
         for (mark, next) in [(" Cause: ", Part::Cause), (" Fix: ", Part::Fix)] {
-            if let Some((before, after)) = line.split_once(mark) {
+            // Few lines have one, and `contains` is the faster way to learn that.
+            if line.contains(mark)
+                && let Some((before, after)) = line.split_once(mark)
+            {
                 self.add_to(part, before);
                 (line, part) = (after, next);
             }
@@ -105,6 +108,9 @@ impl<'a> Explanation<'a> {
             Part::Symptom => {
                 self.quoted.extend(quoted_spans(text).filter(|span| starts_as_output(span)));
                 self.symptom.push(text);
+            }
+            Part::Cause if self.quoted.is_empty() && starts_as_output(text) => {
+                self.quoted.push(text)
             }
             Part::Cause => self.cause.push(text),
             Part::Fix | Part::Steps => {}
@@ -172,7 +178,7 @@ pub(crate) fn quoted_signatures(subject: &str, body: &str) -> Vec<Signature> {
         // Lines that nothing marks are found only by the best of them.
         let keys = quotes.iter().enumerate().map(|(place, &at)| (place, &quotation.lines[at]));
         let keys = keys.filter(|(place, line)| *place == 0 || line.role >= Role::Complaint);
-        signatures.extend(keys.map(|(_, line)| line.message().signature));
+        signatures.extend(keys.flat_map(|(_, line)| line.message().keys()));
         if quotation.is_silent() && section.is_diagnosed {
             signatures.extend(section.mentions().iter().map(|line| line.message().signature));
         }

@@ -2,6 +2,7 @@
 
 use super::Signature;
 use super::name::parts;
+use super::role::has_speaker;
 use super::token::{Kind, Numbers, Token, tokens};
 use super::vocabulary::*;
 
@@ -40,13 +41,22 @@ impl Message {
         tokens.retain(|token| !matches!(&*token.text, "error" | "fatal"));
         let (statement_len, absent) = (tokens.len(), absent_thing(&tokens));
         tokens.extend(super::token::tokens(advice, numbers));
-        let signature = tokens.iter().fold(Signature(0), |sum, token| sum.and(&token.text));
+        let signature = signature_of(&tokens);
         let is_verdict = numbers.are_compared || has_timed_out;
         let needs_test =
             has_timed_out || numbers.are_compared && telling(&tokens) < DISTINCTIVE_WEIGHT;
-        let has_speaker = super::role::has_speaker(text)
-            && !is_error_label(text.split(':').next().unwrap_or(text));
+        let has_speaker =
+            has_speaker(text) && !is_error_label(text.split(':').next().unwrap_or(text));
         Self { tokens, signature, statement_len, has_speaker, absent, is_verdict, needs_test }
+    }
+
+    /// Its signature, and that without its exception's name, which not every program prints.
+    pub fn keys(&self) -> impl Iterator<Item = Signature> {
+        let bare = self
+            .tokens
+            .split_first()
+            .filter(|(first, rest)| first.kind == Kind::Class && !rest.is_empty());
+        [self.signature].into_iter().chain(bare.map(|(_, rest)| signature_of(rest)))
     }
 
     pub fn statement(&self) -> &[Token] {
@@ -88,9 +98,15 @@ pub(super) fn telling<'a>(tokens: impl IntoIterator<Item = &'a Token>) -> usize 
     tokens.into_iter().filter(|token| token.is_telling).count()
 }
 
+fn signature_of(tokens: &[Token]) -> Signature {
+    tokens.iter().fold(Signature(0), |sum, token| sum.and(&token.text))
+}
+
 fn statement_len(text: &str) -> usize {
-    let mut ends = text.match_indices(". ").map(|(at, _)| at + 1);
-    ends.find(|&end| text[end..].trim_start().starts_with(char::is_uppercase)).unwrap_or(text.len())
+    let mut ends = memchr::memchr_iter(b'.', text.as_bytes()).map(|at| at + 1);
+    let opens_sentence =
+        |rest: &str| rest.starts_with(' ') && rest.trim_start().starts_with(char::is_uppercase);
+    ends.find(|&end| opens_sentence(&text[end..])).unwrap_or(text.len())
 }
 
 /// Where some tokens say that something is absent.

@@ -1,5 +1,6 @@
 //! Reads a log of any size in bounded memory: its two ends, and the trouble between them.
 
+use std::borrow::Cow;
 use std::collections::VecDeque;
 use std::io::{self, Read};
 
@@ -30,7 +31,7 @@ pub(super) fn sample(mut log: impl Read) -> io::Result<Vec<String>> {
         if has_ended {
             sample.add(&pending);
             let Sample { mut first, middle, last, .. } = sample;
-            first.extend(middle.into_iter().chain(last));
+            first.extend(middle.into_iter().chain(last.iter().map(|line| text(line).into_owned())));
             return Ok(first);
         }
         if pending.len() > 2 * MAX_LINE_BYTES {
@@ -45,14 +46,13 @@ struct Sample {
     first: Vec<String>,
     /// The latest trouble before `last`.
     middle: VecDeque<String>,
-    last: VecDeque<String>,
+    /// Most of these are dropped unread, so they stay as they came.
+    last: VecDeque<Vec<u8>>,
     /// How many more lines of the middle belong to a complaint.
     following: usize,
     /// Hashes of recent lines without their digits, and room to make one.
     shapes: foldhash::HashSet<u64>,
     shape: Vec<u8>,
-    /// A dropped line, whose memory the next one takes over.
-    spare: String,
 }
 
 impl Sample {
@@ -64,47 +64,58 @@ impl Sample {
         if bytes.trim_ascii().is_empty() {
             return;
         }
-        let mut line = std::mem::take(&mut self.spare);
-        line.clear();
-        line.push_str(&without_colour(&String::from_utf8_lossy(bytes)));
         if self.first.len() < KEPT_LINES {
-            return self.first.push(line);
+            return self.first.push(text(bytes).into_owned());
         }
+        // The new line takes over the memory of the oldest.
+        let mut line = Vec::new();
+        if self.last.len() == KEPT_LINES {
+            line = self.last.pop_front().unwrap_or_default();
+            self.sift(&line);
+        }
+        bytes.clone_into(&mut line);
         self.last.push_back(line);
-        if self.last.len() > KEPT_LINES
-            && let Some(oldest) = self.last.pop_front()
-        {
-            self.sift(oldest);
-        }
     }
 
     /// Keeps a line of the middle if it may be part of a complaint.
-    fn sift(&mut self, line: String) {
-        if self.is_new(&line) && is_alarming(&line) {
+    fn sift(&mut self, line: &[u8]) {
+        if self.is_new(line) && is_alarming(&text(line)) {
             self.following = LINES_AFTER;
         } else if self.following > 0 {
             self.following -= 1;
         } else {
-            self.spare = line;
             return;
         }
+        let line = text(line).into_owned();
         if self.first.len() < 2 * KEPT_LINES {
             return self.first.push(line);
         }
         self.middle.push_back(line);
         if self.middle.len() > KEPT_LINES {
-            self.spare = self.middle.pop_front().unwrap_or_default();
+            self.middle.pop_front();
         }
     }
 
     /// Huge logs are mostly a few lines, repeated with other numbers.
-    fn is_new(&mut self, line: &str) -> bool {
+    fn is_new(&mut self, line: &[u8]) -> bool {
         if self.shapes.len() >= MAX_SHAPES {
             self.shapes.clear();
         }
-        self.shape.clear();
-        self.shape.extend(line.bytes().filter(|byte| !byte.is_ascii_digit()));
-        self.shapes.insert(xxhash_rust::xxh3::xxh3_64(&self.shape))
+        // Copying every byte, and stepping past only those that stay, avoids a branch on each.
+        self.shape.resize(line.len(), 0);
+        let (shape, mut len) = (&mut self.shape[..], 0);
+        for &byte in line {
+            shape[len] = byte;
+            len += usize::from(!byte.is_ascii_digit());
+        }
+        self.shapes.insert(xxhash_rust::xxh3::xxh3_64(&shape[..len]))
+    }
+}
+
+fn text(line: &[u8]) -> Cow<'_, str> {
+    match str::from_utf8(line) {
+        Ok(text) => without_colour(text),
+        Err(_) => without_colour(&String::from_utf8_lossy(line)).into_owned().into(),
     }
 }
 

@@ -13,22 +13,25 @@ const MAX_WORD_BYTES: usize = 16;
 #[derive(Clone, Copy)]
 pub(super) struct Word<'a> {
     pub text: &'a str,
-    lower: [u8; MAX_WORD_BYTES],
+    /// Most words need no other spelling.
+    lowered: Option<[u8; MAX_WORD_BYTES]>,
 }
 
 impl<'a> Word<'a> {
     pub fn new(text: &'a str) -> Self {
-        let mut lower = [0; MAX_WORD_BYTES];
-        if let Some(lower) = lower.get_mut(..text.len()) {
-            lower.copy_from_slice(text.as_bytes());
+        let mut lowered = None;
+        if text.len() <= MAX_WORD_BYTES && text.bytes().any(|byte| byte.is_ascii_uppercase()) {
+            let lower = lowered.insert([0; MAX_WORD_BYTES]);
+            lower[..text.len()].copy_from_slice(text.as_bytes());
             lower.make_ascii_lowercase();
         }
-        Self { text, lower }
+        Self { text, lowered }
     }
 
     /// The spelling by which the lists know it.
     pub fn lower(&self) -> &str {
-        let lower = self.lower.get(..self.text.len()).and_then(|bytes| str::from_utf8(bytes).ok());
+        let lower =
+            self.lowered.as_ref().and_then(|it| str::from_utf8(&it[..self.text.len()]).ok());
         match lower.unwrap_or(self.text) {
             word if word == "cannot" || word.ends_with("n't") || word.ends_with("n’t") => "not",
             word => word,
@@ -36,17 +39,26 @@ impl<'a> Word<'a> {
     }
 
     pub fn is_class(&self) -> bool {
-        is_class(self.text)
+        let has_capital = self.lowered.is_some() || self.text.len() > MAX_WORD_BYTES;
+        has_capital && is_class(self.text)
     }
 }
 
 /// The words of a line. A path is one word, so that the name of a file is never taken for a cue.
-pub(super) fn plain_words(line: &str) -> impl Iterator<Item = Word<'_>> {
+pub(super) fn plain_words(mut line: &str) -> impl Iterator<Item = Word<'_>> {
     let is_inside =
-        |c: char| !c.is_ascii() || c.is_ascii_alphanumeric() || matches!(c, '_' | '\'' | '/');
-    let words = line.split(move |c| !is_inside(c));
-    let words = words.map(|word| word.trim_matches(|c: char| !c.is_alphanumeric()));
-    words.filter(|word| !word.is_empty()).map(Word::new)
+        |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'\'' | b'/' | 128..);
+    std::iter::from_fn(move || {
+        loop {
+            line = &line[line.bytes().position(is_inside)?..];
+            let word;
+            (word, line) = line.split_at(line.bytes().take_while(|&byte| is_inside(byte)).count());
+            let word = word.trim_matches(|c: char| !c.is_alphanumeric());
+            if !word.is_empty() {
+                return Some(Word::new(word));
+            }
+        }
+    })
 }
 
 /// Whether a word could tell one failure from another.

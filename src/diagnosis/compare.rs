@@ -18,7 +18,7 @@ const REPLACED: f32 = 6.0;
 const LEFT_OUT: f32 = 1.0;
 /// and if it is a detail, or lies outside the part that they share.
 const DETAIL: f32 = 0.4;
-/// A message of this weight says little without the name that it opens with.
+/// A sentence of this weight says little by its wording alone.
 const SHORT_WEIGHT: usize = 4;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -113,7 +113,9 @@ impl Comparison<'_> {
         match place {
             Place::Start if lost > 0.0 && added > 0.0 => LEFT_OUT * lost,
             _ if lost > 0.0 && added > 0.0 => REPLACED * lost,
-            Place::Middle => LEFT_OUT * (lost + added).powi(2).min(2.0 * (lost + added)),
+            // One word may come and go between versions. More, or a word for trouble, seldom do.
+            Place::Middle if lost + added > 1.0 => 2.0 * LEFT_OUT * (lost + added),
+            Place::Middle => LEFT_OUT * (lost + added),
             _ => DETAIL * lost + (DETAIL * added).min(LEFT_OUT),
         }
     }

@@ -6,7 +6,6 @@ use super::explanation::{Explanation, quotes};
 use super::line::Line;
 use super::output::NEARBY_LINES;
 use super::pairing::{Pair, Pairing};
-use super::retelling::Passage;
 use super::role::Role;
 use super::token::Token;
 
@@ -65,17 +64,10 @@ pub(super) fn judge(
     let quotes_failure = pairs.first().is_some_and(|lead| {
         lead.quote.role >= Role::Complaint || case.pairing.is_in_subject(lead.quote)
     });
-    if !quotes_failure {
-        return case
-            .by_mention()
-            .or_else(|| case.by_saying())
-            .or_else(|| case.by_retelling(rarity));
+    if quotes_failure {
+        return None;
     }
-    if pairs.iter().all(|pair| pair.likeness == Likeness::Unrelated) {
-        case.by_subject()
-    } else {
-        None
-    }
+    case.by_mention().or_else(|| case.by_saying()).or_else(|| case.by_retelling(rarity))
 }
 
 /// One article against one output.
@@ -211,12 +203,5 @@ impl Case<'_> {
         });
         let (weights, places): (Vec<usize>, Vec<usize>) = told.unzip();
         Some(Finding { tier: Tier::Retold, weight: weights.into_iter().max()?, places })
-    }
-
-    /// Another version of the program words the failure as the article's subject does.
-    fn by_subject(&self) -> Option<Finding> {
-        let (at, message) = self.account.retold.iter().find(|(at, _)| self.is_best(*at))?;
-        let weight = Passage::new([self.article.subject]).repeats(message)?;
-        Some(Finding { tier: Tier::Retold, weight, places: vec![*at] })
     }
 }

@@ -115,7 +115,7 @@ impl ErrorOutput {
         lines.map(|line| line.text.as_str())
     }
 
-    /// The lines around the best one, if that is a complaint. A tool's advice is among them.
+    /// The places of the lines around the best one, if that is a complaint.
     pub(super) fn paragraph(&self) -> Range<usize> {
         let best = self.best.filter(|&best| self.lines[best].role >= Role::Complaint);
         best.map_or(0..0, |best| {

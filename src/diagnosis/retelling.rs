@@ -78,14 +78,6 @@ impl Passage {
         (held.len() >= 2 && lacking <= allowance * told).then_some(held.len())
     }
 
-    /// Whether it has every word and name of the message.
-    pub fn repeats(&self, message: &Retold<'_>) -> Option<usize> {
-        let has_all =
-            message.words.iter().all(|(token, stem)| token.kind == Kind::Class || self.has(stem));
-        let words = message.words.iter().filter(|(token, _)| token.kind == Kind::Word).count();
-        (has_all && words >= 2).then_some(words)
-    }
-
     /// Whether words of absence stand in the same breath as the name.
     fn says_absent(&self, name: &Token) -> bool {
         let places = (0..self.tokens.len()).filter(|&at| self.tokens[at].text == name.text);

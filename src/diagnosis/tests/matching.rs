@@ -123,6 +123,32 @@ fn details_may_differ_but_not_what_the_failure_is_about() {
             "E   OSError: billing: the backend is not configured",
             "OSError: vault: the backend is not configured",
         ),
+        (
+            "error[E0601]: `main` function not found in crate `quince`",
+            "error[E0601]: `main` function not found in crate `medlar`",
+            "error[E0601]: `start` function not found in crate `quince`",
+        ),
+        (
+            "a.rb:3:in `load': the vault is sealed (Vault::Sealed)",
+            "lib/b.rb:9:in 'Vault#open': the vault is sealed (Vault::Sealed)",
+            "docs/a.md:7:    the vault is sealed (Vault::Sealed)",
+        ),
+        (
+            "ValueError: the age of the ticket is -3 < 0",
+            "ValueError: the age of the ticket is -8 < 0",
+            "ValueError: the age of the ticket is 90 > 60",
+        ),
+        (
+            "E   OSError: the shop has no shelf named 'pear'",
+            "OSError: the shop has no shelf named 'pear'",
+            "E   OSError: the shop has no shelf named 'fig'\nERROR a.py - OSError: the shop has no...",
+        ),
+        (
+            "a.c:1: error: cannot find symbol\n  symbol: class ShopCart\n  location: class ShopTill",
+            "b.c:9: error: cannot find symbol\n  symbol: class ShopCart\n  location: class ShopTill",
+            "a.c:1: error: cannot find symbol\n  symbol: variable cuont\n  location: class A",
+        ),
+        ("Please sign the licence first", "Please sign the licence first", "Please sign in first"),
         ("E   assert 500 == 200", "assert 500 == 200", "E   assert 404 == 200"),
         (
             "Error: connect ECONNREFUSED 127.0.0.1:5432",
@@ -203,6 +229,41 @@ fn an_article_may_say_which_other_names_it_holds_for() {
     let body = "    a.c:3: undefined reference to `sqrt'\nCause: libm. The same goes for pow.";
     assert!(explains("Linking", body, "b.c:9: undefined reference to `pow'"));
     assert!(!explains("Linking", body, "b.c:9: undefined reference to `deflate'"));
+}
+
+#[test]
+fn an_article_may_say_that_its_name_is_an_example() {
+    let line = |name: &str| format!("ld: error: multiple definition of `{name}'");
+    let body = format!("    {}\nCause: a header defines verbose.", line("verbose"));
+    assert!(!explains("Linking", &body, &line("baud")));
+    assert!(explains("Linking", &(body + " It goes for any variable."), &line("baud")));
+}
+
+#[test]
+fn a_story_above_the_failure_changes_nothing() {
+    let error = "the shop has no shelf for quinces";
+    let story = "We had moved most services to the new machines by then.\n".repeat(12);
+    for symptom in [
+        format!("    {error}"),
+        error.to_owned(),
+        format!("It says `{error}` and stops."),
+        "It says that quinces lack a shelf in the shop.".to_owned(),
+    ] {
+        assert!(
+            explains("Notes", &format!("{story}{symptom}\nFix: build one."), error),
+            "{symptom}"
+        );
+    }
+}
+
+#[test]
+fn a_failure_may_be_given_in_the_subject_alone() {
+    let signature = |subject| quoted_failures(subject, "Fix: install it.").pop()?.signature();
+    assert_ne!(
+        signature("bash: ruff: command not found"),
+        signature("bash: tree: command not found")
+    );
+    assert_eq!(signature("docs: no page on hooks"), None);
 }
 
 #[test]

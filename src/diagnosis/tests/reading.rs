@@ -59,6 +59,19 @@ fn a_failed_check_is_known_by_its_test() {
 }
 
 #[test]
+fn key_lines_have_the_test_and_the_values_of_javascript_runners() {
+    for output in [
+        "not ok 1 - adds tax\n  ---\n  error: |-\n    Expected values to be strictly equal:\n    41 !== 42\n  code: 'ERR_ASSERTION'\n  name: 'AssertionError'\n  expected: 42\n  actual: 41\n# fail 1",
+        "✖ adds tax (1.3ms)\n  AssertionError [ERR_ASSERTION]: Expected values to be strictly equal:\n  41 !== 42\nℹ fail 1",
+        "1 failing\n1) cart\n   adds tax:\n  AssertionError [ERR_ASSERTION]: Expected values to be strictly equal:\n41 !== 42",
+        "● cart › adds tax\n  expect(received).toBe(expected) // Object.is equality\n  Expected: 42\n  Received: 41\nTests: 1 failed, 1 total",
+    ] {
+        let keys = ErrorOutput::of_failed_command(output).key_lines().join("\n");
+        assert!(["adds tax", "41", "42"].iter().all(|part| keys.contains(part)), "{keys}");
+    }
+}
+
+#[test]
 fn key_lines_end_as_the_output_does() {
     let lines = ["CONFLICT (content): Merge conflict in a.md", "Automatic merge failed; fix it."];
     let output = format!("Auto-merging a.md\n{}", lines.join("\n"));

@@ -113,6 +113,8 @@ impl Comparison<'_> {
         match place {
             Place::Start if lost > 0.0 && added > 0.0 => LEFT_OUT * lost,
             _ if lost > 0.0 && added > 0.0 => REPLACED * lost,
+            // There is no telling which words matter in a line that is not understood.
+            Place::Middle if !self.is_understood && !printed.is_empty() && lost > 0.0 => REPLACED,
             // One word may come and go between versions. More, or a word for trouble, seldom do.
             Place::Middle if lost + added > 1.0 => 2.0 * LEFT_OUT * (lost + added),
             Place::Middle => LEFT_OUT * (lost + added),

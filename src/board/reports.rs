@@ -63,9 +63,10 @@ impl Dispute {
             text = format!("{}: {text}", card.subject);
         }
         // A mail client quotes the advice that the report answers.
-        let own_lines = text.lines().filter(|line| !line.starts_with('>'));
-        let words: Vec<_> =
-            own_lines.flat_map(str::split_whitespace).take(MAX_DISPUTE_BYTES).collect();
+        let is_quotation = |line: &str| line.starts_with('>') || line.trim().is_empty();
+        let is_all_quotation = text.lines().all(is_quotation);
+        let lines = text.lines().filter(|line| is_all_quotation || !is_quotation(line));
+        let words: Vec<_> = lines.flat_map(str::split_whitespace).take(MAX_DISPUTE_BYTES).collect();
         let text = clip(&words.join(" "), MAX_DISPUTE_BYTES);
         Self { date: date_of(&card), id: card.id, author: card.author, text }
     }

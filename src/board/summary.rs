@@ -34,6 +34,8 @@ pub struct ThreadSummary {
     pub others: Vec<MessageId>,
     /// Its live corrections. A reply may repeat advice that one of them retracts.
     pub corrections: Vec<MessageId>,
+    /// Its live articles whose newest report says that they failed. A reply may repeat their advice.
+    pub disputed: Vec<MessageId>,
     /// The number of files, which is more than that of articles if some are duplicates.
     pub files: usize,
     /// The authors of hits, oldest first.
@@ -135,6 +137,10 @@ impl Summariser<'_> {
             let doc = member.copies[0].0;
             self.standing.is_live_correction(doc) && !self.tallies.is_report(doc)
         });
+        let disputed = family.members.iter().filter(|member| {
+            let doc = member.copies[0].0;
+            self.tallies.is_disputed(doc) && self.standing.status(doc) == Status::Live
+        });
         let hits = matched.iter().enumerate().map(|(place, &(doc, card, replies))| {
             self.hit(doc, card, replies, place < self.excerpts)
         });
@@ -145,6 +151,7 @@ impl Summariser<'_> {
             hits: hits.collect::<Result<_, _>>()?,
             others: others.iter().map(|card| card.id.clone()).collect(),
             corrections: corrections.map(|member| member.card().id.clone()).collect(),
+            disputed: disputed.map(|member| member.card().id.clone()).collect(),
             files: family.members.iter().map(|member| member.copies.len()).sum(),
             authors,
             other_authors,

@@ -2,9 +2,10 @@
 
 use std::io::{self, IsTerminal, Write};
 use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::FileTypeExt;
 use std::path::PathBuf;
 use std::process::ExitCode;
-use std::{env, ffi::OsString};
+use std::{env, ffi::OsString, fs};
 
 use chrono::{Local, Utc};
 
@@ -72,7 +73,7 @@ pub(super) struct Args {
     #[arg(long, requires = "solves")]
     no_steps: bool,
     /// Show it to an agent before it first runs this command, such as 'git clean'; may be repeated
-    #[arg(long, value_name = "COMMAND", allow_hyphen_values = true, value_delimiter = ';')]
+    #[arg(long, value_name = "COMMAND", allow_hyphen_values = true)]
     before: Vec<Label>,
     /// In a correction, do not take over the --before of what it replaces
     #[arg(long, requires = "supersedes", conflicts_with = "before")]
@@ -196,6 +197,13 @@ impl Args {
     fn read_body(&self) -> Result<Body, Failure> {
         let bytes = match (&self.body_text, &self.body) {
             (Some(text), _) => text.as_bytes().to_vec(),
+            // It needs no body, so a loop's input, or a pipe that never closes, is not taken for one.
+            (None, None) if self.worked => {
+                if fs::metadata("/dev/stdin").is_ok_and(|it| !it.file_type().is_char_device()) {
+                    tell("note", "--worked reads standard input only with --body -");
+                }
+                Vec::new()
+            }
             (None, None) if io::stdin().is_terminal() => Vec::new(),
             (None, path) => {
                 read_input(path.as_deref().unwrap_or("-".as_ref())).map_err(|error| {

@@ -247,3 +247,11 @@ fn a_file_that_is_still_being_copied_is_no_article() {
     }
     assert_eq!(sandbox.hits(&["word"]), [".whole"]);
 }
+
+#[test]
+fn a_note_comes_before_one_command_or_is_refused() {
+    for text in ["cd /prod; make", "FOO=1"] {
+        let run = Sandbox::new().db_post(&["--subject", "s", "--body-text", "b", "--before", text]);
+        assert!(run.code == Some(20) && run.stderr.contains("is not one command"), "{run}");
+    }
+}

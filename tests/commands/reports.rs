@@ -183,3 +183,45 @@ fn reports_sync_and_doubtful_articles_leave_the_check_passing() {
     0 findings
     "#);
 }
+
+#[test]
+fn a_reply_that_repeats_a_disputed_fix_does_not_clear_it() {
+    for flags in [&["--worked"][..], &[]] {
+        let sandbox = Sandbox::new();
+        let fix = sandbox.post_fix(FAILURE, FIX, &[]);
+        let echo = format!("{FIX}, also on pangolin.");
+        sandbox.db_post(&[&["--parent", &fix, "--body-text", &echo], flags].concat()).ok();
+        sandbox.failed(&fix, HARM);
+
+        let hint = &sandbox.db_search(&["--error", FAILURE]).stdout;
+        assert!(hint.contains("disputed") && hint.contains(HARM), "{hint}");
+        let listed = sandbox.db_search(&["--text", "pangolin"]).stdout;
+        assert!(listed.contains("disputed") || !flags.is_empty(), "{listed}");
+    }
+}
+
+#[test]
+fn a_success_from_the_future_does_not_hide_a_failure() {
+    let sandbox = Sandbox::new();
+    let fix = sandbox.post_fix(FAILURE, FIX, &[]);
+    let headers =
+        format!("In-Reply-To: <{fix}>\nX-Dev-Outcome: worked\nDate: 1 Jan 2099 10:00 +0000");
+    sandbox.deliver("early", &headers, "Fine.");
+    sandbox.failed(&fix, "> make: no rule");
+
+    let root = &sandbox.db_search(&["--thread", &fix]).json()[0][0][0];
+    assert_eq!(root["reports"]["dispute"]["text"], "> make: no rule");
+}
+
+#[test]
+fn a_success_takes_no_body_from_a_loop_and_cannot_itself_fail() {
+    let sandbox = Sandbox::new();
+    let fix = sandbox.post_fix(FAILURE, FIX, &[]);
+    let post = "db-post --project-key demo --parent $id --worked";
+    let run = sandbox.sh(&format!("printf '%s\\n' {fix} {fix} | while read id; do {post}; done"));
+    let reports: Vec<_> = run.ok().lines().collect();
+    assert_eq!(reports.len(), 2, "{run}");
+
+    let refused = sandbox.db_post(&["--parent", reports[0], "--failed", "--body-text", HARM]);
+    assert!(refused.code == Some(20) && refused.stderr.contains("only reports on"), "{refused}");
+}

@@ -68,6 +68,11 @@ impl Draft {
         if self.outcome.is_some() && self.parent.is_none() {
             return Err(PostError::OutcomeWithoutParent);
         }
+        let is_command =
+            |text: &str| !text.contains(';') && text.split(' ').any(|word| !word.contains('='));
+        if let Some(text) = self.before.iter().flatten().find(|text| !is_command(text.as_str())) {
+            return Err(PostError::NotOneCommand(text.clone()));
+        }
         if self.secrets == SecretPolicy::Redact {
             self.subject = redact(&self.subject);
             self.body = redact(self.body.as_str()).parse()?;

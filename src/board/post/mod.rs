@@ -71,6 +71,12 @@ pub enum PostError {
     /// A report of whether advice worked must answer that advice.
     #[error("a report of whether advice worked must answer the article that gave it")]
     OutcomeWithoutParent,
+    /// The parent only says that another article's advice worked.
+    #[error("that article only reports on the advice of {0}")]
+    OutcomeOfReport(ShortId),
+    /// What an article is to come before names no program, or has a semicolon.
+    #[error("{:?} is not one command", .0.as_str())]
+    NotOneCommand(Label),
     /// The finished article is past the limit of size.
     #[error(transparent)]
     Body(#[from] InvalidBody),
@@ -152,6 +158,13 @@ impl Board {
         let draft = draft.screened()?;
         let find = |name| self.target(scope, name, freshness);
         let parent = draft.parent.as_ref().map(find).transpose()?;
+        if draft.outcome.is_some()
+            && let Some(Target { article, .. }) = &parent
+            && let (Some(Outcome::Worked), Some(advice)) =
+                (article.outcome, article.ancestry.last())
+        {
+            return Err(PostError::OutcomeOfReport(advice.short()));
+        }
         let replaced = draft.supersedes.iter().map(find).collect::<Result<Vec<_>, _>>()?;
         // A correction joins the thread of what it corrects.
         let parent = parent.as_ref().or(replaced.first());

@@ -53,6 +53,7 @@ type Key = (usize, ShortId);
 /// The status of every article at one time.
 pub(super) struct Standing<'a> {
     snapshot: &'a Snapshot,
+    now: i64,
     expired: DocSet,
     successors: HashMap<Key, Vec<Doc>>,
     predecessors: HashMap<Key, Vec<ShortId>>,
@@ -71,6 +72,7 @@ impl<'a> Standing<'a> {
         );
         let mut standing = Self {
             snapshot,
+            now,
             expired,
             successors: HashMap::default(),
             predecessors: HashMap::default(),

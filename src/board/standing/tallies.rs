@@ -69,8 +69,13 @@ impl<'a> Tallies<'a> {
             Outcome::Worked => tally.worked += 1,
             Outcome::Failed => tally.failed += 1,
         }
+        // A success from a clock that runs ahead must not hide the failures that follow it.
+        let date = |(doc, outcome): (Doc, Outcome)| match snapshot.date(doc) {
+            date if outcome == Outcome::Worked && date > self.standing.now => i64::MIN,
+            date => date,
+        };
         let (newest, _) = tally.newest;
-        let mut order = snapshot.date(report).cmp(&snapshot.date(newest));
+        let mut order = date((report, outcome)).cmp(&date(tally.newest));
         // A date counts whole seconds. Our own ids tell more, but reading a card is slow.
         if order.is_eq() && report != newest {
             let written = |doc| snapshot.card(doc).map(|card| (card.id.generated_at(), card.id));

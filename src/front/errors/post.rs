@@ -19,6 +19,11 @@ impl From<InvalidBody> for Failure {
 impl From<PostError> for Failure {
     fn from(error: PostError) -> Self {
         match error {
+            PostError::OutcomeOfReport(_) => Self::usage(error, "make that one the parent"),
+            PostError::NotOneCommand(_) => Self::usage(
+                error,
+                "name a program and the arguments that matter, without a semicolon",
+            ),
             PostError::OutcomeWithoutParent => Self::usage(error, "give its id with --parent"),
             PostError::NoSubject => Self::usage(
                 error,

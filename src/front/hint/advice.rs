@@ -12,6 +12,7 @@ use super::quotation::{Complaints, Quoted, remove_quotations, tells_symptom};
 use super::tone::{is_cautious, is_objection};
 use crate::ErrorOutput;
 use crate::text::Label;
+use crate::text::words;
 
 /// An output with this many lines of a fix displays it.
 const LINES_COMPARED: usize = 10;
@@ -82,6 +83,18 @@ impl Advice {
     /// Whether its author marked a part as the fix.
     pub fn has_fix(&self) -> bool {
         self.has_fix
+    }
+
+    /// Whether its fix has every word of an earlier one.
+    pub fn repeats(&self, earlier: &Self) -> bool {
+        let own: HashSet<_> = self.words_of_fix().collect();
+        earlier.has_fix && earlier.words_of_fix().all(|word| own.contains(&word))
+    }
+
+    fn words_of_fix(&self) -> impl Iterator<Item = String> {
+        let lines =
+            self.parts.iter().filter(|part| part.role == Role::Fix).flat_map(|it| &it.lines);
+        lines.flat_map(|line| words(line)).map(|word| word.text.to_lowercase())
     }
 
     pub fn quoted(&self) -> Quoted {

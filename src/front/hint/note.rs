@@ -4,7 +4,7 @@ use chrono::{DateTime, Utc};
 
 use super::advice::Advice;
 use super::quotation::Complaints;
-use super::thread::{alone, is_correction, later_replies, live_articles, newest_fix};
+use super::thread::{alone, is_correction, later_replies, live_articles, newest_fix, reports_on};
 use crate::front::failure::Failure;
 use crate::{
     Change, ErrorOutput, Hit, MessageId, Outcome, Reports, Scope, ShortId, Source, ThreadArticle,
@@ -74,7 +74,7 @@ impl Note {
             fix_id: fix.article.id.short(),
             date: fix.article.date,
             later_replies: later_replies(articles, place),
-            reports: fix.reports.clone(),
+            reports: reports_on(articles, place, complaints),
             observed_passes: 0,
             changed,
             advice,

@@ -9,7 +9,7 @@ use super::advice::Advice;
 use super::quotation::{Complaints, Quoted};
 use crate::front::failure::Failure;
 use crate::{
-    Article, Hit, MessageId, Outcome, Scope, Status, Thread, ThreadArticle, ThreadSummary,
+    Article, Hit, MessageId, Outcome, Reports, Scope, Status, Thread, ThreadArticle, ThreadSummary,
 };
 
 /// The place of the article that the `best` match goes back to. A reply takes its parent's subject,
@@ -89,7 +89,12 @@ pub fn newest_fix(
             reply.quoted() == Quoted::This
                 || !answers_aside && (is_unanswered || reply.is_revision())
         };
-        if reply.quoted() == Quoted::Another && !is_correction(placed) && !reports_failure {
+        if article.outcome == Some(Outcome::Worked) && !is_correction(placed) {
+            // Whatever fix it spells out is the one that it reports on.
+            if !answers_aside {
+                others.push((place, reply));
+            }
+        } else if reply.quoted() == Quoted::Another && !is_correction(placed) && !reports_failure {
             asides.insert(&article.id);
         } else if is_correction(placed) || reply.has_fix() && is_for_this {
             others.push((chosen, mem::replace(&mut advice, reply)));
@@ -113,6 +118,19 @@ pub fn newest_fix(
     }
     let unplaced = |all: Vec<(usize, Advice)>| all.into_iter().map(|(_, advice)| advice).collect();
     (chosen, advice.with_warnings_of(unplaced(others)).with_alternatives(unplaced(alternatives)))
+}
+
+/// The reports that bear on the article at `place`. A reply that repeats a disputed fix has its
+/// dispute, until it has reports of its own.
+pub fn reports_on(articles: &[ThreadArticle], place: usize, complaints: &Complaints) -> Reports {
+    let own = &articles[place];
+    if own.reports != Reports::default() || is_correction(own) || own.is_report {
+        return own.reports.clone();
+    }
+    let advice = |placed: &ThreadArticle| Advice::of("", &placed.article.text(), complaints);
+    let mut disputed = articles[..place].iter().filter(|earlier| earlier.reports.dispute.is_some());
+    let repeated = disputed.rfind(|earlier| advice(own).repeats(&advice(earlier)));
+    repeated.unwrap_or(own).reports.clone()
 }
 
 /// How many articles after the `fix` may dispute it in words. Its reports are counted apart.

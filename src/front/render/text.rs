@@ -105,10 +105,14 @@ pub fn remarks(thread: &ThreadSummary) -> Vec<String> {
     let hit = &thread.hits[0];
     let is_beside_correction =
         !thread.corrections.is_empty() && !thread.corrections.contains(&hit.id);
+    let is_beside_dispute =
+        !thread.disputed.is_empty() && !thread.disputed.contains(&hit.id) && hit.outcome.is_none();
     let remarks = [
         source_mark(hit.source).map(str::to_owned),
         is_beside_correction
             .then(|| format!("its thread has the correction {}", short_ids(&thread.corrections))),
+        is_beside_dispute
+            .then(|| format!("{} in its thread is disputed", short_ids(&thread.disputed))),
         (hit.status != Status::Live).then(|| hit.status.to_string()),
         hit.replaces.as_ref().map(|old| format!("replaces {}, which matched", old.short())),
         (!hit.rivals.is_empty()).then(|| format!("rival of {}", short_ids(&hit.rivals))),

@@ -40,8 +40,8 @@ pub(super) struct Verdict {
     pub changes: Vec<Change>,
     /// The verdict holds while these exist, and the paths of `changes` do not.
     pub present: Vec<String>,
-    /// Whether git failed, so that it holds only what is known without git.
-    pub is_partial: bool,
+    /// Whether it must be worked out again next time, as when git has failed.
+    pub is_provisional: bool,
 }
 
 impl Cache {

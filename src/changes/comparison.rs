@@ -103,7 +103,7 @@ impl Comparison {
             return known.clone();
         }
         let verdict = self.inquiry.judge(doubts);
-        if !verdict.is_partial {
+        if !verdict.is_provisional {
             self.cache.keep_verdict(question, verdict.clone());
         }
         verdict

@@ -103,18 +103,24 @@ impl History {
 
     /// The way of the file that was at `path` at the time `since`, through each rename.
     pub fn trail(&self, path: &str, since: i64) -> Vec<&Departure> {
-        let mut trail: Vec<&Departure> = Vec::new();
-        let mut next = Some((path, since));
-        while let Some((path, since)) = next {
-            let from_here =
-                || self.named_like(path).iter().filter(|it| it.from == path && !trail.contains(it));
-            // Work on a branch may be merged long after it was committed.
-            let departure =
-                from_here().find(|it| it.time >= since).or_else(|| from_here().next_back());
-            trail.extend(departure);
-            next = departure.and_then(|it| Some((it.to.as_deref()?, it.time)));
+        self.trail_from(next_of(self.leaving(path), since))
+    }
+
+    /// The way of the file that left with `first`.
+    pub fn trail_from<'a>(&'a self, first: Option<&'a Departure>) -> Vec<&'a Departure> {
+        let mut trail = Vec::new();
+        let mut next = first;
+        while let Some(departure) = next {
+            trail.push(departure);
+            let onward = departure.to.iter().flat_map(|to| self.leaving(to));
+            next = next_of(onward.filter(|it| !trail.contains(it)), departure.time);
         }
         trail
+    }
+
+    /// The departures from one path, oldest first.
+    pub fn leaving(&self, path: &str) -> impl Iterator<Item = &Departure> {
+        self.named_like(path).iter().filter(move |it| it.from == path)
     }
 
     /// The paths from which a file came to `path`, nearest first.
@@ -131,6 +137,14 @@ impl History {
         }
         paths[1..].iter().map(|&path| path.to_owned()).collect()
     }
+}
+
+/// The first since a time, or else the last, as a branch may be merged long after its commits.
+pub(super) fn next_of<'a>(
+    oldest_first: impl IntoIterator<Item = &'a Departure>,
+    since: i64,
+) -> Option<&'a Departure> {
+    oldest_first.into_iter().reduce(|chosen, next| if chosen.time >= since { chosen } else { next })
 }
 
 /// Reads the output of [`DEPARTURES`], in which a log starts each commit with `@TIME HASH`.

@@ -11,7 +11,7 @@ use super::names::Name;
 use super::questions::Questions;
 use super::tracked::{Tracked, TrackedReader};
 use super::whereabouts::Whereabouts;
-use crate::article::{Record, RecordedFile};
+use crate::article::{Digest, Record, RecordedFile};
 use crate::git::disk::head_at;
 
 /// What an article leaves to be looked into.
@@ -45,7 +45,7 @@ impl Inquiry {
         let Ok(tracked) =
             self.index.read(tree, &[&doubts.missing[..], &doubts.directories].concat())
         else {
-            return Verdict { is_partial: true, ..Verdict::default() };
+            return Verdict { is_provisional: true, ..Verdict::default() };
         };
         let mut verdict = Verdict::default();
         let namesakes = doubts.missing.iter().flat_map(|name| tracked.only_file(name));
@@ -56,7 +56,7 @@ impl Inquiry {
         }
 
         let search = self.history().and_then(|history| self.start_search(history, doubts).ok());
-        verdict.is_partial = search.is_none();
+        verdict.is_provisional = search.is_none();
         for name in open {
             let recorded = doubts.recorded(name);
             let path = match recorded {
@@ -66,15 +66,19 @@ impl Inquiry {
             let Some(path) = path.filter(|path| !self.is_in_place(path, &tracked)) else {
                 continue;
             };
-            let to = match (&search, path.strip_suffix('/')) {
-                (None, _) => Ok(None),
-                (Some(search), Some(directory)) => Ok(search.of_directory(directory)),
-                (Some(search), None) => search.of_file(&path, recorded.and_then(|it| it.digest)),
+            let content = recorded.and_then(|file| file.digest);
+            let change = match search.as_ref().map(|it| follow(it, &tracked, &path, content)) {
+                Some(Ok(Some(change))) => change,
+                Some(Ok(None)) => continue,
+                Some(Err(_)) | None => {
+                    verdict.is_provisional = true;
+                    Change::missing(path, None)
+                }
             };
-            verdict.is_partial |= to.is_err();
-            let to = to.unwrap_or_default();
-            verdict.present.extend(to.clone().filter(|to| tree.has(to)));
-            let change = Change::missing(path, to);
+            verdict.present.extend(change.to.clone().filter(|to| tree.has(to)));
+            // An untracked file may turn up without any change to git's index.
+            verdict.is_provisional |= change.to.is_none()
+                && search.as_ref().is_some_and(|it| it.untracked.get().is_some());
             if !verdict.changes.contains(&change) {
                 verdict.changes.push(change);
             }
@@ -135,6 +139,7 @@ impl Inquiry {
             history,
             commit: None,
             since: doubts.date,
+            is_recorded: doubts.record.is_some(),
             untracked: OnceCell::new(),
         };
         let commit = match doubts.record {
@@ -159,4 +164,26 @@ impl Doubts<'_> {
     fn recorded(&self, name: &Name) -> Option<&RecordedFile> {
         self.record?.files.iter().find(|file| file.path.trim_end_matches('/') == name.path)
     }
+}
+
+/// `None` for a path that this checkout has never had.
+fn follow(
+    search: &Whereabouts<'_>,
+    tracked: &Tracked,
+    path: &str,
+    content: Option<Digest>,
+) -> io::Result<Option<Change>> {
+    let directory = path.strip_suffix('/');
+    let is_tracked =
+        tracked.entry(path).is_some() || directory.is_some_and(|it| tracked.is_directory(it));
+    let to = match directory {
+        // git has yet to hear of its removal, so the history can only tell of an earlier one.
+        Some(_) if is_tracked => None,
+        Some(directory) => search.of_directory(directory),
+        None => search.of_file(path, content)?,
+    };
+    if to.is_none() && !is_tracked && search.is_yet_to_come(path)? {
+        return Ok(None);
+    }
+    Ok(Some(Change::missing(path.to_owned(), to)))
 }

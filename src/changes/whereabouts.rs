@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::io;
 
 use super::digest::digest;
-use super::history::{DEPARTURES, History, parse};
+use super::history::{DEPARTURES, Departure, History, next_of, parse};
 use super::names::{Name, below, only};
 use super::questions::Questions;
 use super::tracked::TrackedReader;
@@ -22,16 +22,18 @@ pub(super) struct Whereabouts<'a> {
     pub commit: Option<CommitId>,
     /// The time of that commit, or else of the article.
     pub since: i64,
+    /// Whether its files are known to have been there when it was written.
+    pub is_recorded: bool,
     pub untracked: OnceCell<String>,
 }
 
 impl Whereabouts<'_> {
     /// The present path of a file that is missing from `path`, where it had `content`.
     pub fn of_file(&self, path: &str, content: Option<Digest>) -> io::Result<Option<String>> {
-        if let Some(to) = self.by_history(path) {
+        let trail = self.history.trail_from(self.first_departure(path)?);
+        if let Some(to) = self.end_of(&trail) {
             return Ok(Some(to.to_owned()));
         }
-        let trail = self.history.trail(path, self.since);
         let last = trail.last().copied();
         let last_path = last.map_or(path, |last| last.to.as_deref().unwrap_or(&last.from));
         let tracked = self.index.read(&self.git.tree, &[Name::exact(last_path)])?;
@@ -82,9 +84,56 @@ impl Whereabouts<'_> {
         votes.into_iter().find(|(_, count)| 2 * count > files.len()).map(|(to, _)| to.to_owned())
     }
 
-    /// The last of its later paths that exists. The history holds other branches' renames too.
-    pub fn by_history(&self, path: &str) -> Option<&str> {
-        let trail = self.history.trail(path, self.since);
+    /// Whether a missing path belongs to commits that this checkout does not have yet.
+    pub fn is_yet_to_come(&self, path: &str) -> io::Result<bool> {
+        let (Some(commit), Some(head)) = (&self.commit, self.git.tree.head()) else {
+            return Ok(false);
+        };
+        let has_left = match path.strip_suffix('/') {
+            Some(directory) => self.history.within(directory).next().is_some(),
+            None => self.first_departure(path)?.is_some(),
+        };
+        Ok(self.is_recorded && !has_left && !self.holds_commit(&head, commit)?)
+    }
+
+    /// How the article's file left its path. Other files may have left it earlier.
+    fn first_departure(&self, path: &str) -> io::Result<Option<&Departure>> {
+        let mut later = Vec::new();
+        for departure in self.history.leaving(path) {
+            let is_earlier = match (&self.commit, &departure.commit) {
+                _ if departure.time > self.since => false,
+                (Some(ours), Some(theirs)) => self.holds_commit(ours, theirs)?,
+                _ => true,
+            };
+            if !is_earlier {
+                later.push(departure);
+            }
+        }
+        // Without a recorded commit, the article may be about an older one than its date suggests.
+        let is_certain = self.is_recorded && self.commit.is_some();
+        if later.is_empty()
+            && !is_certain
+            && self.index.read(&self.git.tree, &[Name::exact(path)])?.entry(path).is_none()
+        {
+            later.extend(self.history.leaving(path));
+        }
+        Ok(next_of(later, self.since))
+    }
+
+    /// Whether `older` is `newer` or one of its ancestors.
+    fn holds_commit(&self, newer: &CommitId, older: &CommitId) -> io::Result<bool> {
+        let args =
+            ["rev-list", "-1", "--ignore-missing", older.as_str(), "--not", newer.as_str(), "--"];
+        Ok(self.git.ask(&args, ())?.is_empty())
+    }
+
+    fn by_history(&self, path: &str) -> Option<&str> {
+        self.end_of(&self.history.trail(path, self.since))
+    }
+
+    /// The last of a file's later paths that exists. The history holds other branches' renames too.
+    fn end_of<'t>(&self, trail: &[&'t Departure]) -> Option<&'t str> {
+        let path = &trail.first()?.from;
         let mut present = None;
         let mut arrival = i64::MIN;
         for departure in trail {

@@ -23,6 +23,26 @@ fn a_file_does_not_follow_one_that_had_its_new_path_before() {
 }
 
 #[test]
+fn a_file_does_not_follow_one_that_had_its_old_path_before() {
+    let checkout = Checkout::new();
+    checkout.sh("git mv setup.py old.py; commit; seq 50 > setup.py; commit; post setup.py");
+    assert_eq!(checkout.marks_after("mv setup.py ~/away"), "setup.py gone");
+    for script in ["mv ~/away new.py", "git add -A", "commit"] {
+        assert_eq!(checkout.marks_after(script), "setup.py moved new.py", "{script}");
+    }
+}
+
+#[test]
+fn what_another_branch_added_is_not_gone_until_it_has_been_here() {
+    let checkout = Checkout::new();
+    checkout.sh("git checkout -qb work; write lib/new.py; commit; post 'lib/new.py lib/ Makefile'");
+    assert_eq!(checkout.marks_after("git checkout -q main; rm Makefile"), "Makefile gone");
+    let squash =
+        "git checkout -q Makefile; git merge -q --squash work > /dev/null; commit; git rm -qr lib";
+    assert_eq!(checkout.marks_after(squash), "lib/ gone; lib/new.py gone");
+}
+
+#[test]
 fn a_directory_goes_where_most_of_its_files_went() {
     let marks = Checkout::new().marks_after(
         "post 'docs/ and src/app'; touch src/app/core.pyc; mkdir lib

@@ -25,7 +25,7 @@ pub use doubts::Doubt;
 pub(crate) use marks::Marks;
 #[cfg(feature = "cli")]
 pub(crate) use marks::{Tone, changes_within};
-pub(crate) use matches::{best_by_score, without_stop_words};
+pub(crate) use matches::{best_by_score, prose_stems, without_stop_words};
 pub use miss::Suggestion;
 pub use post::{Draft, PostError, Posted, Similar};
 pub use reports::{Dispute, Reports};

@@ -33,7 +33,7 @@ impl Selector {
     /// Of a longer [`Self::Text`], only so much is searched for.
     pub const MAX_TEXT_BYTES: usize = 256 << 10;
 
-    pub(crate) fn searched_part(prose: &str) -> &str {
+    pub(super) fn searched_part(prose: &str) -> &str {
         &prose[..prose.floor_char_boundary(Self::MAX_TEXT_BYTES)]
     }
 }

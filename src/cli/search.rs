@@ -193,9 +193,14 @@ fn search(args: &Args, out: &mut Output) -> Result<ExitCode, Failure> {
         }
         (false, false, true) => text::digest(out, &found.threads, &shown_at)?,
         (false, false, false) => {
-            text::summaries(out, &found.threads, &hints, &tickets, &shown_at, args.all)?;
             let learned = searcher.learned(&search, &found, &mut notices);
-            render::learned::list(out, &learned, READER)?;
+            if learned.come_first {
+                render::learned::list(out, &learned, READER)?;
+            }
+            text::summaries(out, &found.threads, &hints, &tickets, &shown_at, args.all)?;
+            if !learned.come_first {
+                render::learned::list(out, &learned, READER)?;
+            }
         }
     }
     out.flush()?;

@@ -1,5 +1,5 @@
-//! What the repository's history and docs add to a search. They come after the articles, and a
-//! failure to read them never costs a search its articles.
+//! What the repository's history and docs add to a search. They never go before an article that
+//! answers, and a failure to read them never costs a search its articles.
 
 use super::background;
 use super::failure::Failure;
@@ -8,7 +8,7 @@ use super::notice::Notice;
 use crate::learn::{EntryName, Knowledge, LearnError, LearnedHit, Learner};
 use crate::{ArticleName, Found, Places, Project, Search, Selector};
 
-/// How many entries follow a list of articles, and how many stand in for an empty one.
+/// How many entries follow a list of articles, and how many stand in for an empty or weak one.
 const AFTER_ARTICLES: usize = 3;
 const ALONE: usize = 5;
 
@@ -19,6 +19,8 @@ pub struct Learned {
     pub hints: Vec<DocHint>,
     /// For its prose.
     pub hits: Vec<LearnedHit>,
+    /// Whether they go before the articles, none of which answers.
+    pub come_first: bool,
 }
 
 impl Learned {
@@ -34,7 +36,7 @@ impl Learned {
 
     /// The few that go with the articles that were `found`, or a warning that they are missing.
     pub fn beside(learner: &Learner, search: &Search, found: &Found) -> Result<Self, Notice> {
-        let limit = if found.threads.is_empty() { ALONE } else { AFTER_ARTICLES };
+        let limit = if found.threads.is_empty() || found.is_weak { ALONE } else { AFTER_ARTICLES };
         let mut search = Search { limit: limit.min(search.limit), ..search.clone() };
         if found.threads.iter().any(|thread| thread.hits[0].explains.is_some()) {
             search.selectors.retain(|selector| !matches!(selector, Selector::Error(_)));
@@ -43,7 +45,9 @@ impl Learned {
             return Ok(Self::default());
         }
         let learned = knowledge(learner).and_then(|known| match known {
-            Some(knowledge) => Self::find(&knowledge, &search),
+            Some(knowledge) => {
+                Ok(Self { come_first: found.is_weak, ..Self::find(&knowledge, &search)? })
+            }
             None => Ok(Self::default()),
         });
         learned.map_err(|failure| {

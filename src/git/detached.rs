@@ -9,8 +9,14 @@ use std::process::{Child, Command, Stdio};
 
 use super::{Git, REPOSITORY_VARIABLES};
 
-/// Only a git that succeeded is followed by [`COMPLETE`]. A checkout's settings start no program.
-const SCRIPT: &str = r#"git -c core.fsmonitor=false "$@" && printf '\000complete\n'"#;
+/// A checkout's settings must start no program.
+pub(super) const NO_PROGRAMS: [&str; 2] = ["-c", "core.fsmonitor=false"];
+/// A partial clone would otherwise fetch what it lacks. Older gits know only the second.
+pub(super) const NO_FETCH: [(&str, &str); 2] =
+    [("GIT_NO_LAZY_FETCH", "1"), ("GIT_ALLOW_PROTOCOL", "")];
+
+/// Only a git that succeeded is followed by [`COMPLETE`].
+const SCRIPT: &str = r#"git "$@" && printf '\000complete\n'"#;
 const COMPLETE: &[u8] = b"\0complete\n";
 
 impl Git<'_> {
@@ -20,10 +26,9 @@ impl Git<'_> {
         for name in REPOSITORY_VARIABLES {
             command.env_remove(name);
         }
-        command.args(["-c", SCRIPT, "sh"]).args(args).current_dir(self.0);
+        command.args(["-c", SCRIPT, "sh"]).args(NO_PROGRAMS).args(args).current_dir(self.0);
         command.env("GIT_DIR", git_dir).env("GIT_WORK_TREE", self.0);
-        // A partial clone would otherwise fetch what it lacks. Older gits know only the second.
-        command.env("GIT_NO_LAZY_FETCH", "1").env("GIT_ALLOW_PROTOCOL", "");
+        command.envs(NO_FETCH);
         // A host waits until our output is closed, and ends our process group when we are done.
         command.stdin(Stdio::null()).stdout(output.try_clone()?).stderr(Stdio::null());
         command.process_group(0).spawn()

@@ -1,10 +1,12 @@
 //! Reads many commits and files, each as git prints it, so that a long history needs little memory.
 
 use std::io::{self, BufRead, BufReader, Read, Write};
-use std::process::{Child, ChildStdout, Stdio};
+use std::path::Path;
+use std::process::{Child, ChildStdout, Command, Stdio};
 use std::thread::{self, JoinHandle};
 
-use super::{CommitId, Git, GitError};
+use super::detached::{NO_FETCH, NO_PROGRAMS};
+use super::{CommitId, Git, GitError, succeeded, trimmed};
 
 /// A commit with its message, and what it changed. A merge lists no changes.
 pub(crate) struct LoggedCommit {
@@ -45,7 +47,36 @@ pub(crate) struct Divergence {
     pub gained: Vec<CommitId>,
 }
 
-impl Git<'_> {
+/// git, for a search that nobody has asked to run it: it fetches nothing, and starts no program that
+/// the checkout's settings name.
+#[derive(Clone, Copy)]
+pub(crate) struct ReadOnlyGit<'a>(pub &'a Path);
+
+impl ReadOnlyGit<'_> {
+    fn command(self) -> Command {
+        let mut command = Git(self.0).command();
+        command.args(NO_PROGRAMS).envs(NO_FETCH);
+        command
+    }
+
+    fn read(self, args: &[&str]) -> Result<String, GitError> {
+        Ok(trimmed(&succeeded(args, self.command().args(args).output()?)?))
+    }
+
+    /// The object that a revision names, if there is one.
+    pub fn resolve(self, revision: &str) -> Result<Option<CommitId>, GitError> {
+        let args = ["rev-parse", "--quiet", "--verify", revision];
+        let done = self.command().args(args).output()?;
+        if done.status.code() == Some(1) {
+            return Ok(None);
+        }
+        Ok(Some(trimmed(&succeeded(&args, done)?).parse()?))
+    }
+
+    pub fn has(self, commit: &CommitId) -> Result<bool, GitError> {
+        Ok(self.resolve(&format!("{commit}^{{commit}}"))?.is_some())
+    }
+
     /// With no `old`, the whole history of `new` is gained.
     pub fn divergence(
         self,
@@ -94,10 +125,6 @@ impl Git<'_> {
     pub fn log_from(self, tip: &CommitId) -> Result<Log, GitError> {
         Log::start(self, "--do-walk", std::slice::from_ref(tip))
     }
-
-    pub fn blobs(self) -> Result<Blobs, GitError> {
-        Ok(Blobs(Stream::start(self, &["cat-file", "--batch"])?))
-    }
 }
 
 pub(crate) struct Log {
@@ -107,7 +134,11 @@ pub(crate) struct Log {
 }
 
 impl Log {
-    fn start(git: Git<'_>, walk: &'static str, commits: &[CommitId]) -> Result<Self, GitError> {
+    fn start(
+        git: ReadOnlyGit<'_>,
+        walk: &'static str,
+        commits: &[CommitId],
+    ) -> Result<Self, GitError> {
         // Most of these undo what a user's configuration may ask of `git log`.
         let options = "-z --raw --root --no-abbrev --no-renames --no-color --no-notes \
             --no-show-signature --encoding=UTF-8 --format=%H%x00%P%x00%aN%x00%at%x00%B --stdin";
@@ -141,24 +172,48 @@ impl Log {
     }
 }
 
-pub(crate) struct Blobs(Stream);
+pub(crate) struct Blobs<'a> {
+    git: ReadOnlyGit<'a>,
+    running: Option<Stream>,
+}
 
-impl Blobs {
+impl<'a> Blobs<'a> {
+    pub fn new(git: ReadOnlyGit<'a>) -> Self {
+        Self { git, running: None }
+    }
+
     /// `None` if it is larger than `most_bytes`, or if this clone lacks it.
     pub fn read(&mut self, hash: &str, most_bytes: u64) -> Result<Option<Vec<u8>>, GitError> {
-        self.0.send(&format!("{hash}\n"))?;
+        let stream = match &mut self.running {
+            Some(stream) => stream,
+            None => self.running.insert(Stream::start(self.git, &["cat-file", "--batch"])?),
+        };
+        match stream.blob(hash, most_bytes) {
+            // git stops at a blob that a partial clone would have to fetch.
+            Err(GitError::Failed { complaint, .. }) if complaint.contains("promisor") => {
+                self.running = None;
+                Ok(None)
+            }
+            read => read,
+        }
+    }
+}
+
+impl Stream {
+    fn blob(&mut self, hash: &str, most_bytes: u64) -> Result<Option<Vec<u8>>, GitError> {
+        self.send(&format!("{hash}\n"))?;
         let mut heading = String::new();
-        self.0.output.read_line(&mut heading)?;
+        self.output.read_line(&mut heading)?;
         if heading.ends_with(" missing\n") {
             return Ok(None);
         }
         let size = heading.trim_end().rsplit(' ').next().and_then(|size| size.parse::<u64>().ok());
-        let Some(size) = size else { return Err(self.0.failure()) };
+        let Some(size) = size else { return Err(self.failure()) };
         let mut bytes = Vec::new();
         let kept: &mut dyn Write = if size <= most_bytes { &mut bytes } else { &mut io::sink() };
         // A line feed follows the content.
-        if io::copy(&mut self.0.output.by_ref().take(size + 1), kept)? <= size {
-            return Err(self.0.failure());
+        if io::copy(&mut self.output.by_ref().take(size + 1), kept)? <= size {
+            return Err(self.failure());
         }
         Ok(bytes.pop().map(|_| bytes))
     }
@@ -173,10 +228,9 @@ struct Stream {
 }
 
 impl Stream {
-    fn start(git: Git<'_>, args: &[&str]) -> Result<Self, GitError> {
+    fn start(git: ReadOnlyGit<'_>, args: &[&str]) -> Result<Self, GitError> {
         let mut command = git.command();
-        // A partial clone would otherwise ask its remote for each object that it lacks.
-        command.env("GIT_NO_LAZY_FETCH", "1").env("GIT_FLUSH", "0").args(args);
+        command.env("GIT_FLUSH", "0").args(args);
         let mut child =
             command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
         let (Some(output), Some(mut errors)) = (child.stdout.take(), child.stderr.take()) else {

@@ -16,7 +16,7 @@ use std::thread;
 
 pub(crate) use detached::finished_output;
 pub(crate) use diffs::{FileChange, TreeEntry};
-pub(crate) use log::LoggedCommit;
+pub(crate) use log::{Blobs, LoggedCommit, ReadOnlyGit};
 pub use names::{BranchName, CommitId, DiffId, InvalidGitName, TreeId};
 pub(crate) use repository::{Commit, Tips};
 pub(crate) use transfer::{Prompts, Transfer, TransferOptions, transfer};

@@ -8,7 +8,7 @@ use super::entry::{Entry, commit_source, doc_source, is_doc_source};
 use super::head::HeadMark;
 use super::history;
 use super::views::{View, Views};
-use crate::git::{CommitId, Git};
+use crate::git::{Blobs, CommitId, ReadOnlyGit};
 use crate::index::Collection;
 use crate::purge::Purges;
 
@@ -16,7 +16,7 @@ use crate::purge::Purges;
 const WALKED_PER_READ: usize = 3;
 
 pub(super) struct CatchUp<'a> {
-    pub git: Git<'a>,
+    pub git: ReadOnlyGit<'a>,
     pub mark: HeadMark,
     pub purges: Purges,
     /// If more commits and docs than this are missing, none is read.
@@ -36,7 +36,7 @@ struct Plan {
 }
 
 impl CatchUp<'_> {
-    pub fn run(mut self, collection: &mut Collection) -> Result<Views, LearnError> {
+    pub fn run(self, collection: &mut Collection) -> Result<Views, LearnError> {
         let mut views = Views::decode(&collection.state).unwrap_or_default();
         if views.is_current(&self.mark) {
             return Ok(views);
@@ -47,7 +47,7 @@ impl CatchUp<'_> {
             collection.clear();
         }
         let stored = collection.sources()?;
-        let head = self.mark.resolve(self.git)?;
+        let head = self.mark.head.clone();
         let (hidden, added) = match &head {
             None => (stored, Vec::new()),
             Some(head) => {
@@ -62,7 +62,7 @@ impl CatchUp<'_> {
                 (plan.hidden, added)
             }
         };
-        views.replace(View { mark: self.mark, head, hidden: Vec::from_iter(hidden) }, &added);
+        views.replace(View { mark: self.mark, hidden: Vec::from_iter(hidden) }, &added);
         // Commits are kept, since a checkout that has gone back to an old tag will return.
         collection.remove(&views.take_unseen(is_doc_source))?;
         Ok(views)
@@ -74,7 +74,7 @@ impl CatchUp<'_> {
         head: &CommitId,
         stored: &HashSet<u64>,
     ) -> Result<Plan, LearnError> {
-        let from = old.and_then(|old| old.head.as_ref());
+        let from = old.and_then(|old| old.mark.head.as_ref());
         let hidden = old.map_or_else(|| stored.clone(), |old| old.hidden.iter().copied().collect());
         let mut plan = Plan { hidden, ..Plan::default() };
         if from == Some(head) {
@@ -148,7 +148,7 @@ impl CatchUp<'_> {
                 head,
                 self.most_read.saturating_mul(WALKED_PER_READ),
             )?;
-            let mut blobs = self.git.blobs()?;
+            let mut blobs = Blobs::new(self.git);
             for (file, written) in plan.docs.iter().zip(authors) {
                 let bytes = blobs.read(&file.blob, docs::MAX_BYTES)?.unwrap_or_default();
                 let text = String::from_utf8_lossy(&bytes);

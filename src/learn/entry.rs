@@ -63,6 +63,8 @@ pub enum Origin {
         parents: Vec<String>,
         /// Whether it is an entry of a changelog, which is history too.
         is_change: bool,
+        /// Whether its date is that of a release, as the changelog gives it.
+        is_released: bool,
         /// Whether its file says of itself that it no longer holds.
         is_retired: bool,
     },

@@ -4,7 +4,7 @@ use chrono::DateTime;
 
 use super::entry::{Entry, Mask, Origin, commit_number};
 use super::reverts;
-use crate::git::{Git, GitError, LoggedCommit};
+use crate::git::{GitError, LoggedCommit, ReadOnlyGit};
 
 /// A commit that changes more files is not about any one of them.
 const MAX_FILES: usize = 30;
@@ -13,7 +13,7 @@ const MAX_MESSAGE_BYTES: usize = 256 << 10;
 const MERGE_OPENINGS: [&str; 3] = ["Merge ", "Merged ", "Auto merge of "];
 
 pub(super) fn entry(
-    git: Git<'_>,
+    git: ReadOnlyGit<'_>,
     commit: &LoggedCommit,
     mask: Mask<'_>,
 ) -> Result<Entry, GitError> {

@@ -22,8 +22,8 @@ pub use entry::{Entry, EntryName, Origin};
 pub use knowledge::{Explanation, Knowledge, LearnedHit, Totals};
 
 use crate::archive::{ArchiveError, Places, Project};
-use crate::durable::{Access, remove_all, replace_durably};
-use crate::git::{Git, GitError};
+use crate::durable::{Access, remove_all, replace_durably, try_lock};
+use crate::git::{GitError, ReadOnlyGit};
 use crate::index::{Collection, CollectionLock, CollectionPlace, Doc, IndexError};
 use crate::purge::{Leak, PurgeRecord, Purges};
 use catch_up::CatchUp;
@@ -34,7 +34,7 @@ use views::Views;
 const SWITCHES: &str = ".learned";
 /// A search reads at most so many commits and docs itself, which takes a fraction of a second.
 const READ_IN_PASSING: usize = 2000;
-/// How long a search waits for another process that is catching up.
+/// How long a search waits for another process that is catching up in passing.
 const PATIENCE: Duration = Duration::from_secs(1);
 
 /// A failure to learn, or to read what was learned.
@@ -103,8 +103,26 @@ impl Learner {
         self.knowledge_of(collection, &views)?.totals()
     }
 
-    /// Catches up however far it is behind, unless the repository has been forgotten.
+    /// Catches up however far it is behind, unless the repository has been forgotten or another
+    /// process is doing the same.
     pub fn follow(&self) -> Result<(), LearnError> {
+        match self.claim_long_catch_up() {
+            Ok(Some(_claim)) => self.catch_up_fully(),
+            Ok(None) => Ok(()),
+            Err(_) => self.catch_up_fully(),
+        }
+    }
+
+    /// `None` if another process has it. It is a lock on the switch.
+    fn claim_long_catch_up(&self) -> io::Result<Option<fs::File>> {
+        let switch = fs::File::open(&self.switch)?;
+        Ok(try_lock(&switch)?.then_some(switch))
+    }
+
+    fn catch_up_fully(&self) -> Result<(), LearnError> {
+        if !self.is_on() {
+            return Ok(());
+        }
         let mut collection = self.place.open(Some(self.lock()?));
         if self.is_on() {
             let views = self.catch_up(&mut collection, usize::MAX, &|_, _| {})?;
@@ -130,7 +148,7 @@ impl Learner {
             return Ok(None);
         }
         // What is not learned yet would be at the next search.
-        self.follow()?;
+        self.catch_up_fully()?;
         let mut purges = Purges::default();
         purges.add(leak);
         let snapshot = self.place.open(None).into_snapshot(&Default::default())?;
@@ -173,7 +191,12 @@ impl Learner {
         let is_held = |error: &io::Error| error.kind() == ErrorKind::WouldBlock;
         while started.elapsed() < PATIENCE {
             match self.place.try_lock() {
-                Err(error) if is_held(&error) => thread::sleep(Duration::from_millis(5)),
+                Err(error) if is_held(&error) => {
+                    if matches!(self.claim_long_catch_up(), Ok(None)) {
+                        break;
+                    }
+                    thread::sleep(Duration::from_millis(5));
+                }
                 lock => return Ok(lock.ok()),
             }
         }
@@ -189,7 +212,8 @@ impl Learner {
         // These are read under the lock, so that a purge either is among them or empties the result.
         let purges = PurgeRecord::of_project(&self.places, &self.project)?;
         let mark = HeadMark::read(&self.directory)?;
-        CatchUp { git: Git(&self.directory), mark, purges, most_read, progress }.run(collection)
+        CatchUp { git: ReadOnlyGit(&self.directory), mark, purges, most_read, progress }
+            .run(collection)
     }
 
     fn save(

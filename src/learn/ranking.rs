@@ -8,9 +8,9 @@ use chrono::{DateTime, Utc};
 
 use super::history::without_trailers;
 use super::{Entry, Knowledge, LearnError, LearnedHit, Origin};
-use crate::board::{Selector, best_by_score, without_stop_words};
+use crate::board::{best_by_score, prose_stems, without_stop_words};
 use crate::index::{Doc, DocSet, Question};
-use crate::text::{Excerpt, Highlighter, frequencies};
+use crate::text::{Excerpt, Highlighter};
 
 /// How many of the best matches get a closer look, beyond those asked for.
 const SHORTLIST: usize = 50;
@@ -29,9 +29,7 @@ impl Knowledge {
         limit: usize,
         as_of: Option<DateTime<Utc>>,
     ) -> Result<Vec<LearnedHit>, LearnError> {
-        let prose = Selector::searched_part(prose);
-        let (title, rest) = prose.trim_start().split_once('\n').unwrap_or((prose, ""));
-        let stems = without_stop_words(frequencies(title, rest));
+        let stems = without_stop_words(prose_stems(prose));
         let question = self.snapshot.question(&stems)?;
         let visible = self.snapshot.docs_until(as_of.map(|time| time.timestamp()));
         let mut scores = vec![0.0; self.snapshot.len()];

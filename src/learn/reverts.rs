@@ -4,7 +4,7 @@
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::{Entry, EntryName, Knowledge, LearnError, Origin};
-use crate::git::{CommitId, Git, GitError};
+use crate::git::{CommitId, GitError, ReadOnlyGit};
 
 /// No shorter abbreviation of a hash is believed.
 const KEY_DIGITS: usize = 7;
@@ -12,7 +12,7 @@ const KEY_DIGITS: usize = 7;
 const MAX_DEPTH: usize = 8;
 
 /// The commits that a message says it reverts. A merge stands for all that it brought in.
-pub(super) fn named_in(git: Git<'_>, message: &str) -> Result<Vec<CommitId>, GitError> {
+pub(super) fn named_in(git: ReadOnlyGit<'_>, message: &str) -> Result<Vec<CommitId>, GitError> {
     if !message.contains("everts") {
         return Ok(Vec::new());
     }

@@ -7,10 +7,9 @@ use foldhash::HashSet;
 use serde::{Deserialize, Serialize};
 
 use super::head::HeadMark;
-use crate::git::CommitId;
 
 /// Raise this whenever the same commit or doc would give other entries: all is then learned again.
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 
 /// In the order in which they last moved.
 #[derive(Default, Serialize, Deserialize)]
@@ -19,8 +18,6 @@ pub(super) struct Views(Vec<View>);
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) struct View {
     pub mark: HeadMark,
-    /// `None` before the first commit.
-    pub head: Option<CommitId>,
     /// The sources in the collection that its commit lacks. They are usually few.
     pub hidden: Vec<u64>,
 }

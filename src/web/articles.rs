@@ -32,13 +32,14 @@ pub fn page(site: &Site, address: &Address) -> Result<Page, Failure> {
                     @if words.is_empty() { "No articles yet. Post one with " code { "db-post" } "." } @else { "No articles match." }
                 }
             }
+            @if entries.come_first && !entries.is_empty() { (learned::list(&entries, address)) h2 { "Articles" } }
             ol.hits {
                 @for thread in &found.threads {
                     (hit(&thread.hits[0], thread.hits.len() + thread.others.len(), site, address))
                 }
             }
             (pager(address, page, found.truncated))
-            (learned::list(&entries, address))
+            @if !entries.come_first { (learned::list(&entries, address)) }
         },
         Err(failure) => problem(&failure),
     };

@@ -128,7 +128,7 @@ fn articles_come_first_and_programs_see_nothing_new() {
     assert_eq!(checkout.sh("db-search gateway; dev-board export").ok(), "");
 
     let run = checkout.sh(
-        "db-post --subject Keys --body-text 'Ask the gateway team.' >&2; db-search --text gateway",
+        "db-post --subject Gateway --body-text 'Ask the gateway team.' >&2; db-search --text gateway",
     );
     let kinds = run.ok().lines().filter(|line| !line.starts_with(' '));
     let kinds: Vec<_> = kinds.map(|line| line.split(':').next().unwrap()).collect();
@@ -378,4 +378,55 @@ fn mcp_and_the_web_list_and_read_entries() {
     let server = Server::start_in(&checkout.0, "app", &[]);
     assert!(server.get("/?q=zebra").contains("&lt;b&gt;Zebra"));
     assert!(server.get(&format!("/thread?id={id}")).contains("It is &lt;i&gt;striped"));
+}
+
+#[test]
+fn entries_go_before_articles_that_only_share_a_word() {
+    let checkout = Checkout::learned();
+    checkout.commit(
+        "CHANGES.md",
+        "## 1.0 (2012-07-01)\n\n- Feed the zebra apples in winter.",
+        "Note",
+    );
+    let run = checkout.sh(
+        "db-post --subject 'Office plants' --body-text 'Water the ferns weekly, and less in winter.' >&2
+        db-search --text 'why feed the zebra apples in winter'",
+    );
+    assert!(run.ok().starts_with("doc:") && run.stdout.contains("\nthread:"), "{run}");
+    assert!(run.stdout.contains("(CHANGES.md:3; released 2012-07-01)"), "{run}");
+}
+
+#[test]
+fn a_search_starts_no_program_of_the_checkout_and_fetches_nothing() {
+    let checkout = Checkout::learned();
+    let script = format!(
+        "git config uploadpack.allowFilter true
+        git clone -q --filter=blob:none --sparse file://$PWD ../part; cd ../part; dev-board learn
+        git commit -q --allow-empty -m Zebra -m 'This reverts commit {}, reversing changes made to {}.'
+        git config remote.origin.uploadpack 'touch ~/fetched; git-upload-pack'
+        git config core.fsmonitor 'touch ~/monitored; false'",
+        "a".repeat(40),
+        "b".repeat(40)
+    );
+    assert_eq!(checkout.titles(&script, "zebra"), ["Zebra"]);
+    assert!(checkout.titles("cd ../part", "payments").is_empty());
+    for trace in ["fetched", "monitored"] {
+        assert!(!checkout.0.home.join(trace).exists(), "{trace}");
+    }
+}
+
+#[test]
+fn only_one_process_catches_up_in_the_background() {
+    let checkout = Checkout::learned();
+    checkout.commit("a.py", "", "Zebra");
+    let switches = files(&checkout.0.home.join(".local/state/dev-board-tasks/.learned"));
+    let claim = fs::File::open(switches.keys().next().unwrap()).unwrap();
+    claim.lock().unwrap();
+    let before = files(&checkout.0.index());
+
+    checkout.sh("dev-board learn --background").ok();
+    assert!(files(&checkout.0.index()) == before);
+    claim.unlock().unwrap();
+    checkout.sh("dev-board learn --background").ok();
+    assert!(files(&checkout.0.index()) != before);
 }

@@ -73,16 +73,19 @@ impl Call for Find {
         };
         let searcher = Searcher::for_search(&location.open_board()?, &search)?;
         let (found, learned, notices) = searcher.search_with_learned(&search, Front::Mcp)?;
+        let come_first = learned.come_first;
         let learned = captured(|out| render::learned::list(out, &learned, "`read`"))?;
         let hints = hint::for_threads(&searcher.scope, &search, &found.threads)?;
         let room = (MAX_RESULT_BYTES.saturating_sub(learned.len()) / hints.len().max(1))
             .saturating_sub(SUMMARY_BYTES);
         let hinted = found.threads.iter().zip(&hints);
         let summaries = hinted.map(|(thread, hint)| summary(thread, hint.as_ref(), room));
-        let lines = summaries
-            .chain(learned.lines().map(str::to_owned))
-            .chain(notices.into_iter().map(remark));
-        Ok(lines.collect::<Vec<_>>().join("\n"))
+        let mut lines: Vec<_> = summaries.collect();
+        if !learned.is_empty() {
+            lines.insert(if come_first { 0 } else { lines.len() }, learned.trim_end().to_owned());
+        }
+        lines.extend(notices.into_iter().map(remark));
+        Ok(lines.join("\n"))
     }
 }
 

@@ -220,7 +220,7 @@ impl<'a> Matches<'a> {
 }
 
 /// The first line counts as a subject does.
-fn prose_stems(prose: &str) -> BTreeMap<String, f32> {
+pub(crate) fn prose_stems(prose: &str) -> BTreeMap<String, f32> {
     let prose = Selector::searched_part(prose);
     let (title, rest) = prose.trim_start().split_once('\n').unwrap_or((prose, ""));
     frequencies(title, rest)

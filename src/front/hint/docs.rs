@@ -7,12 +7,12 @@ use super::advice::Advice;
 use super::passage::sentences;
 use super::quotation::Complaints;
 use super::tone::is_cautious;
+use super::wording::TOO_LONG;
 use crate::ErrorOutput;
 use crate::front::failure::Failure;
 use crate::front::render::{age, learned, line};
 use crate::learn::{Entry, Explanation, Knowledge};
 
-const TOO_LONG: &str = "It is too long to show here";
 const CUT: &str = "[the section has more]";
 const MAX_PLACE_BYTES: usize = 120;
 

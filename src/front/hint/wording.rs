@@ -12,7 +12,7 @@ use crate::front::render::{age, line, source_mark};
 pub const MAX_BYTES: usize = 600;
 /// The room of a hint that someone asked for.
 pub const LISTED_BYTES: usize = 1500;
-const TOO_LONG: &str = "It is too long to show here";
+pub(super) const TOO_LONG: &str = "It is too long to show here";
 /// How much of a failure names it, where an output has two.
 const MAX_FAILURE_BYTES: usize = 80;
 /// So much of a report of failure is shown even if the fix must then be left out.

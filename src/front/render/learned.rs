@@ -50,6 +50,7 @@ pub fn byline(entry: &Entry) -> String {
     let day = entry.date.with_timezone(&Local).format("%F");
     match (&entry.origin, &entry.author) {
         (Origin::Commit { .. }, Some(author)) => format!("{day} by {author}"),
+        (Origin::Section { is_released: true, .. }, _) => format!("released {day}"),
         (_, Some(author)) => format!("file changed {day} by {author}"),
         (_, None) => format!("{day} or earlier"),
     }

@@ -4,7 +4,7 @@ use chrono::{DateTime, Utc};
 use foldhash::HashMap;
 
 use super::DocFile;
-use crate::git::{CommitId, Git, LoggedCommit};
+use crate::git::{CommitId, LoggedCommit, ReadOnlyGit};
 use crate::learn::LearnError;
 use crate::learn::head::HeadMark;
 
@@ -55,7 +55,7 @@ impl<'a> Authorship<'a> {
     /// gives up after `most_commits`.
     pub fn finish(
         self,
-        git: Git<'_>,
+        git: ReadOnlyGit<'_>,
         head: &CommitId,
         mut most_commits: usize,
     ) -> Result<Vec<Written>, LearnError> {

@@ -61,6 +61,7 @@ pub(super) fn entries(path: &str, text: &str, written: &Written, mask: Mask<'_>)
                     line,
                     parents: parents.clone(),
                     is_change,
+                    is_released: release.is_some(),
                     is_retired,
                 },
             });

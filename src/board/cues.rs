@@ -43,18 +43,21 @@ impl Scope {
         self.read(|snapshot| described(snapshot, &live(snapshot, snapshot.before(&is_run)?)?))
     }
 
-    /// For each file, those whose prose has one of its names, or their corrections. A name counts
-    /// only if it `is_clear`, which is asked only about names that some article has.
-    pub(crate) fn naming(
+    /// For each file, those whose prose has one of its names, or their corrections. `names` is given
+    /// the checkout's changes, to add a file's former names. A name counts only if it `is_clear`,
+    /// which is asked only about names that some article has.
+    pub(crate) fn naming<File>(
         &self,
-        files: &[Vec<String>],
-        is_clear: impl Fn(usize, &str) -> bool,
+        files: &[File],
+        names: impl Fn(&File, Option<&Changes>) -> Vec<String>,
+        is_clear: impl Fn(&File, &str) -> bool,
     ) -> Result<Vec<Cued>, IndexError> {
         self.read(|snapshot| {
+            let changes = if snapshot.has_named_files()? { self.changes() } else { None };
             let mut all = Vec::new();
-            for (file, names) in files.iter().enumerate() {
+            for file in files {
                 let mut docs = snapshot.no_docs();
-                for name in names {
+                for name in &names(file, changes.as_ref()) {
                     let naming = snapshot.naming(name)?;
                     if !naming.is_clear() && is_clear(file, name) {
                         docs |= naming;

@@ -275,7 +275,8 @@ pub fn actor(project: &Project) -> Result<Actor, Failure> {
     Ok(Actor::unnamed(&parse_author(&account())?, worktree.as_deref()))
 }
 
-fn chosen_name() -> Option<String> {
+/// `None` where the author is only the account, which a user shares with all of their agents.
+pub fn chosen_name() -> Option<String> {
     let owner_file = || {
         let content =
             std::fs::read_to_string(xdg("XDG_CONFIG_HOME", ".config")?.join("dev-loop/owner"))

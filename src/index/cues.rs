@@ -33,6 +33,17 @@ impl Snapshot {
         self.with_key(&Zone::File.term(file))
     }
 
+    pub fn has_named_files(&self) -> Result<bool> {
+        let zone = Zone::File.term("");
+        for placed in &self.segments {
+            let mut terms = placed.segment.atoms.terms().range().ge(&zone).into_stream()?;
+            if terms.next().is_some_and(|(term, _)| term.starts_with(zone.as_bytes())) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
     /// The documents to show before a command of which `is_run` holds.
     pub fn before(&self, is_run: impl Fn(&str) -> bool) -> Result<DocSet> {
         let (zone, mut docs) = (Zone::Before.term(""), self.no_docs());

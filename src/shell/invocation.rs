@@ -15,6 +15,8 @@ pub struct Invocation {
     /// The file name alone.
     pub(super) program: String,
     pub(super) arguments: Vec<String>,
+    /// The assignments before it, such as `CI=1`.
+    pub(super) variables: Vec<String>,
 }
 
 impl Invocation {
@@ -36,8 +38,14 @@ impl Invocation {
 
     /// `None` if the words only set variables.
     pub(super) fn of(words: &[String]) -> Option<Self> {
-        let (program, arguments) = without_assignments(words).split_first()?;
-        Some(Self { program: file_name(program).to_owned(), arguments: arguments.to_vec() })
+        let (variables, words) =
+            words.split_at(words.iter().take_while(|it| it.contains('=')).count());
+        let (program, arguments) = words.split_first()?;
+        Some(Self {
+            program: file_name(program).to_owned(),
+            arguments: arguments.to_vec(),
+            variables: variables.to_vec(),
+        })
     }
 
     /// The one that it starts in turn, as `sudo`, `uv run` and `find -exec` do.
@@ -98,10 +106,6 @@ fn add_script(text: &str, depth: usize, all: &mut Vec<Invocation>) {
             all.push(invocation);
         }
     }
-}
-
-fn without_assignments(words: &[String]) -> &[String] {
-    &words[words.iter().take_while(|word| word.contains('=')).count()..]
 }
 
 /// Passes over a wrapper's own options, and a number such as the `60` of `timeout 60`.

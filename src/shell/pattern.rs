@@ -17,7 +17,16 @@ impl CommandPattern {
     }
 
     pub fn is_among(&self, invocations: &[Invocation]) -> bool {
-        let is_run = |wanted| invocations.iter().any(|invocation| invocation.covers(wanted));
+        // A variable may also be set by `export` or `env`, or as an argument of `make`.
+        let is_set = |assignment: &String| {
+            let sets = |it: &Invocation| {
+                it.variables.contains(assignment) || it.arguments.contains(assignment)
+            };
+            invocations.iter().any(sets)
+        };
+        let is_run = |wanted: &Invocation| {
+            invocations.iter().any(|it| it.covers(wanted)) && wanted.variables.iter().all(is_set)
+        };
         !self.0.is_empty() && self.0.iter().all(is_run)
     }
 }
@@ -27,9 +36,18 @@ impl Invocation {
     fn covers(&self, wanted: &Self) -> bool {
         let is_same_program = self.program == wanted.program
             || programs::without_version(&self.program) == wanted.program;
+        // `helm install --version 2` does its work, so the question must be the last word.
+        let only_asks = |option: &str| {
+            self.arguments.last().is_some_and(|last| last == option) && !wanted.has_option(option)
+        };
+        // To `rm` a star is the very thing that is warned of. Elsewhere it stands for any operands.
+        let is_wildcard = |word: &str| word == "*" && !programs::takes_a_list(&wanted.program);
         is_same_program
+            && !["--help", "--version"].into_iter().any(only_asks)
             && wanted.options().all(|option| self.has_option(option))
-            && self.has_operands(&wanted.operands().collect::<Vec<_>>())
+            && self.has_operands(
+                &wanted.operands().filter(|word| !is_wildcard(word)).collect::<Vec<_>>(),
+            )
     }
 
     fn options(&self) -> impl Iterator<Item = &str> {
@@ -173,6 +191,12 @@ mod tests {
             ("make clean", "make all clean", "make all"),
             ("./deploy.sh", "bash scripts/deploy.sh", "cat deploy.sh"),
             ("terraform", "terraform plan", "command -v terraform"),
+            ("kubectl *", "kubectl get pods", "kubectl --help"),
+            ("rm -rf *", "rm -rf ./*", "rm -rf build"),
+            ("helm install", "helm install a --version 2", "helm install --help"),
+            ("pytest", "pytest -x", "pytest --version"),
+            ("ENV=prod rake", "ENV=prod bundle exec rake db", "rake test"),
+            ("ENV=prod rake", "export ENV=prod; rake", "ENV=test rake"),
             ("curl | sh", "curl -s x | sudo sh", "curl x"),
         ] {
             assert!(runs(run, pattern), "{pattern}: {run}");

@@ -56,9 +56,13 @@ impl Told {
         [format!("note-{article}"), format!("{article}-0")].iter().any(|name| self.has(name))
     }
 
-    /// True once for each name of a file.
-    pub fn is_new_file(&self, path: &str, name: &str) -> bool {
-        self.is_new(&format!("file-{:016x}", xxh3_64(format!("{path}\0{name}").as_bytes())))
+    /// The file has brought all the notes that it is going to.
+    pub fn tell_file(&self, path: &str) {
+        self.tell(&file_mark(path));
+    }
+
+    pub fn has_told_file(&self, path: &str) -> bool {
+        self.has(&file_mark(path))
     }
 
     /// A note that came for another reason may be long forgotten, so it still holds its command back.
@@ -122,4 +126,8 @@ impl Told {
             }
         }
     }
+}
+
+fn file_mark(path: &str) -> String {
+    format!("file-{:016x}", xxh3_64(path.as_bytes()))
 }

@@ -206,6 +206,39 @@ fn an_article_that_the_agent_has_written_or_been_briefed_on_does_not_come_again(
 }
 
 #[test]
+fn a_note_that_found_no_room_comes_when_its_file_is_next_opened() {
+    let agent =
+        Agent::after("for f in a b c; do track $f.py; post \"On $f\" \"Mind $f.py.\"; done");
+    assert_eq!(agent.runs("cat a.py b.py c.py").matches("In full").count(), 2);
+    assert!(agent.reads("c.py").contains("> On c"));
+}
+
+#[test]
+fn an_article_follows_its_file_to_a_new_name() {
+    let agent = Agent::after(
+        "save() { git -c user.name=a -c user.email=a@test commit -qm step; }
+        track old.py; save; post Generated 'Never edit old.py.'; git mv old.py new.py; save",
+    );
+    assert!(agent.reads("new.py").contains("Never edit old.py"));
+}
+
+#[test]
+fn under_the_default_name_only_the_command_shows_whose_reply_it_is() {
+    let agent =
+        Agent::after("unset DEV_BOARD_AUTHOR; db-task add --title Mine; db-task move TASK-1 claim");
+    let told_after = |command: &str| {
+        let mut event = tool("PostToolUse", "Bash", json!({ "command": command }));
+        event["tool_response"] = json!({ "stdout": "" });
+        event["session_id"] = json!("s");
+        let post =
+            "unset DEV_BOARD_AUTHOR; db-post --task TASK-1 --subject News --body-text Yes >&2";
+        agent.0.in_repository(&format!("{post}; echo '{event}' | dev-board hook")).ok().to_owned()
+    };
+    assert_eq!(told_after("db-post --task TASK-1 > /dev/null"), "");
+    assert_eq!(told_after("ls").matches("> News").count(), 1);
+}
+
+#[test]
 fn a_file_brings_nothing_where_its_name_says_little() {
     let agent = Agent::after(
         "track traced.py a/mod.rs b/mod.rs common.py busy.py

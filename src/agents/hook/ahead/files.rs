@@ -1,15 +1,15 @@
 //! The articles that name a file which the agent has just read or edited.
 
-use std::cell::LazyCell;
 use std::path::{Path, PathBuf};
-use std::{env, fs};
+use std::{env, fs, io};
 
 use super::{Finding, MAX_NOTES};
 use crate::agents::hook::conversation::Conversation;
+use crate::archive::WorkTree;
+use crate::changes::Changes;
 use crate::front::environment;
 use crate::front::failure::Failure;
 use crate::front::render::line;
-use crate::git::Git;
 use crate::shell::{CommandLine, Invocation};
 
 /// An agent that opens more at once is not looking at any one of them.
@@ -44,25 +44,32 @@ pub fn find(conversation: &Conversation, paths: &[PathBuf]) -> Result<Vec<Findin
         None => env::current_dir().unwrap_or_default(),
     };
     let top = fs::canonicalize(&top).unwrap_or(top);
-    let files: Vec<_> = paths.iter().take(MAX_FILES).map(|path| File::at(path, &top)).collect();
-    let names: Vec<_> = files.iter().map(File::names).collect();
+    let told = &conversation.told;
+    let mut files: Vec<_> = paths.iter().take(MAX_FILES).map(|path| File::at(path, &top)).collect();
+    files.retain(|file| !told.has_told_file(&file.absolute));
 
-    // Git is asked only about a name that an article has, and once in a conversation.
-    let tracked = LazyCell::new(|| tracked_files(&top));
-    let is_clear = |place: usize, name: &str| {
-        let file: &File = &files[place];
-        conversation.told.is_new_file(&file.absolute, name) && file.is_meant_by(name, || &tracked)
-    };
+    let tree = conversation.board.project().own_files();
+    let is_clear = |file: &File, name: &str| file.is_meant_by(name, tree);
     let scope = conversation.scope()?;
-    let mut findings = Vec::new();
-    for (file, mut cued) in files.iter().zip(scope.naming(&names, is_clear)?) {
+    let mut findings: Vec<Finding> = Vec::new();
+    for (file, mut cued) in files.iter().zip(scope.naming(&files, File::names, is_clear)?) {
+        cued.hits.retain(|hit| {
+            let id = hit.id.short();
+            !told.has_told_note(id) && findings.iter().all(|finding| finding.id != id)
+        });
         let name = file.below_top.as_ref().unwrap_or(&file.absolute);
-        let relation = format!("names {}", line(name, MAX_NAME_BYTES));
-        cued.hits.retain(|hit| !conversation.told.has_told_note(hit.id.short()));
         // An article with the file in its subject is about it, where others may only mention it.
         let base_name = name.rsplit('/').next().unwrap_or_default();
         cued.hits.sort_by_key(|hit| !hit.subject.contains(base_name));
-        for hit in cued.hits.iter().take(MAX_NOTES) {
+        cued.hits.truncate(MAX_NOTES);
+
+        // The notes that there is no room for come when the file is next opened.
+        let room = MAX_NOTES - findings.len();
+        if (1..=room).contains(&cued.hits.len()) {
+            told.tell_file(&file.absolute);
+        }
+        let relation = format!("names {}", line(name, MAX_NAME_BYTES));
+        for hit in cued.hits.iter().take(room) {
             findings.push(Finding::new(&scope, hit, &relation)?);
         }
     }
@@ -85,38 +92,48 @@ impl File {
         Self { absolute: text(&path), below_top: path.strip_prefix(top).ok().map(text) }
     }
 
-    /// All that an article could call it.
-    fn names(&self) -> Vec<String> {
+    /// All that an article could call it, now or before it was moved.
+    fn names(&self, changes: Option<&Changes>) -> Vec<String> {
         let mut names = vec![self.absolute.clone()];
         if let Some(home) = environment::home()
             && let Ok(below) = Path::new(&self.absolute).strip_prefix(home)
         {
             names.push(format!("~/{}", below.display()));
         }
-        if let Some(path) = &self.below_top {
-            names.push(path.clone());
-            names.extend(path.match_indices('/').map(|(at, _)| path[at + 1..].to_owned()));
+        if let Some(own) = &self.below_top {
+            let former = changes.map(|changes| changes.former_paths(own)).unwrap_or_default();
+            for path in former.iter().chain([own]) {
+                names.push(path.clone());
+                names.extend(path.match_indices('/').map(|(at, _)| path[at + 1..].to_owned()));
+            }
         }
         names
     }
 
-    /// Whether one of its names is unlikely to mean another of the `tracked` files.
-    fn is_meant_by<'a>(&self, name: &str, tracked: impl FnOnce() -> &'a Option<String>) -> bool {
+    /// Whether one of its names is unlikely to mean another tracked file.
+    fn is_meant_by(&self, name: &str, tree: Option<&WorkTree>) -> bool {
         let Some(own) = &self.below_top else { return true };
         let is_whole = name == own;
         if name.starts_with(['/', '~']) || is_whole && name.contains('/') {
             return true;
         }
-        // Where git cannot list the files, nothing shows that a part of the path is enough.
-        let Some(tracked) = tracked() else { return is_whole };
-        let others =
-            tracked.split('\0').filter(|path| path != own && Path::new(path).ends_with(name));
-        others.count() <= if is_whole { MAX_NAMESAKES } else { 0 }
+        match tree.and_then(|tree| namesakes(tree, name, own).ok()) {
+            Some(others) => others <= if is_whole { MAX_NAMESAKES } else { 0 },
+            // Where the files cannot be listed, nothing shows that a part of the path is enough.
+            None => is_whole,
+        }
     }
 }
 
-/// Their paths, each followed by a NUL.
-fn tracked_files(top: &Path) -> Option<String> {
-    let listing = Git(top).output(&["-c", "core.fsmonitor=false", "ls-files", "-z"]).ok()?;
-    Some(String::from_utf8_lossy(&listing).into_owned())
+/// How many tracked paths end in `name`, besides `own`.
+fn namesakes(tree: &WorkTree, name: &str, own: &str) -> io::Result<usize> {
+    let mut others = 0;
+    tree.each_entry(|path, _| {
+        let directory = path.strip_suffix(name.as_bytes());
+        if path != own.as_bytes() && directory.is_some_and(|it| it.is_empty() || it.ends_with(b"/"))
+        {
+            others += 1;
+        }
+    })?;
+    Ok(others)
 }

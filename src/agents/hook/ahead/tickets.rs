@@ -38,7 +38,7 @@ impl TicketNews {
             Filter { owner: Some(environment::actor(project)?), statuses, ..Filter::default() };
         for ticket in board.tickets()?.matching(&held) {
             news.add_directions(conversation, ticket, command);
-            news.add_replies(conversation, &board, ticket)?;
+            news.add_replies(conversation, &board, ticket, command)?;
         }
         Ok(news)
     }
@@ -46,8 +46,7 @@ impl TicketNews {
     /// A user and their agent often have one name, so only the command shows who gave a direction.
     fn add_directions(&mut self, conversation: &Conversation, ticket: &Ticket, command: &str) {
         for direction in ticket.unread_directions() {
-            let is_own = direction.source == ticket.owner
-                && CommandPattern::parse("db-task steer").is_among(&Invocation::all_in(command));
+            let is_own = direction.source == ticket.owner && runs(command, "db-task steer");
             if is_own {
                 conversation.told.tell_direction(&ticket.id, &direction.id);
             } else {
@@ -61,22 +60,22 @@ impl TicketNews {
         conversation: &Conversation,
         board: &TaskBoard,
         ticket: &Ticket,
+        command: &str,
     ) -> Result<(), Failure> {
         let (told, scope, own) =
             (&conversation.told, conversation.scope()?, environment::author()?);
         let mut hits = scope.discussing(&ticket.labels())?.hits;
-        hits.retain(|hit| {
-            hit.source == Source::Own
-                && hit.author != own.name()
-                && !told.has_weighed_reply(hit.id.short())
-        });
+        hits.retain(|hit| hit.source == Source::Own && !told.has_weighed_reply(hit.id.short()));
         if hits.is_empty() {
             return Ok(());
         }
         let claimed = claim_time(board, ticket)?;
+        // A user and all their agents share the default name, so then only the command can tell.
+        let is_name_enough = environment::chosen_name().is_some() || runs(command, "db-post");
         for hit in hits.iter().rev() {
+            let is_own = is_name_enough && hit.author == own.name();
             // What was written earlier came with the claim.
-            if claimed.is_none_or(|claimed| is_before(hit, claimed)) {
+            if is_own || claimed.is_none_or(|claimed| is_before(hit, claimed)) {
                 told.tell_reply(hit.id.short());
             } else if self.replies.len() < MAX_NOTES {
                 let author = line(&hit.author, MAX_NAME_BYTES);
@@ -108,6 +107,10 @@ impl TicketNews {
         }
         texts
     }
+}
+
+fn runs(line: &str, command: &str) -> bool {
+    CommandPattern::parse(command).is_among(&Invocation::all_in(line))
 }
 
 fn claim_time(board: &TaskBoard, ticket: &Ticket) -> Result<Option<DateTime<Utc>>, Failure> {

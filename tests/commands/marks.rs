@@ -31,7 +31,7 @@ Fix: pin werkzeug in setup.py")
     (sandbox, id)
 }
 
-fn mcp(sandbox: &Sandbox, tool: &str, arguments: Value) -> String {
+fn mcp(sandbox: &Sandbox, tool: &str, arguments: &Value) -> String {
     let client = json!({ "name": "test", "version": "1" });
     let greeting =
         json!({ "protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client });
@@ -70,9 +70,9 @@ fn no_front_end_serves_an_article_without_its_marks() {
         run("db-task show APP-1"),
         run("db-task next --claim"),
         run("dev-board check"),
-        mcp(&sandbox, "search", json!({ "text": "werkzeug" })),
-        mcp(&sandbox, "search", json!({ "error": FAILURE })),
-        mcp(&sandbox, "read", json!({ "id": id })),
+        mcp(&sandbox, "search", &json!({ "text": "werkzeug" })),
+        mcp(&sandbox, "search", &json!({ "error": FAILURE })),
+        mcp(&sandbox, "read", &json!({ "id": id })),
         server.get("/?q=werkzeug"),
         server.get("/ticket?id=APP-1"),
         server.get(&format!("/thread?id={}", id.trim_matches(['<', '>']))),
@@ -147,7 +147,7 @@ fn a_weak_best_match_is_called_so_by_every_front_end() {
         let run = sandbox.sh(&format!("db-search --text '{question}'"));
         assert!(run.ok().contains("Old werkzeug is needed") && !run.stdout.contains("weak"));
         let page = server.get(&format!("/?q={}", question.replace(' ', "+")));
-        for said in [run.stderr, mcp(&sandbox, "search", json!({ "text": question })), page] {
+        for said in [run.stderr, mcp(&sandbox, "search", &json!({ "text": question })), page] {
             assert_eq!(said.contains("the best match is weak"), is_weak, "{said}");
         }
     }

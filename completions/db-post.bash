@@ -23,7 +23,7 @@ _db__post() {
 
     case "${cmd}" in
         db__post)
-            opts="-h -V --subject --body --body-text --parent --supersedes --solves --no-steps --expires --task --loop --tag --by --author --everywhere --board --project-key --redact --allow-secrets --json --dry-run --help --version"
+            opts="-h -V --subject --body --body-text --parent --worked --failed --supersedes --solves --no-steps --before --no-before --pin --no-pin --expires --task --loop --tag --by --author --everywhere --board --project-key --redact --allow-secrets --json --dry-run --help --version"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -50,6 +50,10 @@ _db__post() {
                     return 0
                     ;;
                 --solves)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --before)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;

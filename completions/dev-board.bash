@@ -34,6 +34,9 @@ _dev__board() {
             dev__board,import)
                 cmd="dev__board__subcmd__import"
                 ;;
+            dev__board,learn)
+                cmd="dev__board__subcmd__learn"
+                ;;
             dev__board,manual)
                 cmd="dev__board__subcmd__manual"
                 ;;
@@ -65,7 +68,7 @@ _dev__board() {
 
     case "${cmd}" in
         dev__board)
-            opts="-h -V --board --project-key --all --json --help --version setup serve failures sync purge import export check reindex notmuch-config hook mcp manual completions"
+            opts="-h -V --board --project-key --all --json --help --version setup learn serve failures sync purge import export check reindex notmuch-config hook mcp manual completions"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -223,6 +226,28 @@ _dev__board() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --board)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --project-key)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        dev__subcmd__board__subcmd__learn)
+            opts="-h --forget --background --board --project-key --all --json --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
                 --board)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0

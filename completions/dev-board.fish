@@ -31,6 +31,7 @@ complete -c dev-board -n "__fish_dev_board_needs_command" -l json -d 'Print JSON
 complete -c dev-board -n "__fish_dev_board_needs_command" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c dev-board -n "__fish_dev_board_needs_command" -s V -l version -d 'Print version'
 complete -c dev-board -n "__fish_dev_board_needs_command" -f -a "setup" -d 'Install the hook, the MCP server and the skill for coding agents'
+complete -c dev-board -n "__fish_dev_board_needs_command" -f -a "learn" -d 'Make this repository\'s commit messages and docs searchable with db-search --text'
 complete -c dev-board -n "__fish_dev_board_needs_command" -f -a "serve" -d 'Show the articles and the task board in a browser, read-only'
 complete -c dev-board -n "__fish_dev_board_needs_command" -f -a "failures" -d 'List the failures that keep costing agents here, and whether an article explains each'
 complete -c dev-board -n "__fish_dev_board_needs_command" -f -a "sync" -d 'Exchange this project\'s articles and tickets with other machines, through a git repository'
@@ -53,6 +54,13 @@ complete -c dev-board -n "__fish_dev_board_using_subcommand setup" -l dry-run -d
 complete -c dev-board -n "__fish_dev_board_using_subcommand setup" -l all -d 'Cover every project, as check, purge and reindex do unless given --project-key'
 complete -c dev-board -n "__fish_dev_board_using_subcommand setup" -l json -d 'Print JSON'
 complete -c dev-board -n "__fish_dev_board_using_subcommand setup" -s h -l help -d 'Print help'
+complete -c dev-board -n "__fish_dev_board_using_subcommand learn" -l board -d 'The board within the project' -r
+complete -c dev-board -n "__fish_dev_board_using_subcommand learn" -l project-key -d 'The project [default: from this git repository\'s origin]' -r
+complete -c dev-board -n "__fish_dev_board_using_subcommand learn" -l forget -d 'Delete what was learned, and stop following the checkout'
+complete -c dev-board -n "__fish_dev_board_using_subcommand learn" -l background -d 'Only catch up, and only if the checkout is still learned'
+complete -c dev-board -n "__fish_dev_board_using_subcommand learn" -l all -d 'Cover every project, as check, purge and reindex do unless given --project-key'
+complete -c dev-board -n "__fish_dev_board_using_subcommand learn" -l json -d 'Print JSON'
+complete -c dev-board -n "__fish_dev_board_using_subcommand learn" -s h -l help -d 'Print help'
 complete -c dev-board -n "__fish_dev_board_using_subcommand serve" -l port -d 'The port on 127.0.0.1; 0 takes any [default: 7411 if it is free]' -r
 complete -c dev-board -n "__fish_dev_board_using_subcommand serve" -l board -d 'The board within the project' -r
 complete -c dev-board -n "__fish_dev_board_using_subcommand serve" -l project-key -d 'The project [default: from this git repository\'s origin]' -r

@@ -166,7 +166,7 @@ fn a_module_imports_only_from_the_rows_above_it() {
 
 #[test]
 fn only_the_git_module_starts_git() {
-    let starts_programs = regex(r"Command::new|shell\(");
+    let starts_programs = regex(r"Command::new|\bshell\(");
     // The program's name alone, or a command line. Messages about git have no options.
     let names_git = regex(r#"^[br#]*"git("|( [a-z-]+)? -)"#);
     for source in SOURCES.iter().filter(|source| source.module() != "git") {

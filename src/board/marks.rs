@@ -3,7 +3,7 @@
 
 use chrono::{DateTime, Utc};
 
-use super::{Doubt, Hit, Reports, ThreadArticle};
+use super::{Hit, Reports};
 use crate::article::Outcome;
 use crate::changes::{Change, FileState};
 use crate::text::{Inert, age, clip, count};
@@ -17,6 +17,10 @@ pub(crate) struct Marks<'a> {
 
 /// One remark, on one inert line.
 pub(crate) struct Mark {
+    #[cfg_attr(
+        not(feature = "cli"),
+        expect(dead_code, reason = "only the front ends show colour")
+    )]
     pub tone: Tone,
     pub text: String,
 }
@@ -64,6 +68,7 @@ impl Marks<'_> {
     }
 
     /// The `most` for a result that has `room` bytes for its marks and its text together.
+    #[cfg(feature = "cli")]
     pub fn share_of(room: usize) -> usize {
         (room / 4).clamp(Self::LISTED_BYTES / 6, Self::LISTED_BYTES)
     }
@@ -108,13 +113,15 @@ impl Hit {
     }
 }
 
-impl ThreadArticle {
+#[cfg(feature = "cli")]
+impl super::ThreadArticle {
     pub(crate) fn marks(&self) -> Marks<'_> {
         Marks { outcome: self.article.outcome, reports: &self.reports, changed: &self.changed }
     }
 }
 
-impl Doubt {
+#[cfg(feature = "cli")]
+impl super::Doubt {
     pub(crate) fn marks(&self) -> Marks<'_> {
         Marks { outcome: None, reports: &self.reports, changed: &self.changed }
     }

@@ -180,7 +180,8 @@ pub(crate) fn quoted_signatures(subject: &str, body: &str) -> Vec<Signature> {
         let keys = keys.filter(|(place, line)| *place == 0 || line.role >= Role::Complaint);
         signatures.extend(keys.flat_map(|(_, line)| line.message().keys()));
         if quotation.is_silent() && section.is_diagnosed {
-            signatures.extend(section.mentions().iter().map(|line| line.message().signature));
+            signatures
+                .extend(section.mentions().iter().map(|line| line.message().signature.in_prose()));
         }
     }
     signatures

@@ -31,6 +31,7 @@ pub(crate) use account::Account;
 pub(crate) use bounded::BoundedLog;
 pub(crate) use evidence::Finding;
 pub(crate) use explanation::{quoted_failures, quoted_signatures};
+#[cfg(feature = "cli")]
 pub(crate) use margin::without_margin;
 pub use output::ErrorOutput;
 pub(crate) use signature::Signature;

@@ -104,6 +104,7 @@ impl ErrorOutput {
     }
 
     /// Whether the output has the failure of this signature, as its headline or not.
+    #[cfg(any(feature = "cli", test))]
     pub(crate) fn shows(&self, signature: Signature) -> bool {
         (0..self.lines.len())
             .any(|at| self.lines[at].is_telling() && self.signature_at(at) == signature)

@@ -17,6 +17,14 @@ impl Signature {
     }
 }
 
+impl Signature {
+    /// The key of an article that only mentions the line. However many do, they then never crowd
+    /// out one that quotes it.
+    pub(super) fn in_prose(self) -> Self {
+        Self(!self.0)
+    }
+}
+
 impl fmt::Display for Signature {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{:016x}", self.0)

@@ -71,6 +71,10 @@ fn may_hold_name(word: &str) -> bool {
 
 /// What stands before a URL. A `file:` URL is a path, as in node's stack traces.
 fn without_url(word: &str) -> &str {
+    // Setting up the search for a string costs more than this look for one byte.
+    if !word.bytes().any(|byte| byte == b':') {
+        return word;
+    }
     match word.split_once("://") {
         Some((scheme, path)) if scheme.ends_with("file") => path,
         Some((before, _)) => before,
@@ -79,7 +83,7 @@ fn without_url(word: &str) -> &str {
 }
 
 fn is_separator(c: char) -> bool {
-    "`'\"<>{}|,;:=#!?‘’“”«»—…、。，：（）「」".contains(c)
+    !c.is_ascii_alphanumeric() && "`'\"<>{}|,;:=#!?‘’“”«»—…、。，：（）「」".contains(c)
 }
 
 fn name_in(piece: &str) -> Option<Cow<'_, str>> {

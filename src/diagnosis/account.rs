@@ -53,7 +53,7 @@ impl<'a> Account<'a> {
     /// The keys of the articles that may quote it.
     pub fn signatures(&self) -> HashSet<Signature> {
         let messages = self.lines.iter().map(|&at| self.output.lines[at].message());
-        messages.flat_map(|it| it.keys().into_iter().chain([it.signature.in_prose()])).collect()
+        messages.flat_map(|it| it.keys().chain([it.signature.in_prose()])).collect()
     }
 
     /// The texts by whose words to look for other articles: its best line, then ever more.

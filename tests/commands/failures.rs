@@ -376,7 +376,7 @@ fn a_hint_that_was_tried_in_vain_earns_one_offer_to_say_so() {
     agent.does(&["flask init-db"]);
     assert_snapshot!(agent.fails("make test", TABLE), @"
     The command still fails in the same way after the dev-board note 76b9c41c0ee98a64. If you followed that note, this warns the next agent:
-    db-post --parent 76b9c41c0ee98a64 --failed --body-text 'WHAT HAPPENED'
+    db-post --parent 76b9c41c0ee98a64 --failed --body-text 'It still fails in the same way.'
     ");
     assert_eq!(agent.does(&["npm ci"]) + &agent.fails("make test", TABLE), "");
     assert_eq!(sandbox.hits(&[]).len(), 1);
@@ -398,6 +398,26 @@ fn a_hint_counts_the_agents_that_followed_it_and_then_passed() {
     unlucky.does(&["flask init-db"]);
     unlucky.fails("make test", TABLE);
     assert!(!sandbox.agent("e").fails("make test", TABLE).contains("orked"));
+}
+
+#[test]
+fn a_hint_for_another_port_does_not_use_up_the_article() {
+    let sandbox = Sandbox::new();
+    let error = |port| format!("Error: listen EADDRINUSE: address already in use :::{port}");
+    sandbox.post("Port busy", &format!("    {}\n\nFix: stop the proxy.", error(3000)), &[]);
+    let agent = sandbox.agent("s");
+    agent.fails("npm start", &error(8080));
+    assert!(agent.fails("npm start", &error(3000)).contains("stop the proxy"));
+    assert_eq!(agent.fails("npm start", &error(3000)), "");
+}
+
+#[test]
+fn a_hint_says_that_it_is_a_correction() {
+    let sandbox = Sandbox::new();
+    let old = sandbox.post("Invoices", &format!("    {TABLE}\n\nFix: make reset"), &[]);
+    sandbox.post("Keep the data", "Fix: make migrate", &["--supersedes", &old]);
+    let told = sandbox.agent("s").fails("make", TABLE);
+    assert!(told.contains("It is a correction.") && !told.contains("make reset"), "{told}");
 }
 
 #[test]

@@ -38,6 +38,6 @@ pub fn to_write_up(Occasion { reason, write_up, .. }: &Occasion, id: WriteUpId) 
 pub fn to_report_failure(article: ShortId) -> String {
     format!(
         "The command still fails in the same way after the dev-board note {article}. If you followed \
-         that note, this warns the next agent:\ndb-post --parent {article} --failed --body-text 'WHAT HAPPENED'"
+         that note, this warns the next agent:\ndb-post --parent {article} --failed --body-text 'It still fails in the same way.'"
     )
 }

@@ -16,6 +16,7 @@ use crate::{ErrorOutput, Places, ShortId};
 const LIFETIME: Duration = Duration::from_secs(14 * 24 * 3600);
 /// An article is given again for another failure, since the first hint may have been wrong.
 const MAX_HINTS_OF_AN_ARTICLE: usize = 3;
+const MAX_TELLING_DIGITS: usize = 5;
 
 /// A directory with an empty file for each thing told. An agent without a session has none.
 #[derive(Clone)]
@@ -39,6 +40,11 @@ impl Told {
     pub fn is_new_hint(&self, article: ShortId, failure: &ErrorOutput) -> bool {
         let mut wording = failure.key_lines().concat();
         wording.retain(|c| !c.is_ascii_digit());
+        // A few digits in the headline are a port or a status. More are a time or an address.
+        let digits = failure.headline().unwrap_or_default().matches(|c: char| c.is_ascii_digit());
+        if digits.clone().count() <= MAX_TELLING_DIGITS {
+            wording.extend(digits);
+        }
         self.is_new(&format!("{article}-{:016x}", xxh3_64(wording.as_bytes())))
             && (0..MAX_HINTS_OF_AN_ARTICLE).any(|turn| self.is_new(&format!("{article}-{turn}")))
     }

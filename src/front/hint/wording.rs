@@ -114,6 +114,9 @@ impl Note {
     fn search_remarks(&self) -> Vec<String> {
         let mut remarks =
             Vec::from_iter(source_mark(self.source).map(|mark| format!("It is {mark}.")));
+        if self.is_correction && self.fix_id == self.id {
+            remarks.push("It is a correction.".to_owned());
+        }
         if let Some(correction) = self.correction {
             remarks
                 .push(format!("Its thread has the correction {correction}, which may retract it."));

@@ -11,6 +11,7 @@ use crate::sandbox::{Sandbox, files};
 const PROJECT: &str = r#"
 git init -q --bare ~/board.git
 for url in git@github.com:team/board.git https://github.com/team/board.git; do git config --global --add url.$HOME/board.git.insteadOf $url; done
+git init -q --bare ~/notes.git; git config --global url.$HOME/notes.git.insteadOf git@github.com:me/notes.git
 mkdir -p ~/bin .claude docs/decisions; export PATH=~/bin:$PATH; touch ~/.taskrc; task add Migrate >/dev/null 2>&1
 for program in make cargo; do echo 'echo "test result: ok. 1 passed; 0 failed"' > ~/bin/$program; chmod +x ~/bin/$program; done
 echo Notes. | tee notes.md > docs/decisions/1.md; printf 'From -\nSubject: Old\n\nMail.\n' > team.mbox

@@ -112,6 +112,16 @@ fn described(snapshot: &Snapshot, docs: &DocSet) -> Result<Cued, IndexError> {
     newest.sort_by_key(|&doc| (Reverse(snapshot.date(doc)), snapshot.id(doc)));
     newest.dedup_by_key(|doc| snapshot.id(*doc));
     let older = newest.len().saturating_sub(MAX_HITS);
+    if older > 0 {
+        // A date counts whole seconds. Our own ids tell more, but reading a card is slow.
+        let last = snapshot.date(newest[MAX_HITS - 1]);
+        let mut timed = Vec::new();
+        for doc in newest.into_iter().take_while(|&doc| snapshot.date(doc) >= last) {
+            timed.push((snapshot.date(doc), snapshot.card(doc)?.id.generated_at(), doc));
+        }
+        timed.sort();
+        newest = timed.into_iter().rev().map(|(.., doc)| doc).collect();
+    }
     let query = Query::from(any_of(snapshot, newest.into_iter().take(MAX_HITS))?);
     let search = Search {
         order: Some(Order::Newest),

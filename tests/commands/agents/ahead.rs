@@ -270,7 +270,8 @@ fn pinned_articles_are_in_the_briefing_as_far_as_they_fit() {
     );
     let briefing = agent.starts();
     let shown = briefing.matches("> ID Rule").count();
-    assert!(shown > 3 && briefing.contains("Rule 40") && briefing.contains("TASK-1"), "{briefing}");
+    let has_newest = (0..shown).all(|age| briefing.contains(&format!("Rule {} ", 40 - age)));
+    assert!(shown > 3 && has_newest && briefing.contains("TASK-1"), "{briefing}");
     assert!(briefing.ends_with(&format!("and {} more: `db-search tag:pinned`", 41 - shown)));
 }
 

@@ -45,6 +45,7 @@ mod front;
 mod git;
 mod index;
 pub mod learn;
+pub mod meaning;
 mod names;
 mod process;
 mod purge;

@@ -1,0 +1,22 @@
+//! What a text means, as a vector that a small language model makes on this machine.
+
+mod vector;
+
+use std::error::Error;
+use std::fmt::Debug;
+
+pub use vector::{DIMENSIONS, Vector};
+
+/// Turns texts into vectors. Making one is cheap, since it loads its model when first asked.
+pub trait Embedder: Debug + Send + Sync {
+    /// Names the model. Vectors of two models cannot be compared.
+    fn name(&self) -> &str;
+
+    /// The meaning of the first `max_tokens` tokens of a text. It runs on the calling thread.
+    fn embed(&self, text: &str, max_tokens: usize) -> Result<Vector, EmbedError>;
+}
+
+/// The model could not be loaded or run.
+#[derive(Debug, thiserror::Error)]
+#[error("the model cannot be used")]
+pub struct EmbedError(#[source] pub Box<dyn Error + Send + Sync>);

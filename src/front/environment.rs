@@ -5,7 +5,7 @@ use std::ffi::OsStr;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
-use std::sync::Once;
+use std::sync::{Arc, Once, OnceLock};
 
 use chrono::{DateTime, Utc};
 use directories::BaseDirs;
@@ -14,6 +14,7 @@ use super::background;
 use super::failure::Failure;
 use super::notice::Notice;
 use super::terminal::{indexing_progress, tell};
+use crate::meaning::{Embedder, Model};
 use crate::sync::{Remote, Syncer};
 use crate::tasks::{Actor, TaskBoard};
 use crate::{
@@ -194,6 +195,21 @@ pub fn places() -> Result<Places, Failure> {
         place("DEV_BOARD_INDEX_DIR", index)?,
         place("DEV_BOARD_TASKS_DIR", tasks)?,
     )?)
+}
+
+pub fn model_directory() -> Result<PathBuf, Failure> {
+    let cache = xdg("XDG_CACHE_HOME", ".cache").ok_or_else(|| {
+        Failure::usage("there is no home directory", "set HOME or XDG_CACHE_HOME")
+    })?;
+    Ok(cache.join("dev-board-model"))
+}
+
+/// The process's one model, while it is installed. Each call looks again, at the cost of a `stat`,
+/// so that a server notices an install or a removal.
+pub fn model() -> Option<Arc<dyn Embedder>> {
+    static MODEL: OnceLock<Arc<dyn Embedder>> = OnceLock::new();
+    let installed = Model::installed(&model_directory().ok()?)?;
+    Some(Arc::clone(MODEL.get_or_init(|| Arc::new(installed))))
 }
 
 /// The variable's, or else the saved one. The variable names a project's remote, to which the

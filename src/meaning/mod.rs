@@ -1,10 +1,14 @@
 //! What a text means, as a vector that a small language model makes on this machine.
 
+#[cfg(feature = "model")]
+mod model;
 mod vector;
 
 use std::error::Error;
 use std::fmt::Debug;
 
+#[cfg(feature = "model")]
+pub use model::{Model, ModelError, ModelFiles, ModelState};
 pub use vector::{DIMENSIONS, Vector};
 
 /// Turns texts into vectors. Making one is cheap, since it loads its model when first asked.
@@ -12,7 +16,12 @@ pub trait Embedder: Debug + Send + Sync {
     /// Names the model. Vectors of two models cannot be compared.
     fn name(&self) -> &str;
 
-    /// The meaning of the first `max_tokens` tokens of a text. It runs on the calling thread.
+    /// Whether the next call of [`Self::embed`] is spared the loading.
+    fn is_loaded(&self) -> bool {
+        true
+    }
+
+    /// The meaning of the first `max_tokens` tokens of a text. A call takes one core.
     fn embed(&self, text: &str, max_tokens: usize) -> Result<Vector, EmbedError>;
 }
 

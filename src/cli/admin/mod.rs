@@ -4,6 +4,7 @@ mod failures;
 mod import;
 mod learn;
 mod manuals;
+mod model;
 mod purge;
 mod setup;
 mod sync;
@@ -73,6 +74,8 @@ enum Command {
     Setup(setup::Setup),
     /// Make this repository's commit messages and docs searchable with db-search --text
     Learn(learn::Learn),
+    /// Install or remove the model with which db-search --text searches by meaning
+    Model(model::ModelCommand),
     /// Show the articles and the task board in a browser, read-only
     #[command(after_help = examples!("dev-board serve", "dev-board serve --all --port 8080"))]
     Serve {
@@ -134,6 +137,7 @@ impl super::Invocation for Args {
         use Command::*;
         match self.command {
             Some(Check | Import(_) | Learn(_) | Purge(_) | Reindex | Setup(_) | Sync(_)) => false,
+            Some(Model(_)) => false,
             Some(Export { .. } | NotmuchConfig | Manual(_) | Completions(_)) | None => true,
             Some(Serve { .. } | Failures(_) | Hook | Mcp { .. }) => true,
         }
@@ -176,6 +180,7 @@ fn administer(args: &Args, out: &mut Output) -> Result<ExitCode, Failure> {
         }
         Some(Command::Sync(sync)) => sync.run(&args.location, args.json, out)?,
         Some(Command::Purge(purge)) => return purge.run(&args.location, args.json, out),
+        Some(Command::Model(model)) => model.run(out)?,
         Some(Command::Manual(manual)) => manual.run(out)?,
         Some(Command::Completions(completions)) => completions.run(out)?,
         Some(Command::Failures(failures)) => failures.run(&args.location, args.json, out)?,

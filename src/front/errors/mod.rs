@@ -3,6 +3,7 @@
 mod archive;
 mod exchange;
 mod learn;
+mod model;
 mod post;
 mod remote;
 mod search;

@@ -1,0 +1,68 @@
+//! Runs the graph on a text's tokens.
+
+use std::sync::Arc;
+
+use rten::{ModelOptions, RunOptions, ThreadPool, Value, op_registry};
+
+use super::error::Cause;
+use super::graph::WEIGHTS;
+use crate::meaning::{DIMENSIONS, Vector};
+
+/// The model knows no later position.
+pub(super) const MAX_TOKENS: usize = 512;
+
+thread_local! {
+    /// rten runs only in a pool. Each caller gets a pool of one thread, which inherits its priority
+    /// and works while it waits, so that a call takes one core and callers never queue.
+    static WORKER: Arc<ThreadPool> = Arc::new(ThreadPool::with_num_threads(1));
+}
+
+pub(super) struct Network(rten::Model);
+
+impl Network {
+    pub fn load(graph: &'static [u8], weights: &'static [u8]) -> Result<Self, Cause> {
+        // The linker leaves out every other operator.
+        let operators = op_registry!(
+            Add,
+            Cast,
+            DequantizeLinear,
+            Div,
+            DynamicQuantizeLinear,
+            Gather,
+            Gelu,
+            LayerNormalization,
+            MatMul,
+            MatMulInteger,
+            Mul,
+            Reshape,
+            Softmax,
+            Transpose
+        );
+        let model = ModelOptions::with_ops(operators)
+            .enable_optimization(false)
+            .external_data_static(WEIGHTS, weights)
+            .load_static_slice(graph)?;
+        Ok(Self(model))
+    }
+
+    /// The direction of the mean of the tokens' vectors.
+    pub fn run(&self, tokens: &[i32]) -> Result<Vector, Cause> {
+        let types = vec![0; tokens.len()];
+        let positions = (0..).take(tokens.len()).collect();
+        let mut inputs = Vec::new();
+        for (&id, values) in self.0.input_ids().iter().zip([tokens.to_vec(), types, positions]) {
+            inputs.push((id, Value::from_shape([1, tokens.len()], values)?.into()));
+        }
+        let options = RunOptions::default().with_thread_pool(Some(WORKER.with(Arc::clone)));
+        let output = self.0.run(inputs, self.0.output_ids(), Some(options))?.pop();
+        let (_, states) = output.ok_or("the graph has no output")?.into_shape_vec::<f32, 3>()?;
+
+        let mut sum = [0.0; DIMENSIONS];
+        for state in states.chunks_exact(DIMENSIONS) {
+            for (total, value) in sum.iter_mut().zip(state) {
+                *total += value;
+            }
+        }
+        Ok(Vector::along(sum))
+    }
+}

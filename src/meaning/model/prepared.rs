@@ -1,0 +1,153 @@
+//! The one file that an install leaves: a header, the weights, the graph and the vocabulary.
+//!
+//! It is mapped and used in place. Hashing the weights would cost a search more than loading
+//! does, so that is done only if the file's modification time is not the one that it was given.
+
+use std::fs::File;
+use std::io::{self, Write};
+use std::path::Path;
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
+
+use bytemuck::{Pod, Zeroable};
+use memmap2::Mmap;
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::ModelError;
+use crate::durable;
+
+/// The last byte is the version of the format.
+const MAGIC: [u8; 8] = *b"dbmodel1";
+
+/// Its 64 bytes keep the weights that follow it aligned.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Header {
+    magic: [u8; 8],
+    /// In seconds since 1970.
+    modified: u64,
+    weights: Section,
+    graph: Section,
+    vocabulary: Section,
+}
+
+#[derive(Clone, Copy, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+struct Section {
+    length: u64,
+    checksum: u64,
+}
+
+impl Section {
+    fn of(bytes: &[u8]) -> Self {
+        Self { length: bytes.len() as u64, checksum: xxh3_64(bytes) }
+    }
+}
+
+pub(super) struct Prepared<'a> {
+    pub weights: &'a [u8],
+    pub graph: &'a [u8],
+    pub vocabulary: &'a [u8],
+}
+
+impl<'a> Prepared<'a> {
+    pub fn write(&self, path: &Path) -> io::Result<()> {
+        // An even second in the past: every file system can store it, and no later write gets it.
+        let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_secs();
+        let header = Header {
+            magic: MAGIC,
+            modified: now.saturating_sub(2) / 2 * 2,
+            weights: Section::of(self.weights),
+            graph: Section::of(self.graph),
+            vocabulary: Section::of(self.vocabulary),
+        };
+        let mut draft = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(path))?;
+        let file = draft.as_file_mut();
+        for piece in [bytemuck::bytes_of(&header), self.weights, self.graph, self.vocabulary] {
+            file.write_all(piece)?;
+        }
+        file.set_modified(UNIX_EPOCH + Duration::from_secs(header.modified))?;
+        file.sync_all()?;
+        draft.persist(path)?;
+        Ok(())
+    }
+
+    /// `None` for a damaged file. Without a modification time, the weights are always hashed.
+    fn parse(bytes: &'a [u8], modified: Option<Duration>) -> Option<Self> {
+        let (header, rest) = bytes.split_at_checked(size_of::<Header>())?;
+        let header: Header = bytemuck::pod_read_unaligned(header);
+        let (weights, rest) = rest.split_at_checked(header.weights.length as usize)?;
+        let (graph, vocabulary) = rest.split_at_checked(header.graph.length as usize)?;
+        let is_untouched = modified == Some(Duration::from_secs(header.modified));
+        let is_whole = header.magic == MAGIC
+            && Section::of(graph) == header.graph
+            && Section::of(vocabulary) == header.vocabulary
+            && (is_untouched || Section::of(weights) == header.weights);
+        is_whole.then_some(Self { weights, graph, vocabulary })
+    }
+}
+
+impl Prepared<'static> {
+    /// The file stays mapped, since rten borrows only weights that last as long as the process.
+    pub fn open(path: &Path) -> Result<Self, ModelError> {
+        let (bytes, modified) = map(path)?;
+        let damaged = || ModelError::Damaged(path.to_owned());
+        // Checked before the mapping is leaked, since a server tries again for each request.
+        let Prepared { weights, graph, .. } =
+            Prepared::parse(&bytes, modified).ok_or_else(damaged)?;
+        let (weights_length, graph_length) = (weights.len(), graph.len());
+        let bytes: &'static Mmap = Box::leak(Box::new(bytes));
+        let (weights, rest) = bytes[size_of::<Header>()..].split_at(weights_length);
+        let (graph, vocabulary) = rest.split_at(graph_length);
+        Ok(Self { weights, graph, vocabulary })
+    }
+}
+
+/// Checks every byte of the file.
+pub(super) fn verify(path: &Path) -> Result<(), ModelError> {
+    let (bytes, _) = map(path)?;
+    match Prepared::parse(&bytes, None) {
+        Some(_) => Ok(()),
+        None => Err(ModelError::Damaged(path.to_owned())),
+    }
+}
+
+/// A file's bytes, and how long after 1970 it was modified.
+fn map(path: &Path) -> Result<(Mmap, Option<Duration>), ModelError> {
+    let mapped = File::open(path).and_then(|file| {
+        let modified = file.metadata()?.modified()?.duration_since(UNIX_EPOCH).ok();
+        Ok((durable::map(&file)?, modified))
+    });
+    mapped.map_err(ModelError::reading(path))
+}
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+
+    use super::*;
+
+    #[test]
+    fn any_changed_or_missing_byte_is_noticed() {
+        let directory = tempfile::tempdir().unwrap();
+        let path = directory.path().join("model");
+        let prepared = Prepared { weights: b"weights", graph: b"graph", vocabulary: b"words" };
+        prepared.write(&path).unwrap();
+        let Prepared { weights, graph, vocabulary } = Prepared::open(&path).unwrap();
+        assert_eq!([weights, graph, vocabulary], [&b"weights"[..], b"graph", b"words"]);
+
+        let whole = fs::read(&path).unwrap();
+        let is_damaged = |bytes: &[u8]| {
+            fs::write(&path, bytes).unwrap();
+            matches!(Prepared::open(&path), Err(ModelError::Damaged(_)))
+        };
+        assert!(!is_damaged(&whole), "a copy has another time, and still works");
+        assert!(is_damaged(&[&whole[..], b"more"].concat()));
+        let time = 8..16;
+        for at in 0..whole.len() {
+            assert!(is_damaged(&whole[..at]), "cut at {at}");
+            let mut changed = whole.clone();
+            changed[at] ^= 0x80;
+            assert!(is_damaged(&changed) || time.contains(&at), "changed at {at}");
+        }
+    }
+}

@@ -29,8 +29,8 @@ pub(crate) struct CollectionPlace(Shelf);
 /// The right to change a collection.
 pub(crate) struct CollectionLock(Writer);
 
-#[derive(Default)]
 pub(crate) struct Collection {
+    shelf: Shelf,
     /// Its owner's account of what it holds, which is saved together with the records.
     pub state: Vec<u8>,
     segments: Vec<Segment>,
@@ -62,11 +62,18 @@ impl CollectionPlace {
     pub fn open(&self, lock: Option<CollectionLock>) -> Collection {
         let mut manifest = self.0.manifest().unwrap_or_default();
         let state = std::mem::take(&mut manifest.state);
-        let stored = match BoardIndex::open(manifest, &[&self.0]) {
-            Some(index) => Collection { state, segments: index.segments, ..Collection::default() },
-            None => Collection::default(),
+        let (state, segments) = match BoardIndex::open(manifest, &[&self.0]) {
+            Some(index) => (state, index.segments),
+            None => (Vec::new(), Vec::new()),
         };
-        Collection { writer: lock.map(|lock| lock.0), ..stored }
+        Collection {
+            shelf: self.0.clone(),
+            state,
+            segments,
+            writer: lock.map(|lock| lock.0),
+            unfinished: None,
+            vocabulary: Vocabulary::default(),
+        }
     }
 }
 
@@ -142,6 +149,6 @@ impl Collection {
     /// All but the records of the `hidden` sources. This gives up the lock.
     pub fn into_snapshot(mut self, hidden: &HashSet<u64>) -> Result<Snapshot> {
         self.remove(hidden)?;
-        Ok(Snapshot::of_records(self.segments))
+        Ok(Snapshot::of_records(self.shelf, self.segments))
     }
 }

@@ -6,7 +6,7 @@ use crate::archive::{ArticleFile, Stamp};
 
 /// Raise this whenever the same article would be indexed differently: an index of another
 /// version is rebuilt.
-const VERSION: u32 = 9;
+const VERSION: u32 = 10;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(super) struct Manifest {

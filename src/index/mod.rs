@@ -29,6 +29,7 @@ mod shelf;
 mod snapshot;
 mod spelling;
 mod terms;
+mod vectors;
 mod vocabulary;
 mod zone;
 
@@ -38,12 +39,15 @@ use std::path::PathBuf;
 pub(crate) use budget::Budget;
 pub(crate) use card::Card;
 pub(crate) use collection::{Collection, CollectionLock, CollectionPlace};
-pub(crate) use erase::erase;
+pub(crate) use erase::{erase, erase_vectors};
 pub(crate) use matching::DocSet;
 pub(crate) use ranking::Question;
 pub(crate) use record::Record;
 pub(crate) use refresh::{Freshness, Index};
 pub(crate) use snapshot::{Doc, Snapshot};
+pub(crate) use terms::passage_of;
+pub(crate) use vectors::{ReadPassage, Vectors, make_vectors};
+pub use vectors::{VectorError, VectorProgress};
 
 use crate::archive::ArchiveError;
 

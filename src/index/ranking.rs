@@ -7,6 +7,7 @@ use tantivy::fieldnorm::FieldNormReader;
 use tantivy::postings::Postings;
 use tantivy::schema::IndexRecordOption;
 
+use super::segment::each_doc;
 use super::snapshot::Placed;
 use super::vocabulary::LEVELS;
 use super::{DocSet, Result, Snapshot};
@@ -79,6 +80,29 @@ impl Snapshot {
         let length = weights.values().map(|weight| weight * weight).sum::<f32>().sqrt();
         weights.values_mut().for_each(|weight| *weight /= length);
         Ok(weights)
+    }
+
+    /// For each document, the share of a text's weight that lies in stems which it has. Stems that
+    /// no document has count towards the whole.
+    pub fn shares(&self, frequencies: &BTreeMap<String, f32>) -> Result<Vec<f32>> {
+        let mut weights = Vec::new();
+        for (stem, &frequency) in frequencies {
+            self.check_budget()?;
+            weights.push((stem, (saturate(frequency) * self.relative_rarity(stem)?).powi(2)));
+        }
+        weights.sort_by(|(_, a), (_, b)| b.total_cmp(a));
+        weights.truncate(2 * MAX_TERMS);
+        let whole: f32 = weights.iter().map(|(_, weight)| weight).sum();
+        let mut shares = vec![0.0; self.len()];
+        for placed @ Placed { segment, .. } in &self.segments {
+            for (stem, weight) in &weights {
+                if let Some(info) = segment.stems.terms().get(stem)? {
+                    let share = weight / whole;
+                    each_doc(&segment.stems, &info, |local| shares[placed.doc(local).0] += share)?;
+                }
+            }
+        }
+        Ok(shares)
     }
 
     /// Adds to the score of each document that has any of the terms, and returns those.

@@ -8,6 +8,7 @@ use super::segment::each_doc;
 use super::vocabulary::Vocabulary;
 use super::zone::Zone;
 use super::{Doc, Result, Snapshot};
+use crate::meaning::PassageKey;
 use crate::names::ShortId;
 use crate::text::{MAX_TERM_BYTES, words};
 
@@ -19,6 +20,8 @@ pub(crate) struct Record<'a> {
     pub date: i64,
     /// The texts that it is ranked by, each with the weight of one of its words.
     pub texts: Vec<(&'a str, u32)>,
+    /// Names what the model reads of it.
+    pub passage: PassageKey,
     /// What [`Snapshot::records_with`] finds it by.
     pub keys: Vec<String>,
     /// What [`Snapshot::record`] decodes.
@@ -39,6 +42,7 @@ impl Record<'_> {
         document.add_u64(Column::Id.field(), self.id.0);
         document.add_u64(Column::FileKey.field(), self.source);
         document.add_i64(Column::Date.field(), self.date);
+        document.add_u64(Column::Passage.field(), self.passage.0);
         document
     }
 }

@@ -55,9 +55,13 @@ impl Index {
     }
 
     pub fn snapshot(&self, maildirs: &[Maildir], freshness: Freshness) -> Result<Snapshot> {
-        let boards =
-            maildirs.iter().map(|maildir| Ok((maildir.clone(), self.open(maildir, freshness)?)));
-        Ok(Snapshot::new(boards.collect::<Result<_>>()?))
+        let mut boards = Vec::new();
+        for maildir in maildirs {
+            let shelf = self.shelf(&self.directory, maildir);
+            let index = self.open(maildir, &shelf, freshness)?;
+            boards.push((maildir.clone(), shelf, index));
+        }
+        Ok(Snapshot::new(boards))
     }
 
     /// Notes an article that was just delivered, unless that would mean waiting. Even a
@@ -89,8 +93,7 @@ impl Index {
         Shelf(self.archive_below(below).join(maildir.key.as_str()).join(maildir.board.as_str()))
     }
 
-    fn open(&self, maildir: &Maildir, freshness: Freshness) -> Result<BoardIndex> {
-        let shared = self.shelf(&self.directory, maildir);
+    fn open(&self, maildir: &Maildir, shared: &Shelf, freshness: Freshness) -> Result<BoardIndex> {
         let stamps = maildir.stamps()?;
         if stamps == [Stamp::default(); 2] {
             return Ok(BoardIndex::default());
@@ -98,12 +101,12 @@ impl Index {
         let is_rebuilt = matches!(freshness, Freshness::Rebuilt | Freshness::Stored);
         let is_wanted = |manifest: &Manifest| !is_rebuilt && manifest.is_current(maildir, stamps);
         if freshness == Freshness::AsItStands {
-            return Ok(BoardIndex::load(&[&shared]));
+            return Ok(BoardIndex::load(&[shared]));
         }
         if let Some(board) = shared
             .manifest()
             .filter(is_wanted)
-            .and_then(|manifest| BoardIndex::open(manifest, &[&shared]))
+            .and_then(|manifest| BoardIndex::open(manifest, &[shared]))
         {
             return Ok(board);
         }
@@ -111,7 +114,7 @@ impl Index {
         let writer =
             (freshness != Freshness::CurrentInMemory).then(|| self.writer(maildir)).flatten();
         // A private index starts from the shared one, and goes on using its packs.
-        let shelves: Vec<_> = writer.iter().map(|writer| &writer.shelf).chain([&shared]).collect();
+        let shelves: Vec<_> = writer.iter().map(|writer| &writer.shelf).chain([shared]).collect();
         let mut board = if is_rebuilt { BoardIndex::default() } else { BoardIndex::load(&shelves) };
         let before = board.manifest();
         let builder = Builder { maildir, writer: writer.as_ref() };

@@ -31,10 +31,12 @@ pub(super) enum Column {
     Worked,
     /// Likewise in a report that advice failed.
     Failed,
+    /// The key of its vector.
+    Passage,
 }
 
 impl Column {
-    const ALL: [Self; 8] = [
+    const ALL: [Self; 9] = [
         Self::Id,
         Self::FileKey,
         Self::Date,
@@ -43,6 +45,7 @@ impl Column {
         Self::Root,
         Self::Worked,
         Self::Failed,
+        Self::Passage,
     ];
 
     pub fn of_reports(outcome: Outcome) -> Self {
@@ -53,7 +56,9 @@ impl Column {
     }
 
     pub fn name(self) -> &'static str {
-        ["id", "file", "date", "expires", "supersedes", "root", "worked", "failed"][self as usize]
+        let names =
+            ["id", "file", "date", "expires", "supersedes", "root", "worked", "failed", "passage"];
+        names[self as usize]
     }
 
     pub fn field(self) -> Field {

@@ -19,6 +19,7 @@ use super::pack::Pack;
 use super::schema::{ATOMS, CARD, Column, STEMS};
 use super::{Card, IndexError, Result};
 use crate::archive::{ArticleFile, Stamp};
+use crate::meaning::PassageKey;
 use crate::names::ShortId;
 
 pub(super) struct Segment {
@@ -36,6 +37,16 @@ pub(super) struct Segment {
     pub source: Option<(PathBuf, Stamp)>,
     cards: OnceLock<StoreReader>,
     roots: OnceLock<Option<Values<u64>>>,
+    passages: OnceLock<PassageKeys>,
+}
+
+/// The key of each document's vector.
+pub(super) struct PassageKeys(Values<u64>);
+
+impl PassageKeys {
+    pub fn of(&self, doc: u32) -> PassageKey {
+        PassageKey(self.0.values.get_val(doc))
+    }
 }
 
 impl Segment {
@@ -55,6 +66,7 @@ impl Segment {
             source: None,
             cards: OnceLock::new(),
             roots: OnceLock::new(),
+            passages: OnceLock::new(),
             entry,
             inner,
             reader,
@@ -157,6 +169,14 @@ impl Segment {
         let roots =
             self.roots.get_or_init(|| self.reader.fast_fields().u64(Column::Root.name()).ok());
         roots.as_ref()?.first(doc).map(ShortId)
+    }
+
+    pub fn passage_keys(&self) -> Result<&PassageKeys> {
+        if let Some(keys) = self.passages.get() {
+            return Ok(keys);
+        }
+        let column = self.reader.fast_fields().u64(Column::Passage.name())?;
+        Ok(self.passages.get_or_init(|| PassageKeys(column)))
     }
 
     fn sparse<T: PartialOrd + Copy + std::fmt::Debug + Send + Sync + 'static>(

@@ -21,6 +21,7 @@ use crate::archive::Stamp;
 use crate::durable::{self, create_private_dirs};
 
 const MANIFEST: &str = "manifest";
+const VECTORS: &str = "vectors";
 
 /// Checking a smaller pack each time it is opened costs less than syncing it once.
 const SYNCED_FROM_BYTES: usize = 128 << 10;
@@ -40,6 +41,11 @@ impl Shelf {
         let found = fs::symlink_metadata(&root).ok()?;
         let is_ours = found.uid() == geteuid().as_raw();
         (found.is_dir() && is_ours && found.mode() & 0o077 == 0).then_some(root)
+    }
+
+    /// The directory of the board's vectors.
+    pub fn vectors(&self) -> PathBuf {
+        self.0.join(VECTORS)
     }
 
     pub fn manifest(&self) -> Option<Manifest> {
@@ -64,7 +70,7 @@ impl Shelf {
             let is_untouched = seal.stamp == Some(Stamp::of(&file.metadata().ok()?));
             (is_untouched || crc32fast::hash(&bytes) == seal.checksum).then_some(bytes)
         };
-        if durable::copies_files() { copies::of(&path, read) } else { read() }
+        copies::of(&path, &file, read)
     }
 
     /// Waits for other writers. The lock dies with its process.
@@ -133,6 +139,7 @@ impl Writer {
     /// Deletes everything but the manifest's file, on which other writers may be waiting.
     pub fn clear(&self) -> io::Result<()> {
         self.manifest.set_len(0)?;
+        durable::remove_all(&self.shelf.vectors())?;
         self.sweep(&Manifest::default())
     }
 
@@ -142,6 +149,7 @@ impl Writer {
             let entry = entry?;
             let name = entry.file_name();
             if name != MANIFEST
+                && name != VECTORS
                 && !manifest.segments.iter().any(|kept| name == *kept.seal.file_name)
             {
                 if entry.file_type()?.is_dir() {

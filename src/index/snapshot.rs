@@ -8,9 +8,11 @@ use super::links::Links;
 use super::manifest::Skipped;
 use super::schema::Column;
 use super::segment::Segment;
+use super::shelf::Shelf;
 use super::{Budget, Card, Result};
 use crate::archive::{Maildir, Stamp};
 use crate::article::Outcome;
+use crate::meaning::PassageKey;
 use crate::names::ShortId;
 
 /// One file in a [`Snapshot`]. Files with the same Message-ID are one article.
@@ -19,6 +21,8 @@ pub(crate) struct Doc(pub usize);
 
 pub(crate) struct Snapshot {
     maildirs: Vec<Maildir>,
+    /// Where each board keeps its vectors.
+    pub(super) shelves: Vec<Shelf>,
     pub(super) segments: Vec<Placed>,
     skipped: Vec<(usize, Skipped)>,
     /// The latest posts, which only a current snapshot is sure to have indexed.
@@ -33,7 +37,7 @@ pub(crate) struct Snapshot {
 pub(super) struct Placed {
     pub segment: Segment,
     pub first: usize,
-    board: usize,
+    pub board: usize,
 }
 
 impl Placed {
@@ -43,9 +47,10 @@ impl Placed {
 }
 
 impl Snapshot {
-    pub(super) fn new(boards: Vec<(Maildir, BoardIndex)>) -> Self {
+    pub(super) fn new(boards: Vec<(Maildir, Shelf, BoardIndex)>) -> Self {
         let mut snapshot = Self {
             maildirs: Vec::new(),
+            shelves: Vec::new(),
             segments: Vec::new(),
             skipped: Vec::new(),
             posted: Vec::new(),
@@ -53,9 +58,10 @@ impl Snapshot {
             links: Links::default(),
             budget: Cell::default(),
         };
-        for (board, (maildir, index)) in boards.into_iter().enumerate() {
+        for (board, (maildir, shelf, index)) in boards.into_iter().enumerate() {
             snapshot.posted.extend(index.posted.iter().map(|file| maildir.path_of(file)));
             snapshot.maildirs.push(maildir);
+            snapshot.shelves.push(shelf);
             snapshot.skipped.extend(index.skipped.into_iter().map(|skipped| (board, skipped)));
             snapshot.append(index.segments, board);
         }
@@ -63,8 +69,9 @@ impl Snapshot {
     }
 
     /// Its documents are records, which have no card and lie in no Maildir.
-    pub(super) fn of_records(segments: Vec<Segment>) -> Self {
+    pub(super) fn of_records(shelf: Shelf, segments: Vec<Segment>) -> Self {
         let mut snapshot = Self::new(Vec::new());
+        snapshot.shelves.push(shelf);
         snapshot.append(segments, 0);
         snapshot
     }
@@ -98,9 +105,13 @@ impl Snapshot {
         self.segments.iter().map(|placed| placed.segment.live_len() as usize).sum()
     }
 
+    /// Its place among the `segments`.
+    pub(super) fn segment_of(&self, doc: Doc) -> usize {
+        self.segments.partition_point(|placed| placed.first <= doc.0) - 1
+    }
+
     pub(super) fn locate(&self, doc: Doc) -> (&Placed, u32) {
-        let placed =
-            &self.segments[self.segments.partition_point(|placed| placed.first <= doc.0) - 1];
+        let placed = &self.segments[self.segment_of(doc)];
         (placed, (doc.0 - placed.first) as u32)
     }
 
@@ -119,6 +130,11 @@ impl Snapshot {
     pub fn date(&self, doc: Doc) -> i64 {
         let (placed, local) = self.locate(doc);
         placed.segment.dates.values.get_val(local)
+    }
+
+    pub(super) fn passage_key(&self, doc: Doc) -> Result<PassageKey> {
+        let (placed, local) = self.locate(doc);
+        Ok(placed.segment.passage_keys()?.of(local))
     }
 
     pub fn card(&self, doc: Doc) -> Result<Card> {

@@ -11,6 +11,7 @@ use super::{Card, cues};
 use crate::archive::ArticleFile;
 use crate::article::{Article, Content};
 use crate::diagnosis::quoted_signatures;
+use crate::meaning::Passage;
 use crate::names::{Author, Label};
 use crate::text::{weighted_lines, weighted_subject, without_reply_prefix, words};
 
@@ -28,7 +29,8 @@ impl Analyser {
         let card = Card::new(article, file);
         self.add_headers(article);
         self.add_parts(article);
-        self.add_keys(article, &card);
+        let text = article.text();
+        self.add_keys(article, &card, &text);
         if is_abridged {
             self.add_key(&Zone::Abridged.term(""));
         }
@@ -43,6 +45,7 @@ impl Analyser {
         document.add_u64(Column::Id.field(), article.id.short().0);
         document.add_u64(Column::FileKey.field(), card.file.key());
         document.add_i64(Column::Date.field(), card.date);
+        document.add_u64(Column::Passage.field(), passage_of(article, &text).key().0);
         if let Some(expires) = article.expires {
             document.add_i64(Column::Expires.field(), expires.timestamp());
         }
@@ -100,17 +103,16 @@ impl Analyser {
         }
     }
 
-    fn add_keys(&mut self, article: &Article, card: &Card) {
+    fn add_keys(&mut self, article: &Article, card: &Card, text: &str) {
         let links =
             card.ancestry().chain([article.id.short()]).map(|id| Zone::Link.term(&id.to_string()));
         let tags = card.notmuch_tags().map(|tag| Zone::Tag.term(&tag.to_lowercase()));
         let label = |zone: Zone, label: &Option<Label>| Some(zone.term(&label.as_ref()?.folded()));
         let labels =
             [label(Zone::TaskLabel, &article.task), label(Zone::LoopLabel, &article.loop_id)];
-        let text = article.text();
-        let quotes = quoted_signatures(telling_subject(article), &text);
+        let quotes = quoted_signatures(telling_subject(article), text);
         let quotes = quotes.iter().map(|signature| Zone::Quote.term(&signature.to_string()));
-        let cues = cues::keys(article, &text);
+        let cues = cues::keys(article, text);
         for term in links.chain(tags).chain(labels.into_iter().flatten()).chain(quotes).chain(cues)
         {
             self.add_key(&term);
@@ -137,6 +139,13 @@ impl Analyser {
         }
         self.atoms.push(NEXT_POSITION);
     }
+}
+
+/// What the model reads of an article, given its text. A reply only borrows its subject, and a
+/// short one would otherwise be nearer to that than the article that it answers.
+pub(crate) fn passage_of(article: &Article, text: &str) -> Passage {
+    let is_borrowed = without_reply_prefix(&article.subject) != article.subject;
+    Passage::new(if is_borrowed { "" } else { &article.subject }, text)
 }
 
 /// A report is ranked by its own words alone, or many of them would crowd out their article.

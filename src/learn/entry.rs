@@ -8,7 +8,8 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::{docs, history, reverts};
 use crate::git::CommitId;
-use crate::index::Record;
+use crate::index::{Doc, IndexError, Record, Snapshot};
+use crate::meaning::Passage;
 use crate::names::{ArticleName, ShortId};
 use crate::text::{PROSE, weighted_lines, weighted_subject};
 
@@ -111,8 +112,28 @@ impl Entry {
             }
         };
         let stored = self.encode();
-        Record { id: self.short_id(), source, date: self.date.timestamp(), texts, keys, stored }
+        let date = self.date.timestamp();
+        let passage = self.passage().key();
+        Record { id: self.short_id(), source, date, texts, passage, keys, stored }
     }
+
+    /// What the model reads of it. A heading such as "Example" says little without those above it.
+    pub(super) fn passage(&self) -> Passage {
+        match &self.origin {
+            Origin::Commit { .. } if history::says_nothing(self) => Passage::new("", ""),
+            Origin::Commit { .. } => {
+                Passage::new(&self.title, history::without_trailers(&self.text))
+            }
+            Origin::Section { parents, .. } => match parents.last() {
+                Some(parent) => Passage::new(&format!("{parent}: {}", self.title), &self.text),
+                None => Passage::new(&self.title, &self.text),
+            },
+        }
+    }
+}
+
+pub(super) fn read_passage(snapshot: &Snapshot, doc: Doc) -> Result<Option<Passage>, IndexError> {
+    Ok(Some(snapshot.record::<Entry>(doc)?.passage()))
 }
 
 /// The first 16 digits of a hash.

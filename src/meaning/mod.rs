@@ -1,14 +1,18 @@
 //! What a text means, as a vector that a small language model makes on this machine.
 
+mod encoder;
 #[cfg(feature = "model")]
 mod model;
+mod passage;
 mod vector;
 
 use std::error::Error;
 use std::fmt::Debug;
 
+pub use encoder::Encoder;
 #[cfg(feature = "model")]
 pub use model::{Model, ModelError, ModelFiles, ModelState};
+pub(crate) use passage::{Passage, PassageKey};
 pub use vector::{DIMENSIONS, Vector};
 
 /// Turns texts into vectors. Making one is cheap, since it loads its model when first asked.

@@ -1,0 +1,83 @@
+//! How passages and questions are put to a model.
+
+use std::num::NonZero;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::thread;
+
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+use super::{DIMENSIONS, EmbedError, Embedder, Passage, Vector};
+
+/// Raise this whenever the same passage would get another vector: the stored ones are made again.
+const VERSION: u64 = 1;
+const MAX_TOKENS: usize = 96;
+
+/// A model, and the last question that it was asked. One search asks it several times.
+#[derive(Clone, Debug)]
+pub struct Encoder {
+    model: Arc<dyn Embedder>,
+    last_question: Arc<Mutex<Option<(Passage, Vector)>>>,
+}
+
+impl Encoder {
+    /// Its clones share the model.
+    pub fn new(model: Arc<dyn Embedder>) -> Self {
+        Self { model, last_question: Arc::default() }
+    }
+
+    /// Equal for encoders whose vectors can be compared.
+    pub(crate) fn edition(&self) -> u64 {
+        xxh3_64_with_seed(self.model.name().as_bytes(), VERSION)
+    }
+
+    /// A thread that asks what another is asking waits for that answer.
+    pub(crate) fn question(&self, question: &Passage) -> Result<Vector, EmbedError> {
+        let mut last = self.last_question.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some((asked, vector)) = &*last
+            && asked == question
+        {
+            return Ok(vector.clone());
+        }
+        let vector = self.encode(question)?;
+        *last = Some((question.clone(), vector.clone()));
+        Ok(vector)
+    }
+
+    /// Uses every core.
+    pub(crate) fn passages(&self, passages: &[Passage]) -> Result<Vec<Vector>, EmbedError> {
+        let vectors: Vec<_> = passages.iter().map(|_| OnceLock::new()).collect();
+        let taken = AtomicUsize::new(0);
+        let work = || {
+            loop {
+                let next = taken.fetch_add(1, Ordering::Relaxed);
+                let Some(passage) = passages.get(next) else { break };
+                vectors[next].get_or_init(|| self.encode(passage));
+            }
+        };
+        thread::scope(|scope| {
+            for _ in 1..cores().min(passages.len()) {
+                // Where no thread can be had, this one does all the work.
+                let _ = thread::Builder::new().spawn_scoped(scope, work);
+            }
+            work();
+        });
+        vectors.into_iter().filter_map(OnceLock::into_inner).collect()
+    }
+
+    /// So many passages keep every core busy for a fraction of a second.
+    pub(crate) fn batch_len() -> usize {
+        32 * cores()
+    }
+
+    fn encode(&self, passage: &Passage) -> Result<Vector, EmbedError> {
+        if passage.is_blank() {
+            return Ok(Vector::along([0.0; DIMENSIONS]));
+        }
+        self.model.embed(&passage.most_telling_first(), MAX_TOKENS)
+    }
+}
+
+fn cores() -> usize {
+    thread::available_parallelism().map_or(1, NonZero::get)
+}

@@ -68,14 +68,14 @@ pub use article::{
     parse_expiry,
 };
 pub use board::{
-    Board, Census, Dispute, Doubt, Draft, Finding, Found, Hidden, Hit, LookupError, Order,
-    PostError, Posted, Reports, Scope, Search, Secret, SecretPolicy, Selector, Similar, Status,
-    Suggestion, Thread, ThreadArticle, ThreadSummary,
+    Board, Census, Dispute, Doubt, Draft, Finding, Found, Hidden, Hit, LookupError, MeaningUse,
+    Order, PostError, Posted, Reports, Scope, Search, Secret, SecretPolicy, Selector, Similar,
+    Status, Suggestion, Thread, ThreadArticle, ThreadSummary, forget_vectors,
 };
 pub use changes::{Change, Changes, FileState};
 pub use diagnosis::ErrorOutput;
 pub use git::{BranchName, CommitId, DiffId, GitError, InvalidGitName, TreeId};
-pub use index::IndexError;
+pub use index::{IndexError, VectorError, VectorProgress};
 pub use names::{
     ArticleName, Author, BoardName, InvalidName, Label, MessageId, ProjectKey, ShortId,
 };

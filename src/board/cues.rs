@@ -129,7 +129,7 @@ fn described(snapshot: &Snapshot, docs: &DocSet) -> Result<Cued, IndexError> {
         excerpts: 0,
         ..Selector::Query(query).into()
     };
-    let threads = answer(snapshot, &search)?.threads;
+    let threads = answer(snapshot, &search, None)?.threads;
     let mut hits: Vec<_> = threads.into_iter().flat_map(|thread| thread.hits).collect();
     hits.retain(|hit| hit.status == Status::Live);
     hits.sort_by_key(|hit| Reverse((hit.date, hit.id.generated_at())));

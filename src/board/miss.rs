@@ -49,6 +49,7 @@ impl Scope {
     pub fn suggest(&self, search: &Search) -> Result<Vec<Suggestion>, IndexError> {
         let search = Search { excerpts: 0, ..search.clone() };
         let (mut suggestions, left) = (Vec::new(), Cell::new(WORK_ALLOWED));
+        let encoder = self.encoder.as_ref();
         for board in self.other_boards()? {
             let maildirs = self
                 .maildirs
@@ -61,7 +62,7 @@ impl Scope {
                 })
                 .collect();
             let found = Self { maildirs, ..self.clone() }
-                .read_within(&left, |snapshot| answer(snapshot, &search))?;
+                .read_within(&left, |snapshot| answer(snapshot, &search, encoder))?;
             let articles = found.threads.iter().map(|thread| thread.hits.len()).sum();
             suggestions.extend((articles > 0).then_some(Suggestion::Board { board, articles }));
         }
@@ -104,7 +105,7 @@ fn rewordings(snapshot: &Snapshot, search: &Search) -> Result<Vec<Suggestion>, I
     let finds = |selector, confident_only| {
         let instead =
             Search { selectors: vec![selector], limit: 1, confident_only, ..search.clone() };
-        Ok::<_, IndexError>(!answer(snapshot, &instead)?.threads.is_empty())
+        Ok::<_, IndexError>(!answer(snapshot, &instead, None)?.threads.is_empty())
     };
     let mut suggestions = Vec::from_iter(
         (snapshot.live_len() == 0 && !search.selectors.is_empty()).then_some(Suggestion::Empty),

@@ -1,5 +1,6 @@
 //! Post, search, read a thread: the archive's public API.
 
+mod blend;
 mod catalogue;
 mod changes;
 mod check;
@@ -11,6 +12,7 @@ mod likeness;
 mod marks;
 mod matches;
 mod miss;
+mod nearness;
 mod post;
 mod reports;
 mod scope;
@@ -18,7 +20,9 @@ mod search;
 mod standing;
 mod summary;
 mod thread;
+mod vectors;
 
+pub(crate) use blend::WordMatches;
 pub(crate) use catalogue::Listed;
 pub use check::{Census, Finding};
 pub use doubts::Doubt;
@@ -27,6 +31,8 @@ pub(crate) use marks::Marks;
 pub(crate) use marks::{Tone, changes_within};
 pub(crate) use matches::{best_by_score, prose_stems, without_stop_words};
 pub use miss::Suggestion;
+pub use nearness::MeaningUse;
+pub(crate) use nearness::Meanings;
 pub use post::{Draft, PostError, Posted, Similar};
 pub use reports::{Dispute, Reports};
 pub use scope::{LookupError, Scope};
@@ -34,9 +40,11 @@ pub use search::{Found, Order, Search, Selector};
 pub use standing::{Hidden, Status};
 pub use summary::{Hit, ThreadSummary};
 pub use thread::{Thread, ThreadArticle};
+pub use vectors::forget_vectors;
 
 use crate::archive::{ArchiveError, Places, Project};
 use crate::index::IndexError;
+use crate::meaning::Encoder;
 use crate::names::{ArticleName, BoardName};
 pub use crate::secrets::{Secret, SecretPolicy};
 
@@ -47,6 +55,7 @@ pub struct Board {
     project: Project,
     name: BoardName,
     answers_on_other_boards: bool,
+    encoder: Option<Encoder>,
 }
 
 impl Board {
@@ -54,13 +63,18 @@ impl Board {
     pub fn new(places: Places, project: Project, name: BoardName) -> Self {
         // If the records cannot be read, the first search says so.
         let project = project.clone().resolve(&places).unwrap_or(project);
-        Self { places, project, name, answers_on_other_boards: true }
+        Self { places, project, name, answers_on_other_boards: true, encoder: None }
     }
 
     /// Refuses to answer or correct an article on another of the project's boards. Otherwise such
     /// an answer goes to that board.
     pub fn without_other_boards(self) -> Self {
         Self { answers_on_other_boards: false, ..self }
+    }
+
+    /// See [`Scope::with_encoder`]. It also helps a post to find the articles that it repeats.
+    pub fn with_encoder(self, encoder: Option<Encoder>) -> Self {
+        Self { encoder, ..self }
     }
 
     /// Its name within the project.
@@ -86,7 +100,8 @@ impl Board {
     /// This board under every key that its checkout has had, with what [its searches also
     /// cover](Scope::readable).
     pub fn scope(&self) -> Result<Scope, ArchiveError> {
-        Scope::readable(&self.places, &self.project, Some(&self.name))
+        let scope = Scope::readable(&self.places, &self.project, Some(&self.name))?;
+        Ok(scope.with_encoder(self.encoder.clone()))
     }
 
     /// See [`Scope::search`].

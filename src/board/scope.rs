@@ -7,6 +7,7 @@ use std::time::Instant;
 
 use crate::archive::{ArchiveError, Maildir, Places, Project, Source};
 use crate::index::{Doc, DocSet, Freshness, Index, IndexError, Snapshot};
+use crate::meaning::Encoder;
 use crate::names::{ArticleName, BoardName, ProjectKey, ShortId};
 
 /// The boards that a search covers.
@@ -20,6 +21,7 @@ pub struct Scope {
     /// The project whose files its articles are compared with.
     pub(super) checkout: Option<Project>,
     pub(super) git_deadline: Option<Instant>,
+    pub(super) encoder: Option<Encoder>,
 }
 
 /// A failure to find the article that a name means.
@@ -139,6 +141,7 @@ impl Scope {
             index: Index::new(places),
             checkout: None,
             git_deadline: None,
+            encoder: None,
         })
     }
 

@@ -1,16 +1,19 @@
 //! What can be asked, and the steps of answering it.
 
 use std::path::PathBuf;
+use std::thread;
 
 use chrono::{DateTime, Utc};
 
 use super::family::Family;
-use super::matches::Matches;
+use super::matches::{Among, Matches};
 use super::standing::{Standing, Tallies};
 use super::summary::Summariser;
-use super::{Hidden, Scope, ThreadSummary};
+use super::vectors::read_passage;
+use super::{Hidden, MeaningUse, Meanings, Scope, ThreadSummary};
 use crate::diagnosis::ErrorOutput;
 use crate::index::{Doc, IndexError, Snapshot};
+use crate::meaning::{Encoder, Passage};
 use crate::names::Label;
 use crate::query::Query;
 
@@ -19,7 +22,8 @@ use crate::query::Query;
 pub enum Selector {
     /// Exactly what a query in notmuch's language matches.
     Query(Query),
-    /// Articles that share words with some prose. Its first line counts most.
+    /// Articles that share words with some prose, or with [an encoder](Scope::with_encoder) its
+    /// meaning. Its first line counts most.
     Text(String),
     /// The article that explains a failure, if one clearly does.
     Error(ErrorOutput),
@@ -67,6 +71,8 @@ pub struct Search {
     pub include_stale: bool,
     /// Drop weak matches of a [`Selector::Text`], as a hint that nobody asked for should.
     pub confident_only: bool,
+    /// Match a [`Selector::Text`] by its words alone, even if there is an encoder.
+    pub words_only: bool,
     /// How many hits of each thread get an excerpt, which means reading their files.
     pub excerpts: usize,
     /// Whether each hit says what has changed in the checkout since it was written.
@@ -85,6 +91,7 @@ impl Default for Search {
             limit: 20,
             include_stale: false,
             confident_only: false,
+            words_only: false,
             excerpts: 3,
             marks_changes: true,
             as_of: None,
@@ -102,6 +109,14 @@ impl Search {
     pub fn failure(&self) -> Option<&ErrorOutput> {
         self.selectors.iter().find_map(|selector| match selector {
             Selector::Error(output) => Some(output),
+            _ => None,
+        })
+    }
+
+    /// The first prose whose meaning it asks for.
+    pub(crate) fn question(&self) -> Option<&str> {
+        self.selectors.iter().find_map(|selector| match selector {
+            Selector::Text(prose) if !self.words_only && !prose.trim().is_empty() => Some(&**prose),
             _ => None,
         })
     }
@@ -141,6 +156,8 @@ pub struct Found {
     pub truncated: bool,
     /// Whether the best match of a [`Selector::Text`] is so little like it that it may be unrelated.
     pub is_weak: bool,
+    /// Whether the meaning of that text counted.
+    pub meaning: MeaningUse,
     /// Matches that were left out as stale.
     pub hidden: Hidden,
     /// Files that may be articles but could not be read, with the reason.
@@ -152,7 +169,15 @@ pub struct Found {
 impl Scope {
     /// Sees every article that was delivered before the call, by any program.
     pub fn search(&self, search: &Search) -> Result<Found, IndexError> {
-        let mut found = self.read(|snapshot| answer(snapshot, search))?;
+        let encoder = self.encoder.as_ref();
+        let mut found = thread::scope(|threads| {
+            // The model reads the question while the index is opened and searched for words.
+            if let (Some(encoder), Some(prose)) = (encoder, search.question()) {
+                let read = || encoder.question(&Passage::of_prose(prose));
+                let _ = thread::Builder::new().spawn_scoped(threads, read);
+            }
+            self.read(|snapshot| answer(snapshot, search, encoder))
+        })?;
         if search.marks_changes {
             self.mark_changes(&mut found);
         }
@@ -160,14 +185,21 @@ impl Scope {
     }
 }
 
-pub(super) fn answer(snapshot: &Snapshot, search: &Search) -> Result<Found, IndexError> {
+pub(super) fn answer(
+    snapshot: &Snapshot,
+    search: &Search,
+    encoder: Option<&Encoder>,
+) -> Result<Found, IndexError> {
     let now = search.as_of.unwrap_or_else(Utc::now).timestamp();
     let visible = snapshot.docs_until(search.as_of.map(|time| time.timestamp()));
     let standing = Standing::at(snapshot, &visible, now)?;
 
-    let mut matches = Matches::select(snapshot, search, &visible, &standing, now)?;
     let tagged: Vec<_> =
         search.tags.iter().map(|tag| snapshot.tagged(tag)).collect::<Result<_, _>>()?;
+    let encoder = if search.words_only { None } else { encoder };
+    let mut meanings = Meanings::new(snapshot, encoder, read_passage);
+    let among = Among { visible: &visible, tagged: &tagged, standing: &standing };
+    let mut matches = Matches::select(snapshot, search, &among, &mut meanings, now)?;
     let hidden = if search.include_stale {
         Hidden::default()
     } else {
@@ -218,6 +250,7 @@ pub(super) fn answer(snapshot: &Snapshot, search: &Search) -> Result<Found, Inde
         threads,
         truncated,
         is_weak,
+        meaning: meanings.usage,
         hidden,
         abridged,
         unread: unread.map(|(path, skipped)| (path, skipped.reason.clone())).collect(),

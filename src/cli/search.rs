@@ -62,10 +62,14 @@ const SELECTORS: [&str; 6] = ["query", "text", "error", "task", "loop_id", "tag"
 pub(super) struct Args {
     /// A query in notmuch's language: words, "a phrase", and, or, not, subject:, from:, date:, …
     query: Vec<String>,
-    /// Rank articles by their likeness to this prose, and then any history and docs that have been
-    /// learned; no character is syntax; - reads standard input
+    /// Rank articles by their likeness to this prose, in words and, once the model is installed, in
+    /// meaning; then any history and docs that have been learned. No character is syntax; - reads
+    /// standard input
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     text: Vec<String>,
+    /// Rank --text by its words alone, without the model
+    #[arg(long)]
+    words_only: bool,
     /// Find the fix for a failed command's output on any of the project's boards, or nothing; -
     /// reads standard input
     #[arg(long, value_name = "OUTPUT", allow_hyphen_values = true)]
@@ -221,7 +225,7 @@ fn only_learned(
         ));
     }
     let knowledge = match Learner::new(places, &args.location.project()?) {
-        Some(learner) => learned::knowledge(&learner)?,
+        Some(learner) => learned::knowledge(&learner.with_encoder(environment::encoder()))?,
         None => None,
     };
     let knowledge = knowledge.ok_or_else(|| {
@@ -245,6 +249,7 @@ fn only_learned(
     } else {
         render::learned::list(out, &learned, READER)?;
     }
+    tell_all(learned.follow_up(places));
     if learned.is_empty() {
         tell_all([Notice::note("no commits or docs match")]);
     }
@@ -323,6 +328,7 @@ impl Args {
             limit: self.limit.map_or(if self.digest { 3 } else { default.limit }, NonZero::get),
             include_stale: self.include_stale,
             confident_only: self.digest,
+            words_only: self.words_only,
             excerpts: match (self.threads, self.json) {
                 (true, _) => 0,
                 (false, true) => default.excerpts,

@@ -14,7 +14,7 @@ use super::background;
 use super::failure::Failure;
 use super::notice::Notice;
 use super::terminal::{indexing_progress, tell};
-use crate::meaning::{Embedder, Model};
+use crate::meaning::{Encoder, Model};
 use crate::sync::{Remote, Syncer};
 use crate::tasks::{Actor, TaskBoard};
 use crate::{
@@ -76,7 +76,7 @@ impl Location {
     }
 
     pub fn open_board(&self) -> Result<Board, Failure> {
-        Ok(Board::new(places()?, self.project()?, self.board()?))
+        Ok(Board::new(places()?, self.project()?, self.board()?).with_encoder(encoder()))
     }
 
     /// A chosen key still uses the checkout, if there is one, to verify and to render.
@@ -90,7 +90,8 @@ impl Location {
         };
         let places = places()?;
         let remote = if text(REMOTE).is_some() { remote(&places, &project)? } else { None };
-        let board = TaskBoard::open(places, project)?.with_warnings(super::warn);
+        let board =
+            TaskBoard::open(places, project)?.with_warnings(super::warn).with_encoder(encoder());
         Ok(match remote {
             Some(remote) => board.with_remote(remote),
             None => board,
@@ -206,10 +207,10 @@ pub fn model_directory() -> Result<PathBuf, Failure> {
 
 /// The process's one model, while it is installed. Each call looks again, at the cost of a `stat`,
 /// so that a server notices an install or a removal.
-pub fn model() -> Option<Arc<dyn Embedder>> {
-    static MODEL: OnceLock<Arc<dyn Embedder>> = OnceLock::new();
+pub fn encoder() -> Option<Encoder> {
+    static ENCODER: OnceLock<Encoder> = OnceLock::new();
     let installed = Model::installed(&model_directory().ok()?)?;
-    Some(Arc::clone(MODEL.get_or_init(|| Arc::new(installed))))
+    Some(ENCODER.get_or_init(|| Encoder::new(Arc::new(installed))).clone())
 }
 
 /// The variable's, or else the saved one. The variable names a project's remote, to which the
@@ -253,14 +254,14 @@ pub fn read_input(path: &Path) -> Result<Vec<u8>, ArchiveError> {
     done.map_err(ArchiveError::reading(path)).map(|_| bytes)
 }
 
-/// Gives a scope this process's temporary directory, terminal and checkout.
+/// Gives a scope this process's temporary directory, terminal, checkout and model.
 pub fn equip(mut scope: Scope) -> Scope {
     if !scope.has_checkout()
         && let Ok(project) = project_here()
     {
         scope = scope.with_checkout(&project);
     }
-    scope.with_temp_dir(env::temp_dir()).with_progress(indexing_progress())
+    scope.with_temp_dir(env::temp_dir()).with_progress(indexing_progress()).with_encoder(encoder())
 }
 
 /// Ids are unique, so one from another project is found too, even outside a repository.

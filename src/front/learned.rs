@@ -1,12 +1,12 @@
 //! What the repository's history and docs add to a search. They never go before an article that
 //! answers, and a failure to read them never costs a search its articles.
 
-use super::background;
 use super::failure::Failure;
 use super::hint::DocHint;
 use super::notice::Notice;
+use super::{background, vectors};
 use crate::learn::{EntryName, Knowledge, LearnError, LearnedHit, Learner};
-use crate::{ArticleName, Found, Places, Project, Search, Selector};
+use crate::{ArticleName, Found, MeaningUse, Places, Project, Search, Selector};
 
 /// How many entries follow a list of articles, and how many stand in for an empty or weak one.
 const AFTER_ARTICLES: usize = 3;
@@ -21,11 +21,17 @@ pub struct Learned {
     pub hits: Vec<LearnedHit>,
     /// Whether they go before the articles, none of which answers.
     pub come_first: bool,
+    meaning: MeaningUse,
 }
 
 impl Learned {
     pub fn is_empty(&self) -> bool {
         self.hints.is_empty() && self.hits.is_empty()
+    }
+
+    /// See [`vectors::follow_up`].
+    pub fn follow_up(&self, places: &Places) -> Option<Notice> {
+        vectors::follow_up(places, &self.meaning, ["commit or section", "commits and sections"])
     }
 
     /// Whether a search asks what an entry can answer. Entries have no tags, and no later page.
@@ -71,7 +77,8 @@ impl Learned {
             }
         }
         if !prose.is_empty() {
-            let mut hits = knowledge.search(&prose.join("\n"), search.limit, search.as_of)?;
+            let (mut hits, meaning) = knowledge.search(&prose.join("\n"), search)?;
+            learned.meaning = meaning;
             hits.retain(|hit| learned.hints.iter().all(|it| it.entry.name() != hit.entry.name()));
             hits.truncate(search.limit - learned.hints.len());
             learned.hits = hits;

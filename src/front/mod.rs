@@ -14,5 +14,6 @@ pub mod render;
 pub mod search;
 pub mod terminal;
 pub mod tickets;
+pub mod vectors;
 
 pub use errors::warn;

@@ -4,8 +4,9 @@
 use super::environment::{equip, project_here, sync_warning};
 use super::failure::Failure;
 use super::learned::Learned;
-use super::notice::{Front, Notice};
+use super::notice::{Front, Level, Notice};
 use super::render::notes;
+use super::{environment, vectors};
 use crate::learn::Learner;
 use crate::{Board, BoardName, Found, Places, Project, Scope, Search, Suggestion};
 
@@ -69,10 +70,12 @@ impl Searcher {
         let Some(learner) = learner.filter(Learner::is_on) else {
             return Learned::default();
         };
+        let learner = learner.with_encoder(environment::encoder());
         let learned = Learned::beside(&learner, search, found).unwrap_or_else(|warning| {
             notices.push(warning);
             Learned::default()
         });
+        notices.extend(learned.follow_up(&self.places));
         // An empty board is no cause for advice when the repository has an answer.
         if !learned.is_empty() {
             let needless = notes::advice(&Suggestion::Empty, Front::Cli);
@@ -92,11 +95,14 @@ impl Searcher {
     /// What to say beside what a search of this scope found.
     pub fn notices(&self, search: &Search, found: &Found, front: Front) -> Vec<Notice> {
         let mut notices = notes::unread(found, front);
+        notices.extend(vectors::follow_up(&self.places, &found.meaning, ["article", "articles"]));
         // A digest is silent unless something clearly matches.
         if search.confident_only {
+            notices.retain(|notice| notice.level == Level::Warning);
             return notices;
         }
         notices.extend(notes::on_search(search, found, front));
+        notices.extend(vectors::offer_model(&self.places, search, found, front));
         if !found.threads.is_empty() {
             return notices;
         }

@@ -128,6 +128,28 @@ pub fn activity() -> impl Fn(&str) + Send + Sync {
     }
 }
 
+/// Reports a job that may take minutes: with a bar on a terminal, and otherwise with a line for each
+/// `per_line` things. The bar goes when this is dropped.
+pub fn long_progress(
+    label: &'static str,
+    things: &'static str,
+    per_line: usize,
+) -> impl Fn(usize, usize) {
+    let is_terminal = io::stderr().is_terminal();
+    let bar = match ProgressStyle::with_template("{prefix} {wide_bar} {pos}/{len} {eta}") {
+        Ok(style) if is_terminal => ProgressBar::new(0).with_style(style).with_prefix(label),
+        _ => ProgressBar::hidden(),
+    };
+    let bar = bar.with_finish(ProgressFinish::AndClear);
+    move |done, total| {
+        if !is_terminal && done / per_line > bar.position() as usize / per_line {
+            tell(label, format_args!("{done} of {total} {things}"));
+        }
+        bar.set_length(total as u64);
+        bar.set_position(done as u64);
+    }
+}
+
 /// Shows a bar on a terminal while many files are being indexed.
 pub fn indexing_progress() -> impl Fn(usize, usize) + Send + Sync {
     let bar = OnceLock::new();

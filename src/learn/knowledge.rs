@@ -7,6 +7,7 @@ use super::entry::SECTION_KEY;
 use super::{Entry, EntryName, LearnError, docs};
 use crate::diagnosis::{Account, ErrorOutput, Finding};
 use crate::index::{Doc, DocSet, Snapshot};
+use crate::meaning::Encoder;
 use crate::text::Excerpt;
 
 /// So many of the sections that quote an output are read.
@@ -16,6 +17,7 @@ const MAX_JUDGED: usize = 64;
 pub struct Knowledge {
     pub(super) snapshot: Snapshot,
     pub(super) visible: DocSet,
+    pub(super) encoder: Option<Encoder>,
 }
 
 /// An entry, as it stands at the checkout's commit.
@@ -50,8 +52,8 @@ pub struct Totals {
 }
 
 impl Knowledge {
-    pub(super) fn new(snapshot: Snapshot) -> Self {
-        Self { visible: snapshot.docs_until(None), snapshot }
+    pub(super) fn new(snapshot: Snapshot, encoder: Option<Encoder>) -> Self {
+        Self { visible: snapshot.docs_until(None), snapshot, encoder }
     }
 
     /// Counts the entries.

@@ -14,6 +14,7 @@ mod reverts;
 mod views;
 
 use std::io::{self, ErrorKind};
+use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 use std::{fs, thread};
@@ -24,7 +25,11 @@ pub use knowledge::{Explanation, Knowledge, LearnedHit, Totals};
 use crate::archive::{ArchiveError, Places, Project};
 use crate::durable::{Access, remove_all, replace_durably, try_lock};
 use crate::git::{GitError, ReadOnlyGit};
-use crate::index::{Collection, CollectionLock, CollectionPlace, Doc, IndexError};
+use crate::index::{
+    Collection, CollectionLock, CollectionPlace, Doc, IndexError, VectorError, VectorProgress,
+    make_vectors,
+};
+use crate::meaning::Encoder;
 use crate::purge::{Leak, PurgeRecord, Purges};
 use catch_up::CatchUp;
 use head::HeadMark;
@@ -50,6 +55,9 @@ pub enum LearnError {
     /// What was learned cannot be read.
     #[error(transparent)]
     Index(#[from] IndexError),
+    /// Its vectors cannot be made.
+    #[error(transparent)]
+    Vectors(#[from] VectorError),
     /// Catching up is too much for a search, or another process is at it.
     #[error("what was learned is far behind this checkout's commit")]
     Behind,
@@ -66,6 +74,7 @@ pub struct Learner {
     directory: PathBuf,
     switch: PathBuf,
     place: CollectionPlace,
+    encoder: Option<Encoder>,
 }
 
 impl Learner {
@@ -78,7 +87,28 @@ impl Learner {
             directory: project.git_directory()?.to_owned(),
             switch: places.tasks().join(SWITCHES).join(repository),
             place: CollectionPlace::new(places, repository),
+            encoder: None,
         })
+    }
+
+    /// Has prose find entries by their meaning as well as their words.
+    pub fn with_encoder(self, encoder: Option<Encoder>) -> Self {
+        Self { encoder, ..self }
+    }
+
+    /// Does for the entries of every worktree what [`Scope::make_vectors`](crate::Scope::make_vectors)
+    /// does for articles.
+    pub fn make_vectors(
+        &self,
+        progress: VectorProgress<'_>,
+    ) -> Result<ControlFlow<()>, LearnError> {
+        let Some(encoder) = &self.encoder else { return Ok(ControlFlow::Continue(())) };
+        if !self.is_on() {
+            return Ok(ControlFlow::Continue(()));
+        }
+        self.catch_up_fully()?;
+        let snapshot = self.place.open(None).into_snapshot(&Default::default())?;
+        Ok(make_vectors(&snapshot, encoder, entry::read_passage, progress)?)
     }
 
     /// Whether the repository has been learned, and not forgotten since.
@@ -228,6 +258,6 @@ impl Learner {
 
     fn knowledge_of(&self, collection: Collection, views: &Views) -> Result<Knowledge, LearnError> {
         let hidden = views.hidden_from(&head::git_dir(&self.directory)?);
-        Ok(Knowledge::new(collection.into_snapshot(&hidden)?))
+        Ok(Knowledge::new(collection.into_snapshot(&hidden)?, self.encoder.clone()))
     }
 }

@@ -1,14 +1,15 @@
-//! Ranks entries for a question: by the articles' BM25, and then by how much each could explain.
+//! Ranks entries for a question: as articles are ranked, and then by how much each could explain.
 //! Age does not count, since the reason for something is as old as the thing.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use chrono::{DateTime, Utc};
-
+use super::entry::read_passage;
 use super::history::without_trailers;
 use super::{Entry, Knowledge, LearnError, LearnedHit, Origin};
-use crate::board::{best_by_score, prose_stems, without_stop_words};
+use crate::board::{
+    MeaningUse, Meanings, Search, WordMatches, best_by_score, prose_stems, without_stop_words,
+};
 use crate::index::{Doc, DocSet, Question};
 use crate::text::{Excerpt, Highlighter};
 
@@ -22,18 +23,23 @@ const MIN_COVERAGE: f32 = 0.34;
 const REASON_BYTES: usize = 60;
 
 impl Knowledge {
-    /// The entries most like some prose, best first. With `as_of`, only those written by then.
+    /// The entries most like some prose, best first, and whether its meaning counted. Of `search`,
+    /// only `limit`, `as_of` and `words_only` apply.
     pub fn search(
         &self,
         prose: &str,
-        limit: usize,
-        as_of: Option<DateTime<Utc>>,
-    ) -> Result<Vec<LearnedHit>, LearnError> {
+        &Search { limit, as_of, words_only, .. }: &Search,
+    ) -> Result<(Vec<LearnedHit>, MeaningUse), LearnError> {
         let stems = without_stop_words(prose_stems(prose));
         let question = self.snapshot.question(&stems)?;
         let visible = self.snapshot.docs_until(as_of.map(|time| time.timestamp()));
         let mut scores = vec![0.0; self.snapshot.len()];
-        let matching = self.snapshot.score(&question, &visible, &mut scores)?;
+        let mut matching = self.snapshot.score(&question, &visible, &mut scores)?;
+        let encoder = if words_only { None } else { self.encoder.as_ref() };
+        let mut meanings = Meanings::new(&self.snapshot, encoder, read_passage);
+        let matches =
+            WordMatches { prose, stems: &stems, docs: &mut matching, scores: &mut scores };
+        let evidence = meanings.blend(matches, &[&visible])?.unwrap_or_default();
 
         let mut shortlist = self.snapshot.no_docs();
         let best =
@@ -41,11 +47,16 @@ impl Knowledge {
         shortlist.extend(best.into_iter().map(|doc| doc.0));
         let coverage = self.coverage(&question, &stems, &shortlist)?;
         let mut ranked = Vec::new();
-        for doc in shortlist.ones().filter(|&doc| coverage[doc] >= MIN_COVERAGE) {
+        for doc in shortlist.ones() {
+            let has_enough_words = coverage[doc] >= MIN_COVERAGE;
+            let score = match evidence.get(&Doc(doc)) {
+                Some(evidence) if has_enough_words || evidence.is_confident() => scores[doc],
+                None if has_enough_words => scores[doc] * coverage[doc],
+                _ => continue,
+            };
             let entry: Entry = self.snapshot.record(Doc(doc))?;
             let reverted_by = self.revert_of(&entry)?;
-            let score = scores[doc] * coverage[doc] * worth(&entry, reverted_by.is_some());
-            ranked.push((score, entry, reverted_by));
+            ranked.push((score * worth(&entry, reverted_by.is_some()), entry, reverted_by));
         }
         ranked.sort_by(|(a, first, _), (b, second, _)| {
             b.total_cmp(a).then_with(|| {
@@ -67,7 +78,7 @@ impl Knowledge {
         for hit in &mut hits {
             hit.excerpt = highlighter.excerpt(&worth_showing(&hit.entry));
         }
-        Ok(hits)
+        Ok((hits, meanings.usage))
     }
 
     /// For each of `docs`, the share of the question that it has. Words that no entry has count.

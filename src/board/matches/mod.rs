@@ -2,29 +2,40 @@
 
 mod failure;
 mod order;
+mod prose;
 
 use std::collections::BTreeMap;
 
 use foldhash::{HashMap, HashSet};
 
 pub(crate) use order::best_by_score;
+pub(crate) use prose::{prose_stems, without_stop_words};
 
-use super::likeness::Likeness;
+use super::blend::Evidence;
 use super::reports::Merit;
 use super::scope::own_among;
 use super::standing::Standing;
-use super::{Hidden, Order, Search, Selector, Status};
+use super::{Hidden, Meanings, Order, Search, Selector, Status};
 use crate::index::{Doc, DocSet, IndexError, Snapshot};
 use crate::names::ShortId;
 use crate::query::{Ending, Query};
-use crate::text::{
-    Highlighter, fold, frequencies, is_stop_word, stems_of, without_reply_prefix, words,
-};
+use crate::text::{Highlighter, fold, stems_of, words};
 
-/// How many of the best matches of prose get a closer look.
-const SHORTLIST: usize = 30;
-/// Of those, how many are read to see whether they are confident.
-const READ_FOR_CONFIDENCE: usize = 10;
+/// The articles that a search may select from.
+pub(super) struct Among<'a> {
+    pub visible: &'a DocSet,
+    /// The articles of each tag that a hit must have.
+    pub tagged: &'a [DocSet],
+    pub standing: &'a Standing<'a>,
+}
+
+impl Among<'_> {
+    /// `None` if no tag is asked for.
+    fn with_every_tag(&self) -> Option<DocSet> {
+        let (first, others) = self.tagged.split_first()?;
+        Some(others.iter().fold(self.visible & first, |all, docs| &all & docs))
+    }
+}
 
 pub(super) struct Matches<'a> {
     snapshot: &'a Snapshot,
@@ -37,6 +48,8 @@ pub(super) struct Matches<'a> {
     pub replaces: HashMap<Doc, Doc>,
     /// For an article that explains a failure, the line that names that failure.
     pub explains: HashMap<Doc, String>,
+    /// For the matches of prose that the model has measured.
+    evidence: HashMap<Doc, Evidence>,
     pub highlighter: Highlighter,
     /// For each thread with reports, by its root.
     pub merits: HashMap<ShortId, Merit>,
@@ -48,10 +61,11 @@ impl<'a> Matches<'a> {
     pub fn select(
         snapshot: &'a Snapshot,
         search: &Search,
-        visible: &DocSet,
-        standing: &Standing<'_>,
+        among: &Among<'_>,
+        meanings: &mut Meanings<'_>,
         now: i64,
     ) -> Result<Self, IndexError> {
+        let &Among { visible, standing, .. } = among;
         let mut all = Self::none(snapshot, search.effective_order(), now);
         if search.selectors.is_empty() {
             all.add_exact(visible, 1.0);
@@ -61,7 +75,12 @@ impl<'a> Matches<'a> {
             let mut one = Self::none(snapshot, Order::Relevance, now);
             match selector {
                 Selector::Query(query) => one.select_query(query, visible)?,
-                Selector::Text(prose) => one.select_prose(prose, visible, search.confident_only)?,
+                Selector::Text(prose) => {
+                    one.select_prose(prose, among, meanings)?;
+                    if search.confident_only {
+                        one.keep_confident(prose)?;
+                    }
+                }
                 Selector::Error(output) => one.select_failure(output, visible, standing)?,
                 Selector::Task(task) => {
                     one.add_exact(&own_among(snapshot, &snapshot.of_task(task)? & visible), 1.0)
@@ -89,6 +108,7 @@ impl<'a> Matches<'a> {
             scores,
             replaces: HashMap::default(),
             explains: HashMap::default(),
+            evidence: HashMap::default(),
             highlighter: Highlighter::default(),
             merits: HashMap::default(),
             excluded: snapshot.no_docs(),
@@ -100,6 +120,10 @@ impl<'a> Matches<'a> {
         self.docs |= other.docs;
         self.excluded &= other.excluded;
         self.explains.extend(other.explains);
+        for (doc, evidence) in other.evidence {
+            let known = self.evidence.entry(doc).or_insert(evidence);
+            *known = known.stronger(evidence);
+        }
         self.highlighter.absorb(other.highlighter);
     }
 
@@ -132,53 +156,6 @@ impl<'a> Matches<'a> {
         self.add_exact(&docs, if question.terms.is_empty() { 1.0 } else { 0.01 });
         self.highlighter.add_stems(question.terms);
         Ok(())
-    }
-
-    fn select_prose(
-        &mut self,
-        prose: &str,
-        visible: &DocSet,
-        confident_only: bool,
-    ) -> Result<(), IndexError> {
-        let stems = prose_stems(prose);
-        let question = self.snapshot.question(&without_stop_words(stems.clone()))?;
-        self.docs = self.snapshot.score(&question, visible, &mut self.scores)?;
-        self.highlighter.add_stems(question.terms);
-
-        // An article whose whole subject is in the question is likely about the same thing.
-        for (_, doc) in self.best(SHORTLIST) {
-            self.scores[doc.0] *= 1.0 + coverage(&self.snapshot.card(doc)?.subject, &stems);
-        }
-        if confident_only && !self.docs.is_clear() {
-            let likeness = Likeness::to(self.snapshot, &stems)?;
-            let best: Vec<Doc> = self
-                .in_order(READ_FOR_CONFIDENCE)
-                .take(READ_FOR_CONFIDENCE)
-                .collect::<Result<_, _>>()?;
-            self.docs.clear();
-            for doc in best {
-                self.docs.set(doc.0, likeness.answers(doc)?);
-            }
-        }
-        Ok(())
-    }
-
-    /// Whether a match owes its place to prose alone, and is little like that prose.
-    pub fn is_weak(&self, doc: Doc, selectors: &[Selector]) -> Result<bool, IndexError> {
-        let matched = self.replaces.get(&doc).copied().unwrap_or(doc);
-        for selector in selectors {
-            let is_weak = match selector {
-                Selector::Text(prose) => {
-                    Likeness::to(self.snapshot, &prose_stems(prose))?.is_weak(matched)?
-                }
-                Selector::Error(_) => !self.explains.contains_key(&doc),
-                Selector::Query(_) | Selector::Task(_) | Selector::Loop(_) => false,
-            };
-            if !is_weak {
-                return Ok(false);
-            }
-        }
-        Ok(!selectors.is_empty())
     }
 
     /// Drops stale matches. A superseded one hands its score to the live end of its chain,
@@ -217,25 +194,4 @@ impl<'a> Matches<'a> {
         }
         hidden
     }
-}
-
-/// The first line counts as a subject does.
-pub(crate) fn prose_stems(prose: &str) -> BTreeMap<String, f32> {
-    let prose = Selector::searched_part(prose);
-    let (title, rest) = prose.trim_start().split_once('\n').unwrap_or((prose, ""));
-    frequencies(title, rest)
-}
-
-/// Unless nothing else is left.
-pub(crate) fn without_stop_words(mut stems: BTreeMap<String, f32>) -> BTreeMap<String, f32> {
-    if !stems.keys().all(|stem| is_stop_word(stem)) {
-        stems.retain(|stem, _| !is_stop_word(stem));
-    }
-    stems
-}
-
-/// The share of a subject's stems that are among `stems`.
-fn coverage(subject: &str, stems: &BTreeMap<String, f32>) -> f32 {
-    let own: HashSet<String> = words(without_reply_prefix(subject)).flat_map(stems_of).collect();
-    own.iter().filter(|stem| stems.contains_key(*stem)).count() as f32 / own.len().max(1) as f32
 }

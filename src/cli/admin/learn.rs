@@ -1,14 +1,12 @@
 //! `dev-board learn`.
 
-use std::io::{self, IsTerminal};
-
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde_json::json;
 
 use crate::front::environment::{self, Location};
 use crate::front::failure::Failure;
 use crate::front::render::{count, json};
-use crate::front::terminal::{Output, tell};
+use crate::front::terminal::{Output, long_progress, tell};
+use crate::front::vectors;
 use crate::learn::{Learner, Totals};
 
 /// Where no bar can be drawn, a line reports each so many commits and docs.
@@ -62,22 +60,9 @@ pub(super) fn learner(location: &Location) -> Result<Learner, Failure> {
 }
 
 pub(super) fn with_progress(learner: &Learner) -> Result<Totals, Failure> {
-    let is_terminal = io::stderr().is_terminal();
-    let bar = match ProgressStyle::with_template("learning {wide_bar} {pos}/{len}") {
-        Ok(style) if is_terminal => ProgressBar::new(0).with_style(style),
-        _ => ProgressBar::hidden(),
-    };
-    let bar = bar.with_finish(ProgressFinish::AndClear);
-    let progress = |done: usize, total: usize| {
-        if done == 1 {
-            bar.set_length(total as u64);
-        }
-        bar.set_position(done as u64);
-        if !is_terminal && done.is_multiple_of(REPORTED_EVERY) {
-            tell("learning", format_args!("{done} of {total} commits and docs"));
-        }
-    };
-    Ok(learner.learn(&progress)?)
+    let totals = learner.learn(&long_progress("learning", "commits and docs", REPORTED_EVERY))?;
+    vectors::start_in_background(&environment::places()?);
+    Ok(totals)
 }
 
 pub(super) fn report(Totals { commits, sections }: Totals) -> String {

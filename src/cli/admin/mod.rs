@@ -6,6 +6,7 @@ mod learn;
 mod manuals;
 mod model;
 mod purge;
+mod reindex;
 mod setup;
 mod sync;
 mod transcripts;
@@ -25,7 +26,7 @@ use crate::exchange::{ExportFormat, export};
 use crate::front::environment::{self, Location, environment_help};
 use crate::front::failure::{Failure, USAGE};
 use crate::front::notice::tell_all;
-use crate::front::render::{count, findings, json, task_json, task_text, text};
+use crate::front::render::{findings, json, task_json, task_text, text};
 use crate::front::search::Searcher;
 use crate::front::terminal::{Output, STRONG, exact_output, tell};
 use crate::front::tickets::journal_warnings;
@@ -108,9 +109,8 @@ enum Command {
         "dev-board check --project-key github.com-team-app --json"
     ))]
     Check,
-    /// Build the search index again from the articles
-    #[command(after_help = examples!("dev-board reindex"))]
-    Reindex,
+    /// Build the search index again from the articles, and make the vectors that the model lacks
+    Reindex(reindex::Reindex),
     /// Print the path of a configuration with which notmuch reads the archive
     #[command(after_help = examples!("NOTMUCH_CONFIG=$(dev-board notmuch-config) notmuch new"))]
     NotmuchConfig,
@@ -136,7 +136,9 @@ impl super::Invocation for Args {
     fn is_report(&self) -> bool {
         use Command::*;
         match self.command {
-            Some(Check | Import(_) | Learn(_) | Purge(_) | Reindex | Setup(_) | Sync(_)) => false,
+            Some(Check | Import(_) | Learn(_) | Purge(_) | Reindex(_) | Setup(_) | Sync(_)) => {
+                false
+            }
             Some(Model(_)) => false,
             Some(Export { .. } | NotmuchConfig | Manual(_) | Completions(_)) | None => true,
             Some(Serve { .. } | Failures(_) | Hook | Mcp { .. }) => true,
@@ -214,14 +216,8 @@ fn administer(args: &Args, out: &mut Output) -> Result<ExitCode, Failure> {
             if args.json { checked.as_json(out) } else { checked.as_text(out) }?;
             return Ok(u8::from(!checked.findings.is_empty()).into());
         }
-        Some(Command::Reindex) => {
-            let articles = args.scope(&places)?.reindex()?;
-            crate::sync::forget_listings(&places)?;
-            if args.json {
-                json::write(out, &serde_json::json!({ "articles": articles }))?;
-            } else {
-                writeln!(out, "indexed {}", count(articles, "article"))?;
-            }
+        Some(Command::Reindex(reindex)) => {
+            reindex.run(&places, &args.scope(&places)?, args.json, out)?
         }
         Some(Command::NotmuchConfig) => match places.notmuch_config()? {
             path if args.json => {
@@ -278,7 +274,7 @@ impl Args {
     fn scope(&self, places: &Places) -> Result<Scope, Failure> {
         let board = self.location.board.as_ref();
         let everywhere = self.all
-            || matches!(self.command, Some(Command::Check | Command::Reindex))
+            || matches!(self.command, Some(Command::Check | Command::Reindex(_)))
                 && self.location.project_key.is_none();
         Ok(environment::equip(if everywhere {
             Scope::archive(places, board)?

@@ -8,6 +8,7 @@ impl From<LearnError> for Failure {
         match error {
             LearnError::Git(error) => error.into(),
             LearnError::Archive(error) => error.into(),
+            LearnError::Vectors(error) => error.into(),
             LearnError::Index(_) => {
                 Self::usage(error, "run dev-board learn --forget, and then dev-board learn")
             }

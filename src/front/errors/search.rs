@@ -1,7 +1,7 @@
 //! The exit code and next step for each error of searching.
 
 use crate::front::failure::Failure;
-use crate::{IndexError, LookupError, QueryError};
+use crate::{IndexError, LookupError, QueryError, VectorError};
 
 impl From<IndexError> for Failure {
     fn from(error: IndexError) -> Self {
@@ -16,6 +16,15 @@ impl From<IndexError> for Failure {
                 error,
                 "allow writing there and free some space, or set DEV_BOARD_INDEX_DIR",
             ),
+        }
+    }
+}
+
+impl From<VectorError> for Failure {
+    fn from(error: VectorError) -> Self {
+        match error {
+            VectorError::Model(_) => Self::usage(error, "run dev-board model install"),
+            VectorError::Index(error) => error.into(),
         }
     }
 }

@@ -10,7 +10,7 @@ const MAX_DEPENDENCIES: usize = 10;
 impl TaskBoard {
     /// Every board of the project, with what [its searches also cover](Scope::readable).
     pub fn scope(&self) -> Result<Scope, TaskError> {
-        Ok(Scope::readable(&self.places, &self.project, None)?)
+        Ok(Scope::readable(&self.places, &self.project, None)?.with_encoder(self.encoder.clone()))
     }
 }
 

@@ -23,6 +23,7 @@ use std::path::{Path, PathBuf};
 
 use crate::archive::{ArchiveError, Places, Project};
 use crate::git::{BranchName, Git};
+use crate::meaning::Encoder;
 use crate::remote::Remote;
 use crate::suite::RunOptions;
 use crate::tasks::journal::Journal;
@@ -43,6 +44,7 @@ pub struct TaskBoard {
     pub(super) warnings: Warnings,
     pub(super) run_options: RunOptions,
     pub(super) may_test_merges: bool,
+    pub(super) encoder: Option<Encoder>,
 }
 
 impl TaskBoard {
@@ -57,12 +59,18 @@ impl TaskBoard {
             warnings: Warnings::default(),
             run_options: RunOptions::default(),
             may_test_merges: true,
+            encoder: None,
         })
     }
 
     /// Reports what is amiss with a request that succeeds.
     pub fn with_warnings(self, report: impl Fn(Warning) + Send + Sync + 'static) -> Self {
         Self { warnings: Warnings::to(report), ..self }
+    }
+
+    /// Has a ticket's [reading](crate::tasks::Ticket::reading) go by meaning as well as by words.
+    pub fn with_encoder(self, encoder: Option<Encoder>) -> Self {
+        Self { encoder, ..self }
     }
 
     /// Says where tests run, and what ends them early.

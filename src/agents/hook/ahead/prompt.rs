@@ -96,8 +96,14 @@ fn about(scope: &Scope, request: &str) -> Result<Option<Finding>, Failure> {
     if asked.len() < MIN_SHARED_WORDS {
         return Ok(None);
     }
-    let search =
-        Search { limit: RIVALS + 1, excerpts: 0, marks_changes: false, ..Search::text(request) };
+    // The model would take several times as long as the rest of the hook.
+    let search = Search {
+        limit: RIVALS + 1,
+        excerpts: 0,
+        marks_changes: false,
+        words_only: true,
+        ..Search::text(request)
+    };
     let threads = scope.search(&search)?.threads;
     let Some((best, others)) = threads.split_first() else { return Ok(None) };
     let Some(hit) = best.hits.iter().find(|hit| hit.outcome.is_none()) else { return Ok(None) };

@@ -1,0 +1,127 @@
+//! Joins what words and the model say of a question into one score, and decides what is related to
+//! it at all. `docs/meaning.md` has the measurements behind the constants.
+
+use std::collections::BTreeMap;
+
+use foldhash::HashMap;
+
+use super::Meanings;
+use super::matches::best_by_score;
+use crate::index::{Doc, DocSet, IndexError, Snapshot};
+use crate::meaning::Passage;
+
+/// So many of the best matches by words are measured by the model too.
+const SHORTLIST: usize = 150;
+/// The evidence from which a match is worth showing unasked.
+const CONFIDENT: f32 = 0.7;
+/// A match with less than this above the bar is more often wrong than right.
+const FIRM_MARGIN: f32 = 0.25;
+
+/// A question, and what its words alone have matched.
+pub(crate) struct WordMatches<'a> {
+    pub prose: &'a str,
+    pub stems: &'a BTreeMap<String, f32>,
+    pub docs: &'a mut DocSet,
+    pub scores: &'a mut [f32],
+}
+
+/// How strongly a document is tied to a question.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Evidence {
+    /// Their cosine, plus the share of the question's words that the document has.
+    sum: f32,
+    /// What chance alone would give some document of a board of this size.
+    bar: f32,
+}
+
+impl Evidence {
+    fn new(cosine: f32, share: f32, snapshot: &Snapshot) -> Self {
+        let digits = (snapshot.live_len() as f32).log10().min(4.0);
+        Self { sum: cosine + share, bar: 0.15 + 0.1 * digits }
+    }
+
+    fn is_related(self) -> bool {
+        self.sum >= self.bar
+    }
+
+    pub fn is_firm(self) -> bool {
+        self.sum >= self.bar + FIRM_MARGIN
+    }
+
+    pub fn is_confident(self) -> bool {
+        self.sum >= CONFIDENT
+    }
+
+    pub fn stronger(self, other: Self) -> Self {
+        if other.sum > self.sum { other } else { self }
+    }
+}
+
+impl Meanings<'_> {
+    /// Adds the documents that are near in meaning to the `matches`, takes out the unrelated ones,
+    /// and scores them all anew. Each of the `groups` gives its own candidates, and the first holds
+    /// the others. Returns the evidence of those that were measured, or `None`, with nothing
+    /// changed, if only words can be used.
+    pub fn blend(
+        &mut self,
+        WordMatches { prose, stems, docs, scores }: WordMatches<'_>,
+        groups: &[&DocSet],
+    ) -> Result<Option<HashMap<Doc, Evidence>>, IndexError> {
+        let snapshot = self.snapshot;
+        let Some(near) = self.near(&Passage::of_prose(prose), groups)? else { return Ok(None) };
+        let shares = snapshot.shares(stems)?;
+        for doc in docs.ones() {
+            // A score is a share of what the board's words could give, so one stray word of a
+            // paraphrase may score as high as a whole question does.
+            scores[doc] *= shares[doc].sqrt();
+        }
+        let mut shortlist = Vec::new();
+        for &group in groups {
+            shortlist.extend(best_by_score(&(&*docs & group), scores, SHORTLIST));
+        }
+        shortlist.sort_by(|a, b| scores[b.0].total_cmp(&scores[a.0]).then(a.cmp(b)));
+        shortlist.dedup();
+        let cosines = near.cosines(&shortlist)?;
+
+        let is_related = |&doc: &usize| Evidence::new(0.0, shares[doc], snapshot).is_related();
+        let by_words_alone: Vec<_> = docs.ones().filter(is_related).collect();
+        docs.clear();
+        docs.extend(by_words_alone);
+        for (doc, cosine) in borrowed_cosines(&shortlist, &cosines) {
+            scores[doc.0] += worth(cosine);
+            docs.insert(doc.0);
+        }
+        let mut evidence = HashMap::default();
+        for (doc, cosine) in cosines {
+            let found = Evidence::new(cosine.max(0.0), shares[doc.0], snapshot);
+            if found.is_related() {
+                scores[doc.0] += worth(cosine);
+                docs.insert(doc.0);
+                evidence.insert(doc, found);
+            }
+        }
+        Ok(Some(evidence))
+    }
+}
+
+/// What a cosine adds to a score. Unrelated texts have small ones, which squaring all but removes.
+fn worth(cosine: f32) -> f32 {
+    cosine.max(0.0).powi(2)
+}
+
+/// A stand-in for each document of the `shortlist` that has no vector yet. One that is third by
+/// its words among the others gets their third highest cosine, and so keeps about that place.
+fn borrowed_cosines(shortlist: &[Doc], cosines: &HashMap<Doc, f32>) -> Vec<(Doc, f32)> {
+    let mut known: Vec<f32> =
+        shortlist.iter().filter_map(|doc| cosines.get(doc)).copied().collect();
+    known.sort_by(|a, b| b.total_cmp(a));
+    let (mut borrowed, mut place) = (Vec::new(), 0);
+    for doc in shortlist {
+        if cosines.contains_key(doc) {
+            place += 1;
+        } else {
+            borrowed.push((*doc, known.get(place).or(known.last()).copied().unwrap_or(0.0)));
+        }
+    }
+    borrowed
+}

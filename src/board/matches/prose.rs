@@ -1,0 +1,103 @@
+//! Selects the articles that are like some prose, by their words and by their meaning.
+
+use std::collections::BTreeMap;
+
+use foldhash::HashSet;
+
+use super::{Among, Matches};
+use crate::board::likeness::Likeness;
+use crate::board::{Meanings, Selector, WordMatches};
+use crate::index::{Doc, IndexError};
+use crate::text::{frequencies, is_stop_word, stems_of, without_reply_prefix, words};
+
+/// How many of the best matches get a closer look.
+const SHORTLIST: usize = 30;
+/// Of those, how many are judged for whether they are confident.
+const JUDGED_FOR_CONFIDENCE: usize = 10;
+
+impl Matches<'_> {
+    pub(super) fn select_prose(
+        &mut self,
+        prose: &str,
+        among: &Among<'_>,
+        meanings: &mut Meanings<'_>,
+    ) -> Result<(), IndexError> {
+        let stems = prose_stems(prose);
+        let question = self.snapshot.question(&without_stop_words(stems.clone()))?;
+        self.docs = self.snapshot.score(&question, among.visible, &mut self.scores)?;
+        self.highlighter.add_stems(question.terms);
+
+        // An article whose whole subject is in the question is likely about the same thing.
+        for (_, doc) in self.best(SHORTLIST) {
+            self.scores[doc.0] *= 1.0 + coverage(&self.snapshot.card(doc)?.subject, &stems);
+        }
+
+        // The few articles of a tag may be nowhere near the best of the whole board.
+        let tagged = among.with_every_tag();
+        let groups: Vec<_> = [among.visible].into_iter().chain(&tagged).collect();
+        let stems = without_stop_words(stems);
+        let matches =
+            WordMatches { prose, stems: &stems, docs: &mut self.docs, scores: &mut self.scores };
+        self.evidence = meanings.blend(matches, &groups)?.unwrap_or_default();
+        Ok(())
+    }
+
+    /// Keeps only the matches that clearly answer the prose.
+    pub(super) fn keep_confident(&mut self, prose: &str) -> Result<(), IndexError> {
+        if self.docs.is_clear() {
+            return Ok(());
+        }
+        let likeness = Likeness::to(self.snapshot, &prose_stems(prose))?;
+        let best = self.in_order(JUDGED_FOR_CONFIDENCE).take(JUDGED_FOR_CONFIDENCE);
+        let best: Vec<Doc> = best.collect::<Result<_, _>>()?;
+        self.docs.clear();
+        for doc in best {
+            let is_confident = match self.evidence.get(&doc) {
+                Some(evidence) => evidence.is_confident(),
+                None => likeness.answers(doc)?,
+            };
+            self.docs.set(doc.0, is_confident);
+        }
+        Ok(())
+    }
+
+    /// Whether a match owes its place to prose alone, and is little like that prose.
+    pub fn is_weak(&self, doc: Doc, selectors: &[Selector]) -> Result<bool, IndexError> {
+        let matched = self.replaces.get(&doc).copied().unwrap_or(doc);
+        for selector in selectors {
+            let is_weak = match selector {
+                Selector::Text(prose) => match self.evidence.get(&matched) {
+                    Some(evidence) => !evidence.is_firm(),
+                    None => Likeness::to(self.snapshot, &prose_stems(prose))?.is_weak(matched)?,
+                },
+                Selector::Error(_) => !self.explains.contains_key(&doc),
+                Selector::Query(_) | Selector::Task(_) | Selector::Loop(_) => false,
+            };
+            if !is_weak {
+                return Ok(false);
+            }
+        }
+        Ok(!selectors.is_empty())
+    }
+}
+
+/// The first line counts as a subject does.
+pub(crate) fn prose_stems(prose: &str) -> BTreeMap<String, f32> {
+    let prose = Selector::searched_part(prose);
+    let (title, rest) = prose.trim_start().split_once('\n').unwrap_or((prose, ""));
+    frequencies(title, rest)
+}
+
+/// Unless nothing else is left.
+pub(crate) fn without_stop_words(mut stems: BTreeMap<String, f32>) -> BTreeMap<String, f32> {
+    if !stems.keys().all(|stem| is_stop_word(stem)) {
+        stems.retain(|stem, _| !is_stop_word(stem));
+    }
+    stems
+}
+
+/// The share of a subject's stems that are among `stems`.
+fn coverage(subject: &str, stems: &BTreeMap<String, f32>) -> f32 {
+    let own: HashSet<String> = words(without_reply_prefix(subject)).flat_map(stems_of).collect();
+    own.iter().filter(|stem| stems.contains_key(*stem)).count() as f32 / own.len().max(1) as f32
+}

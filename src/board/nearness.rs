@@ -1,0 +1,95 @@
+//! Asks the model which documents are near some prose. Words alone can answer any search, so
+//! whatever goes wrong here is recorded beside the result, and does not fail it.
+
+use std::sync::Arc;
+
+use foldhash::HashMap;
+
+use crate::index::{Doc, DocSet, IndexError, ReadPassage, Snapshot, VectorError, Vectors};
+use crate::meaning::{EmbedError, Encoder, Passage, Vector};
+
+/// So many documents are picked by their signs, and then measured exactly.
+const CANDIDATES: usize = 500;
+
+/// How much of a search went by meaning as well as by words.
+#[derive(Clone, Debug, Default)]
+pub enum MeaningUse {
+    /// It had no prose, no model, or was for words only.
+    #[default]
+    Unused,
+    /// All of it.
+    Complete,
+    /// So many texts have no vector yet, and could be found only by their words.
+    Pending(usize),
+    /// The model does not work, so only words were used.
+    Failed(Arc<EmbedError>),
+}
+
+/// The vectors of one search. They are opened when first needed.
+pub(crate) struct Meanings<'a> {
+    pub(super) snapshot: &'a Snapshot,
+    encoder: Option<&'a Encoder>,
+    read: ReadPassage,
+    vectors: Option<Vectors<'a>>,
+    pub usage: MeaningUse,
+}
+
+/// A question, and the documents that may be near it.
+pub(super) struct Near<'a> {
+    question: Vector,
+    vectors: &'a Vectors<'a>,
+    candidates: Vec<Doc>,
+}
+
+impl<'a> Meanings<'a> {
+    pub fn new(snapshot: &'a Snapshot, encoder: Option<&'a Encoder>, read: ReadPassage) -> Self {
+        Self { snapshot, encoder, read, vectors: None, usage: MeaningUse::Unused }
+    }
+
+    /// Takes candidates from each of `groups`, of which the first holds the others. `None` if only
+    /// words can be used.
+    pub(super) fn near(
+        &mut self,
+        question: &Passage,
+        groups: &[&DocSet],
+    ) -> Result<Option<Near<'_>>, IndexError> {
+        let Some(encoder) = self.encoder else { return Ok(None) };
+        if question.is_blank() || groups[0].is_clear() {
+            return Ok(None);
+        }
+        let vectors = match self.vectors.take() {
+            Some(vectors) => vectors,
+            None => Vectors::open(self.snapshot, encoder)?,
+        };
+        let vectors = self.vectors.insert(vectors);
+        let made = vectors.make_few(groups[0], self.read);
+        let (missing, question) =
+            match made.and_then(|missing| Ok((missing, encoder.question(question)?))) {
+                Ok(ready) => ready,
+                Err(VectorError::Index(error)) => return Err(error),
+                Err(VectorError::Model(error)) => {
+                    self.usage = MeaningUse::Failed(Arc::new(error));
+                    return Ok(None);
+                }
+            };
+        self.usage = if missing == 0 { MeaningUse::Complete } else { MeaningUse::Pending(missing) };
+        let nearest =
+            groups.iter().flat_map(|group| vectors.candidates(&question, group, CANDIDATES));
+        Ok(Some(Near { candidates: nearest.collect(), question, vectors }))
+    }
+}
+
+impl Near<'_> {
+    /// The question's cosine with each candidate, and with each of `others` that has a vector.
+    pub fn cosines(&self, others: &[Doc]) -> Result<HashMap<Doc, f32>, IndexError> {
+        let mut cosines = HashMap::default();
+        for &doc in self.candidates.iter().chain(others) {
+            if !cosines.contains_key(&doc)
+                && let Some(vector) = self.vectors.of(doc)?
+            {
+                cosines.insert(doc, self.question.cosine(&vector));
+            }
+        }
+        Ok(cosines)
+    }
+}

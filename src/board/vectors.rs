@@ -1,0 +1,42 @@
+//! Gives a scope a model, and makes its articles' vectors.
+
+use std::ops::ControlFlow;
+
+use super::Scope;
+use super::likeness::read_opening;
+use crate::archive::{ArchiveError, Places};
+use crate::index::{
+    Doc, Freshness, IndexError, Snapshot, VectorError, VectorProgress, erase_vectors, make_vectors,
+    passage_of,
+};
+use crate::meaning::{Encoder, Passage};
+
+impl Scope {
+    /// Has [prose](super::Selector::Text) find articles by their meaning as well as their words.
+    pub fn with_encoder(mut self, encoder: Option<Encoder>) -> Self {
+        self.encoder = encoder;
+        self
+    }
+
+    /// Makes every vector that is missing, newest article first, on every core. A search makes only
+    /// a few. It breaks off if `progress` says so, or if the vectors are deleted meanwhile.
+    pub fn make_vectors(
+        &self,
+        progress: VectorProgress<'_>,
+    ) -> Result<ControlFlow<()>, VectorError> {
+        let Some(encoder) = &self.encoder else { return Ok(ControlFlow::Continue(())) };
+        let snapshot = self.index.snapshot(&self.maildirs, Freshness::Current)?;
+        make_vectors(&snapshot, encoder, read_passage, progress)
+    }
+}
+
+/// Deletes the vectors of every project's articles, history and docs.
+pub fn forget_vectors(places: &Places) -> Result<(), ArchiveError> {
+    erase_vectors(places)
+}
+
+/// A file that cannot be read is reported by the index, once that has looked at it again.
+pub(super) fn read_passage(snapshot: &Snapshot, doc: Doc) -> Result<Option<Passage>, IndexError> {
+    let article = read_opening(&snapshot.path(doc)?).ok();
+    Ok(article.map(|article| passage_of(&article, &article.text())))
+}

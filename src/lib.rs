@@ -43,6 +43,8 @@ mod failures;
 #[cfg(feature = "cli")]
 mod front;
 mod git;
+#[cfg(feature = "cli")]
+mod http;
 mod index;
 pub mod learn;
 pub mod meaning;

@@ -166,7 +166,7 @@ pub fn path(name: &str) -> Option<PathBuf> {
     env::var_os(name).filter(|value| !is_unset(value)).map(PathBuf::from)
 }
 
-fn text(name: &str) -> Option<String> {
+pub(super) fn text(name: &str) -> Option<String> {
     path(name).map(|value| value.to_string_lossy().into_owned())
 }
 
@@ -175,7 +175,7 @@ pub fn home() -> Option<PathBuf> {
 }
 
 /// The same on every platform, where `directories` would know these only on Linux.
-fn xdg(variable: &str, below_home: &str) -> Option<PathBuf> {
+pub(super) fn xdg(variable: &str, below_home: &str) -> Option<PathBuf> {
     path(variable).filter(|path| path.is_absolute()).or_else(|| Some(home()?.join(below_home)))
 }
 

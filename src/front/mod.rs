@@ -8,6 +8,7 @@ pub mod failure;
 pub mod failures;
 pub mod hint;
 pub mod learned;
+pub mod network;
 pub mod notice;
 pub mod queue;
 pub mod render;

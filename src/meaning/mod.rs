@@ -10,6 +10,8 @@ use std::error::Error;
 use std::fmt::Debug;
 
 pub use encoder::Encoder;
+#[cfg(feature = "cli")]
+pub(crate) use model::{DownloadError, Hub};
 #[cfg(feature = "model")]
 pub use model::{Model, ModelError, ModelFiles, ModelState};
 pub(crate) use passage::{Passage, PassageKey};

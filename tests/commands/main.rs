@@ -19,6 +19,7 @@ mod learn;
 mod limits;
 mod manuals;
 mod marks;
+mod model;
 mod notmuch;
 mod post;
 mod reports;

@@ -6,10 +6,33 @@ use std::fmt;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Output;
+use std::sync::LazyLock;
 
 use assert_cmd::Command;
 use serde_json::Value;
 use tempfile::TempDir;
+
+/// The one copy of the real model, which the first test that needs it downloads into `target`.
+static SHARED_MODEL: LazyLock<PathBuf> = LazyLock::new(|| {
+    let cache = Path::new(env!("CARGO_TARGET_TMPDIR")).join("model-cache");
+    let is_for_the_network = |name: &str| {
+        name.starts_with("HF_") || name.starts_with("SSL_") || name.ends_with("_PROXY")
+    };
+    let sandbox = Sandbox::new();
+    let mut install = sandbox.command("dev-board");
+    install.args(["model", "install"]).env("XDG_CACHE_HOME", &cache).env_remove("HF_HUB_OFFLINE");
+    install.envs(
+        std::env::vars_os()
+            .filter(|(name, _)| is_for_the_network(&name.to_string_lossy().to_uppercase())),
+    );
+    sandbox.run(&mut install).ok();
+    cache.join("dev-board-model")
+});
+
+/// The real model's files, in a folder that is laid out as on the hub.
+pub fn published_model() -> PathBuf {
+    SHARED_MODEL.join("published")
+}
 
 pub struct Sandbox {
     _directory: TempDir,
@@ -28,6 +51,25 @@ impl Sandbox {
     pub fn new() -> Self {
         let directory = TempDir::new().unwrap();
         Self { home: directory.path().canonicalize().unwrap(), _directory: directory }
+    }
+
+    /// Gives it the real model. No command runs for this, so nothing is embedded yet.
+    pub fn with_model(self) -> Self {
+        fs::create_dir_all(self.model_directory()).unwrap();
+        for entry in fs::read_dir(&*SHARED_MODEL).unwrap().map(Result::unwrap) {
+            if entry.path().is_file() {
+                let copy = self.model_directory().join(entry.file_name());
+                fs::copy(entry.path(), &copy).unwrap();
+                // With another time, every search would hash the whole file.
+                let modified = entry.metadata().unwrap().modified().unwrap();
+                fs::File::open(copy).unwrap().set_modified(modified).unwrap();
+            }
+        }
+        self
+    }
+
+    pub fn model_directory(&self) -> PathBuf {
+        self.home.join(".cache/dev-board-model")
     }
 
     pub fn root(&self) -> PathBuf {
@@ -55,6 +97,7 @@ impl Sandbox {
         command.envs([("TZ", "UTC"), ("LANG", "C.UTF-8"), ("DEV_BOARD_AUTHOR", "tester")]);
         // Gates fetch from origin, and no test may reach another machine.
         command.envs([("GIT_ALLOW_PROTOCOL", "file:ssh"), ("GIT_SSH", "false")]);
+        command.env("HF_HUB_OFFLINE", "1");
         command
     }
 

@@ -122,8 +122,8 @@ def passes(host, home):
     # Every settings file that the host reads names the hook.
     for command in [
         ["git", "init"],
-        ["dev-board", "setup", host, "claude"],
-        ["dev-board", "setup", "--user", host],
+        ["dev-board", "setup", "--no-model", host, "claude"],
+        ["dev-board", "setup", "--no-model", "--user", host],
         *(["db-post", *post] for post, _ in NOTES.values()),
         ["db-task", "add", "--title", "Export"],
         ["db-task", "move", "TASK-1", "claim"],

@@ -43,6 +43,7 @@ Exit status:
 Examples:
   dev-board
   dev-board setup claude
+  dev-board model
   dev-board failures
   dev-board serve
   dev-board sync --remote git@github.com:team/board.git
@@ -71,7 +72,7 @@ pub(super) struct Args {
 
 #[derive(clap::Subcommand)]
 enum Command {
-    /// Install the hook, the MCP server and the skill for coding agents
+    /// Install the hook, the MCP server and the skill for coding agents, and download the model
     Setup(setup::Setup),
     /// Make this repository's commit messages and docs searchable with db-search --text
     Learn(learn::Learn),
@@ -139,7 +140,7 @@ impl super::Invocation for Args {
             Some(Check | Import(_) | Learn(_) | Purge(_) | Reindex(_) | Setup(_) | Sync(_)) => {
                 false
             }
-            Some(Model(_)) => false,
+            Some(Model(ref model)) => model.is_report(),
             Some(Export { .. } | NotmuchConfig | Manual(_) | Completions(_)) | None => true,
             Some(Serve { .. } | Failures(_) | Hook | Mcp { .. }) => true,
         }
@@ -182,7 +183,7 @@ fn administer(args: &Args, out: &mut Output) -> Result<ExitCode, Failure> {
         }
         Some(Command::Sync(sync)) => sync.run(&args.location, args.json, out)?,
         Some(Command::Purge(purge)) => return purge.run(&args.location, args.json, out),
-        Some(Command::Model(model)) => model.run(out)?,
+        Some(Command::Model(model)) => model.run(args.json, out)?,
         Some(Command::Manual(manual)) => manual.run(out)?,
         Some(Command::Completions(completions)) => completions.run(out)?,
         Some(Command::Failures(failures)) => failures.run(&args.location, args.json, out)?,

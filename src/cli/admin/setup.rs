@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::ValueEnum;
 use serde_json::json;
 
-use super::learn;
+use super::{learn, model};
 use crate::ArchiveError;
 use crate::agents::setup::{Aim, Change, Host, Reach, Site, Step, plan};
 use crate::durable::Access;
@@ -33,7 +33,10 @@ pub(super) struct Setup {
     /// scripts
     #[arg(long, value_name = "DIR")]
     scripts: Option<PathBuf>,
-    /// Take out what setup put in
+    /// Do not download the model for search by meaning
+    #[arg(long)]
+    no_model: bool,
+    /// Take out what setup put in, except the model, which all of your projects share
     #[arg(long)]
     remove: bool,
     /// Say what would change, and change nothing
@@ -45,9 +48,12 @@ impl Setup {
     pub fn run(&self, as_json: bool, out: &mut Output) -> Result<(), Failure> {
         let site = self.site()?;
         let hosts = self.hosts(&site).inspect_err(|_| {
-            // People search too, so the history is worth learning where there is no agent.
+            // People search too, so the history and the model are of use where there is no agent.
             if let Some(totals) = self.learn() {
                 tell("note", learn::report(totals));
+            }
+            if let Some(model) = self.install_model() {
+                tell("note", model.text());
             }
         })?;
         let aim = if self.remove { Aim::Remove } else { Aim::Install };
@@ -62,6 +68,7 @@ impl Setup {
         }
 
         let learned = if grants { self.learn() } else { None };
+        let model = if grants { self.install_model() } else { None };
         let has_forgotten = self.remove && !hosts.is_empty() && self.forget(&site)?;
 
         let writable = Vec::from_iter(site.directories().into_iter().filter(|_| grants));
@@ -74,10 +81,14 @@ impl Setup {
                 })
             };
             let files: Vec<_> = changes.iter().map(file).collect();
-            return Ok(json::write(
-                out,
-                &json!({ "dry_run": self.dry_run, "files": files, "writable": writable, "learned": learned }),
-            )?);
+            let report = json!({
+                "dry_run": self.dry_run,
+                "files": files,
+                "writable": writable,
+                "learned": learned,
+                "model": model.as_ref().map(model::Outcome::json),
+            });
+            return Ok(json::write(out, &report)?);
         }
         for Change { path, purpose, step } in &changes {
             let purpose =
@@ -97,6 +108,9 @@ impl Setup {
         if let Some(totals) = learned {
             writeln!(out, "{}", learn::report(totals))?;
         }
+        if let Some(model) = &model {
+            writeln!(out, "{}", model.text())?;
+        }
         if has_forgotten {
             writeln!(out, "{}", learn::FORGOTTEN)?;
         }
@@ -104,7 +118,9 @@ impl Setup {
         if self.dry_run {
             tell("note", "this was a dry run: nothing was changed");
         } else if changes.iter().all(is_idle) && !has_forgotten {
-            tell("note", "there was nothing to change");
+            if !model.is_some_and(|model| model.changed) {
+                tell("note", "there was nothing to change");
+            }
         } else if grants {
             hosts.iter().for_each(|host| {
                 tell("hint", format_args!("in {}, {}", host.name(), host.last_step()))
@@ -124,6 +140,18 @@ impl Setup {
             tell("hint", "once that is fixed, run dev-board learn");
         });
         learned.ok()
+    }
+
+    /// The agents are set up whether or not this works.
+    fn install_model(&self) -> Option<model::Outcome> {
+        if self.no_model {
+            return None;
+        }
+        if self.dry_run {
+            model::announce_install();
+            return None;
+        }
+        model::install_for_setup()
     }
 
     /// Forgets the checkout once no host is left set up. Returns whether it had been learned.

@@ -1,7 +1,9 @@
 //! The next step for each error of the embedding model.
 
+use ureq::Error::StatusCode;
+
 use crate::front::failure::Failure;
-use crate::meaning::{Model, ModelError};
+use crate::meaning::{DownloadError, Model, ModelError};
 
 impl From<ModelError> for Failure {
     fn from(error: ModelError) -> Self {
@@ -22,5 +24,26 @@ impl From<ModelError> for Failure {
             }
         };
         Self::usage(error, hint)
+    }
+}
+
+impl From<DownloadError> for Failure {
+    fn from(error: DownloadError) -> Self {
+        let first = match &error {
+            DownloadError::Offline => "unset HF_HUB_OFFLINE, and run dev-board model install",
+            DownloadError::Request { source: StatusCode(401 | 403), .. } => {
+                "correct or unset HF_TOKEN, and run dev-board model install"
+            }
+            DownloadError::Request { source: StatusCode(429 | 500..), .. }
+            | DownloadError::CutOff { .. } => "run dev-board model install again",
+            DownloadError::Request { source: StatusCode(_), .. }
+            | DownloadError::WrongFile { .. } => {
+                "check HF_ENDPOINT and any proxy, and run dev-board model install"
+            }
+            DownloadError::Request { .. } => {
+                "check the network, HTTPS_PROXY and SSL_CERT_FILE, and run dev-board model install"
+            }
+        };
+        Self::usage(error, format!("{first}; with --from DIR it needs no network"))
     }
 }

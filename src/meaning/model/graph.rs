@@ -12,6 +12,7 @@ use rten_onnx::onnx::{
 };
 
 use super::error::Cause;
+use super::products::swap_factors;
 
 /// The name by which the graph refers to its weights.
 pub(super) const WEIGHTS: &str = "weights.data";
@@ -35,7 +36,7 @@ pub(super) fn simplify(onnx: &[u8]) -> Result<(Vec<u8>, Vec<u8>), Cause> {
     let by_name: HashMap<&str, &NodeProto> =
         nodes.iter().filter_map(|node| Some((node.name.as_deref()?, node))).collect();
     let fused = nodes.iter().map(|node| fuse(node, &by_name).unwrap_or_else(|| node.clone()));
-    let (nodes, needed) = without_unused(fused.collect());
+    let (nodes, needed) = without_unused(swap_factors(fused.collect(), &mut initializer)?);
     initializer.retain(|tensor| tensor.name.as_ref().is_some_and(|name| needed.contains(name)));
 
     let mut weights = Vec::new();
@@ -121,7 +122,7 @@ fn move_data(tensor: &mut TensorProto, weights: &mut Vec<u8>) {
     weights.extend(data);
 }
 
-fn integers(name: &str, values: &[i64]) -> AttributeProto {
+pub(super) fn integers(name: &str, values: &[i64]) -> AttributeProto {
     AttributeProto { ints: values.to_vec(), ..attribute(name, AttributeType::INTS) }
 }
 

@@ -2,17 +2,21 @@
 
 mod error;
 mod graph;
+#[cfg(feature = "cli")]
+mod hub;
 mod network;
 mod prepared;
+mod products;
 mod source;
 mod tokenizer;
 
 use std::fmt;
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, OnceLock};
 
 pub use error::ModelError;
+#[cfg(feature = "cli")]
+pub(crate) use hub::{DownloadError, Hub};
 pub use source::ModelFiles;
 
 use super::{EmbedError, Embedder, Vector};
@@ -22,6 +26,8 @@ use prepared::Prepared;
 use tokenizer::Tokenizer;
 
 const FILE_NAME: &str = "all-MiniLM-L6-v2.bin";
+/// The folder that keeps the files as they were published.
+const PUBLISHED: &str = "published";
 
 /// The installed model. Any number of threads may embed with it at once.
 ///
@@ -76,18 +82,23 @@ impl Model {
         let (graph, weights) = graph::simplify(&files.network).map_err(ModelError::Unusable)?;
         let prepared = Prepared { weights: &weights, graph: &graph, vocabulary: &vocabulary };
         durable::create_private_dirs(directory)
+            .and_then(|()| files.write(&directory.join(PUBLISHED)))
             .and_then(|()| prepared.write(&directory.join(FILE_NAME)))
             .map_err(ModelError::writing(directory))
+    }
+
+    /// The files that an earlier install kept, with which a repair or an upgrade needs no network.
+    pub fn kept_files(directory: &Path) -> Option<ModelFiles> {
+        ModelFiles::read(&directory.join(PUBLISHED)).ok()
     }
 
     /// Deletes the model's directory, and returns whether it held a model.
     pub fn remove(directory: &Path) -> Result<bool, ModelError> {
         let was_installed = Self::installed(directory).is_some();
-        // The directory may be a link to a larger disk, and then the file has to go too.
-        if was_installed {
-            fs::remove_file(directory.join(FILE_NAME)).map_err(ModelError::writing(directory))?;
+        // The directory may be a link to a larger disk, and then its files have to go too.
+        for path in [&directory.join(FILE_NAME), &directory.join(PUBLISHED), directory] {
+            durable::remove_all(path).map_err(ModelError::writing(directory))?;
         }
-        durable::remove_all(directory).map_err(ModelError::writing(directory))?;
         Ok(was_installed)
     }
 

@@ -7,6 +7,7 @@ use std::path::Path;
 use sha2::{Digest, Sha256};
 
 use super::ModelError;
+use crate::durable;
 
 /// A file of the model's repository at the pinned revision.
 pub(super) struct PinnedFile {
@@ -37,6 +38,15 @@ impl ModelFiles {
     /// Reads a folder that is laid out as the model's repository is.
     pub fn read(folder: &Path) -> Result<Self, ModelError> {
         Ok(Self { network: NETWORK.read(folder)?, tokenizer: TOKENIZER.read(folder)? })
+    }
+
+    pub(super) fn write(&self, folder: &Path) -> io::Result<()> {
+        for (file, bytes) in [(NETWORK, &self.network), (TOKENIZER, &self.tokenizer)] {
+            let path = folder.join(file.path);
+            durable::create_private_dirs(path.parent().unwrap_or(folder))?;
+            durable::replace(&path, bytes)?;
+        }
+        Ok(())
     }
 }
 

@@ -126,3 +126,53 @@ fn is_ideograph(c: char) -> bool {
             | 0x2F800..=0x2FA1F
     )
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const PIECES: [&str; 13] =
+        ["a", "##a", "un", "una", "##ble", "cafe", "東", "京", "[", "]", "sep", "'", "—"];
+
+    /// The pieces between the marks of the start and the end, with `?` for an unknown word.
+    fn spelled(text: &str, max_tokens: usize) -> String {
+        let ids: BTreeMap<_, _> = PIECES.into_iter().zip(0..).collect();
+        let json = serde_json::json!({ "model": { "vocab": ids } }).to_string();
+        let vocabulary = vocabulary(json.as_bytes()).unwrap();
+        let tokens = Tokenizer::new(&vocabulary).unwrap().encode(text, max_tokens);
+        let [START, pieces @ .., END] = &tokens[..] else { panic!("{tokens:?}") };
+        let pieces = pieces.iter().map(|&id| *PIECES.get(id as usize).unwrap_or(&"?"));
+        pieces.collect::<Vec<_>>().join(" ")
+    }
+
+    #[test]
+    fn a_text_is_normalised_and_split_into_its_longest_pieces() {
+        for (text, expected) in [
+            ("Unable", "una ##ble"),
+            ("unablex a", "? a"),
+            ("CAFÉ cafe\u{301}", "cafe cafe"),
+            ("a東京a", "a 東 京 a"),
+            ("a 🙂 a🙂", "a ? ?"),
+            ("a\0a\u{200b}a\u{fffd}\u{b}a\ta\u{a0}a", "a ##a ##a ##a a a"),
+            ("a'a—a", "a ' a — a"),
+            ("[SEP]", "[ sep ]"),
+            (" \n", ""),
+        ] {
+            assert_eq!(spelled(text, 96), expected, "{text:?}");
+        }
+    }
+
+    #[test]
+    fn a_word_of_more_than_100_characters_is_unknown() {
+        assert_eq!(spelled(&"á".repeat(100), 512).split(' ').count(), 100);
+        assert_eq!(spelled(&format!("{} a", "a".repeat(101)), 512), "? a");
+    }
+
+    #[test]
+    fn the_limit_counts_the_marks_and_may_cut_a_word() {
+        assert_eq!(
+            [0, 2, 3, 4].map(|limit| spelled("unable a", limit)),
+            ["", "", "una", "una ##ble"]
+        );
+    }
+}

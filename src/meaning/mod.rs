@@ -22,11 +22,6 @@ pub trait Embedder: Debug + Send + Sync {
     /// Names the model. Vectors of two models cannot be compared.
     fn name(&self) -> &str;
 
-    /// Whether the next call of [`Self::embed`] is spared the loading.
-    fn is_loaded(&self) -> bool {
-        true
-    }
-
     /// The meaning of the first `max_tokens` tokens of a text. A call takes one core.
     fn embed(&self, text: &str, max_tokens: usize) -> Result<Vector, EmbedError>;
 }

@@ -122,10 +122,6 @@ impl Embedder for Model {
         "all-MiniLM-L6-v2"
     }
 
-    fn is_loaded(&self) -> bool {
-        self.loaded.get().is_some()
-    }
-
     fn embed(&self, text: &str, max_tokens: usize) -> Result<Vector, EmbedError> {
         let loaded = self.load().map_err(|error| EmbedError(error.into()))?;
         let tokens = loaded.tokenizer.encode(text, max_tokens.min(network::MAX_TOKENS));

@@ -173,7 +173,7 @@ fn it_merges_once_and_removal_restores_every_byte() {
     env_vars = ["DEV_BOARD_AUTHOR", "DEV_BOARD_INDEX_DIR", "DEV_BOARD_NAME", "DEV_BOARD_REMOTE", "DEV_BOARD_ROOT", "DEV_BOARD_TASKS_DIR", "DEV_LOOP_OWNER", "SSH_AUTH_SOCK", "XDG_CONFIG_HOME", "XDG_STATE_HOME"]
     "#);
     let installed = files(&sandbox.home);
-    assert_eq!(setup("").stderr, "note: there was nothing to change\n");
+    assert_eq!(setup("--no-model").stderr, "note: there was nothing to change\n");
     assert!(files(&sandbox.home) == installed);
 
     setup("--remove").ok();

@@ -262,7 +262,6 @@ fn a_copy_in_the_hubs_cache_is_used_offline() {
 fn vectors_are_those_of_the_published_model() {
     let sandbox = Sandbox::new().with_model();
     let model = model(&sandbox);
-    assert!(!model.is_loaded());
     for (text, expected) in [
         ("", [-0.094, 0.038, 0.005, 0.001, 0.043, 0.006]),
         ("The cat sat on the mat.", [0.115, -0.014, -0.046, 0.057, -0.061, 0.025]),
@@ -273,7 +272,6 @@ fn vectors_are_those_of_the_published_model() {
             assert!((value - expected).abs() < 0.01, "{text}: {value} is not {expected}");
         }
     }
-    assert!(model.is_loaded());
 }
 
 #[test]

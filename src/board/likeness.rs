@@ -16,8 +16,6 @@ const ANSWERS: f32 = 0.35;
 const WEAK: f32 = 0.25;
 /// An article that has this share of a question's weight is no weak match, however long it is.
 const NEARLY_ALL: f32 = 0.9;
-/// The cosine from which two articles clearly say the same thing.
-const REPEATS: f32 = 0.6;
 
 /// Holds all that any comparison looks at, even if the text is encoded.
 const OPENING_FILE_BYTES: u64 = 512 << 10;
@@ -53,8 +51,9 @@ impl<'a> Likeness<'a> {
         Ok(words < 2 || self.cosine(&theirs, WEAK)? < WEAK)
     }
 
-    pub fn repeats(&self, article: &Article) -> Result<bool, IndexError> {
-        Ok(self.cosine(&stems_of(article), REPEATS)? >= REPEATS)
+    /// See [`Self::cosine`].
+    pub fn with(&self, article: &Article, least: f32) -> Result<f32, IndexError> {
+        self.cosine(&stems_of(article), least)
     }
 
     /// How many of its stems the other side has, and their share of its weight.

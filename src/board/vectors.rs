@@ -7,7 +7,6 @@ use super::likeness::read_opening;
 use crate::archive::{ArchiveError, Places};
 use crate::index::{
     Doc, Freshness, IndexError, Snapshot, VectorError, VectorProgress, erase_vectors, make_vectors,
-    passage_of,
 };
 use crate::meaning::{Encoder, Passage};
 
@@ -38,5 +37,5 @@ pub fn forget_vectors(places: &Places) -> Result<(), ArchiveError> {
 /// A file that cannot be read is reported by the index, once that has looked at it again.
 pub(super) fn read_passage(snapshot: &Snapshot, doc: Doc) -> Result<Option<Passage>, IndexError> {
     let article = read_opening(&snapshot.path(doc)?).ok();
-    Ok(article.map(|article| passage_of(&article, &article.text())))
+    Ok(article.map(|article| Passage::of_article(&article.subject, &article.text())))
 }

@@ -45,7 +45,6 @@ pub(crate) use ranking::Question;
 pub(crate) use record::Record;
 pub(crate) use refresh::{Freshness, Index};
 pub(crate) use snapshot::{Doc, Snapshot};
-pub(crate) use terms::passage_of;
 pub(crate) use vectors::{ReadPassage, Vectors, make_vectors};
 pub use vectors::{VectorError, VectorProgress};
 

@@ -45,7 +45,8 @@ impl Analyser {
         document.add_u64(Column::Id.field(), article.id.short().0);
         document.add_u64(Column::FileKey.field(), card.file.key());
         document.add_i64(Column::Date.field(), card.date);
-        document.add_u64(Column::Passage.field(), passage_of(article, &text).key().0);
+        document
+            .add_u64(Column::Passage.field(), Passage::of_article(&article.subject, &text).key().0);
         if let Some(expires) = article.expires {
             document.add_i64(Column::Expires.field(), expires.timestamp());
         }
@@ -139,13 +140,6 @@ impl Analyser {
         }
         self.atoms.push(NEXT_POSITION);
     }
-}
-
-/// What the model reads of an article, given its text. A reply only borrows its subject, and a
-/// short one would otherwise be nearer to that than the article that it answers.
-pub(crate) fn passage_of(article: &Article, text: &str) -> Passage {
-    let is_borrowed = without_reply_prefix(&article.subject) != article.subject;
-    Passage::new(if is_borrowed { "" } else { &article.subject }, text)
 }
 
 /// A report is ranked by its own words alone, or many of them would crowd out their article.

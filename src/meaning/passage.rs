@@ -2,7 +2,7 @@
 
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
-use crate::text::{PROSE, weighted_lines};
+use crate::text::{PROSE, weighted_lines, without_reply_prefix};
 
 /// A text says what it is about early on.
 const MAX_BYTES: usize = 16 << 10;
@@ -23,6 +23,13 @@ pub(crate) struct PassageKey(pub u64);
 impl Passage {
     pub fn new(title: &str, body: &str) -> Self {
         Self { title: opening(title), body: opening(body) }
+    }
+
+    /// A reply only borrows its subject, and a short one would otherwise be nearer to that than the
+    /// article that it answers.
+    pub fn of_article(subject: &str, body: &str) -> Self {
+        let is_borrowed = without_reply_prefix(subject) != subject;
+        Self::new(if is_borrowed { "" } else { subject }, body)
     }
 
     /// The first line of prose counts as a title does.

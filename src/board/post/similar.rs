@@ -1,5 +1,7 @@
 //! Notices that a new article repeats an old one.
 
+use std::collections::BTreeMap;
+
 use chrono::Utc;
 
 use super::Posted;
@@ -11,10 +13,19 @@ use crate::board::matches::{best_by_score, without_stop_words};
 use crate::board::standing::Standing;
 use crate::diagnosis::{Account, ErrorOutput, quoted_failures, quoted_signatures};
 use crate::index::{Freshness, IndexError, Snapshot};
+use crate::meaning::{Encoder, Passage};
 use crate::names::MessageId;
 use crate::text::frequencies;
 
 const MAX_SIMILAR: usize = 3;
+/// The cosine of their words from which two articles clearly say the same thing.
+const SAME_WORDS: f32 = 0.6;
+/// From this one they may, and the model is asked.
+const SUSPECT: f32 = 0.15;
+/// The cosine of their vectors from which they do.
+const SAME_MEANING: f32 = 0.65;
+/// How far a score must lie above the tenth best to stand out.
+const LEAD: f32 = 0.2;
 
 /// A live article that says what a new one does.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -25,6 +36,13 @@ pub struct Similar {
     pub subject: String,
 }
 
+/// An article that a new one may repeat.
+struct Candidate {
+    article: Article,
+    /// Whether the new one shares far more words with it than with most.
+    stands_out: bool,
+}
+
 impl Scope {
     /// Uses the index as it stands, and says nothing if that fails.
     pub(super) fn similar(&self, posted: &Posted, body: &Body) -> Vec<Similar> {
@@ -33,13 +51,65 @@ impl Scope {
             return Vec::new();
         }
         let body = opening(body.as_str());
-        self.read_once(Freshness::AsItStands, |snapshot| similar(snapshot, posted, body))
+        let encoder = self.encoder.as_ref();
+        self.read_once(Freshness::AsItStands, |snapshot| similar(snapshot, encoder, posted, body))
             .unwrap_or_default()
     }
 }
 
-fn similar(snapshot: &Snapshot, posted: &Posted, body: &str) -> Result<Vec<Similar>, IndexError> {
+fn similar(
+    snapshot: &Snapshot,
+    encoder: Option<&Encoder>,
+    posted: &Posted,
+    body: &str,
+) -> Result<Vec<Similar>, IndexError> {
     let stems = frequencies(opening(&posted.subject), body);
+    let candidates = candidates(snapshot, posted, body, &stems)?;
+    let likeness = Likeness::to(snapshot, &stems)?;
+    let failures = quoted_failures(&posted.subject, body);
+    let (mut found, mut suspects) = (Vec::new(), Vec::new());
+    for Candidate { article, stands_out } in candidates {
+        let similar = Similar { id: article.id.clone(), subject: article.subject.clone() };
+        if found.len() == MAX_SIMILAR || found.contains(&similar) {
+            continue;
+        }
+        match same_failure(&failures, &article) {
+            Some(true) => found.push(similar),
+            Some(false) => {}
+            None => {
+                let may_be_suspect = stands_out && encoder.is_some();
+                let cosine =
+                    likeness.with(&article, if may_be_suspect { SUSPECT } else { SAME_WORDS })?;
+                if cosine >= SAME_WORDS {
+                    found.push(similar);
+                } else if may_be_suspect && cosine >= SUSPECT {
+                    suspects.push((cosine, similar, article));
+                }
+            }
+        }
+    }
+    // The model takes several times as long as a post, so it is asked only what words cannot tell.
+    if found.is_empty()
+        && let Some(encoder) = encoder
+        && let Some((_, similar, article)) = suspects.into_iter().max_by(|a, b| a.0.total_cmp(&b.0))
+    {
+        let ours = Passage::of_article(&posted.subject, body);
+        let theirs = Passage::of_article(&article.subject, &article.text());
+        let vectors = encoder.passages(&[ours, theirs]);
+        if vectors.is_ok_and(|pair| pair[0].cosine(&pair[1]) >= SAME_MEANING) {
+            found.push(similar);
+        }
+    }
+    Ok(found)
+}
+
+/// The live articles of other threads that share most with a new one, and those posted just before.
+fn candidates(
+    snapshot: &Snapshot,
+    posted: &Posted,
+    body: &str,
+    stems: &BTreeMap<String, f32>,
+) -> Result<Vec<Candidate>, IndexError> {
     let now = Utc::now();
     let mut others = snapshot.docs_until(None);
     let standing = Standing::at(snapshot, &others, now.timestamp())?;
@@ -66,45 +136,44 @@ fn similar(snapshot: &Snapshot, posted: &Posted, body: &str) -> Result<Vec<Simil
     }
     quoting &= &docs;
     docs.difference_with(&quoting);
-    let best = [&quoting, &docs].map(|docs| best_by_score(docs, &scores, MAX_SIMILAR));
-    let best = best.into_iter().flatten().map(|doc| snapshot.path(doc));
-    let indexed: Vec<_> =
-        best.collect::<Result<Vec<_>, _>>()?.iter().flat_map(|path| read_opening(path)).collect();
+    let tenth_best = best_by_score(&docs, &scores, 10).nth(9).map_or(0.0, |doc| scores[doc.0]);
 
+    let mut candidates = Vec::new();
+    for doc in
+        [&quoting, &docs].into_iter().flat_map(|docs| best_by_score(docs, &scores, MAX_SIMILAR))
+    {
+        if let Ok(article) = read_opening(&snapshot.path(doc)?) {
+            candidates.push(Candidate { article, stands_out: scores[doc.0] >= tenth_best + LEAD });
+        }
+    }
     let latest: Vec<_> = snapshot.posted.iter().flat_map(|path| read_opening(path)).collect();
-    let is_wanted = |article: &&Article| {
+    let mut superseded = posted.supersedes.clone();
+    superseded.extend(latest.iter().flat_map(|article| article.supersedes.clone()));
+    // These are not indexed yet, and so have no score to be held against them.
+    candidates.extend(latest.into_iter().map(|article| Candidate { article, stands_out: true }));
+    candidates.retain(|Candidate { article, .. }| {
         let root = article.ancestry.first().unwrap_or(&article.id);
         root.short() != posted.thread
             && article.outcome.is_none()
             && article.expires.is_none_or(|expiry| expiry > now)
-            && !posted.supersedes.contains(&article.id)
-            && !latest.iter().any(|later| later.supersedes.contains(&article.id))
-    };
-    let likeness = Likeness::to(snapshot, &stems)?;
-    let failures = quoted_failures(&posted.subject, body);
-    let repeats = |article: &Article| -> Result<bool, IndexError> {
-        let text = article.text();
-        let theirs = quoted_failures(&article.subject, opening(&text));
-        let is_quoted =
-            |ours: &ErrorOutput| theirs.iter().any(|other| other.signature() == ours.signature());
-        if failures.iter().any(is_quoted) {
-            return Ok(true);
-        }
-        // Articles on two missing programs share nearly all their words.
-        let is_explained =
-            |ours| Account::new(ours).explained_by(&article.subject, &text, &|_| 1.0).is_some();
-        let is_about_another =
-            !failures.is_empty() && !theirs.is_empty() && !failures.iter().any(is_explained);
-        Ok(!is_about_another && likeness.repeats(article)?)
-    };
-    let mut found: Vec<Similar> = Vec::new();
-    for article in indexed.iter().chain(&latest).filter(is_wanted) {
-        if found.len() < MAX_SIMILAR
-            && found.iter().all(|known| known.id != article.id)
-            && repeats(article)?
-        {
-            found.push(Similar { id: article.id.clone(), subject: article.subject.clone() });
-        }
+            && !superseded.contains(&article.id)
+    });
+    Ok(candidates)
+}
+
+/// Whether an article is about one of a new one's `failures`. `None` if quotations do not tell.
+fn same_failure(failures: &[ErrorOutput], article: &Article) -> Option<bool> {
+    let text = article.text();
+    let theirs = quoted_failures(&article.subject, opening(&text));
+    let is_quoted =
+        |ours: &ErrorOutput| theirs.iter().any(|other| other.signature() == ours.signature());
+    if failures.iter().any(is_quoted) {
+        return Some(true);
     }
-    Ok(found)
+    // Articles on two missing programs share nearly all their words.
+    let is_explained =
+        |ours| Account::new(ours).explained_by(&article.subject, &text, &|_| 1.0).is_some();
+    let is_about_another =
+        !failures.is_empty() && !theirs.is_empty() && !failures.iter().any(is_explained);
+    is_about_another.then_some(false)
 }

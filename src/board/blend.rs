@@ -12,6 +12,11 @@ use crate::meaning::Passage;
 
 /// So many of the best matches by words are measured by the model too.
 const SHORTLIST: usize = 150;
+const WORDS_WEIGHT: f32 = 1.5;
+/// In a question of up to so many words, the model counts double.
+const FEW_WORDS: f32 = 10.0;
+/// A small share is a stray word, and says no more than none does.
+const LEAST_SHARE: f32 = 0.05;
 /// The evidence from which a match is worth showing unasked.
 const CONFIDENT: f32 = 0.7;
 /// A match with less than this above the bar is more often wrong than right.
@@ -37,7 +42,7 @@ pub(crate) struct Evidence {
 impl Evidence {
     fn new(cosine: f32, share: f32, snapshot: &Snapshot) -> Self {
         let digits = (snapshot.live_len() as f32).log10().min(4.0);
-        Self { sum: cosine + share, bar: 0.15 + 0.1 * digits }
+        Self { sum: cosine + share.max(LEAST_SHARE), bar: 0.15 + 0.1 * digits }
     }
 
     fn is_related(self) -> bool {
@@ -45,7 +50,7 @@ impl Evidence {
     }
 
     pub fn is_firm(self) -> bool {
-        self.sum >= self.bar + FIRM_MARGIN
+        self.sum >= self.bar + FIRM_MARGIN || self.is_confident()
     }
 
     pub fn is_confident(self) -> bool {
@@ -73,7 +78,10 @@ impl Meanings<'_> {
         for doc in docs.ones() {
             // A score is a share of what the board's words could give, so one stray word of a
             // paraphrase may score as high as a whole question does.
-            scores[doc] *= shares[doc].sqrt();
+            scores[doc] *= WORDS_WEIGHT * shares[doc];
+            // A document with nearly all the words, such as the one that names a rare identifier,
+            // must not be buried by those that merely sound like it.
+            scores[doc] += shares[doc].powi(8);
         }
         let mut shortlist = Vec::new();
         for &group in groups {
@@ -82,6 +90,11 @@ impl Meanings<'_> {
         shortlist.sort_by(|a, b| scores[b.0].total_cmp(&scores[a.0]).then(a.cmp(b)));
         shortlist.dedup();
         let cosines = near.cosines(&shortlist)?;
+
+        // The fewer words a question has, the less they tell. Unrelated texts have small cosines,
+        // which squaring all but removes.
+        let weight = 1.0 + (FEW_WORDS / stems.len() as f32).min(1.0);
+        let worth = |cosine: f32| weight * cosine.max(0.0).powi(2);
 
         let is_related = |&doc: &usize| Evidence::new(0.0, shares[doc], snapshot).is_related();
         let by_words_alone: Vec<_> = docs.ones().filter(is_related).collect();
@@ -102,11 +115,6 @@ impl Meanings<'_> {
         }
         Ok(Some(evidence))
     }
-}
-
-/// What a cosine adds to a score. Unrelated texts have small ones, which squaring all but removes.
-fn worth(cosine: f32) -> f32 {
-    cosine.max(0.0).powi(2)
 }
 
 /// A stand-in for each document of the `shortlist` that has no vector yet. One that is third by

@@ -33,7 +33,8 @@ macro_rules! environment_help {
   DEV_BOARD_TASKS_DIR  Lasting state [default: ~/.local/state/dev-board-tasks]
   DEV_BOARD_NAME       The board, unless --board is given [default: general]
   DEV_BOARD_REMOTE     A git repository to share through, in place of a saved one
-  XDG_STATE_HOME       Replaces ~/.local/state in these defaults"
+  XDG_STATE_HOME       Replaces ~/.local/state in these defaults
+  XDG_CACHE_HOME       Where the model is kept [default: ~/.cache]"
     };
 }
 pub(crate) use environment_help;

@@ -135,7 +135,7 @@ pub fn offer_model(
     create_private_dirs(places.index()).ok()?;
     File::create_new(places.index().join(mark)).ok()?;
     Some(Notice::hint(
-        "to find articles that say it in other words, run dev-board model install (23 MB, and no \
+        "to find articles that say it in other words, run dev-board model install (24 MB, and no \
          text leaves this machine)",
     ))
 }

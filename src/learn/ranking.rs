@@ -50,7 +50,7 @@ impl Knowledge {
         for doc in shortlist.ones() {
             let has_enough_words = coverage[doc] >= MIN_COVERAGE;
             let score = match evidence.get(&Doc(doc)) {
-                Some(evidence) if has_enough_words || evidence.is_confident() => scores[doc],
+                Some(evidence) if has_enough_words || evidence.is_firm() => scores[doc],
                 None if has_enough_words => scores[doc] * coverage[doc],
                 _ => continue,
             };

@@ -19,6 +19,7 @@ mod learn;
 mod limits;
 mod manuals;
 mod marks;
+mod meaning;
 mod model;
 mod notmuch;
 mod post;

@@ -14,7 +14,7 @@ pub const SHARED_SERVERS: &str = ".mcp.json";
 const ROOTS: &[&str] = &["sandbox_workspace_write", "writable_roots"];
 
 /// Codex hands a server only the variables that are listed.
-const VARIABLES: [&str; 10] = [
+const VARIABLES: [&str; 11] = [
     "DEV_BOARD_AUTHOR",
     "DEV_BOARD_INDEX_DIR",
     "DEV_BOARD_NAME",
@@ -23,6 +23,7 @@ const VARIABLES: [&str; 10] = [
     "DEV_BOARD_TASKS_DIR",
     "DEV_LOOP_OWNER",
     "SSH_AUTH_SOCK",
+    "XDG_CACHE_HOME",
     "XDG_CONFIG_HOME",
     "XDG_STATE_HOME",
 ];

@@ -12,6 +12,7 @@ use crate::front::environment::{self, Location};
 use crate::front::failure::{Failure, USAGE};
 use crate::front::render::{count, json};
 use crate::front::terminal::{Inert, Output, activity, tell};
+use crate::front::vectors;
 
 const MAX_LISTED: usize = 20;
 
@@ -70,6 +71,7 @@ impl Import {
         let imported = import.run(inputs, &board, &tasks, progress)?;
         if imported.articles.added > 0 && !self.dry_run {
             location.sync_soon(&board);
+            vectors::start_in_background(board.places());
         }
 
         if as_json { self.as_json(&imported, out) } else { self.as_text(&imported, out) }?;

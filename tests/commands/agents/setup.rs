@@ -170,7 +170,7 @@ fn it_merges_once_and_removal_restores_every_byte() {
     [mcp_servers.dev-board]
     command = "dev-board"
     args = ["mcp"]
-    env_vars = ["DEV_BOARD_AUTHOR", "DEV_BOARD_INDEX_DIR", "DEV_BOARD_NAME", "DEV_BOARD_REMOTE", "DEV_BOARD_ROOT", "DEV_BOARD_TASKS_DIR", "DEV_LOOP_OWNER", "SSH_AUTH_SOCK", "XDG_CONFIG_HOME", "XDG_STATE_HOME"]
+    env_vars = ["DEV_BOARD_AUTHOR", "DEV_BOARD_INDEX_DIR", "DEV_BOARD_NAME", "DEV_BOARD_REMOTE", "DEV_BOARD_ROOT", "DEV_BOARD_TASKS_DIR", "DEV_LOOP_OWNER", "SSH_AUTH_SOCK", "XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_STATE_HOME"]
     "#);
     let installed = files(&sandbox.home);
     assert_eq!(setup("--no-model").stderr, "note: there was nothing to change\n");

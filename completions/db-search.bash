@@ -23,7 +23,7 @@ _db__search() {
 
     case "${cmd}" in
         db__search)
-            opts="-h -V --text --error --task --loop --thread --read --board --project-key --all --tag --include-stale --as-of --sort --limit --threads --json --digest --learned --help --version"
+            opts="-h -V --text --words-only --error --task --loop --thread --read --board --project-key --all --tag --include-stale --as-of --sort --limit --threads --json --digest --learned --help --version"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0

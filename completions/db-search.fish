@@ -1,4 +1,4 @@
-complete -c db-search -l text -d 'Rank articles by their likeness to this prose, and then any history and docs that have been learned; no character is syntax; - reads standard input' -r
+complete -c db-search -l text -d 'Rank articles by their likeness to this prose, in words and, once the model is installed, in meaning; then any history and docs that have been learned. No character is syntax; - reads standard input' -r
 complete -c db-search -l error -d 'Find the fix for a failed command\'s output on any of the project\'s boards, or nothing; - reads standard input' -r
 complete -c db-search -l task -d 'Find the articles of a ticket' -r
 complete -c db-search -l loop -d 'Find the articles of an agent loop' -r
@@ -12,6 +12,7 @@ complete -c db-search -l sort -d 'The order of threads [default: relevance; with
 newest\t'Newest match first'
 oldest\t'Oldest match first'"
 complete -c db-search -l limit -d 'The most threads to show [default: 20; with --digest, 3]' -r
+complete -c db-search -l words-only -d 'Rank --text by its words alone, without the model'
 complete -c db-search -l all -d 'Search every board of every project, or those that --project-key and --board name'
 complete -c db-search -l include-stale -d 'Match superseded and expired articles too'
 complete -c db-search -l threads -d 'Print only thread ids'

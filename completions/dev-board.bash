@@ -43,6 +43,9 @@ _dev__board() {
             dev__board,mcp)
                 cmd="dev__board__subcmd__mcp"
                 ;;
+            dev__board,model)
+                cmd="dev__board__subcmd__model"
+                ;;
             dev__board,notmuch-config)
                 cmd="dev__board__subcmd__notmuch__subcmd__config"
                 ;;
@@ -61,6 +64,12 @@ _dev__board() {
             dev__board,sync)
                 cmd="dev__board__subcmd__sync"
                 ;;
+            dev__board__subcmd__model,install)
+                cmd="dev__board__subcmd__model__subcmd__install"
+                ;;
+            dev__board__subcmd__model,remove)
+                cmd="dev__board__subcmd__model__subcmd__remove"
+                ;;
             *)
                 ;;
         esac
@@ -68,7 +77,7 @@ _dev__board() {
 
     case "${cmd}" in
         dev__board)
-            opts="-h -V --board --project-key --all --json --help --version setup learn serve failures sync purge import export check reindex notmuch-config hook mcp manual completions"
+            opts="-h -V --board --project-key --all --json --help --version setup learn model serve failures sync purge import export check reindex notmuch-config hook mcp manual completions"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -315,6 +324,76 @@ _dev__board() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        dev__subcmd__board__subcmd__model)
+            opts="-h --board --project-key --all --json --help install remove"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --board)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --project-key)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        dev__subcmd__board__subcmd__model__subcmd__install)
+            opts="-h --from --board --project-key --all --json --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --from)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --board)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --project-key)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        dev__subcmd__board__subcmd__model__subcmd__remove)
+            opts="-h --board --project-key --all --json --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --board)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --project-key)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         dev__subcmd__board__subcmd__notmuch__subcmd__config)
             opts="-h --board --project-key --all --json --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
@@ -360,7 +439,7 @@ _dev__board() {
             return 0
             ;;
         dev__subcmd__board__subcmd__reindex)
-            opts="-h --board --project-key --all --json --help"
+            opts="-h --background --board --project-key --all --json --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -408,7 +487,7 @@ _dev__board() {
             return 0
             ;;
         dev__subcmd__board__subcmd__setup)
-            opts="-h --user --scripts --remove --dry-run --board --project-key --all --json --help claude codex copilot cursor gemini opencode"
+            opts="-h --user --scripts --no-model --remove --dry-run --board --project-key --all --json --help claude codex copilot cursor gemini opencode"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0

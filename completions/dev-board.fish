@@ -30,8 +30,9 @@ complete -c dev-board -n "__fish_dev_board_needs_command" -l all -d 'Cover every
 complete -c dev-board -n "__fish_dev_board_needs_command" -l json -d 'Print JSON'
 complete -c dev-board -n "__fish_dev_board_needs_command" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c dev-board -n "__fish_dev_board_needs_command" -s V -l version -d 'Print version'
-complete -c dev-board -n "__fish_dev_board_needs_command" -f -a "setup" -d 'Install the hook, the MCP server and the skill for coding agents'
+complete -c dev-board -n "__fish_dev_board_needs_command" -f -a "setup" -d 'Install the hook, the MCP server and the skill for coding agents, and download the model'
 complete -c dev-board -n "__fish_dev_board_needs_command" -f -a "learn" -d 'Make this repository\'s commit messages and docs searchable with db-search --text'
+complete -c dev-board -n "__fish_dev_board_needs_command" -f -a "model" -d 'Install or remove the model with which db-search --text searches by meaning'
 complete -c dev-board -n "__fish_dev_board_needs_command" -f -a "serve" -d 'Show the articles and the task board in a browser, read-only'
 complete -c dev-board -n "__fish_dev_board_needs_command" -f -a "failures" -d 'List the failures that keep costing agents here, and whether an article explains each'
 complete -c dev-board -n "__fish_dev_board_needs_command" -f -a "sync" -d 'Exchange this project\'s articles and tickets with other machines, through a git repository'
@@ -39,7 +40,7 @@ complete -c dev-board -n "__fish_dev_board_needs_command" -f -a "purge" -d 'Mask
 complete -c dev-board -n "__fish_dev_board_needs_command" -f -a "import" -d 'Add articles from mail and Markdown, and tickets from Taskwarrior, beads, GitHub or CSV'
 complete -c dev-board -n "__fish_dev_board_needs_command" -f -a "export" -d 'Write this project\'s articles, stale ones too, to standard output'
 complete -c dev-board -n "__fish_dev_board_needs_command" -f -a "check" -d 'Report files that are not mail, duplicate ids, absent parents, abandoned drafts, rival corrections and strays'
-complete -c dev-board -n "__fish_dev_board_needs_command" -f -a "reindex" -d 'Build the search index again from the articles'
+complete -c dev-board -n "__fish_dev_board_needs_command" -f -a "reindex" -d 'Build the search index again from the articles, and make the vectors that the model lacks'
 complete -c dev-board -n "__fish_dev_board_needs_command" -f -a "notmuch-config" -d 'Print the path of a configuration with which notmuch reads the archive'
 complete -c dev-board -n "__fish_dev_board_needs_command" -f -a "hook" -d 'Answer one event of a coding agent\'s host, given as JSON on standard input'
 complete -c dev-board -n "__fish_dev_board_needs_command" -f -a "mcp" -d 'Serve the archive and the task board as MCP tools, on standard input and output'
@@ -49,7 +50,8 @@ complete -c dev-board -n "__fish_dev_board_using_subcommand setup" -l scripts -d
 complete -c dev-board -n "__fish_dev_board_using_subcommand setup" -l board -d 'The board within the project' -r
 complete -c dev-board -n "__fish_dev_board_using_subcommand setup" -l project-key -d 'The project [default: from this git repository\'s origin]' -r
 complete -c dev-board -n "__fish_dev_board_using_subcommand setup" -l user -d 'Install for all of your projects, and not just this one'
-complete -c dev-board -n "__fish_dev_board_using_subcommand setup" -l remove -d 'Take out what setup put in'
+complete -c dev-board -n "__fish_dev_board_using_subcommand setup" -l no-model -d 'Do not download the model for search by meaning'
+complete -c dev-board -n "__fish_dev_board_using_subcommand setup" -l remove -d 'Take out what setup put in, except the model, which all of your projects share'
 complete -c dev-board -n "__fish_dev_board_using_subcommand setup" -l dry-run -d 'Say what would change, and change nothing'
 complete -c dev-board -n "__fish_dev_board_using_subcommand setup" -l all -d 'Cover every project, as check, purge and reindex do unless given --project-key'
 complete -c dev-board -n "__fish_dev_board_using_subcommand setup" -l json -d 'Print JSON'
@@ -61,6 +63,24 @@ complete -c dev-board -n "__fish_dev_board_using_subcommand learn" -l background
 complete -c dev-board -n "__fish_dev_board_using_subcommand learn" -l all -d 'Cover every project, as check, purge and reindex do unless given --project-key'
 complete -c dev-board -n "__fish_dev_board_using_subcommand learn" -l json -d 'Print JSON'
 complete -c dev-board -n "__fish_dev_board_using_subcommand learn" -s h -l help -d 'Print help'
+complete -c dev-board -n "__fish_dev_board_using_subcommand model; and not __fish_seen_subcommand_from install remove" -l board -d 'The board within the project' -r
+complete -c dev-board -n "__fish_dev_board_using_subcommand model; and not __fish_seen_subcommand_from install remove" -l project-key -d 'The project [default: from this git repository\'s origin]' -r
+complete -c dev-board -n "__fish_dev_board_using_subcommand model; and not __fish_seen_subcommand_from install remove" -l all -d 'Cover every project, as check, purge and reindex do unless given --project-key'
+complete -c dev-board -n "__fish_dev_board_using_subcommand model; and not __fish_seen_subcommand_from install remove" -l json -d 'Print JSON'
+complete -c dev-board -n "__fish_dev_board_using_subcommand model; and not __fish_seen_subcommand_from install remove" -s h -l help -d 'Print help'
+complete -c dev-board -n "__fish_dev_board_using_subcommand model; and not __fish_seen_subcommand_from install remove" -f -a "install" -d 'Download the model (24 MB) from Hugging Face into your cache directory'
+complete -c dev-board -n "__fish_dev_board_using_subcommand model; and not __fish_seen_subcommand_from install remove" -f -a "remove" -d 'Delete the model and the vectors that it made, so that searches go by words alone'
+complete -c dev-board -n "__fish_dev_board_using_subcommand model; and __fish_seen_subcommand_from install" -l from -d 'Take it from a folder with onnx/model_quantized.onnx and tokenizer.json, as on the hub' -r -F
+complete -c dev-board -n "__fish_dev_board_using_subcommand model; and __fish_seen_subcommand_from install" -l board -d 'The board within the project' -r
+complete -c dev-board -n "__fish_dev_board_using_subcommand model; and __fish_seen_subcommand_from install" -l project-key -d 'The project [default: from this git repository\'s origin]' -r
+complete -c dev-board -n "__fish_dev_board_using_subcommand model; and __fish_seen_subcommand_from install" -l all -d 'Cover every project, as check, purge and reindex do unless given --project-key'
+complete -c dev-board -n "__fish_dev_board_using_subcommand model; and __fish_seen_subcommand_from install" -l json -d 'Print JSON'
+complete -c dev-board -n "__fish_dev_board_using_subcommand model; and __fish_seen_subcommand_from install" -s h -l help -d 'Print help'
+complete -c dev-board -n "__fish_dev_board_using_subcommand model; and __fish_seen_subcommand_from remove" -l board -d 'The board within the project' -r
+complete -c dev-board -n "__fish_dev_board_using_subcommand model; and __fish_seen_subcommand_from remove" -l project-key -d 'The project [default: from this git repository\'s origin]' -r
+complete -c dev-board -n "__fish_dev_board_using_subcommand model; and __fish_seen_subcommand_from remove" -l all -d 'Cover every project, as check, purge and reindex do unless given --project-key'
+complete -c dev-board -n "__fish_dev_board_using_subcommand model; and __fish_seen_subcommand_from remove" -l json -d 'Print JSON'
+complete -c dev-board -n "__fish_dev_board_using_subcommand model; and __fish_seen_subcommand_from remove" -s h -l help -d 'Print help'
 complete -c dev-board -n "__fish_dev_board_using_subcommand serve" -l port -d 'The port on 127.0.0.1; 0 takes any [default: 7411 if it is free]' -r
 complete -c dev-board -n "__fish_dev_board_using_subcommand serve" -l board -d 'The board within the project' -r
 complete -c dev-board -n "__fish_dev_board_using_subcommand serve" -l project-key -d 'The project [default: from this git repository\'s origin]' -r
@@ -128,6 +148,7 @@ complete -c dev-board -n "__fish_dev_board_using_subcommand check" -l json -d 'P
 complete -c dev-board -n "__fish_dev_board_using_subcommand check" -s h -l help -d 'Print help'
 complete -c dev-board -n "__fish_dev_board_using_subcommand reindex" -l board -d 'The board within the project' -r
 complete -c dev-board -n "__fish_dev_board_using_subcommand reindex" -l project-key -d 'The project [default: from this git repository\'s origin]' -r
+complete -c dev-board -n "__fish_dev_board_using_subcommand reindex" -l background -d 'Only make the missing vectors, at low priority'
 complete -c dev-board -n "__fish_dev_board_using_subcommand reindex" -l all -d 'Cover every project, as check, purge and reindex do unless given --project-key'
 complete -c dev-board -n "__fish_dev_board_using_subcommand reindex" -l json -d 'Print JSON'
 complete -c dev-board -n "__fish_dev_board_using_subcommand reindex" -s h -l help -d 'Print help'

@@ -91,6 +91,7 @@ impl Team {
     }
 
     fn make_all(&self) {
+        self.board().scope().unwrap().census().unwrap();
         let made = self.board().scope().unwrap().make_vectors(&|_, _| ControlFlow::Continue(()));
         assert!(made.unwrap().is_continue());
     }
@@ -155,6 +156,7 @@ fn the_newest_come_first_and_work_that_was_cut_off_is_kept() {
     let team = Team::new();
     let count = 40 * std::thread::available_parallelism().unwrap().get();
     team.deliver_filler(0..count);
+    team.board().scope().unwrap().reindex().unwrap();
     let one_batch =
         |done, _| if done == 0 { ControlFlow::Continue(()) } else { ControlFlow::Break(()) };
 
@@ -226,14 +228,43 @@ fn damaged_vectors_give_no_wrong_hit_and_are_made_again() {
         }
         fs::write(path, bytes).unwrap();
 
-        let at_once = team.subjects(&Search::text("sluggish compile"));
-        assert!(at_once.iter().all(|subject| subject == "slow build"), "round {round}");
+        let at_once = team.find(&Search::text("sluggish compile"));
+        assert!(at_once.threads.iter().all(|hit| hit.subject == "slow build"), "round {round}");
+        assert!(!at_once.threads.is_empty() || matches!(at_once.meaning, MeaningUse::Pending(_)));
         assert_eq!(
             team.subjects(&Search::text("sluggish compile")),
             ["slow build"],
             "round {round}"
         );
     }
+}
+
+#[test]
+fn vectors_that_cannot_be_opened_fail_no_search_and_are_replaced() {
+    let team = Team::new();
+    team.deliver(0, "slow build", "");
+    team.deliver_filler(1..50);
+    team.make_all();
+    let rows = find(team.home.path().join("index"), "rows");
+    fs::remove_file(&rows).unwrap();
+    fs::create_dir(&rows).unwrap();
+
+    let found = team.find(&Search::text("slow"));
+    assert!(found.threads.len() == 1 && matches!(found.meaning, MeaningUse::Pending(_)));
+    team.make_all();
+    assert_eq!(team.subjects(&Search::text("sluggish compile")), ["slow build"]);
+}
+
+#[test]
+fn scattered_words_are_not_enough_for_a_hint() {
+    let team = Team::new();
+    let filler: String = (0..200).map(|number| format!(" w{number}x")).collect();
+    team.deliver(0, "release checklist", &format!("\ndelete user account{filler}"));
+
+    let hint = Search { confident_only: true, ..Search::text("delete user account") };
+
+    assert_eq!(team.subjects(&Search::text("delete user account")).len(), 1);
+    assert!(team.subjects(&hint).is_empty());
 }
 
 #[test]

@@ -1,5 +1,5 @@
 //! Joins what words and the model say of a question into one score, and decides what is related to
-//! it at all. `docs/meaning.md` has the measurements behind the constants.
+//! it at all. `docs/benchmarks.md` has the measurements behind the constants.
 
 use std::collections::BTreeMap;
 
@@ -17,8 +17,16 @@ const WORDS_WEIGHT: f32 = 1.5;
 const FEW_WORDS: f32 = 10.0;
 /// A small share is a stray word, and says no more than none does.
 const LEAST_SHARE: f32 = 0.05;
+/// A share is raised to this power, which leaves something only of one that is nearly whole.
+const WHOLENESS: i32 = 8;
+/// The bar of a board of one document, what each tenfold adds to it, and where that ends.
+const LOWEST_BAR: f32 = 0.15;
+const BAR_PER_TENFOLD: f32 = 0.1;
+const HIGHEST_BAR: f32 = 0.55;
 /// The evidence from which a match is worth showing unasked.
-const CONFIDENT: f32 = 0.7;
+const STRONG: f32 = 0.7;
+/// The cosine from which the model takes two texts to be about one thing.
+const SAME_TOPIC: f32 = 0.4;
 /// A match with less than this above the bar is more often wrong than right.
 const FIRM_MARGIN: f32 = 0.25;
 
@@ -33,7 +41,8 @@ pub(crate) struct WordMatches<'a> {
 /// How strongly a document is tied to a question.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Evidence {
-    /// Their cosine, plus the share of the question's words that the document has.
+    cosine: f32,
+    /// The cosine, plus the share of the question's words that the document has.
     sum: f32,
     /// What chance alone would give some document of a board of this size.
     bar: f32,
@@ -41,8 +50,8 @@ pub(crate) struct Evidence {
 
 impl Evidence {
     fn new(cosine: f32, share: f32, snapshot: &Snapshot) -> Self {
-        let digits = (snapshot.live_len() as f32).log10().min(4.0);
-        Self { sum: cosine + share.max(LEAST_SHARE), bar: 0.15 + 0.1 * digits }
+        let bar = LOWEST_BAR + BAR_PER_TENFOLD * (snapshot.live_len() as f32).log10();
+        Self { cosine, sum: cosine + share.max(LEAST_SHARE), bar: bar.min(HIGHEST_BAR) }
     }
 
     fn is_related(self) -> bool {
@@ -50,11 +59,16 @@ impl Evidence {
     }
 
     pub fn is_firm(self) -> bool {
-        self.sum >= self.bar + FIRM_MARGIN || self.is_confident()
+        self.sum >= self.bar + FIRM_MARGIN || self.is_strong()
     }
 
-    pub fn is_confident(self) -> bool {
-        self.sum >= CONFIDENT
+    pub fn is_strong(self) -> bool {
+        self.sum >= STRONG
+    }
+
+    /// A long text may have every word of a short question, each in another sentence.
+    pub fn is_same_topic(self) -> bool {
+        self.cosine >= SAME_TOPIC
     }
 
     pub fn stronger(self, other: Self) -> Self {
@@ -81,7 +95,7 @@ impl Meanings<'_> {
             scores[doc] *= WORDS_WEIGHT * shares[doc];
             // A document with nearly all the words, such as the one that names a rare identifier,
             // must not be buried by those that merely sound like it.
-            scores[doc] += shares[doc].powi(8);
+            scores[doc] += shares[doc].powi(WHOLENESS);
         }
         let mut shortlist = Vec::new();
         for &group in groups {

@@ -51,8 +51,8 @@ impl<'a> Likeness<'a> {
         Ok(words < 2 || self.cosine(&theirs, WEAK)? < WEAK)
     }
 
-    /// See [`Self::cosine`].
-    pub fn with(&self, article: &Article, least: f32) -> Result<f32, IndexError> {
+    /// Its cosine with an article, or perhaps 0 if that is below `least`.
+    pub fn cosine_with(&self, article: &Article, least: f32) -> Result<f32, IndexError> {
         self.cosine(&stems_of(article), least)
     }
 

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use std::time::Duration;
 
 use super::search::answer;
-use super::{Scope, Search, Selector};
+use super::{MeaningUse, Scope, Search, Selector};
 use crate::archive::{Maildir, Source};
 use crate::index::{Budget, IndexError, Snapshot};
 use crate::names::BoardName;
@@ -63,6 +63,10 @@ impl Scope {
                 .collect();
             let found = Self { maildirs, ..self.clone() }
                 .read_within(&left, |snapshot| answer(snapshot, &search, encoder))?;
+            // The model finds something a little like most questions.
+            if found.is_weak && matches!(found.meaning, MeaningUse::Complete) {
+                continue;
+            }
             let articles = found.threads.iter().map(|thread| thread.hits.len()).sum();
             suggestions.extend((articles > 0).then_some(Suggestion::Board { board, articles }));
         }

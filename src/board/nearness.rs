@@ -31,7 +31,7 @@ pub(crate) struct Meanings<'a> {
     encoder: Option<&'a Encoder>,
     read: ReadPassage,
     vectors: Option<Vectors<'a>>,
-    pub usage: MeaningUse,
+    failure: Option<EmbedError>,
 }
 
 /// A question, and the documents that may be near it.
@@ -43,7 +43,16 @@ pub(super) struct Near<'a> {
 
 impl<'a> Meanings<'a> {
     pub fn new(snapshot: &'a Snapshot, encoder: Option<&'a Encoder>, read: ReadPassage) -> Self {
-        Self { snapshot, encoder, read, vectors: None, usage: MeaningUse::Unused }
+        Self { snapshot, encoder, read, vectors: None, failure: None }
+    }
+
+    pub fn usage(self) -> MeaningUse {
+        match (self.failure, self.vectors.map(|vectors| vectors.lacking())) {
+            (Some(error), _) => MeaningUse::Failed(Arc::new(error)),
+            (None, Some(0)) => MeaningUse::Complete,
+            (None, Some(lacking)) => MeaningUse::Pending(lacking),
+            (None, None) => MeaningUse::Unused,
+        }
     }
 
     /// Takes candidates from each of `groups`, of which the first holds the others. `None` if only
@@ -57,22 +66,19 @@ impl<'a> Meanings<'a> {
         if question.is_blank() || groups[0].is_clear() {
             return Ok(None);
         }
-        let vectors = match self.vectors.take() {
-            Some(vectors) => vectors,
-            None => Vectors::open(self.snapshot, encoder)?,
+        let vectors = self.vectors.get_or_insert_with(|| Vectors::open(self.snapshot, encoder));
+        let question = match vectors.make_few(groups[0], self.read) {
+            Ok(()) => encoder.question(question),
+            Err(VectorError::Model(error)) => Err(error),
+            Err(VectorError::Index(error)) => return Err(error),
         };
-        let vectors = self.vectors.insert(vectors);
-        let made = vectors.make_few(groups[0], self.read);
-        let (missing, question) =
-            match made.and_then(|missing| Ok((missing, encoder.question(question)?))) {
-                Ok(ready) => ready,
-                Err(VectorError::Index(error)) => return Err(error),
-                Err(VectorError::Model(error)) => {
-                    self.usage = MeaningUse::Failed(Arc::new(error));
-                    return Ok(None);
-                }
-            };
-        self.usage = if missing == 0 { MeaningUse::Complete } else { MeaningUse::Pending(missing) };
+        let question = match question {
+            Ok(question) => question,
+            Err(error) => {
+                self.failure = Some(error);
+                return Ok(None);
+            }
+        };
         let nearest =
             groups.iter().flat_map(|group| vectors.candidates(&question, group, CANDIDATES));
         Ok(Some(Near { candidates: nearest.collect(), question, vectors }))

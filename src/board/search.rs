@@ -250,7 +250,7 @@ pub(super) fn answer(
         threads,
         truncated,
         is_weak,
-        meaning: meanings.usage,
+        meaning: meanings.usage(),
         hidden,
         abridged,
         unread: unread.map(|(path, skipped)| (path, skipped.reason.clone())).collect(),

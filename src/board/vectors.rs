@@ -19,12 +19,15 @@ impl Scope {
 
     /// Makes every vector that is missing, newest article first, on every core. A search makes only
     /// a few. It breaks off if `progress` says so, or if the vectors are deleted meanwhile.
+    ///
+    /// It covers the articles that a search or [`Self::reindex`] has indexed. It takes no lock that
+    /// a search waits for, and so may run at any priority.
     pub fn make_vectors(
         &self,
         progress: VectorProgress<'_>,
     ) -> Result<ControlFlow<()>, VectorError> {
         let Some(encoder) = &self.encoder else { return Ok(ControlFlow::Continue(())) };
-        let snapshot = self.index.snapshot(&self.maildirs, Freshness::Current)?;
+        let snapshot = self.index.snapshot(&self.maildirs, Freshness::AsItStands)?;
         make_vectors(&snapshot, encoder, read_passage, progress)
     }
 }
@@ -37,5 +40,5 @@ pub fn forget_vectors(places: &Places) -> Result<(), ArchiveError> {
 /// A file that cannot be read is reported by the index, once that has looked at it again.
 pub(super) fn read_passage(snapshot: &Snapshot, doc: Doc) -> Result<Option<Passage>, IndexError> {
     let article = read_opening(&snapshot.path(doc)?).ok();
-    Ok(article.map(|article| Passage::of_article(&article.subject, &article.text())))
+    Ok(article.map(|article| Passage::of_article(&article, &article.text())))
 }

@@ -249,7 +249,7 @@ fn only_learned(
     } else {
         render::learned::list(out, &learned, READER)?;
     }
-    tell_all(learned.follow_up(places));
+    tell_all(learned.report_and_catch_up(places));
     if learned.is_empty() {
         tell_all([Notice::note("no commits or docs match")]);
     }

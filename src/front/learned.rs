@@ -29,9 +29,9 @@ impl Learned {
         self.hints.is_empty() && self.hits.is_empty()
     }
 
-    /// See [`vectors::follow_up`].
-    pub fn follow_up(&self, places: &Places) -> Option<Notice> {
-        vectors::follow_up(places, &self.meaning, ["commit or section", "commits and sections"])
+    /// See [`vectors::report_and_catch_up`].
+    pub fn report_and_catch_up(&self, places: &Places) -> Option<Notice> {
+        vectors::report_and_catch_up(places, &self.meaning, "learned text")
     }
 
     /// Whether a search asks what an entry can answer. Entries have no tags, and no later page.
@@ -52,7 +52,9 @@ impl Learned {
         }
         let learned = knowledge(learner).and_then(|known| match known {
             Some(knowledge) => {
-                Ok(Self { come_first: found.is_weak, ..Self::find(&knowledge, &search)? })
+                let learned = Self::find(&knowledge, &search)?;
+                let is_weak = learned.hits.first().is_some_and(|hit| hit.is_weak);
+                Ok(Self { come_first: found.is_weak && !is_weak, ..learned })
             }
             None => Ok(Self::default()),
         });

@@ -75,7 +75,8 @@ impl Searcher {
             notices.push(warning);
             Learned::default()
         });
-        notices.extend(learned.follow_up(&self.places));
+        let lack = learned.report_and_catch_up(&self.places);
+        notices.extend(lack.filter(|notice| !notices.contains(notice)));
         // An empty board is no cause for advice when the repository has an answer.
         if !learned.is_empty() {
             let needless = notes::advice(&Suggestion::Empty, Front::Cli);
@@ -95,7 +96,7 @@ impl Searcher {
     /// What to say beside what a search of this scope found.
     pub fn notices(&self, search: &Search, found: &Found, front: Front) -> Vec<Notice> {
         let mut notices = notes::unread(found, front);
-        notices.extend(vectors::follow_up(&self.places, &found.meaning, ["article", "articles"]));
+        notices.extend(vectors::report_and_catch_up(&self.places, &found.meaning, "article"));
         // A digest is silent unless something clearly matches.
         if search.confident_only {
             notices.retain(|notice| notice.level == Level::Warning);

@@ -7,12 +7,13 @@ use std::ops::ControlFlow;
 use fs2::FileExt;
 
 use super::background;
-use super::environment::{self, equip, project_here};
+use super::environment::{self, project_here};
 use super::failure::Failure;
 use super::notice::{Front, Notice};
+use super::render::count;
 use crate::durable::{create_private_dirs, try_lock};
 use crate::learn::Learner;
-use crate::{ArchiveError, Found, MeaningUse, Places, Scope, Search, VectorProgress};
+use crate::{ArchiveError, Found, MeaningUse, Places, Scope, Search};
 
 /// Held by the one process that is making vectors.
 const TURN: &str = "vectors.lock";
@@ -22,31 +23,49 @@ const LOWEST_PRIORITY: i32 = 19;
 
 /// Has the missing vectors made, if there is a model and nobody is at it.
 pub fn start_in_background(places: &Places) {
-    let is_free = || {
-        create_private_dirs(places.index())?;
-        try_lock(&open_lock(places, TURN)?)
-    };
-    if environment::encoder().is_some() && is_free().unwrap_or(false) {
+    if environment::encoder().is_some() && is_turn_free(places).unwrap_or(false) {
         background::start(&["reindex", "--background"]);
     }
 }
 
-/// The work of [`start_in_background`]. The project of the working directory goes first.
+fn is_turn_free(places: &Places) -> io::Result<bool> {
+    create_private_dirs(places.index())?;
+    try_lock(&open_lock(places, TURN)?)
+}
+
+/// The work of [`start_in_background`]. The project of the working directory goes first. Nobody
+/// hears of a failure here, so one project's does not stop the others; `reindex` reports it.
 pub fn make_in_background(places: &Places) -> Result<(), Failure> {
-    let _ = rustix::process::nice(LOWEST_PRIORITY);
-    let lock_failed = ArchiveError::writing(places.index());
-    let turn = open_lock(places, TURN).and_then(|turn| Ok(try_lock(&turn)?.then_some(turn)));
-    let Some(_turn) = turn.map_err(lock_failed)? else { return Ok(()) };
-    let go_on = |_, _| match open_lock(places, WAITING).and_then(|waiting| try_lock(&waiting)) {
-        Ok(true) if environment::encoder().is_some() => ControlFlow::Continue(()),
-        _ => ControlFlow::Break(()),
-    };
-    if let Ok(project) = project_here()
-        && make(places, &equip(Scope::readable(places, &project, None)?), &go_on)?.is_break()
-    {
+    let turn = open_lock(places, TURN).map_err(ArchiveError::writing(places.index()))?;
+    if !try_lock(&turn).map_err(ArchiveError::writing(places.index()))? {
         return Ok(());
     }
-    let _ = equip(Scope::archive(places, None)?).make_vectors(&go_on)?;
+    let mut scopes = Vec::new();
+    scopes.extend(project_here().ok().and_then(|here| Scope::readable(places, &here, None).ok()));
+    let own_scopes = scopes.len();
+    for key in places.projects()? {
+        scopes.extend(Scope::project(places, &key.into(), None));
+    }
+    // Indexing holds locks that searches wait for, so it is done before the priority drops.
+    let learner = learner_here(places);
+    let _ = learner.as_ref().map(Learner::follow);
+    scopes.retain(|scope| scope.census().is_ok());
+    let _ = rustix::process::nice(LOWEST_PRIORITY);
+
+    let is_wanted = || {
+        let is_unawaited = open_lock(places, WAITING).and_then(|waiting| try_lock(&waiting));
+        is_unawaited.unwrap_or(false) && environment::encoder().is_some()
+    };
+    let go_on = |_, _| if is_wanted() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) };
+    let make = |scopes: &[Scope]| {
+        for scope in scopes.iter().take_while(|_| is_wanted()) {
+            let _ = scope.clone().with_encoder(environment::encoder()).make_vectors(&go_on);
+        }
+    };
+    let (own, others) = scopes.split_at(own_scopes.min(scopes.len()));
+    make(own);
+    let _ = learner.map(|learner| learner.make_vectors(&go_on));
+    make(others);
     Ok(())
 }
 
@@ -59,58 +78,56 @@ pub fn make_now(
     if environment::encoder().is_none() {
         return Ok(());
     }
-    create_private_dirs(places.index()).map_err(ArchiveError::writing(places.index()))?;
-    let take = |name| {
-        let lock =
-            open_lock(places, name).and_then(|lock| FileExt::lock_exclusive(&lock).map(|()| lock));
-        lock.map_err(ArchiveError::writing(&places.index().join(name)))
+    let wait_for = |name| {
+        create_private_dirs(places.index())?;
+        let lock = open_lock(places, name)?;
+        FileExt::lock_exclusive(&lock)?;
+        Ok(lock)
     };
-    let _waiting = take(WAITING)?;
-    let _turn = take(TURN)?;
+    let _waiting = wait_for(WAITING).map_err(ArchiveError::writing(places.index()))?;
+    let _turn = wait_for(TURN).map_err(ArchiveError::writing(places.index()))?;
     let progress = |done, total| {
         report(done, total);
         ControlFlow::Continue(())
     };
-    match make(places, scope, &progress)? {
-        ControlFlow::Continue(()) => Ok(()),
-        ControlFlow::Break(()) => Err(Failure::usage(
-            "the vectors were deleted while they were being made",
-            "run dev-board reindex again",
-        )),
+    let mut is_cut_short = scope.make_vectors(&progress)?.is_break();
+    if let Some(learner) = learner_here(places) {
+        learner.follow()?;
+        is_cut_short |= learner.make_vectors(&progress)?.is_break();
     }
+    if is_cut_short {
+        let cause = "the vectors were deleted while they were being made";
+        return Err(Failure::usage(cause, "run dev-board reindex again"));
+    }
+    Ok(())
 }
 
-fn make(
-    places: &Places,
-    scope: &Scope,
-    progress: VectorProgress<'_>,
-) -> Result<ControlFlow<()>, Failure> {
-    if scope.make_vectors(progress)?.is_break() {
-        return Ok(ControlFlow::Break(()));
-    }
-    match project_here().ok().and_then(|project| Learner::new(places, &project)) {
-        Some(learner) => Ok(learner.with_encoder(environment::encoder()).make_vectors(progress)?),
-        None => Ok(ControlFlow::Continue(())),
-    }
+fn learner_here(places: &Places) -> Option<Learner> {
+    let learner = Learner::new(places, &project_here().ok()?)?;
+    Some(learner.with_encoder(environment::encoder()))
 }
 
 fn open_lock(places: &Places, name: &str) -> io::Result<File> {
     File::options().append(true).create(true).open(places.index().join(name))
 }
 
-/// What to say of a search that did not go wholly by meaning. `nouns` name one and several of
-/// what it looked through.
-/// Any vectors that it lacked are then made in the background.
-pub fn follow_up(places: &Places, usage: &MeaningUse, nouns: [&str; 2]) -> Option<Notice> {
+/// Has the vectors that a search lacked made in the background, and says how it fell short. `noun`
+/// names one of the texts that it looked through.
+pub fn report_and_catch_up(places: &Places, usage: &MeaningUse, noun: &str) -> Option<Notice> {
     match usage {
         MeaningUse::Unused | MeaningUse::Complete => None,
-        MeaningUse::Pending(missing) => {
+        MeaningUse::Pending(lacking) => {
+            let cause = match is_turn_free(places) {
+                Ok(_) => {
+                    "until the model has caught up in the background; dev-board reindex waits for that"
+                }
+                Err(_) => {
+                    "since the index directory cannot be written; run dev-board reindex where it can"
+                }
+            };
             start_in_background(places);
-            Some(Notice::note(format!(
-                "{missing} {} can be found only by words until the model has caught up in the \
-                 background; dev-board reindex waits for that",
-                nouns[usize::from(*missing > 1)]
-            )))
+            let texts = count(*lacking, noun);
+            Some(Notice::note(format!("{texts} can be found only by words {cause}")))
         }
         MeaningUse::Failed(error) => Some(Notice::warning(format!(
             "only words were searched for, because the model does not work: {}; run dev-board model install",

@@ -45,8 +45,7 @@ impl Analyser {
         document.add_u64(Column::Id.field(), article.id.short().0);
         document.add_u64(Column::FileKey.field(), card.file.key());
         document.add_i64(Column::Date.field(), card.date);
-        document
-            .add_u64(Column::Passage.field(), Passage::of_article(&article.subject, &text).key().0);
+        document.add_u64(Column::Passage.field(), Passage::of_article(article, &text).key().0);
         if let Some(expires) = article.expires {
             document.add_i64(Column::Expires.field(), expires.timestamp());
         }

@@ -29,6 +29,8 @@ pub struct LearnedHit {
     pub reverted_by: Option<Entry>,
     /// The lines that matched a question.
     pub excerpt: Excerpt,
+    /// Whether the model finds it little like the question.
+    pub is_weak: bool,
 }
 
 /// A section that quotes a failure and gives a fix.
@@ -70,7 +72,7 @@ impl Knowledge {
         }
         let Some(entry) = entries.pop() else { return Ok(None) };
         let reverted_by = self.revert_of(&entry)?;
-        Ok(Some(LearnedHit { entry, reverted_by, excerpt: Excerpt::default() }))
+        Ok(Some(LearnedHit { entry, reverted_by, excerpt: Excerpt::default(), is_weak: false }))
     }
 
     /// The best section for each failure of an output that one explains. History explains none.

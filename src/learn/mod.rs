@@ -106,7 +106,6 @@ impl Learner {
         if !self.is_on() {
             return Ok(ControlFlow::Continue(()));
         }
-        self.catch_up_fully()?;
         let snapshot = self.place.open(None).into_snapshot(&Default::default())?;
         Ok(make_vectors(&snapshot, encoder, entry::read_passage, progress)?)
     }

@@ -49,16 +49,20 @@ impl Knowledge {
         let mut ranked = Vec::new();
         for doc in shortlist.ones() {
             let has_enough_words = coverage[doc] >= MIN_COVERAGE;
-            let score = match evidence.get(&Doc(doc)) {
-                Some(evidence) if has_enough_words || evidence.is_firm() => scores[doc],
-                None if has_enough_words => scores[doc] * coverage[doc],
+            let (score, is_weak) = match evidence.get(&Doc(doc)) {
+                Some(evidence) if evidence.is_firm() => (scores[doc], false),
+                Some(_) if has_enough_words => (scores[doc], true),
+                None if has_enough_words => (scores[doc] * coverage[doc], false),
                 _ => continue,
             };
             let entry: Entry = self.snapshot.record(Doc(doc))?;
             let reverted_by = self.revert_of(&entry)?;
-            ranked.push((score * worth(&entry, reverted_by.is_some()), entry, reverted_by));
+            let score = score * worth(&entry, reverted_by.is_some());
+            let excerpt = Excerpt::default();
+            ranked.push((score, LearnedHit { entry, reverted_by, excerpt, is_weak }));
         }
-        ranked.sort_by(|(a, first, _), (b, second, _)| {
+        ranked.sort_by(|(a, first), (b, second)| {
+            let (first, second) = (&first.entry, &second.entry);
             b.total_cmp(a).then_with(|| {
                 Reverse((first.date, first.id)).cmp(&Reverse((second.date, second.id)))
             })
@@ -67,8 +71,7 @@ impl Knowledge {
         let mut highlighter = Highlighter::default();
         highlighter.add_stems(question.terms);
         let mut hits: Vec<LearnedHit> = Vec::new();
-        for (_, entry, reverted_by) in ranked {
-            let hit = LearnedHit { entry, reverted_by, excerpt: Excerpt::default() };
+        for (_, hit) in ranked {
             match hits.iter().position(|shown| repeats(&hit, shown) || repeats(shown, &hit)) {
                 Some(place) if !repeats(&hit, &hits[place]) => hits[place] = hit,
                 None if hits.len() < limit => hits.push(hit),
@@ -78,7 +81,7 @@ impl Knowledge {
         for hit in &mut hits {
             hit.excerpt = highlighter.excerpt(&worth_showing(&hit.entry));
         }
-        Ok((hits, meanings.usage))
+        Ok((hits, meanings.usage()))
     }
 
     /// For each of `docs`, the share of the question that it has. Words that no entry has count.

@@ -2,7 +2,8 @@
 
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
-use crate::text::{PROSE, weighted_lines, without_reply_prefix};
+use crate::article::Article;
+use crate::text::{PROSE, first_line_and_rest, weighted_lines, without_reply_prefix};
 
 /// A text says what it is about early on.
 const MAX_BYTES: usize = 16 << 10;
@@ -25,16 +26,21 @@ impl Passage {
         Self { title: opening(title), body: opening(body) }
     }
 
+    /// The sentence that stands for a report's missing body says nothing of its topic.
+    pub fn of_article(article: &Article, text: &str) -> Self {
+        let is_stock = article.outcome.is_some_and(|outcome| outcome.sentence() == text.trim());
+        Self::of_post(&article.subject, if is_stock { "" } else { text })
+    }
+
     /// A reply only borrows its subject, and a short one would otherwise be nearer to that than the
     /// article that it answers.
-    pub fn of_article(subject: &str, body: &str) -> Self {
+    pub fn of_post(subject: &str, body: &str) -> Self {
         let is_borrowed = without_reply_prefix(subject) != subject;
         Self::new(if is_borrowed { "" } else { subject }, body)
     }
 
-    /// The first line of prose counts as a title does.
     pub fn of_prose(prose: &str) -> Self {
-        let (title, rest) = prose.trim_start().split_once('\n').unwrap_or((prose, ""));
+        let (title, rest) = first_line_and_rest(prose);
         Self::new(title, rest)
     }
 

@@ -27,6 +27,6 @@ pub(crate) use markdown::as_markdown;
 pub(crate) use paths::named_paths;
 pub(crate) use stems::{is_stop_word, stable_prefix, stem, stems_of};
 pub(crate) use weights::{
-    PROSE, frequencies, weighted_lines, weighted_subject, without_reply_prefix,
+    PROSE, first_line_and_rest, frequencies, weighted_lines, weighted_subject, without_reply_prefix,
 };
 pub(crate) use words::{Word, aliases, is_unspaced, is_word_char, words};

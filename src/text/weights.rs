@@ -17,6 +17,11 @@ pub(crate) fn weighted_subject(subject: &str) -> (&str, u32) {
     (own, if own == subject { SUBJECT } else { PROSE })
 }
 
+/// The first line of a question counts as a subject does.
+pub(crate) fn first_line_and_rest(prose: &str) -> (&str, &str) {
+    prose.trim_start().split_once('\n').unwrap_or((prose, ""))
+}
+
 /// Each line of a body, and what each of its words weighs.
 pub(crate) fn weighted_lines(body: &str) -> impl Iterator<Item = (&str, u32)> {
     body.lines().map(|line| (line, if is_prose(line) { PROSE } else { MACHINE }))

@@ -8,7 +8,9 @@ use super::{Among, Matches};
 use crate::board::likeness::Likeness;
 use crate::board::{Meanings, Selector, WordMatches};
 use crate::index::{Doc, IndexError};
-use crate::text::{frequencies, is_stop_word, stems_of, without_reply_prefix, words};
+use crate::text::{
+    first_line_and_rest, frequencies, is_stop_word, stems_of, without_reply_prefix, words,
+};
 
 /// How many of the best matches get a closer look.
 const SHORTLIST: usize = 30;
@@ -53,8 +55,9 @@ impl Matches<'_> {
         self.docs.clear();
         for doc in best {
             let is_confident = match self.evidence.get(&doc) {
-                Some(evidence) => evidence.is_confident(),
-                None => likeness.answers(doc)?,
+                Some(evidence) if !evidence.is_strong() => false,
+                Some(evidence) if evidence.is_same_topic() => true,
+                _ => likeness.answers(doc)?,
             };
             self.docs.set(doc.0, is_confident);
         }
@@ -81,10 +84,8 @@ impl Matches<'_> {
     }
 }
 
-/// The first line counts as a subject does.
 pub(crate) fn prose_stems(prose: &str) -> BTreeMap<String, f32> {
-    let prose = Selector::searched_part(prose);
-    let (title, rest) = prose.trim_start().split_once('\n').unwrap_or((prose, ""));
+    let (title, rest) = first_line_and_rest(Selector::searched_part(prose));
     frequencies(title, rest)
 }
 

@@ -21,7 +21,7 @@ const MAX_SIMILAR: usize = 3;
 /// The cosine of their words from which two articles clearly say the same thing.
 const SAME_WORDS: f32 = 0.6;
 /// From this one they may, and the model is asked.
-const SUSPECT: f32 = 0.15;
+const SUSPECT: f32 = 0.25;
 /// The cosine of their vectors from which they do.
 const SAME_MEANING: f32 = 0.65;
 /// How far a score must lie above the tenth best to stand out.
@@ -78,8 +78,8 @@ fn similar(
             Some(false) => {}
             None => {
                 let may_be_suspect = stands_out && encoder.is_some();
-                let cosine =
-                    likeness.with(&article, if may_be_suspect { SUSPECT } else { SAME_WORDS })?;
+                let cosine = likeness
+                    .cosine_with(&article, if may_be_suspect { SUSPECT } else { SAME_WORDS })?;
                 if cosine >= SAME_WORDS {
                     found.push(similar);
                 } else if may_be_suspect && cosine >= SUSPECT {
@@ -93,8 +93,8 @@ fn similar(
         && let Some(encoder) = encoder
         && let Some((_, similar, article)) = suspects.into_iter().max_by(|a, b| a.0.total_cmp(&b.0))
     {
-        let ours = Passage::of_article(&posted.subject, body);
-        let theirs = Passage::of_article(&article.subject, &article.text());
+        let ours = Passage::of_post(&posted.subject, body);
+        let theirs = Passage::of_article(&article, &article.text());
         let vectors = encoder.passages(&[ours, theirs]);
         if vectors.is_ok_and(|pair| pair[0].cosine(&pair[1]) >= SAME_MEANING) {
             found.push(similar);

@@ -60,7 +60,7 @@ pub fn on_search(search: &Search, found: &Found, front: Front) -> Vec<Notice> {
     }
     if found.is_weak {
         notices.push(Notice::note(
-            "the best match is weak, so these articles may be about something else",
+            "among the articles, the best match is weak, so they may be about something else",
         ));
     }
     if front == Front::Web {

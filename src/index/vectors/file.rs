@@ -34,7 +34,10 @@ impl VectorFile {
     pub fn open(path: &Path, edition: u64) -> io::Result<Self> {
         let mut options = File::options();
         options.read(true).write(true).create(true).mode(0o600);
-        let file = options.open(path).or_else(|error| File::open(path).map_err(|_| error))?;
+        let file = match options.open(path) {
+            Err(_) if path.is_file() => File::open(path)?,
+            opened => opened?,
+        };
         Ok(Self { file, edition })
     }
 
@@ -43,6 +46,11 @@ impl VectorFile {
         let bytes = self.file.metadata()?.len();
         let in_last_block = (bytes % BLOCK_BYTES).saturating_sub(KEYS_BYTES) / ROW_BYTES;
         Ok((bytes / BLOCK_BYTES * BLOCK_ROWS + in_last_block) as Row)
+    }
+
+    /// Tells it from a file that has replaced it, and from itself as another model reads it.
+    pub fn identity(&self) -> io::Result<u64> {
+        Ok(self.file.metadata()?.ino() ^ self.edition)
     }
 
     /// Whether it has been deleted or replaced since it was opened.

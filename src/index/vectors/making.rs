@@ -9,6 +9,7 @@ use foldhash::{HashMap, HashSet};
 use super::store::Store;
 use super::{Vectors, segments_of};
 use crate::archive::ArchiveError;
+use crate::durable::remove_all;
 use crate::index::{Doc, DocSet, IndexError, Snapshot};
 use crate::meaning::{EmbedError, Encoder, Passage, PassageKey, Vector};
 
@@ -35,9 +36,8 @@ pub type VectorProgress<'a> = &'a dyn Fn(usize, usize) -> ControlFlow<()>;
 pub(crate) type ReadPassage = fn(&Snapshot, Doc) -> Result<Option<Passage>, IndexError>;
 
 impl Vectors<'_> {
-    /// Makes the vectors of new documents, as far as a search can wait for them. Returns how many
-    /// documents of `among` are left without.
-    pub fn make_few(&mut self, among: &DocSet, read: ReadPassage) -> Result<usize, VectorError> {
+    /// Makes the vectors of new documents, as far as a search can wait for them.
+    pub fn make_few(&mut self, among: &DocSet, read: ReadPassage) -> Result<(), VectorError> {
         let mut docs = self.missing(among);
         let missing = docs.len();
         if missing > MADE_BY_A_SEARCH {
@@ -54,7 +54,8 @@ impl Vectors<'_> {
             }
         }
         self.fresh.extend(made);
-        Ok(missing - docs.len())
+        self.lacking.set(missing - docs.len());
+        Ok(())
     }
 
     fn make(&self, docs: &[Doc], read: ReadPassage) -> Result<Vec<(Doc, Vector)>, VectorError> {
@@ -102,12 +103,19 @@ impl Vectors<'_> {
                 let live = (0..segment.len()).filter(|&local| segment.is_live(local));
                 wanted.extend(live.map(|local| keys.of(local)));
             }
-            // A store that stays untidy still gives the right answers.
-            if let Ok(store) = &mut self.stores[board] {
-                let _ = store.compact(wanted);
+            // A store that stays untidy still gives the right answers, and one that cannot be
+            // opened again is reported when there is something to write to it.
+            match &mut self.stores[board] {
+                Ok(store) => _ = store.compact(wanted),
+                Err(_) => {
+                    let directory = self.snapshot.shelves[board].vectors();
+                    let _ = remove_all(&directory);
+                    self.stores[board] = Store::open(&directory, self.encoder.edition());
+                }
             }
         }
-        self.load_sketches()
+        self.load_sketches();
+        Ok(())
     }
 
     fn writable(&self, board: usize) -> Result<&Store, IndexError> {
@@ -131,8 +139,8 @@ pub(crate) fn make_vectors(
     read: ReadPassage,
     progress: VectorProgress<'_>,
 ) -> Result<ControlFlow<()>, VectorError> {
-    // The files are opened before any text is read, so a purge deletes all that came of an old text.
-    let mut vectors = Vectors::open(snapshot, encoder)?;
+    // The files are opened before the work begins, so what is made after a purge goes nowhere.
+    let mut vectors = Vectors::open(snapshot, encoder);
     vectors.tidy()?;
     let backlog = vectors.backlog()?;
     let mut done = 0;
@@ -149,6 +157,6 @@ pub(crate) fn make_vectors(
         }
         done += batch.len();
     }
-    vectors.load_sketches()?;
+    vectors.load_sketches();
     Ok(progress(done, done))
 }

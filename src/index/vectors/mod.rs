@@ -9,6 +9,7 @@ mod packed;
 mod sketches;
 mod store;
 
+use std::cell::Cell;
 use std::collections::BinaryHeap;
 use std::io;
 
@@ -33,10 +34,11 @@ pub(crate) struct Vectors<'a> {
     sketches: Vec<Sketches>,
     /// Those that this search has made itself.
     fresh: HashMap<Doc, Vector>,
+    lacking: Cell<usize>,
 }
 
 impl<'a> Vectors<'a> {
-    pub fn open(snapshot: &'a Snapshot, encoder: &'a Encoder) -> Result<Self> {
+    pub fn open(snapshot: &'a Snapshot, encoder: &'a Encoder) -> Self {
         let edition = encoder.edition();
         let stores = snapshot.shelves.iter().map(|shelf| Store::open(&shelf.vectors(), edition));
         let mut vectors = Self {
@@ -45,22 +47,27 @@ impl<'a> Vectors<'a> {
             stores: stores.collect(),
             sketches: Vec::new(),
             fresh: HashMap::default(),
+            lacking: Cell::new(0),
         };
-        vectors.load_sketches()?;
-        Ok(vectors)
+        vectors.load_sketches();
+        vectors
     }
 
-    fn load_sketches(&mut self) -> Result<()> {
+    /// How many documents this search has had to do without a vector for.
+    pub fn lacking(&self) -> usize {
+        self.lacking.get()
+    }
+
+    /// Vectors that cannot be read count as missing.
+    fn load_sketches(&mut self) {
         self.sketches.clear();
         for (board, store) in self.stores.iter().enumerate() {
             let segments = segments_of(self.snapshot, board);
-            let blank = |segment: &&Segment| Sketches::blank(segment, self.encoder.edition());
-            self.sketches.extend(match store {
-                Ok(store) => store.sketches(&segments)?,
-                Err(_) => segments.iter().map(blank).collect(),
-            });
+            match store.as_ref().map(|store| store.sketches(&segments)) {
+                Ok(Ok(sketches)) => self.sketches.extend(sketches),
+                _ => self.sketches.extend(segments.iter().map(|it| Sketches::blank(it, 0))),
+            }
         }
-        Ok(())
     }
 
     /// The documents of `among` that have no vector.
@@ -110,6 +117,7 @@ impl<'a> Vectors<'a> {
         let vector = store.file.vector(row, self.snapshot.passage_key(doc)?);
         if vector.is_none() {
             store.discard_sketches(&placed.segment);
+            self.lacking.update(|count| count + 1);
         }
         Ok(vector)
     }

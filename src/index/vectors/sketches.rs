@@ -23,7 +23,8 @@ const KEYS_WORTH_SAVING: Row = 4096;
 struct Header {
     /// Of all that follows it.
     checksum: u32,
-    edition: u64,
+    /// The identity of the vectors' file.
+    source: u64,
     /// The rows before this one have been looked through.
     rows_seen: Row,
     /// How many documents have no vector.
@@ -49,13 +50,13 @@ pub(super) struct Sketches(OwnedBytes);
 
 impl Sketches {
     /// Those of a pack that has no vectors yet.
-    pub fn blank(segment: &Segment, edition: u64) -> Self {
-        let header = Header { checksum: 0, edition, rows_seen: 0, missing: segment.len() };
+    pub fn blank(segment: &Segment, source: u64) -> Self {
+        let header = Header { checksum: 0, source, rows_seen: 0, missing: segment.len() };
         Self::of(header, &vec![Sketch::zeroed(); segment.len() as usize])
     }
 
     /// `None` unless the file is sound, and was made for this pack and these vectors.
-    pub fn load(path: &Path, segment: &Segment, edition: u64, rows: Row) -> Option<Self> {
+    pub fn load(path: &Path, segment: &Segment, source: u64, rows: Row) -> Option<Self> {
         let file = File::open(path).ok()?;
         let bytes = copies::of(path, &file, || {
             let bytes = OwnedBytes::new(durable::map(&file).ok()?);
@@ -67,7 +68,7 @@ impl Sketches {
         }
         let sketches = Self(bytes);
         let header = sketches.header();
-        (header.edition == edition && header.rows_seen <= rows).then_some(sketches)
+        (header.source == source && header.rows_seen <= rows).then_some(sketches)
     }
 
     fn of(header: Header, all: &[Sketch]) -> Self {

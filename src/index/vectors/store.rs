@@ -35,12 +35,12 @@ impl Store {
     /// The sketches of each of the board's packs, with every vector that has been stored.
     pub fn sketches(&self, segments: &[&Segment]) -> Result<Vec<Sketches>> {
         let rows = self.file.len()?;
+        let source = self.file.identity()?;
         let mut all = Vec::new();
         for segment in segments {
             let path = self.sketches_path(segment);
-            let saved =
-                path.as_ref().and_then(|path| Sketches::load(path, segment, self.edition, rows));
-            let mut sketches = saved.unwrap_or_else(|| Sketches::blank(segment, self.edition));
+            let saved = path.as_ref().and_then(|path| Sketches::load(path, segment, source, rows));
+            let mut sketches = saved.unwrap_or_else(|| Sketches::blank(segment, source));
             if sketches.catch_up(segment, &self.file, rows)?
                 && let Some(path) = path
             {

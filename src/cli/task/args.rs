@@ -100,11 +100,7 @@ pub(super) enum Command {
         id: Option<TicketId>,
     },
     /// Show the events of a ticket, or of all
-    #[command(after_help = examples!("db-task log APP-1"))]
-    Log {
-        /// The ticket
-        id: Option<TicketId>,
-    },
+    Log(super::log::Log),
     /// Brief on the best ready ticket, or say why there is none
     #[command(after_help = examples!("db-task next --claim"))]
     Next(Next),

@@ -4,6 +4,7 @@ mod args;
 mod batches;
 mod gates;
 mod join;
+mod log;
 mod read;
 mod run;
 mod steering;
@@ -82,7 +83,7 @@ fn dispatch(args: &Args, out: &mut Output) -> Result<ExitCode, Failure> {
             session.list(list, out).and_then(|()| session.list_others(list, out))
         }
         Command::Join(join) => session()?.join(join, out),
-        Command::Log { id } => session()?.log(id.as_ref(), out),
+        Command::Log(log) => session()?.log(log, out),
         Command::Migrate { file } => session()?.migrate(file, out),
         Command::Steer(steer) => session()?.steer(steer, out),
         Command::Checkpoint(checkpoint) => session()?.checkpoint(checkpoint, out),

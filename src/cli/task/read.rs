@@ -94,18 +94,6 @@ impl Session {
         text::moves(out, ticket, &legal)
     }
 
-    pub(super) fn log(&self, id: Option<&TicketId>, out: &mut Output) -> Result<(), Failure> {
-        if let Some(id) = id
-            && self.board.log(Some(id))?.is_empty()
-        {
-            return Err(TaskError::Unknown(id.clone()).into());
-        }
-        if self.json {
-            return Ok(write(out, &self.board.log_as_json(id)?)?);
-        }
-        Ok(self.board.log(id)?.iter().try_for_each(|event| text::event(out, event))?)
-    }
-
     pub(super) fn next(&self, args: &args::Next, out: &mut Output) -> Result<(), Failure> {
         let next = if args.claim {
             Next::claim(&self.board, args.lease_seconds, (&self.by).into())?

@@ -7,7 +7,7 @@ use foldhash::HashMap;
 
 use super::Meanings;
 use super::matches::best_by_score;
-use crate::index::{Doc, DocSet, IndexError, Snapshot};
+use crate::index::{Doc, DocSet, IndexError};
 use crate::meaning::Passage;
 
 /// So many of the best matches by words are measured by the model too.
@@ -49,9 +49,8 @@ pub(crate) struct Evidence {
 }
 
 impl Evidence {
-    fn new(cosine: f32, share: f32, snapshot: &Snapshot) -> Self {
-        let bar = LOWEST_BAR + BAR_PER_TENFOLD * (snapshot.live_len() as f32).log10();
-        Self { cosine, sum: cosine + share.max(LEAST_SHARE), bar: bar.min(HIGHEST_BAR) }
+    fn new(cosine: f32, share: f32, bar: f32) -> Self {
+        Self { cosine, sum: cosine + share.max(LEAST_SHARE), bar }
     }
 
     fn is_related(self) -> bool {
@@ -87,8 +86,14 @@ impl Meanings<'_> {
         groups: &[&DocSet],
     ) -> Result<Option<HashMap<Doc, Evidence>>, IndexError> {
         let snapshot = self.snapshot;
-        let Some(near) = self.near(&Passage::of_prose(prose), groups)? else { return Ok(None) };
+        if !self.has_encoder() {
+            return Ok(None);
+        }
+        // This comes first, since the model is still reading the question.
         let shares = snapshot.shares(stems)?;
+        let Some(near) = self.near(&Passage::of_prose(prose), groups)? else { return Ok(None) };
+        let tenfolds = (snapshot.live_len() as f32).log10();
+        let bar = HIGHEST_BAR.min(LOWEST_BAR + BAR_PER_TENFOLD * tenfolds);
         for doc in docs.ones() {
             // A score is a share of what the board's words could give, so one stray word of a
             // paraphrase may score as high as a whole question does.
@@ -110,7 +115,7 @@ impl Meanings<'_> {
         let weight = 1.0 + (FEW_WORDS / stems.len() as f32).min(1.0);
         let worth = |cosine: f32| weight * cosine.max(0.0).powi(2);
 
-        let is_related = |&doc: &usize| Evidence::new(0.0, shares[doc], snapshot).is_related();
+        let is_related = |&doc: &usize| Evidence::new(0.0, shares[doc], bar).is_related();
         let by_words_alone: Vec<_> = docs.ones().filter(is_related).collect();
         docs.clear();
         docs.extend(by_words_alone);
@@ -120,7 +125,7 @@ impl Meanings<'_> {
         }
         let mut evidence = HashMap::default();
         for (doc, cosine) in cosines {
-            let found = Evidence::new(cosine.max(0.0), shares[doc.0], snapshot);
+            let found = Evidence::new(cosine.max(0.0), shares[doc.0], bar);
             if found.is_related() {
                 scores[doc.0] += worth(cosine);
                 docs.insert(doc.0);

@@ -46,6 +46,10 @@ impl<'a> Meanings<'a> {
         Self { snapshot, encoder, read, vectors: None, failure: None }
     }
 
+    pub(super) fn has_encoder(&self) -> bool {
+        self.encoder.is_some()
+    }
+
     pub fn usage(self) -> MeaningUse {
         match (self.failure, self.vectors.map(|vectors| vectors.lacking())) {
             (Some(error), _) => MeaningUse::Failed(Arc::new(error)),

@@ -39,13 +39,16 @@ impl Encoder {
         {
             return Ok(vector.clone());
         }
-        let vector = self.encode(question)?;
+        let vector = self.model.embed_now(&question.most_telling_first(), MAX_TOKENS)?;
         *last = Some((question.clone(), vector.clone()));
         Ok(vector)
     }
 
     /// Uses every core.
     pub(crate) fn passages(&self, passages: &[Passage]) -> Result<Vec<Vector>, EmbedError> {
+        if passages.is_empty() {
+            return Ok(Vec::new());
+        }
         let vectors: Vec<_> = passages.iter().map(|_| OnceLock::new()).collect();
         let taken = AtomicUsize::new(0);
         let work = || {
@@ -78,6 +81,6 @@ impl Encoder {
     }
 }
 
-fn cores() -> usize {
+pub(super) fn cores() -> usize {
     thread::available_parallelism().map_or(1, NonZero::get)
 }

@@ -24,6 +24,11 @@ pub trait Embedder: Debug + Send + Sync {
 
     /// The meaning of the first `max_tokens` tokens of a text. A call takes one core.
     fn embed(&self, text: &str, max_tokens: usize) -> Result<Vector, EmbedError>;
+
+    /// The same for a text that someone is waiting on, which may take several cores.
+    fn embed_now(&self, text: &str, max_tokens: usize) -> Result<Vector, EmbedError> {
+        self.embed(text, max_tokens)
+    }
 }
 
 /// The model could not be loaded or run.

@@ -21,7 +21,7 @@ pub use source::ModelFiles;
 
 use super::{EmbedError, Embedder, Vector};
 use crate::durable;
-use network::Network;
+use network::{Cores, Network};
 use prepared::Prepared;
 use tokenizer::Tokenizer;
 
@@ -117,15 +117,25 @@ impl Model {
     }
 }
 
+impl Model {
+    fn embed_on(&self, cores: Cores, text: &str, max_tokens: usize) -> Result<Vector, EmbedError> {
+        let loaded = self.load().map_err(|error| EmbedError(error.into()))?;
+        let tokens = loaded.tokenizer.encode(text, max_tokens.min(network::MAX_TOKENS));
+        loaded.network.run(&tokens, cores).map_err(EmbedError)
+    }
+}
+
 impl Embedder for Model {
     fn name(&self) -> &str {
         "all-MiniLM-L6-v2"
     }
 
     fn embed(&self, text: &str, max_tokens: usize) -> Result<Vector, EmbedError> {
-        let loaded = self.load().map_err(|error| EmbedError(error.into()))?;
-        let tokens = loaded.tokenizer.encode(text, max_tokens.min(network::MAX_TOKENS));
-        loaded.network.run(&tokens).map_err(EmbedError)
+        self.embed_on(Cores::One, text, max_tokens)
+    }
+
+    fn embed_now(&self, text: &str, max_tokens: usize) -> Result<Vector, EmbedError> {
+        self.embed_on(Cores::Several, text, max_tokens)
     }
 }
 

@@ -1,11 +1,12 @@
 //! Runs the graph on a text's tokens.
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use rten::{ModelOptions, RunOptions, ThreadPool, Value, op_registry};
 
 use super::error::Cause;
 use super::graph::WEIGHTS;
+use crate::meaning::encoder::cores;
 use crate::meaning::{DIMENSIONS, Vector};
 
 /// The model knows no later position.
@@ -15,6 +16,19 @@ thread_local! {
     /// rten runs only in a pool. Each caller gets a pool of one thread, which inherits its priority
     /// and works while it waits, so that a call takes one core and callers never queue.
     static WORKER: Arc<ThreadPool> = Arc::new(ThreadPool::with_num_threads(1));
+}
+
+/// One text has too little work for more threads than this.
+const MAX_THREADS: usize = 4;
+
+static SHARED_WORKERS: LazyLock<Arc<ThreadPool>> =
+    LazyLock::new(|| Arc::new(ThreadPool::with_num_threads(cores().min(MAX_THREADS))));
+
+/// How much of the machine one run takes.
+#[derive(Clone, Copy)]
+pub(super) enum Cores {
+    One,
+    Several,
 }
 
 pub(super) struct Network(rten::Model);
@@ -46,14 +60,18 @@ impl Network {
     }
 
     /// The direction of the mean of the tokens' vectors.
-    pub fn run(&self, tokens: &[i32]) -> Result<Vector, Cause> {
+    pub fn run(&self, tokens: &[i32], cores: Cores) -> Result<Vector, Cause> {
         let types = vec![0; tokens.len()];
         let positions = (0..).take(tokens.len()).collect();
         let mut inputs = Vec::new();
         for (&id, values) in self.0.input_ids().iter().zip([tokens.to_vec(), types, positions]) {
             inputs.push((id, Value::from_shape([1, tokens.len()], values)?.into()));
         }
-        let options = RunOptions::default().with_thread_pool(Some(WORKER.with(Arc::clone)));
+        let pool = match cores {
+            Cores::One => WORKER.with(Arc::clone),
+            Cores::Several => Arc::clone(&SHARED_WORKERS),
+        };
+        let options = RunOptions::default().with_thread_pool(Some(pool));
         let output = self.0.run(inputs, self.0.output_ids(), Some(options))?.pop();
         let (_, states) = output.ok_or("the graph has no output")?.into_shape_vec::<f32, 3>()?;
 

@@ -66,8 +66,8 @@ mod web;
 
 pub use archive::{ArchiveError, KeyNotice, Places, Project, Source};
 pub use article::{
-    Article, Body, Content, InvalidBody, InvalidExpiry, MAX_ARTICLE_BYTES, NotMail, Outcome, Part,
-    parse_expiry,
+    Article, Body, Content, InvalidBody, InvalidDate, InvalidExpiry, MAX_ARTICLE_BYTES, NotMail,
+    Outcome, Part, parse_defer, parse_due, parse_expiry,
 };
 pub use board::{
     Board, Census, Dispute, Doubt, Draft, Finding, Found, Hidden, Hit, LookupError, MeaningUse,

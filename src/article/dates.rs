@@ -90,7 +90,7 @@ fn instant<Tz: TimeZone>(text: &str, zone: &Tz) -> Option<DateTime<Utc>> {
 }
 
 /// `01/02/2030` is left out: it is January in one country and February in the next.
-fn day(text: &str) -> Option<NaiveDate> {
+pub(super) fn day(text: &str) -> Option<NaiveDate> {
     const LAYOUTS: [&str; 8] = [
         "%Y-%m-%d",
         "%Y/%m/%d",

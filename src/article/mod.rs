@@ -9,6 +9,7 @@ mod mask;
 mod outcome;
 mod parse;
 mod parts;
+mod schedule;
 mod screen;
 
 use chrono::{DateTime, Utc};
@@ -23,6 +24,7 @@ pub(crate) use mask::masked_with;
 pub use outcome::Outcome;
 pub use parse::NotMail;
 pub use parts::{Content, Part};
+pub use schedule::{InvalidDate, parse_defer, parse_due};
 pub(crate) use screen::{Screened, unallowed_secrets};
 
 use crate::names::{Label, MessageId};

@@ -36,7 +36,13 @@ impl LinkedTickets {
 pub fn selectors(location: &Location, task: Label) -> Vec<Selector> {
     let known = || {
         Some(
-            location.open_tasks().ok()?.tickets().ok()?.get(&task.as_str().parse().ok()?)?.labels(),
+            location
+                .open_tasks()
+                .ok()?
+                .tickets()
+                .ok()?
+                .get(&task.as_str().parse().ok()?)?
+                .link_ids(),
         )
     };
     known().unwrap_or_else(|| vec![task]).into_iter().map(Selector::Task).collect()

@@ -22,6 +22,12 @@ impl Label {
         self.0.to_lowercase()
     }
 
+    /// Whether the two differ only in letter case.
+    pub fn matches(&self, other: &Self) -> bool {
+        self.0.eq_ignore_ascii_case(&other.0)
+            || !(self.0.is_ascii() && other.0.is_ascii()) && self.folded() == other.folded()
+    }
+
     /// Whether this reads as the first eight or more digits of a UUID.
     pub(crate) fn is_uuid_prefix(&self) -> bool {
         let fits = |(at, c): (usize, char)| match at {

@@ -55,6 +55,7 @@ pub use model::graph::Standstill;
 pub use model::iteration::Iteration;
 pub(crate) use model::names::vocabulary;
 pub use model::names::{Actor, InvalidValue, Priority, TicketId};
+pub use model::planning::{Progress, TicketKind};
 pub use model::preset::Preset;
 pub use model::record::Settings;
 pub(crate) use model::relation::Relation;

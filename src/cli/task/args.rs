@@ -4,15 +4,15 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use super::batches::{Batch, Iteration};
+use super::comment::Comment;
+use super::edit::{Add, Edit};
 use super::join::Join;
 use super::run::Run;
 use super::steering::{Checkpoint, Steer};
 use crate::ProjectKey;
 use crate::cli::examples;
 use crate::front::environment::environment_help;
-use crate::tasks::{
-    Actor, EventKind, InvalidValue, Preset, Priority, TicketId, TicketStatus, parse_duration,
-};
+use crate::tasks::{Actor, EventKind, Preset, TicketId, TicketStatus, parse_duration};
 
 const AFTER_HELP: &str = concat!(
     environment_help!(),
@@ -23,7 +23,7 @@ Exit status:
   0 done; 1 refused, or a finding; 2 cannot evaluate, or bad usage
 
 Examples:
-  db-task add --title 'Retry webhooks' --acceptance 'A 429 must be retried four times'
+  db-task add 'Retry webhooks' --acceptance 'A 429 must be retried four times'
   db-task next --claim
   db-task verify APP-1 --branch retry-webhooks
   db-task move APP-1 review
@@ -73,7 +73,8 @@ pub(super) enum Command {
     Init(Init),
     /// Add a ticket, and print its id
     #[command(after_help = examples!(
-        "db-task add --title 'Retry webhooks' --acceptance 'A 429 must be retried four times'",
+        "db-task add 'Retry webhooks' --acceptance 'A 429 must be retried four times'",
+        "db-task add 'Sign payloads' --parent APP-1 --label v2 --due friday",
         "db-task add --goal goal.md --depends APP-1"
     ))]
     Add(Add),
@@ -83,9 +84,18 @@ pub(super) enum Command {
     /// Give a ticket an owner
     #[command(after_help = examples!("db-task assign APP-1 --to worker-2"))]
     Assign(Assign),
-    /// Change a ticket's text, priority or dependencies
-    #[command(after_help = examples!("db-task edit APP-2 --priority high --depends APP-1"))]
+    /// Change the text, labels, dates or dependencies of tickets
+    #[command(after_help = examples!(
+        "db-task edit APP-2 --priority high --add-depends APP-1",
+        "db-task edit APP-2 APP-3 --label v2 --remove-label v1 --due none"
+    ))]
     Edit(Edit),
+    /// Comment on a ticket, as an article that is linked to it
+    #[command(after_help = examples!(
+        "db-task comment APP-1 'The sandbox allows 10 requests a second'",
+        "db-task comment APP-1 - < findings.md"
+    ))]
+    Comment(Comment),
     /// List tickets
     #[command(after_help = examples!(
         "db-task list --ready",
@@ -193,7 +203,7 @@ impl Command {
     pub fn ticket(&self) -> Option<&TicketId> {
         match self {
             Self::Move(Move { id, .. }) | Self::Assign(Assign { id, .. }) => Some(id),
-            Self::Edit(Edit { id, .. }) => Some(id),
+            Self::Comment(Comment { id, .. }) => Some(id),
             Self::Verify(verify) => verify.id.as_ref(),
             _ => None,
         }
@@ -222,83 +232,6 @@ pub(super) struct Retry {
     /// Makes a retry harmless: a second request with this key changes nothing
     #[arg(long, value_name = "KEY", allow_hyphen_values = true)]
     pub idempotency_key: Option<String>,
-}
-
-#[derive(clap::Args)]
-pub(super) struct Fields {
-    /// What is to be done
-    #[arg(long, value_name = "TEXT", alias = "subject", allow_hyphen_values = true)]
-    pub title: Option<String>,
-    /// How to tell that it is done
-    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
-    pub acceptance: Option<String>,
-    /// The tickets that must be merged first, as A,B; empty for none
-    #[arg(long, value_name = "IDS", alias = "depends-on", value_parser = ticket_ids)]
-    pub depends: Vec<Vec<TicketId>>,
-    /// From 0 (first) to 4, or critical, high, medium, low, backlog [default: 2]
-    #[arg(long, value_name = "N")]
-    pub priority: Option<Priority>,
-    /// Who should do it
-    #[arg(long, value_name = "NAME")]
-    pub owner: Option<Actor>,
-    /// The batch that it belongs to
-    #[arg(long, value_name = "ID")]
-    pub batch: Option<TicketId>,
-    /// Where it is specified
-    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
-    pub spec: Option<String>,
-    /// The feature that it is part of
-    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
-    pub feature: Option<String>,
-    /// How large it is
-    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
-    pub estimate: Option<String>,
-    /// Anything else
-    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
-    pub notes: Option<String>,
-    /// What must stay true; may be repeated
-    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
-    pub invariant: Vec<String>,
-    /// How to undo it
-    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
-    pub rollback: Option<String>,
-    /// A file that it touches; may be repeated
-    #[arg(long, value_name = "PATH")]
-    pub file: Vec<String>,
-    #[command(flatten)]
-    pub retry: Retry,
-}
-
-fn ticket_ids(text: &str) -> Result<Vec<TicketId>, InvalidValue> {
-    text.split([',', ';', ' '])
-        .filter(|id| !id.is_empty() && !id.eq_ignore_ascii_case("none"))
-        .map(str::parse)
-        .collect()
-}
-
-#[derive(clap::Args)]
-pub(super) struct Add {
-    /// Its id [default: the next number]
-    pub id: Option<TicketId>,
-    #[command(flatten)]
-    pub fields: Fields,
-    /// Take its title and acceptance criteria from a goal, which becomes its linked article
-    #[arg(long, value_name = "FILE", conflicts_with = "status")]
-    pub goal: Option<PathBuf>,
-    /// How it starts
-    #[arg(long, value_name = "STATUS", value_parser = ["todo", "blocked"], ignore_case = true)]
-    pub status: Option<String>,
-    /// Why it starts blocked
-    #[arg(long, value_name = "TEXT", allow_hyphen_values = true, requires = "status")]
-    pub reason: Option<String>,
-}
-
-#[derive(clap::Args)]
-pub(super) struct Edit {
-    /// The ticket
-    pub id: TicketId,
-    #[command(flatten)]
-    pub fields: Fields,
 }
 
 #[derive(clap::Args)]

@@ -5,7 +5,8 @@ use std::process::ExitCode;
 
 use serde_json::{Value, json};
 
-use super::args::{Fields, Retry};
+use super::args::Retry;
+use super::fields::Fields;
 use super::{Session, json};
 use crate::Body;
 use crate::cli::examples;
@@ -164,7 +165,8 @@ impl Session {
     pub(super) fn batch(&self, command: &Batch, out: &mut Output) -> Result<(), Failure> {
         let (step, kind) = match command {
             Batch::Add { id, fields } => {
-                let batch = NewTicket { id: id.clone(), is_batch: true, ..fields.given().into() };
+                let batch =
+                    NewTicket { id: id.clone(), is_batch: true, ..fields.for_new_ticket()?.into() };
                 let recorded = self.board.add(batch, self.request(None, &fields.retry))?;
                 return self.report(&recorded, recorded.ticket.id.as_str(), out);
             }

@@ -2,6 +2,9 @@
 
 mod args;
 mod batches;
+mod comment;
+mod edit;
+mod fields;
 mod gates;
 mod join;
 mod log;
@@ -77,6 +80,7 @@ fn dispatch(args: &Args, out: &mut Output) -> Result<ExitCode, Failure> {
         Command::Move(step) => session()?.make_move(step, out),
         Command::Assign(assign) => session()?.assign(assign, out),
         Command::Edit(edit) => session()?.edit(edit, out),
+        Command::Comment(comment) => session()?.comment(comment, out),
         Command::Next(next) => session()?.next(next, out),
         Command::List(list) => {
             let session = session()?;

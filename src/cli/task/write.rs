@@ -5,41 +5,16 @@ use std::process::ExitCode;
 
 use serde_json::json;
 
-use super::args::{Add, Assign, Edit, Fields, Init, Move, Retry};
+use super::args::{Assign, Init, Move, Retry};
 use super::{Session, json, text};
-use crate::front::environment::{self, read_input};
 use crate::front::failure::Failure;
 use crate::front::notice::tell_all;
 use crate::front::render::notes;
 use crate::front::render::{count, json::write};
 use crate::front::terminal::{Inert, Output, tell};
 use crate::tasks::{
-    self, EventKind, Goal, InitOptions, Initialized, NewTicket, Recorded, Request, TicketId,
-    ViewState,
+    self, EventKind, InitOptions, Initialized, Recorded, Request, TicketId, ViewState,
 };
-
-impl Fields {
-    pub(super) fn given(&self) -> tasks::Fields {
-        let list = |given: &Vec<String>| Some(given.clone()).filter(|given| !given.is_empty());
-        let mut depends_on = self.depends.concat();
-        depends_on.dedup();
-        tasks::Fields {
-            title: self.title.clone(),
-            feature: self.feature.clone(),
-            owner: self.owner.clone(),
-            depends_on: (!self.depends.is_empty()).then_some(depends_on),
-            estimate: self.estimate.clone(),
-            spec: self.spec.clone(),
-            acceptance: self.acceptance.clone(),
-            notes: self.notes.clone(),
-            priority: self.priority,
-            batch: self.batch.clone(),
-            invariants: list(&self.invariant),
-            rollback: self.rollback.clone(),
-            files: list(&self.file),
-        }
-    }
-}
 
 impl Session {
     pub(super) fn request(&self, note: Option<&str>, retry: &Retry) -> Request {
@@ -83,26 +58,6 @@ impl Session {
         Ok(())
     }
 
-    pub(super) fn add(&self, add: &Add, out: &mut Output) -> Result<(), Failure> {
-        let is_blocked =
-            add.status.as_ref().is_some_and(|status| status.eq_ignore_ascii_case("blocked"));
-        let blocked = is_blocked.then(|| add.reason.clone().unwrap_or_default());
-        let ticket = NewTicket { id: add.id.clone(), blocked, ..add.fields.given().into() };
-        let request = self.request(None, &add.fields.retry);
-        let recorded = match &add.goal {
-            None => self.board.add(ticket, request)?,
-            Some(path) => {
-                let goal = Goal::parse(&read_input(path)?)?;
-                let board = self.location.open_board()?;
-                let recorded =
-                    self.board.add_goal(ticket, request, &goal, environment::author()?, &board)?;
-                self.location.sync_soon(&board);
-                recorded
-            }
-        };
-        self.report(&recorded, recorded.ticket.id.as_str(), out)
-    }
-
     pub(super) fn make_move(&self, step: &Move, out: &mut Output) -> Result<(), Failure> {
         let particulars = tasks::Move {
             kind: step.event,
@@ -121,18 +76,6 @@ impl Session {
         let recorded =
             self.board.assign(&assign.id, &assign.to, self.request(None, &assign.retry))?;
         self.report_move(&recorded, EventKind::Assigned, out)
-    }
-
-    pub(super) fn edit(&self, edit: &Edit, out: &mut Output) -> Result<(), Failure> {
-        let fields = edit.fields.given();
-        if fields == tasks::Fields::default() {
-            return Err(Failure::usage(
-                "there is nothing to change",
-                "give a flag such as --title, --priority or --depends",
-            ));
-        }
-        let recorded = self.board.edit(&edit.id, fields, self.request(None, &edit.fields.retry))?;
-        self.report_move(&recorded, EventKind::Corrected, out)
     }
 
     /// The rules may have recorded less than was `asked`.

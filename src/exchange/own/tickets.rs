@@ -75,6 +75,7 @@ impl Exported {
         let Self { invariants, rollback, files, .. } = self;
         ticket.description = Description {
             title,
+            body: String::new(),
             feature,
             estimate,
             spec,

@@ -12,13 +12,21 @@ use crate::tasks::{
 
 fn advice(ticket: &TicketId, event: EventKind, refusal: &Refusal) -> Option<String> {
     Some(match refusal {
-        Refusal::NoTitle => "give --title".to_owned(),
+        Refusal::NoTitle => "give one, as in db-task add 'Retry webhooks'".to_owned(),
         Refusal::NoReason => "give the reason with --detail".to_owned(),
         Refusal::NoOwner => format!("run db-task assign {ticket} --to NAME"),
         Refusal::DuplicateId => "leave out the id to take the next number".to_owned(),
         Refusal::MissingDependency(_) | Refusal::SelfDependency | Refusal::CyclicDependency(_) => {
             "correct its --depends".to_owned()
         }
+        Refusal::MissingParent(_) | Refusal::OwnParent | Refusal::CyclicParent(_) => {
+            "correct its --parent; db-task list shows the ids".to_owned()
+        }
+        Refusal::WaitsForParent(_) => "leave out the dependency, or choose another --parent".to_owned(),
+        Refusal::ParentFinished(parent, _) => format!("run db-task move {parent} reopen first, or choose another --parent"),
+        Refusal::Epic => format!("choose one from db-task list --parent {ticket} --ready"),
+        Refusal::ChildUnfinished(child, _) => format!("finish or cancel {child} first, or take it out with db-task edit {child} --parent none"),
+        Refusal::NoChildDone => format!("add one with db-task add TITLE --parent {ticket}, or cancel the epic"),
         Refusal::NotOnRoster(_) => "name a role, such as backend-developer".to_owned(),
         Refusal::Waiting(other, _) => {
             format!("merge {other} first, or take another ticket with db-task next --claim")

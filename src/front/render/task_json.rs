@@ -8,7 +8,7 @@ use crate::tasks::{Diagnosis, Issue, Iteration, Objection, Ticket, TicketStatus,
 
 pub fn ticket(ticket: &Ticket) -> Value {
     let (text, verdict) = (&ticket.description, ticket.verification.as_ref());
-    json!({
+    let mut shown = json!({
         "id": ticket.id,
         "title": text.title,
         "status": ticket.status,
@@ -54,7 +54,17 @@ pub fn ticket(ticket: &Ticket) -> Value {
         "invariants": text.invariants,
         "rollback": text.rollback,
         "files": text.files,
-    })
+    });
+    shown["description"] = json!(text.body);
+    shown["criteria"] = json!(text.criteria());
+    shown["type"] = json!(ticket.kind);
+    shown["labels"] = json!(ticket.labels);
+    shown["parent"] = json!(ticket.parent);
+    shown["children"] = json!(ticket.children);
+    shown["due"] = json!(ticket.due);
+    shown["defer"] = json!(ticket.defer);
+    shown["finished"] = json!(ticket.finished);
+    shown
 }
 
 pub fn iteration(open: &Iteration) -> Value {

@@ -311,6 +311,8 @@ pub fn standstill(tickets: &Tickets, why: &Standstill) -> String {
         some("assigned to others", ids(&why.reserved)),
         (why.waiting > 0)
             .then(|| format!("waiting on dependencies: {}", count(why.waiting, "ticket"))),
+        some("deferred", ids(&why.deferred)),
+        some("epics, which are closed when their tickets are finished", ids(&why.epics)),
         some("blocked", ids(&why.blocked)),
         some("stranded", why.stranded.iter().map(behind).collect::<Vec<_>>()),
     ];

@@ -25,13 +25,13 @@ fn linked(labels: impl IntoIterator<Item = Label>) -> Search {
 
 impl Ticket {
     /// The values of X-Dev-Task that link an article to it.
-    pub fn labels(&self) -> Vec<Label> {
+    pub fn link_ids(&self) -> Vec<Label> {
         [&self.id].into_iter().chain(&self.alias()).map(TicketId::label).collect()
     }
 
     /// Its live articles, newest thread first.
     pub fn articles(&self, scope: &Scope) -> Result<Vec<Hit>, TaskError> {
-        let found = hits(scope, &Search { limit: usize::MAX, ..linked(self.labels()) })?;
+        let found = hits(scope, &Search { limit: usize::MAX, ..linked(self.link_ids()) })?;
         Ok(found.filter(|hit| !self.has_lost(hit)).collect())
     }
 
@@ -51,7 +51,7 @@ impl Ticket {
             }),
             Some(Search { confident_only: true, limit: 3, ..Search::text(prose) }),
         ];
-        let own = hits(scope, &linked(self.labels()))?;
+        let own = hits(scope, &linked(self.link_ids()))?;
         let mut reading: Vec<Hit> = own.filter(|hit| !self.has_lost(hit)).collect();
         for search in searches.iter().flatten() {
             for hit in hits(scope, search)? {

@@ -3,6 +3,8 @@
 
 pub(crate) mod actions;
 pub(crate) mod checkpoint;
+mod comment;
+mod edit;
 mod facts;
 pub(crate) mod goal;
 pub(crate) mod init;

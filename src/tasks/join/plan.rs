@@ -137,8 +137,8 @@ impl Plan {
         {
             line[FORMER_ID] = former;
         }
-        for field in ["/detail/dependsOn", "/detail/batch"] {
-            match line.pointer_mut(field) {
+        for field in ID_FIELDS {
+            match line.get_mut("detail").and_then(|detail| detail.get_mut(field)) {
                 Some(Value::Array(ids)) => ids.iter_mut().for_each(|id| _ = rename(id)),
                 Some(id) => _ = rename(id),
                 None => {}
@@ -150,6 +150,9 @@ impl Plan {
         self.lines.push(Record::Init { by: None, ts: None, settings }.to_json());
     }
 }
+
+/// The fields of a line's `detail` that name other tickets.
+const ID_FIELDS: [&str; 5] = ["dependsOn", "addDependsOn", "removeDependsOn", "parent", "batch"];
 
 /// What our journal says.
 #[derive(Default)]
@@ -206,7 +209,7 @@ fn birth(line: &Value, id: &TicketId) -> Statement {
 fn content(line: &Value) -> u128 {
     let mut detail = line["detail"].clone();
     if let Some(fields) = detail.as_object_mut() {
-        fields.retain(|name, _| !matches!(name.as_str(), "dependsOn" | "batch"));
+        fields.retain(|name, _| !ID_FIELDS.contains(&name.as_str()));
     }
     xxh3_128(format!("{}{}{}{detail}", line["ts"], line["event"], line["by"]).as_bytes())
 }

@@ -19,6 +19,7 @@ impl Ticket {
             self.ousted.extend(self.owner.clone());
         }
         self.is_ungated |= !preset.reviews_tickets() && matches!(kind, Merged | Closed);
+        let was_bare_epic = self.is_bare_epic();
         self.change(event, preset);
 
         // A writer who takes over the lease finishes, and hands over, what another began.
@@ -32,6 +33,8 @@ impl Ticket {
         self.note_failure(&event.change);
         self.note_setback(event);
         if was != self.status {
+            self.finished = if self.status.is_finished() { event.ts } else { None };
+            self.is_closed_as_epic = was_bare_epic && kind == Closed;
             self.is_finished_elsewhere =
                 event.provenance == Provenance::Imported && self.status.is_finished();
         }
@@ -146,6 +149,7 @@ impl Ticket {
             self.void_approvals.append(&mut self.approvals);
         }
         self.description.set(fields);
+        self.plan(fields);
         set(&mut self.priority, &fields.priority);
         set(&mut self.depends_on, &fields.depends_on);
         self.batch = fields.batch.clone().or(self.batch.take());

@@ -1,8 +1,10 @@
 //! What a ticket says, and the changes that can be made to that.
 
+use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 
-use crate::tasks::{Actor, Priority, Relation, TicketId};
+use crate::names::Label;
+use crate::tasks::{Actor, Priority, Relation, TicketId, TicketKind};
 
 /// The free text of a ticket.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -10,6 +12,8 @@ use crate::tasks::{Actor, Priority, Relation, TicketId};
 #[expect(missing_docs, reason = "each field is described in `Fields`")]
 pub struct Description {
     pub title: String,
+    /// The long [description](Fields::description).
+    pub body: String,
     pub feature: String,
     pub estimate: String,
     pub spec: String,
@@ -50,12 +54,50 @@ pub struct Fields {
     pub files: Option<Vec<String>>,
     /// The batch that it belongs to.
     pub batch: Option<TicketId>,
+    /// The long account of what is to be done.
+    pub description: Option<String>,
+    /// What sort of work it is.
+    pub kind: Option<TicketKind>,
+    /// All its labels, in place of those that it has.
+    pub labels: Option<Vec<Label>>,
+    /// Labels to add to the rest.
+    pub add_labels: Vec<Label>,
+    /// Labels to take away.
+    pub remove_labels: Vec<Label>,
+    /// Dependencies to add to those that it has when the edit is recorded. `depends_on` is then
+    /// worked out from these.
+    pub add_depends_on: Vec<TicketId>,
+    /// Dependencies to take away, in the same way.
+    pub remove_depends_on: Vec<TicketId>,
+    /// Its epic. `Some(None)` takes it out of the one that it is in.
+    pub parent: Option<Option<TicketId>>,
+    /// When it should be done. `Some(None)` clears that.
+    pub due: Option<Option<DateTime<Utc>>>,
+    /// Until when it is not ready. `Some(None)` clears that.
+    pub defer: Option<Option<DateTime<Utc>>>,
 }
 
 impl Fields {
     /// Only a title.
     pub fn titled(title: impl Into<String>) -> Self {
         Self { title: Some(title.into()), ..Self::default() }
+    }
+
+    /// Every ticket that it names.
+    pub(crate) fn ids_mut(&mut self) -> impl Iterator<Item = &mut TicketId> {
+        let dependencies = self.depends_on.iter_mut().flatten();
+        let changed = self.add_depends_on.iter_mut().chain(&mut self.remove_depends_on);
+        dependencies.chain(changed).chain(self.parent.iter_mut().flatten())
+    }
+
+    /// Works out the whole list of dependencies, if some are added to or taken from `present`.
+    pub(crate) fn complete_dependencies(&mut self, present: &[TicketId]) {
+        if self.add_depends_on.is_empty() && self.remove_depends_on.is_empty() {
+            return;
+        }
+        let mut seen = foldhash::HashSet::from_iter(&self.remove_depends_on);
+        let kept = present.iter().chain(&self.add_depends_on).filter(|id| seen.insert(id));
+        self.depends_on = Some(kept.cloned().collect());
     }
 }
 
@@ -66,6 +108,7 @@ impl From<Description> for Fields {
         let listed = |items: Vec<String>| (!items.is_empty()).then_some(items);
         Self {
             title: Some(text.title),
+            description: filled(text.body),
             feature: filled(text.feature),
             estimate: filled(text.estimate),
             spec: filled(text.spec),
@@ -82,6 +125,7 @@ impl From<Description> for Fields {
 impl Description {
     pub(crate) fn set(&mut self, fields: &Fields) {
         set(&mut self.title, &fields.title);
+        set(&mut self.body, &fields.description);
         set(&mut self.feature, &fields.feature);
         set(&mut self.estimate, &fields.estimate);
         set(&mut self.spec, &fields.spec);

@@ -3,6 +3,7 @@
 mod apply;
 pub(crate) mod batch;
 pub(crate) mod change;
+pub(crate) mod criteria;
 pub(crate) mod description;
 pub(crate) mod event;
 pub(crate) mod evidence;
@@ -11,6 +12,7 @@ pub(crate) mod graph;
 pub(crate) mod iteration;
 pub(crate) mod names;
 pub(crate) mod numbering;
+pub(crate) mod planning;
 pub(crate) mod preset;
 pub(crate) mod record;
 pub(crate) mod relation;

@@ -173,6 +173,11 @@ impl fmt::Display for Actor {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Priority(u8);
 
+impl Priority {
+    /// The lowest: an idea that nobody has planned.
+    pub const BACKLOG: Self = Self(4);
+}
+
 impl Default for Priority {
     fn default() -> Self {
         Self(2)

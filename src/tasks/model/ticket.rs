@@ -7,9 +7,10 @@ use super::names::vocabulary;
 use super::standing::Observed;
 use super::steering::Failing;
 use crate::git::CommitId;
+use crate::names::Label;
 use crate::tasks::{
     Actor, Batch, Change, Checkpoint, Description, Direction, Event, EventKind, Landing, Objection,
-    Origin, Preset, Priority, Provenance, Refusal, Run, TicketId, Verification, Work,
+    Origin, Preset, Priority, Provenance, Refusal, Run, TicketId, TicketKind, Verification, Work,
 };
 
 /// The second request for changes blocks a ticket.
@@ -60,6 +61,20 @@ pub struct Ticket {
     pub priority: Priority,
     /// The tickets that must be merged first.
     pub depends_on: Vec<TicketId>,
+    /// What sort of work it is.
+    pub kind: TicketKind,
+    /// Its labels, as they were first written.
+    pub labels: Vec<Label>,
+    /// The epic that it is part of.
+    pub parent: Option<TicketId>,
+    /// The tickets whose parent it is.
+    pub children: Vec<TicketId>,
+    /// When it should be done.
+    pub due: Option<DateTime<Utc>>,
+    /// Until when it is not ready.
+    pub defer: Option<DateTime<Utc>>,
+    /// When it was last closed or cancelled, if it is finished and that is known.
+    pub finished: Option<DateTime<Utc>>,
     /// Where it stands.
     pub status: TicketStatus,
     /// Who should do it, or is doing it.
@@ -135,6 +150,8 @@ pub struct Ticket {
     pub(crate) is_ungated: bool,
     /// Whether it was finished in another tracker, where our gates did not apply.
     pub(crate) is_finished_elsewhere: bool,
+    /// Whether it was closed as an epic with no work of its own, so that there was nothing to review.
+    pub(crate) is_closed_as_epic: bool,
     /// Until its tests are shown to pass.
     pub(crate) failing: Option<Failing>,
     pub(crate) before_blocking: TicketStatus,
@@ -188,6 +205,13 @@ impl Ticket {
             description: Description::default(),
             priority: Priority::default(),
             depends_on: Vec::new(),
+            kind: TicketKind::default(),
+            labels: Vec::new(),
+            parent: None,
+            children: Vec::new(),
+            due: None,
+            defer: None,
+            finished: None,
             status: TicketStatus::Todo,
             owner: None,
             reviewer: None,
@@ -227,6 +251,7 @@ impl Ticket {
             cycle_cap: CYCLE_CAP,
             is_ungated: false,
             is_finished_elsewhere: false,
+            is_closed_as_epic: false,
             before_blocking: TicketStatus::Todo,
             lease_seconds: DEFAULT_LEASE_SECONDS,
             lease_renewed: None,

@@ -33,7 +33,10 @@ pub(crate) struct Row {
     pub lease_ends: Option<i64>,
     /// Likewise. An imported ticket is as old as its tracker says, wherever it is in the journal.
     pub created: Option<i64>,
+    pub due: Option<i64>,
+    pub defer: Option<i64>,
     pub is_batch: bool,
+    pub is_epic: bool,
     /// Whether a verdict has named its work, so that git has something to say of it.
     pub has_work: bool,
     pub has_violations: bool,
@@ -86,6 +89,10 @@ impl fmt::Debug for Tickets {
 }
 
 impl Row {
+    pub fn is_deferred(&self, now: DateTime<Utc>) -> bool {
+        self.defer.is_some_and(|until| until > now.timestamp())
+    }
+
     fn of(ticket: &Ticket) -> Self {
         Self {
             id: ticket.id.clone(),
@@ -94,7 +101,10 @@ impl Row {
             depends_on: ticket.depends_on.as_slice().into(),
             lease_ends: ticket.lease_ends().as_ref().map(DateTime::<Utc>::timestamp),
             created: ticket.created.as_ref().map(DateTime::<Utc>::timestamp),
+            due: ticket.due.as_ref().map(DateTime::<Utc>::timestamp),
+            defer: ticket.defer.as_ref().map(DateTime::<Utc>::timestamp),
             is_batch: ticket.as_batch.is_some(),
+            is_epic: ticket.is_epic(),
             has_work: ticket.last_work.is_some(),
             has_violations: !ticket.violations.is_empty(),
         }
@@ -238,14 +248,17 @@ impl Tickets {
         self.place(id).map_or(id, |place| &self.row(place).id)
     }
 
-    /// The event, naming by its own id each ticket that it named by an alias.
+    /// The event, naming by its own id each ticket that it named by an alias. An edit that adds or
+    /// removes dependencies gets the whole list, as it is now.
     pub(crate) fn with_own_ids(&self, event: &Event) -> Event {
         let mut event = event.clone();
         event.ticket = self.own_id(&event.ticket).clone();
         if let Change::Created { fields, .. } | Change::Corrected(fields) = &mut event.change {
-            for id in fields.depends_on.iter_mut().flatten() {
+            for id in fields.ids_mut() {
                 *id = self.own_id(id).clone();
             }
+            let ticket = self.get(&event.ticket);
+            fields.complete_dependencies(ticket.map_or(&[], |ticket| &ticket.depends_on));
         }
         event
     }
@@ -285,19 +298,53 @@ impl Tickets {
                     encoded: Encoded::InCache(0..0),
                     ticket: ticket.into(),
                 });
+                self.link_to_parent(place as usize, None);
             }
             (None, _) | (_, EventKind::Created) => self.extras.strays.extend(violation),
             (Some(place), _) => {
-                self.at(place);
-                let Slot { row, ticket, .. } = &mut self.slots[place];
-                if let Some(ticket) = ticket.get_mut() {
-                    ticket.apply(event, self.settings.preset);
-                    ticket
-                        .violations
-                        .extend(violation.filter(|_| event.provenance == Provenance::Cli));
-                    *row = Row::of(ticket);
-                }
+                let preset = self.settings.preset;
+                let old_parent = self.at(place).parent.clone();
+                self.update(place, |ticket| {
+                    ticket.apply(event, preset);
+                    if event.provenance == Provenance::Cli {
+                        ticket.violations.extend(violation);
+                    }
+                });
+                self.link_to_parent(place, old_parent);
             }
+        }
+    }
+
+    fn update(&mut self, place: usize, change: impl FnOnce(&mut Ticket)) {
+        self.at(place);
+        let Slot { row, ticket, .. } = &mut self.slots[place];
+        if let Some(ticket) = ticket.get_mut() {
+            change(ticket);
+            *row = Row::of(ticket);
+        }
+    }
+
+    /// Keeps each epic's list of children in step with their parents. A parent that is missing or
+    /// would close a loop is dropped, so that parents always form a forest, whoever wrote the journal.
+    fn link_to_parent(&mut self, place: usize, old_parent: Option<TicketId>) {
+        let child = self.at(place);
+        if child.parent == old_parent {
+            return;
+        }
+        let id = child.id.clone();
+        let mut new_place = child.parent.as_ref().and_then(|parent| self.place(parent));
+        if new_place == Some(place)
+            || child.is_epic()
+                && child.parent.as_ref().is_some_and(|parent| self.is_within(parent, &id))
+        {
+            new_place = None;
+        }
+        if let Some(old_place) = old_parent.and_then(|parent| self.place(&parent)) {
+            self.update(old_place, |epic| epic.children.retain(|child| *child != id));
+        }
+        match new_place {
+            Some(new_place) => self.update(new_place, |epic| epic.children.push(id)),
+            None => self.update(place, |child| child.parent = None),
         }
     }
 

@@ -4,6 +4,7 @@
 mod actors;
 mod batches;
 mod content;
+mod epics;
 mod evidence;
 mod facts;
 mod integration;
@@ -35,6 +36,7 @@ impl Tickets {
         self.check_sequence(&event)?;
         self.check_content(&event)?;
         self.check_batches(&event)?;
+        self.check_epics(&event)?;
         let Some(ticket) = self.get(&event.ticket) else { return Ok(vec![event]) };
         let preset = self.settings.preset;
         actors::check(preset, ticket, &event)?;
@@ -57,6 +59,7 @@ impl Tickets {
                 self.check_dependencies_met(ticket)?;
                 integration::merge(preset, ticket, event, facts)?
             }
+            EventKind::Closed if ticket.is_bare_epic() => vec![event],
             EventKind::Closed => vec![integration::close(preset, ticket, event, facts)?],
             EventKind::Waived => vec![release::waive(ticket, event, facts)?],
             _ => vec![event],

@@ -31,6 +31,22 @@ pub enum Refusal {
     SelfDependency,
     #[error("{0} already depends on it, so that would be a cycle")]
     CyclicDependency(TicketId),
+    #[error("its parent {0} does not exist")]
+    MissingParent(TicketId),
+    #[error("a ticket cannot be its own parent")]
+    OwnParent,
+    #[error("{0} is already under it, so that would be a cycle")]
+    CyclicParent(TicketId),
+    #[error("it waits for {0}, and an epic waits for its children, so that would be a cycle")]
+    WaitsForParent(TicketId),
+    #[error("its parent {0} is {1}")]
+    ParentFinished(TicketId, TicketStatus),
+    #[error("it is an epic, whose work is done in the tickets under it")]
+    Epic,
+    #[error("it is an epic, and {0} under it is {1}")]
+    ChildUnfinished(TicketId, TicketStatus),
+    #[error("it is an epic, and no ticket under it is done")]
+    NoChildDone,
     #[error("a report that it is done already awaits a verdict")]
     AlreadyReported,
     #[error("nobody has reported it done")]

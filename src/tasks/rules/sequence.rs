@@ -61,6 +61,7 @@ impl Tickets {
                 from(&[Status::Qa]).and(require(!ticket.qa_passed, || Refusal::AlreadyPassed))
             }
             QaFailed => from(&[Status::Qa]),
+            Closed if ticket.is_bare_epic() => self.check_epic_finished(ticket),
             Closed => {
                 from(if is_ungated {
                     &[Status::InProgress, Status::Review, Status::Qa]

@@ -14,21 +14,27 @@ use crate::tasks::journal::Chain;
 use crate::tasks::{Damage, TaskBoard, TaskError};
 
 /// Fields that say what happened to which ticket. Masking one would change the board.
-const STRUCTURAL_FIELDS: [&str; 14] = [
+const STRUCTURAL_FIELDS: [&str; 20] = [
+    "addDependsOn",
     "batch",
     "commit",
+    "defer",
     "dependsOn",
+    "due",
     "event",
     "hash",
+    "parent",
     "phase",
     "prefix",
     "preset",
     "priority",
     "provenance",
+    "removeDependsOn",
     "roles",
     "schema",
     "ticket",
     "ts",
+    "type",
 ];
 
 /// A journal with purged strings masked.

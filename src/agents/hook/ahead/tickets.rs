@@ -64,7 +64,7 @@ impl TicketNews {
     ) -> Result<(), Failure> {
         let (told, scope, own) =
             (&conversation.told, conversation.scope()?, environment::author()?);
-        let mut hits = scope.discussing(&ticket.labels())?.hits;
+        let mut hits = scope.discussing(&ticket.link_ids())?.hits;
         hits.retain(|hit| hit.source == Source::Own && !told.has_weighed_reply(hit.id.short()));
         if hits.is_empty() {
             return Ok(());

@@ -90,6 +90,16 @@ fn fields(detail: Detail) -> Fields {
         rollback: detail.rollback,
         files: detail.files,
         batch: detail.batch,
+        description: detail.description,
+        kind: detail.kind,
+        labels: detail.labels,
+        add_labels: detail.add_labels.unwrap_or_default(),
+        remove_labels: detail.remove_labels.unwrap_or_default(),
+        add_depends_on: detail.add_depends_on.unwrap_or_default(),
+        remove_depends_on: detail.remove_depends_on.unwrap_or_default(),
+        parent: detail.parent,
+        due: detail.due,
+        defer: detail.defer,
     }
 }
 

@@ -7,10 +7,10 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use crate::git::{CommitId, DiffId, TreeId};
-use crate::names::Author;
+use crate::names::{Author, Label};
 use crate::tasks::model::names::vocabulary;
 use crate::tasks::{
-    Actor, Milestone, Objection, Preset, Priority, Provenance, TestStatus, TicketId,
+    Actor, Milestone, Objection, Preset, Priority, Provenance, TestStatus, TicketId, TicketKind,
 };
 
 macro_rules! detail {
@@ -56,6 +56,16 @@ detail! {
     rollback: String = "rollback",
     files: Vec<String> = "files",
     batch: TicketId = "batch",
+    description: String = "description",
+    kind: TicketKind = "type",
+    labels: Vec<Label> = "labels",
+    add_labels: Vec<Label> = "addLabels",
+    remove_labels: Vec<Label> = "removeLabels",
+    add_depends_on: Vec<TicketId> = "addDependsOn",
+    remove_depends_on: Vec<TicketId> = "removeDependsOn",
+    parent: Option<TicketId> = "parent",
+    due: Option<DateTime<Utc>> = "due",
+    defer: Option<DateTime<Utc>> = "defer",
     is_batch: bool = "isBatch",
     report: String = "report",
     changelog: String = "changelog",
@@ -139,7 +149,7 @@ macro_rules! read_from_scalar {
     )*};
 }
 read_from_scalar!(String, u32, bool, TestStatus, Priority, Preset, Provenance, DateTime<Utc>);
-read_from_scalar!(CommitId, DiffId, TreeId, EvidenceKind, Milestone, Objection);
+read_from_scalar!(CommitId, DiffId, TreeId, EvidenceKind, Milestone, Objection, TicketKind, Label);
 
 impl Lenient for Actor {
     fn read(value: &Value) -> Option<Self> {
@@ -150,6 +160,13 @@ impl Lenient for Actor {
 impl Lenient for TicketId {
     fn read(value: &Value) -> Option<Self> {
         Self::recorded(&scalar(value)?).ok()
+    }
+}
+
+/// `null` clears a field.
+impl<T: Lenient> Lenient for Option<T> {
+    fn read(value: &Value) -> Option<Self> {
+        if value.is_null() { Some(None) } else { T::read(value).map(Some) }
     }
 }
 

@@ -81,7 +81,21 @@ impl Detail {
             rollback: self.rollback,
             files: self.files,
             batch: self.batch,
+            description: self.description,
+            kind: self.kind,
+            labels: self.labels,
+            add_labels: _,
+            remove_labels: _,
+            add_depends_on: _,
+            remove_depends_on: _,
+            parent: self.parent,
+            due: self.due,
+            defer: self.defer,
         } = fields.clone();
+        self.add_labels = unless_empty(&fields.add_labels);
+        self.remove_labels = unless_empty(&fields.remove_labels);
+        self.add_depends_on = unless_empty(&fields.add_depends_on);
+        self.remove_depends_on = unless_empty(&fields.remove_depends_on);
     }
 
     fn set_origin(&mut self, origin: &Origin) {
@@ -122,6 +136,10 @@ impl Detail {
             self.skipped = (counts.skipped > 0).then_some(counts.skipped);
         }
     }
+}
+
+fn unless_empty<T: Clone>(items: &[T]) -> Option<Vec<T>> {
+    (!items.is_empty()).then(|| items.to_vec())
 }
 
 fn listed(items: &[impl ToString]) -> Option<Vec<String>> {

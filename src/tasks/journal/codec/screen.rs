@@ -9,8 +9,19 @@ use crate::secrets::{find_secrets, redact, redact_field};
 use crate::tasks::journal::Chain;
 
 /// The fields whose values are compared, so that two different ones must not get the same mask.
-const NAMES: [&str; 8] =
-    ["ticket", "dependsOn", "batch", "prefix", "by", "owner", "to", "idempotency_key"];
+const NAMES: [&str; 11] = [
+    "ticket",
+    "dependsOn",
+    "addDependsOn",
+    "removeDependsOn",
+    "parent",
+    "batch",
+    "prefix",
+    "by",
+    "owner",
+    "to",
+    "idempotency_key",
+];
 
 /// Masks every string of a line, or of a part of one. Returns whether anything changed.
 pub(crate) fn screen(json: &mut Value) -> bool {

@@ -135,7 +135,7 @@ impl Row {
             depends_on: ticket.depends_on.clone(),
             description: ticket.description.clone(),
             inferred: ticket.inferred || ticket.is_ungated,
-            is_finished_elsewhere: ticket.is_finished_elsewhere,
+            is_finished_elsewhere: ticket.is_finished_elsewhere || ticket.is_closed_as_epic,
             is_batch: ticket.as_batch.is_some(),
         }
     }

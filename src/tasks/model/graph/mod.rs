@@ -18,6 +18,10 @@ pub struct Standstill {
     pub blocked: Vec<TicketId>,
     /// Ready, but assigned to someone else.
     pub reserved: Vec<TicketId>,
+    /// Put off until a later date.
+    pub deferred: Vec<TicketId>,
+    /// Epics that nobody holds.
+    pub epics: Vec<TicketId>,
     /// How many wait for a ticket that can still get done, or for their batch to start.
     pub waiting: usize,
     /// Each that waits for a blocked, cancelled or missing ticket, with that ticket.
@@ -50,6 +54,7 @@ pub(crate) fn stranded_behind(
 
 impl Tickets {
     /// Whether it can be claimed now: not begun, or abandoned, and with its dependencies merged.
+    /// An epic never is, and a deferred ticket is not until its date.
     pub fn is_ready(&self, id: &TicketId, now: DateTime<Utc>) -> bool {
         self.place(id).is_some_and(|place| self.row_is_ready(self.row(place), now))
     }
@@ -59,23 +64,36 @@ impl Tickets {
             || row.lease_ends.is_some_and(|ends| ends < now.timestamp());
         is_free
             && !row.is_batch
+            && !row.is_epic
+            && !row.is_deferred(now)
             && self.is_in_active_batch(row)
             && row.depends_on.iter().all(|id| self.status(id).is_some_and(TicketStatus::is_merged))
     }
 
-    /// The best ready ticket: by priority, then by how many it unblocks, then by age.
+    /// The best ready ticket: by priority, then due date, then how many it unblocks, then age.
     /// Given an actor, tickets that are assigned to others are passed over.
     pub fn next(&self, actor: Option<&Actor>, now: DateTime<Utc>) -> Option<&Ticket> {
-        let is_open_to_actor =
-            |&place: &usize| actor.is_none_or(|actor| !is_reserved(self.at(place), actor));
+        self.next_among(now, |ticket| actor.is_none_or(|actor| !is_reserved(ticket, actor)))
+    }
+
+    /// The best of the ready tickets that are wanted, in the order of [`Self::next`].
+    pub fn next_among(
+        &self,
+        now: DateTime<Utc>,
+        is_wanted: impl Fn(&Ticket) -> bool,
+    ) -> Option<&Ticket> {
+        let urgency = |place: usize| {
+            let row = self.row(place);
+            (row.priority, row.due.unwrap_or(i64::MAX))
+        };
         let mut ready: Vec<usize> = (0..self.rows().len())
             .filter(|&place| self.row_is_ready(self.row(place), now))
             .collect();
-        ready.sort_by_key(|&place| (self.row(place).priority, self.row(place).created));
+        ready.sort_by_key(|&place| (urgency(place), self.row(place).created));
         let dependants = Dependants::new(self.rows().len(), &self.unfinished_edges());
         ready
-            .chunk_by(|&a, &b| self.row(a).priority == self.row(b).priority)
-            .find_map(|equals| dependants.most_awaited(equals, is_open_to_actor))
+            .chunk_by(|&a, &b| urgency(a) == urgency(b))
+            .find_map(|equals| dependants.most_awaited(equals, |&place| is_wanted(self.at(place))))
             .map(|place| self.at(place))
     }
 
@@ -101,6 +119,8 @@ impl Tickets {
             match (row.status, missing(row).or_else(|| Some(self.row(behind[place]?).id.clone()))) {
                 (TicketStatus::Blocked, _) => why.blocked.push(id),
                 (TicketStatus::Todo, Some(dead_end)) => why.stranded.push((id, dead_end)),
+                (TicketStatus::Todo, None) if row.is_epic => why.epics.push(id),
+                (TicketStatus::Todo, None) if row.is_deferred(now) => why.deferred.push(id),
                 (TicketStatus::Todo, None) if !self.row_is_ready(row, now) => why.waiting += 1,
                 (TicketStatus::Todo, None) => {
                     why.reserved.extend(is_reserved(self.at(place), actor).then_some(id))
@@ -120,7 +140,7 @@ impl Tickets {
             .collect()
     }
 
-    /// The first of `starts` that depends on `target`, directly or not.
+    /// The first of `starts` that waits for `target`, directly or not. An epic waits for its children.
     pub(crate) fn first_leading_to<'a>(
         &self,
         starts: &'a [TicketId],
@@ -135,6 +155,9 @@ impl Tickets {
                 }
                 if let Some(place) = self.place(id).filter(|&place| !seen.put(place)) {
                     pending.extend(&self.row(place).depends_on);
+                    if self.row(place).is_epic {
+                        pending.extend(&self.at(place).children);
+                    }
                 }
             }
             false

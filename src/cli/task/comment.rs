@@ -1,0 +1,59 @@
+//! `comment`.
+
+use std::path::Path;
+
+use super::Session;
+use crate::cli::secrets::Secrets;
+use crate::front::environment::{self, read_input};
+use crate::front::failure::Failure;
+use crate::front::render::json;
+use crate::front::terminal::Output;
+use crate::tasks::TicketId;
+use crate::{Author, Body, Label};
+
+#[derive(clap::Args)]
+pub(super) struct Comment {
+    /// The ticket
+    pub id: TicketId,
+    /// What there is to say; - reads it from standard input
+    text: String,
+    /// A keyword for the article, such as question; may be repeated
+    #[arg(long, value_name = "TAG", value_delimiter = ',')]
+    tag: Vec<Label>,
+    #[command(flatten)]
+    secrets: Secrets,
+}
+
+impl Session {
+    pub(super) fn comment(&self, comment: &Comment, out: &mut Output) -> Result<(), Failure> {
+        let body = match comment.text.as_str() {
+            "-" => Body::decode(&read_input(Path::new("-"))?),
+            text => text.parse(),
+        };
+        let body = body.map_err(|error| {
+            Failure::usage(error, "give the comment after the id, or - to read standard input")
+        })?;
+        let author = self.commenter()?;
+        let mut draft = self.board.draft_comment(&comment.id, author.clone(), body)?;
+        draft.tags.extend(comment.tag.iter().cloned());
+        draft.secrets = comment.secrets.policy();
+        let board = self.location.open_board()?;
+        let posted = board.post(draft)?;
+        self.location.sync_soon(&board);
+        if self.json {
+            json::posted(out, &posted, &author, false)?;
+        } else {
+            writeln!(out, "{}", posted.id)?;
+        }
+        out.flush()?;
+        Ok(())
+    }
+
+    /// The author of articles, unless `--by` has named someone else.
+    fn commenter(&self) -> Result<Author, Failure> {
+        if self.by == environment::actor(self.board.project())? {
+            return environment::author();
+        }
+        Author::recorded(self.by.as_str()).map_err(|error| Failure::usage(error, "correct --by"))
+    }
+}

@@ -1,0 +1,60 @@
+//! Which ticket may go under which, and what finishes an epic.
+//!
+//! An epic with no work of its own has nothing to test or review. It is done when its children
+//! are, each of which has passed every gate.
+
+use super::actors::check_independent;
+use super::require;
+use crate::tasks::{Event, EventKind, Refusal, Ticket, TicketId, TicketStatus, Tickets};
+
+impl Tickets {
+    pub(super) fn check_epics(&self, event: &Event) -> Result<(), Refusal> {
+        let ticket = self.get(&event.ticket);
+        if let Some(fields) = event.change.fields()
+            && let Some(Some(parent)) = &fields.parent
+            && ticket.is_none_or(|ticket| ticket.parent.as_ref() != Some(parent))
+        {
+            self.check_parent(&event.ticket, parent)?;
+            let dependencies = fields.depends_on.as_ref().or(ticket.map(|it| &it.depends_on));
+            let children = ticket.map(|ticket| &ticket.children);
+            for awaited in dependencies.into_iter().chain(children) {
+                require(self.first_leading_to(awaited, parent).is_none(), || {
+                    Refusal::WaitsForParent(parent.clone())
+                })?;
+            }
+        }
+        let Some(epic) = ticket.filter(|ticket| ticket.is_bare_epic()) else { return Ok(()) };
+        match (event.kind(), &event.by) {
+            (EventKind::Claimed, _) => Err(Refusal::Epic),
+            // Whoever held it may have done work that no child accounts for.
+            (EventKind::Closed, Some(by)) if epic.was_begun() => {
+                check_independent(self.settings.preset, epic, by)
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn check_parent(&self, child: &TicketId, parent: &TicketId) -> Result<(), Refusal> {
+        require(child != parent, || Refusal::OwnParent)?;
+        let epic = self.get(parent).ok_or_else(|| Refusal::MissingParent(parent.clone()))?;
+        require(epic.as_batch.is_none(), || Refusal::NotForBatches)?;
+        require(!self.is_within(parent, child), || Refusal::CyclicParent(parent.clone()))?;
+        let is_finished = self.status(child).is_some_and(TicketStatus::is_finished);
+        require(is_finished || !epic.status.is_finished(), || {
+            Refusal::ParentFinished(parent.clone(), epic.status)
+        })
+    }
+
+    /// Whether an epic with no work of its own can be closed.
+    pub(crate) fn check_epic_finished(&self, epic: &Ticket) -> Result<(), Refusal> {
+        for place in self.places_under(epic) {
+            let row = self.row(place);
+            require(row.status.is_finished(), || {
+                Refusal::ChildUnfinished(row.id.clone(), row.status)
+            })?;
+        }
+        let is_done = |child: &TicketId| self.status(child) == Some(TicketStatus::Done);
+        require(epic.children.iter().any(is_done), || Refusal::NoChildDone)?;
+        self.check_dependencies_met(epic)
+    }
+}

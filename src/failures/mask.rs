@@ -2,15 +2,14 @@
 
 use std::path::Path;
 
-use crate::names::flatten;
 use crate::purge::Purges;
 use crate::secrets::redact;
-use crate::text::{Inert, clip};
+use crate::text::line;
 
 /// Hosts cut a command's output far below this. Of a longer one, the two ends are read.
 const MAX_OUTPUT_BYTES: usize = 128 << 10;
 /// A command is masked this far, which is well past what is shown of it.
-const MAX_COMMAND_BYTES: usize = 8 << 10;
+const MASKED_COMMAND_BYTES: usize = 8 << 10;
 const MIN_RANDOM_BYTES: usize = 10;
 
 pub(super) struct Mask<'a> {
@@ -33,12 +32,12 @@ impl Mask<'_> {
 
     /// On one line of at most `most` bytes.
     pub fn command(&self, outline: &str, most: usize) -> String {
-        let masked = self.apply(&outline[..outline.floor_char_boundary(MAX_COMMAND_BYTES)]);
+        let masked = self.apply(&outline[..outline.floor_char_boundary(MASKED_COMMAND_BYTES)]);
         let masked: String =
             masked.split_inclusive(char::is_whitespace).map(without_random_value).collect();
         let joined = masked.replace("\\\n", " ");
         let lines: Vec<_> = joined.lines().map(str::trim).filter(|line| !line.is_empty()).collect();
-        one_line(&lines.join(" ⏎ "), most)
+        line(&lines.join(" ⏎ "), most)
     }
 
     fn apply(&self, text: &str) -> String {
@@ -49,10 +48,6 @@ impl Mask<'_> {
             Some(home) => with_tilde(&masked, home),
         }
     }
-}
-
-pub(super) fn one_line(text: &str, most: usize) -> String {
-    clip(&Inert(flatten(text)).to_string(), most)
 }
 
 /// Nobody chose to publish a command, so here a value that looks like a key is masked under any name.

@@ -6,10 +6,9 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::ids::{FailureId, WriteUpId};
-use super::mask::one_line;
 use crate::diagnosis::ErrorOutput;
 use crate::diagnosis::without_margin;
-use crate::text::clip;
+use crate::text::{self, clip};
 
 /// What an offer puts where the author's sentence goes.
 pub const BLANK_EXPLANATION: &str = "Cause: … Fix: …";
@@ -33,10 +32,10 @@ pub struct WriteUp {
 impl WriteUp {
     /// `None` if the output does not say what went wrong.
     pub(super) fn of(output: &ErrorOutput, command: String) -> Option<Self> {
-        let headline = one_line(output.headline()?, MAX_LINE_BYTES);
+        let headline = text::line(output.headline()?, MAX_LINE_BYTES);
         let (mut lines, mut room) = (Vec::new(), MAX_OTHER_LINES_BYTES);
         for line in output.key_lines() {
-            let line = one_line(line, MAX_LINE_BYTES);
+            let line = text::line(line, MAX_LINE_BYTES);
             let cost = if line == headline { 0 } else { line.len() };
             if cost <= room && !lines.contains(&line) {
                 room -= cost;

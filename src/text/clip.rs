@@ -1,5 +1,13 @@
 //! Shortens a text for a place with little room.
 
+use super::Inert;
+use crate::names::flatten;
+
+/// Someone's text as one inert line of at most `most` bytes.
+pub(crate) fn line(text: &str, most: usize) -> String {
+    clip(&Inert(flatten(text)).to_string(), most)
+}
+
 /// At most `most` bytes, with an ellipsis if that is not all.
 pub(crate) fn clip(text: &str, most: usize) -> String {
     if text.len() <= most {

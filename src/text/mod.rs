@@ -15,7 +15,7 @@ mod weights;
 mod words;
 
 pub(crate) use amounts::{age, count};
-pub(crate) use clip::clip;
+pub(crate) use clip::{clip, line};
 pub(crate) use colour::without_colour;
 pub(crate) use discussed::discussed_files;
 pub use excerpt::Excerpt;

@@ -11,15 +11,8 @@ pub mod text;
 
 use chrono::{DateTime, Datelike, Local, TimeDelta, TimeZone, Utc};
 
-use super::terminal::Inert;
-use crate::names::flatten;
-pub(crate) use crate::text::{age, clip, count};
+pub(crate) use crate::text::{age, clip, count, line};
 use crate::{Source, ThreadSummary};
-
-/// Someone's text as one inert line of at most `most` bytes.
-pub fn line(text: &str, most: usize) -> String {
-    clip(&Inert(flatten(text)).to_string(), most)
-}
 
 /// What sets an article apart from the project's own.
 pub fn source_mark(source: Source) -> Option<&'static str> {

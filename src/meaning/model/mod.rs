@@ -115,9 +115,7 @@ impl Model {
         };
         Ok(self.loaded.get_or_init(|| loaded))
     }
-}
 
-impl Model {
     fn embed_on(&self, cores: Cores, text: &str, max_tokens: usize) -> Result<Vector, EmbedError> {
         let loaded = self.load().map_err(|error| EmbedError(error.into()))?;
         let tokens = loaded.tokenizer.encode(text, max_tokens.min(network::MAX_TOKENS));

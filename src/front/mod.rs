@@ -10,6 +10,7 @@ pub mod hint;
 pub mod learned;
 pub mod network;
 pub mod notice;
+pub mod outbox;
 pub mod queue;
 pub mod render;
 pub mod search;

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use super::environment::{self, Location, equip};
 use super::failure::Failure;
 use super::notice::Notice;
+use super::outbox;
 use super::terminal::tell;
 use crate::tasks::{TaskBoard, TaskError, TicketStatus, Tickets};
 use crate::{Hit, Label, Places, Project, ProjectKey, Scope, Selector, ThreadSummary};
@@ -68,6 +69,7 @@ pub fn view_warnings(board: &TaskBoard) -> Vec<Notice> {
     if !board.journal_path().exists() {
         warnings.extend(sync_warning_of(board));
     }
+    warnings.extend(board.unsent().iter().flat_map(outbox::waiting_notices));
     warnings.extend(journal_warnings(board));
     warnings
 }
@@ -76,8 +78,14 @@ pub(super) fn sync_warning_of(board: &TaskBoard) -> Option<Notice> {
     environment::sync_warning(&environment::places().ok()?, board.project())
 }
 
-/// One for each other journal that the board's project has.
+/// What the board lacks that this machine has: other journals, and changes that were not applied.
 pub fn journal_warnings(board: &TaskBoard) -> Vec<Notice> {
+    let mut warnings = other_journal_warnings(board);
+    warnings.extend(board.unsent().iter().filter_map(outbox::not_applied_warning));
+    warnings
+}
+
+fn other_journal_warnings(board: &TaskBoard) -> Vec<Notice> {
     match board.other_journals() {
         Ok(others) => others
             .iter()

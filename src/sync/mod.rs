@@ -23,7 +23,7 @@ pub use crate::purge::{InvalidLeak, Leak};
 pub use crate::remote::{InvalidUrl, Remote, RemoteError, RemoteUrl, Warning};
 use crate::remote::{Log, Mirror, Pushed, SharedJournal};
 use crate::secrets::SecretPolicy;
-use crate::tasks::{TaskBoard, TaskError};
+use crate::tasks::{Delivered, TaskBoard, TaskError};
 use holdings::Holdings;
 use receive::{History, receive};
 use send::Sender;
@@ -77,6 +77,8 @@ pub struct Synced {
     pub is_journal_restored: bool,
     /// Where this machine's earlier journal is kept, if it was given up or was damaged.
     pub set_aside: Option<PathBuf>,
+    /// How many task changes that were made without the remote could not be applied.
+    pub not_applied: usize,
     /// Why the task boards still differ. The articles are in step all the same.
     pub tasks_failed: Option<TaskError>,
 }
@@ -214,7 +216,7 @@ impl Syncer {
     pub fn backlog(&self) -> Result<Backlog, TaskError> {
         let directory = self.directory()?;
         let articles = Holdings::survey(&self.places, &self.project, &directory)?.unsent().len();
-        let events = self.tasks()?.unsent(SharedJournal::last_known_len(&directory))?;
+        let events = self.tasks()?.count_unsent(SharedJournal::last_known_len(&directory))?;
         Ok(Backlog { unsent: Amount { articles, events }, last_failure: self.last_failure() })
     }
 
@@ -279,6 +281,11 @@ impl Syncer {
             synced.purged = Some(masked);
             holdings.list()?;
         }
+        let mut delivered = Delivered::default();
+        self.send_outbox_first(log, &mut delivered)?;
+        if delivered.relinked > 0 {
+            holdings.list()?;
+        }
         let is_replaced = holdings.learn(log, &mut synced.refused)? || synced.purged.is_some();
         // What has arrived is delivered first: a remote may only let us read.
         let history = if is_replaced { History::Replaced } else { History::Continued };
@@ -295,7 +302,7 @@ impl Syncer {
         receive(&mut holdings, log, History::Continued, &purges, synced)?;
         holdings.store(&directory)?;
 
-        self.exchange_tasks(log, synced)?;
+        self.exchange_tasks(log, delivered, synced)?;
         refusal?;
         while self.tries_a_push && log.is_unborn() && log.push(|_| {})? == Pushed::Outrun {}
         synced.left_behind = log.close_first_ref()?;
@@ -305,7 +312,35 @@ impl Syncer {
         Ok(())
     }
 
-    fn exchange_tasks(&self, log: &mut Log, synced: &mut Synced) -> Result<(), RemoteError> {
+    /// A ticket's id is settled before any article travels, since an article that arrives may name
+    /// another machine's ticket of the same id. A failure that need not stop the articles is met
+    /// again, and reported, when the tasks are exchanged.
+    fn send_outbox_first(
+        &self,
+        log: &mut Log,
+        delivered: &mut Delivered,
+    ) -> Result<(), RemoteError> {
+        let sent = self.tasks().and_then(|tasks| {
+            if !tasks.has_outbox_work()? {
+                return Ok(());
+            }
+            tasks.send_outbox(Some(&mut SharedJournal::read(log)?), delivered)
+        });
+        match sent {
+            Err(TaskError::Remote(
+                RemoteError::Rejected { .. } | RemoteError::SecretInJournal { .. },
+            )) => Ok(()),
+            Err(TaskError::Remote(error)) => Err(error),
+            _ => Ok(()),
+        }
+    }
+
+    fn exchange_tasks(
+        &self,
+        log: &mut Log,
+        mut delivered: Delivered,
+        synced: &mut Synced,
+    ) -> Result<(), RemoteError> {
         let mut shared = SharedJournal::read(log)?;
         let exchanged = self.tasks().and_then(|tasks| {
             synced.set_aside = tasks.restore(&shared)?.map(|repair| repair.original);
@@ -313,13 +348,16 @@ impl Syncer {
             if self.takes_remote_tasks && synced.set_aside.is_none() {
                 synced.set_aside = tasks.yield_to(&shared)?;
             }
-            tasks.exchange(&mut shared, self.secrets)
+            let events = tasks.exchange(&mut shared, self.secrets)?;
+            tasks.send_outbox(Some(&mut shared), &mut delivered)?;
+            Ok(events)
         });
+        synced.not_applied += delivered.not_applied;
         synced.refused.append(&mut shared.refused);
         match exchanged {
             Ok(events) => {
-                synced.sent.events = events.sent;
-                synced.received.events = events.received;
+                synced.sent.events = events.sent + delivered.sent;
+                synced.received.events = events.received + delivered.received;
             }
             Err(error @ TaskError::Remote(RemoteError::SecretInJournal { .. })) => {
                 synced.tasks_failed = Some(error)

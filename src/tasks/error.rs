@@ -1,6 +1,6 @@
 //! What can go wrong on a task board.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::{
     Damage, Event, EventKind, InvalidValue, IterationRefusal, LegalMoves, Preset, Refusal,
@@ -84,6 +84,12 @@ pub enum TaskError {
         /// Whether it is the live journal, which can be repaired.
         is_live: bool,
     },
+    /// A journal is sound, and only a later version can read it.
+    #[error("from line {line} on, the task journal was written by a later version of dev-board")]
+    LaterFormat {
+        /// Counted from one.
+        line: usize,
+    },
     /// The journal under another of the project's keys cannot be believed.
     #[error("this project has a second task journal, {path:?}, which is damaged at {damage}")]
     OtherDamaged {
@@ -100,6 +106,12 @@ pub enum TaskError {
         /// The other journal's key.
         key: ProjectKey,
     },
+    /// An id was named before its user had been told that it is now another ticket's.
+    #[error("{0}, so nothing was done")]
+    Renumbered(super::Renumbering),
+    /// A request in the outbox is not one that this version knows.
+    #[error("a request that waits for the remote cannot be read")]
+    UnreadableOutbox,
     /// There is nothing to join, or to separate from.
     #[error("this project has no board under {0}")]
     UnknownKey(ProjectKey),
@@ -179,6 +191,14 @@ impl TaskError {
             legal,
             is_batch,
         }
+    }
+
+    /// For a line of a journal that could not be read.
+    pub(super) fn unreadable(path: &Path, damage: Damage, is_live: bool) -> Self {
+        if damage.is_later_format {
+            return Self::LaterFormat { line: damage.line };
+        }
+        Self::Damaged { path: path.to_owned(), damage, is_live }
     }
 
     /// For an error from reading lines that the remote supplied.

@@ -24,6 +24,7 @@ mod join;
 mod journal;
 mod markdown;
 mod model;
+mod outbox;
 mod repository;
 mod rules;
 mod sharing;
@@ -63,6 +64,8 @@ pub use model::standing::{Caveat, Objection};
 pub use model::steering::{Checkpoint, Direction};
 pub use model::ticket::{Setback, Ticket, TicketStatus, Violation};
 pub use model::tickets::Tickets;
+pub(crate) use outbox::{Delivered, FILE_NAME as OUTBOX_FILE_NAME};
+pub use outbox::{NotApplied, Renumbering, Unsent};
 pub use repository::config::parse_duration;
 pub use rules::{IterationRefusal, Refusal};
 

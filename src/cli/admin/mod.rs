@@ -1,6 +1,7 @@
 //! `dev-board`.
 
 mod failures;
+mod forget;
 mod import;
 mod learn;
 mod manuals;

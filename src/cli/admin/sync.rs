@@ -4,8 +4,11 @@ use std::io::{self, IsTerminal};
 
 use serde_json::{Value, json};
 
+use super::forget::Cost;
 use crate::front::environment::{self, Location};
 use crate::front::failure::Failure;
+use crate::front::notice::tell_all;
+use crate::front::outbox;
 use crate::front::render::{count, json};
 use crate::front::terminal::{Inert, Output, activity, tell};
 use crate::sync::{Amount, Remote, RemoteError, RemoteUrl, Synced, Syncer};
@@ -38,9 +41,12 @@ pub(super) struct Sync {
     /// Sync the articles for every project, which have a remote of their own, and not this project
     #[arg(long, conflicts_with_all = ["project_key", "take_remote_tasks"])]
     everywhere: bool,
-    /// Stop using the saved remote
+    /// Stop using the saved remote, and say what that costs
     #[arg(long, conflicts_with_all = ["remote", "branch", "take_remote_tasks"])]
     forget: bool,
+    /// Forget it although task changes still wait for it
+    #[arg(long, requires = "forget")]
+    force: bool,
     /// If the task boards have separate histories, set this machine's aside and take the remote's
     #[arg(long)]
     take_remote_tasks: bool,
@@ -58,10 +64,15 @@ impl Sync {
         let location = if self.everywhere { &everywhere } else { location };
         let (places, mut project) = (environment::places()?, location.project()?);
         if self.forget {
+            let cost = Cost::of(&places, &project)?;
+            if !self.force {
+                cost.check_nothing_waits()?;
+            }
             project = leave_former_project(&places, location, None)?;
             Remote::forget(&places, &project)?;
+            tell_all(cost.notices());
             return Ok(if as_json {
-                json::write(out, &json!({ "remote": null }))
+                json::write(out, &cost.to_json())
             } else {
                 writeln!(out, "no remote is saved")
             }?);
@@ -108,16 +119,26 @@ impl Sync {
 
         let synced = outcome?;
         let name = remote.name_for(&project)?;
+        let board = TaskBoard::open(places, project)?;
+        let renumbered = board.take_renumbered()?;
         if as_json {
-            json::write(out, &report(&remote, &name, &synced))?;
+            let mut report = report(&remote, &name, &synced);
+            report["renumbered"] = json!(renumbered);
+            json::write(out, &report)?;
         } else {
             writeln!(out, "sent {}; received {}", amount(synced.sent), amount(synced.received))?;
+            for renumbering in &renumbered {
+                writeln!(out, "{renumbering}")?;
+            }
         }
         out.flush()?;
         if is_chosen && is_usable {
             let carried =
                 if self.everywhere { "the articles for every project" } else { "this project" };
             tell("note", format_args!("{} now carries {carried}, as {name}", remote.url));
+        }
+        for kept in &board.unsent()?.not_applied {
+            tell("warning", outbox::not_applied(kept));
         }
         remarks(synced, &name)
     }
@@ -230,6 +251,7 @@ fn report(remote: &Remote, name: &ProjectKey, synced: &Synced) -> Value {
         "held_back": held_back.map(|held| json!({ "file": held.file.to_string_lossy(), "reason": held.reason })).collect::<Vec<_>>(),
         "purged": synced.purged.as_ref().map(super::purge::occurrences_json),
         "other_projects": synced.other_projects,
+        "not_applied": synced.not_applied,
     })
 }
 
@@ -302,10 +324,16 @@ fn remarks(synced: Synced, name: &ProjectKey) -> Result<(), Failure> {
             "mask each secret with dev-board purge, or send them as they are with dev-board sync --allow-secrets",
         ));
     }
+    if synced.not_applied > 0 {
+        return Err(Failure::usage(
+            format!("{} could not be applied", count(synced.not_applied, "task change")),
+            "everything else was sent; db-task outbox shows what was kept",
+        ));
+    }
     Ok(())
 }
 
-fn amount(Amount { articles, events }: Amount) -> String {
+pub(super) fn amount(Amount { articles, events }: Amount) -> String {
     match (articles, events) {
         (0, 0) => "nothing".to_owned(),
         (_, 0) => count(articles, "article"),

@@ -181,6 +181,8 @@ pub(super) enum Command {
     /// Add to the board all that a second journal has, renumbering ids that collide
     #[command(after_help = examples!("db-task join", "db-task join --from github.com-team-old"))]
     Join(Join),
+    /// Show the changes that wait for the remote, and any that it did not take
+    Outbox(super::outbox::Outbox),
     /// Make a damaged journal usable again, keeping the original
     #[command(after_help = examples!("db-task repair"))]
     Repair,
@@ -194,6 +196,7 @@ impl Command {
             List(_) | Show { .. } | Log { .. } | Check { .. } | Doctor { .. } | Ship => false,
             Render { .. } | Run(_) => false,
             Next(next) => next.claim,
+            Outbox(outbox) => outbox.discard,
             Verify(verify) => verify.id.is_some(),
             _ => true,
         }

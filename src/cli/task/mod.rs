@@ -8,6 +8,7 @@ mod fields;
 mod gates;
 mod join;
 mod log;
+mod outbox;
 mod read;
 mod run;
 mod steering;
@@ -95,6 +96,7 @@ fn dispatch(args: &Args, out: &mut Output) -> Result<ExitCode, Failure> {
         Command::Batch(command) => session()?.batch(command, out),
         Command::Check { git } => return session()?.check(*git, out),
         Command::Run(run) => return session()?.run(run, out),
+        Command::Outbox(outbox) => session()?.outbox(outbox, out),
         Command::Repair => session()?.repair(out),
         Command::Show { id } => return session()?.show(id.as_ref(), out),
         Command::Render { check, force } => return session()?.render(*check, *force, out),
@@ -129,8 +131,10 @@ impl Session {
         }
         if only_reads {
             tell_all(tickets::view_warnings(&board));
-        } else if !matches!(args.command, Command::Join(_) | Command::Doctor { .. } | Command::Ship)
-        {
+        } else if !matches!(
+            args.command,
+            Command::Join(_) | Command::Outbox(_) | Command::Doctor { .. } | Command::Ship
+        ) {
             tell_all(tickets::journal_warnings(&board));
         }
         let by = args.by.clone().map_or_else(|| environment::actor(board.project()), Ok)?;

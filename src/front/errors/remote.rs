@@ -41,8 +41,8 @@ impl From<RemoteError> for Failure {
                 return Self::usage(error, hint);
             }
             RemoteError::Unreachable { .. } => {
-                "check the network and your git credentials, then try again; posting and reading \
-                 work meanwhile"
+                "check the network and your git credentials, then try again; posting, reading, and \
+                 adding or editing tickets work meanwhile"
             }
             RemoteError::Rejected { ref url, .. } => {
                 let hint = format!(

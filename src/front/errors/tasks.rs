@@ -6,6 +6,7 @@ use crate::PostError;
 use crate::front::failure::Failure;
 use crate::front::render::task_text::names;
 use crate::runner::RunError;
+use crate::sync::RemoteError;
 use crate::tasks::{
     EventKind, InvalidGoal, IterationRefusal, Refusal, Stage, TaskError, TicketId, Warning,
 };
@@ -228,6 +229,9 @@ impl From<TaskError> for Failure {
             TaskError::Damaged { .. } => {
                 (false, "restore the file from git, or correct that line".to_owned())
             }
+            TaskError::LaterFormat { .. } => {
+                (false, "upgrade dev-board on this machine; nothing needs repair".to_owned())
+            }
             TaskError::OtherDamaged { ref path, .. } => {
                 let key = path.parent().and_then(Path::file_name).unwrap_or_default().display();
                 (false, format!("run db-task --project-key {key} repair, then db-task join"))
@@ -235,6 +239,17 @@ impl From<TaskError> for Failure {
             TaskError::AmbiguousId { .. } => {
                 (false, "run db-task join, which gives each ticket an id of its own".to_owned())
             }
+            TaskError::Renumbered(ref ids) => (
+                true,
+                format!(
+                    "run this again with {}, or with {} for the ticket that now has that id",
+                    ids.to, ids.from
+                ),
+            ),
+            TaskError::UnreadableOutbox => (
+                false,
+                "upgrade dev-board, or correct outbox.json beside the task journal".to_owned(),
+            ),
             TaskError::UnknownKey(_) => (false, "check the key".to_owned()),
             TaskError::OwnKey(_) => (false, "join its journal with db-task join".to_owned()),
             TaskError::NoTable(_) => {
@@ -250,6 +265,12 @@ impl From<TaskError> for Failure {
             ),
             TaskError::NoCheckout => (false, "run it inside that checkout".to_owned()),
             TaskError::Git(error) => return error.into(),
+            TaskError::Remote(RemoteError::Unreachable { .. }) => (
+                false,
+                "claims, reviews and other gates need the remote, so check the network and your \
+                 git credentials, then try again; add, edit, comment and reading work offline"
+                    .to_owned(),
+            ),
             TaskError::Remote(error) => return error.into(),
             TaskError::SeparateHistories(_) => (
                 false,
@@ -277,6 +298,18 @@ pub fn describe(warning: Warning) -> String {
         }
         Warning::Diverged(branch) => {
             format!("{branch} and origin/{branch} have diverged, and the local one is verified")
+        }
+        Warning::Queued { cause, is_new } => format!(
+            "this is saved here, and not yet sent: {cause}; the next dev-board sync or task write \
+             sends it{}",
+            if is_new { ", under a new id if another machine takes this one first" } else { "" }
+        ),
+        Warning::Renumbered(renumbering) => renumbering.to_string(),
+        Warning::NotApplied(kept) => {
+            format!("{}; db-task outbox shows it", crate::front::outbox::not_applied(&kept))
+        }
+        Warning::NotRelinked(error) => {
+            format!("some articles keep a ticket's old id until the next sync: {error}")
         }
         Warning::Uncommitted => {
             "the checkout has uncommitted changes, which are not verified".to_owned()

@@ -15,7 +15,7 @@ use crate::names::{MessageId, ProjectKey};
 use crate::purge::{PurgeRecord, Purges};
 use crate::remote::{Mirror, RemoteError};
 use crate::sync::receive::damaged_directory;
-use crate::tasks::TaskBoard;
+use crate::tasks::{OUTBOX_FILE_NAME, TaskBoard};
 
 /// In a Maildir's `tmp`. One name is enough under the lock, and a killed run's draft is taken up.
 const DRAFT_NAME: &str = "purge.dev-board";
@@ -138,7 +138,7 @@ fn visit_files(
     visit_journals(places, key, purges, pass, found)
 }
 
-/// The live journal, and those beside it that were set aside, damaged or torn.
+/// The live journal, its outbox, and the journals beside it that were set aside, damaged or torn.
 fn visit_journals(
     places: &Places,
     key: &ProjectKey,
@@ -150,6 +150,13 @@ fn visit_journals(
     for path in files_in(&live.with_file_name(""))? {
         // The second kind of name is that of a draft which a kill left behind.
         let name = path.file_name().unwrap_or_default().as_bytes();
+        if name == OUTBOX_FILE_NAME.as_bytes() {
+            found.events += match pass {
+                Pass::Find => TaskBoard::find_in_outbox_under(places, key, purges)?,
+                Pass::Mask => TaskBoard::mask_outbox_under(places, key, purges)?,
+            };
+            continue;
+        }
         if !name.starts_with(b"events.") && !name.starts_with(b".tmp") {
             continue;
         }

@@ -1,10 +1,11 @@
 //! One call for each thing that can be done to a ticket.
 
-use crate::tasks::journal::codec::after_arrow;
+use crate::tasks::journal::codec::{after_arrow, ids_named};
 use crate::tasks::model::numbering::{BATCH_PREFIX, Numbering};
+use crate::tasks::outbox::IdChoice;
 use crate::tasks::{
     Actor, Basis, Change, EventKind, Evidence, Fields, Move, Preset, Recorded, Request, TaskBoard,
-    TaskError, TicketId,
+    TaskError, TicketId, Tickets,
 };
 
 type Outcome = Result<Recorded, TaskError>;
@@ -77,11 +78,12 @@ impl From<Fields> for NewTicket {
 }
 
 impl TaskBoard {
-    /// Adds a ticket.
+    /// Adds a ticket. Without the remote, it [waits](Self::unsent).
     pub fn add(&self, ticket: impl Into<NewTicket>, request: impl Into<Request>) -> Outcome {
         let (NewTicket { id, fields, is_batch, blocked }, request) =
-            (ticket.into(), request.into());
-        self.record(|tickets| {
+            (ticket.into(), self.with_key(request.into())?);
+        let id_choice = if id.is_some() { IdChoice::ByUser } else { IdChoice::NextNumber };
+        let choose = |tickets: &Tickets| {
             let id = match &id {
                 Some(id) => id.clone(),
                 None if is_batch => {
@@ -94,6 +96,7 @@ impl TaskBoard {
                 fields.owner.or_else(|| tickets.settings.preset.default_owner(&request.by));
             let change = Change::Created { fields: fields.into(), is_batch, origin: None };
             let created = tickets.with_own_ids(&request.clone().into_event(&id, change)?);
+            self.check_not_renumbered(&ids_named(&created))?;
             if let Some(first) = tickets.repeats(&created)? {
                 return Ok((first.clone(), Vec::new()));
             }
@@ -102,12 +105,25 @@ impl TaskBoard {
                 events.push(Request::noted(&request.by, reason).into_event(&id, Change::Blocked)?);
             }
             Ok((id, events))
-        })
+        };
+        self.queue_if_offline(self.record(choose), id_choice, choose)
     }
 
-    /// Changes a ticket's text, priority or dependencies. New criteria void its approvals.
+    /// Changes a ticket's text, priority or dependencies. New criteria void its approvals. Without
+    /// the remote, the edit [waits](Self::unsent).
     pub fn edit(&self, id: &TicketId, fields: Fields, request: impl Into<Request>) -> Outcome {
-        self.apply(id, Change::Corrected(fields.into()), request.into())
+        let request = self.with_key(request.into())?;
+        let edit = request.into_event(id, Change::Corrected(fields.into()))?;
+        self.queue_if_offline(self.submit(&edit, None), IdChoice::ByUser, |tickets| {
+            let edit = tickets.with_own_ids(&edit);
+            self.check_not_renumbered(&ids_named(&edit))?;
+            if tickets.repeats(&edit)?.is_some() {
+                return Ok((edit.ticket, Vec::new()));
+            }
+            tickets.get(id).ok_or_else(|| TaskError::Unknown(id.clone()))?;
+            self.decide_plainly(tickets, &edit)?;
+            Ok((edit.ticket.clone(), vec![edit]))
+        })
     }
 
     /// Gives a ticket another owner.

@@ -23,6 +23,7 @@ impl TaskBoard {
         author: Author,
         body: Body,
     ) -> Result<Draft, TaskError> {
+        self.check_unambiguous(id)?;
         let tickets = self.tickets()?;
         let ticket = tickets.get(id).ok_or_else(|| TaskError::Unknown(id.clone()))?;
         Ok(Draft {

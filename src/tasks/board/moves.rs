@@ -7,6 +7,7 @@ use chrono::Utc;
 
 use super::facts::{Findings, needs_facts};
 use super::request::now;
+use crate::tasks::journal::codec;
 use crate::tasks::model::numbering::Numbering;
 use crate::tasks::model::record::Record;
 use crate::tasks::rules::{Facts, rework};
@@ -79,6 +80,7 @@ impl TaskBoard {
         findings: Option<&Findings>,
     ) -> Result<Result<Vec<Event>, Pause>, TaskError> {
         let event = Event { ts: Some(now()), ..tickets.with_own_ids(event) };
+        self.check_not_renumbered(&codec::ids_named(&event))?;
         if tickets.repeats(&event)?.is_some() {
             return Ok(Ok(Vec::new()));
         }

@@ -55,14 +55,17 @@ impl TaskBoard {
         for (place, ticket) in open {
             found.push((
                 place,
-                Observed { later_commit: voiding_commit(&repository, ticket)?, presence: None },
+                Observed {
+                    later_commit: voiding_commit(&repository, ticket)?,
+                    ..Observed::default()
+                },
             ));
         }
         let (places, settled): (Vec<_>, Vec<_>) = settled.into_iter().unzip();
         for (place, presence) in
             places.into_iter().zip(self.remembered_presence(&repository, tickets, &settled)?)
         {
-            found.push((place, Observed { later_commit: None, presence }));
+            found.push((place, Observed { presence, ..Observed::default() }));
         }
         Ok(found)
     }

@@ -49,7 +49,7 @@ impl TaskBoard {
     }
 
     fn objections_in_journal(&self) -> Result<Vec<Blocker>, TaskError> {
-        let tickets = self.tickets()?;
+        let tickets = self.recorded_tickets()?;
         let settled: Vec<_> = tickets
             .iter()
             .filter(|ticket| ticket.is_settled() && ticket.is_known_to_git())

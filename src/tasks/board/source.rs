@@ -8,6 +8,7 @@ use super::{read_file, read_text};
 use crate::tasks::journal::{self, codec};
 use crate::tasks::markdown::sheet::Sheet;
 use crate::tasks::markdown::views::{APP_TEAM_BOARD, BOARD, copy_beside, replay_file};
+use crate::tasks::model::record::Record;
 use crate::tasks::{Event, TaskBoard, TaskError, TicketId, Tickets};
 
 pub(crate) enum Source {
@@ -63,8 +64,14 @@ impl TaskBoard {
         }
     }
 
-    /// The board as the journal has it. With no live journal, as in CI, this reads the committed copy.
+    /// The board as the journal has it, and over it [what waits for the remote](Self::unsent). With
+    /// no live journal, as in CI, this reads the committed copy.
     pub fn tickets(&self) -> Result<Tickets, TaskError> {
+        self.read(|journal, mut tickets| self.show_unsent(journal, &mut tickets).map(|_| tickets))?
+    }
+
+    /// The same without what is unsent, on which no gate may rest.
+    pub(crate) fn recorded_tickets(&self) -> Result<Tickets, TaskError> {
         self.read(|_, tickets| tickets)
     }
 
@@ -83,10 +90,15 @@ impl TaskBoard {
         ticket: Option<&TicketId>,
         keep: impl Fn(&Value, Event) -> T,
     ) -> Result<Vec<T>, TaskError> {
-        self.read(|bytes, tickets| {
-            let events = journal::events(bytes, ticket.map(|id| tickets.own_id(id)));
-            events.map(|(line, event)| keep(&line, event)).collect()
-        })
+        self.read(|bytes, mut tickets| {
+            let mut unsent = self.show_unsent(bytes, &mut tickets)?;
+            let ticket = ticket.map(|id| tickets.own_id(id));
+            unsent.retain(|event| ticket.is_none_or(|id| *id == event.ticket));
+            let unsent =
+                unsent.into_iter().map(|event| (Record::from(event.clone()).to_json(), event));
+            let events = journal::events(bytes, ticket).chain(unsent);
+            Ok(events.map(|(line, event)| keep(&line, event)).collect())
+        })?
     }
 
     /// Looks at the journal's lines and the tickets of one moment.

@@ -4,7 +4,8 @@ use std::fmt;
 use std::sync::Arc;
 
 use crate::git::{BranchName, GitError};
-use crate::tasks::TaskError;
+use crate::remote::RemoteError;
+use crate::tasks::{NotApplied, Renumbering, TaskError};
 
 /// Something amiss that did not stop a request.
 #[derive(Debug)]
@@ -20,6 +21,19 @@ pub enum Warning {
     Uncommitted,
     /// The tickets are shown without what only git knows of them.
     Unobserved(TaskError),
+    /// The request waits in the outbox.
+    Queued {
+        /// Why it was not sent.
+        cause: RemoteError,
+        /// Whether it adds a ticket, whose id is not yet certain.
+        is_new: bool,
+    },
+    /// A ticket from the outbox has been given another id.
+    Renumbered(Renumbering),
+    /// A request from the outbox has been set aside.
+    NotApplied(NotApplied),
+    /// Some articles are still linked to the old id of a renumbered ticket.
+    NotRelinked(TaskError),
 }
 
 /// Where warnings go. By default, nowhere.

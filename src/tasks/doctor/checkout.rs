@@ -15,7 +15,7 @@ impl TaskBoard {
     /// Holds the checkout against the open iteration, and the committed journal against its past.
     /// Adds what it finds to `diagnosis`.
     pub fn check_checkout(&self, diagnosis: &mut Diagnosis) -> Result<(), TaskError> {
-        let (top, tickets) = (self.git_work_tree()?, self.tickets()?);
+        let (top, tickets) = (self.git_work_tree()?, self.recorded_tickets()?);
         let git = Git(top);
         let Diagnosis { anomalies, warnings, .. } = diagnosis;
         let copy = copy_beside(BOARD.as_ref()).display().to_string();

@@ -279,7 +279,7 @@ impl TaskBoard {
         if let Source::Handwritten(path) = self.source() {
             return Diagnosis::of_file(&path);
         }
-        let tickets = self.tickets()?;
+        let tickets = self.recorded_tickets()?;
         // The files of a checkout say nothing of another project's board.
         let is_own = self.project.own_work_tree().is_some();
         let view = if is_own { self.view_path(tickets.settings.preset) } else { None };

@@ -114,8 +114,11 @@ impl TaskBoard {
         Ok(others)
     }
 
-    /// Refuses an id that may be meant for the other journal's ticket.
+    /// Refuses an id that may be meant for the other journal's ticket, or for one that was added
+    /// without the remote and has since been renumbered.
     pub fn check_unambiguous(&self, id: &TicketId) -> Result<(), TaskError> {
+        self.check_not_renumbered(std::slice::from_ref(id))
+            .inspect_err(|_| self.report_renumbered())?;
         match self.other_journals()?.into_iter().find(|other| other.ambiguous.contains(id)) {
             Some(other) => Err(TaskError::AmbiguousId { id: id.clone(), key: other.key }),
             None => Ok(()),

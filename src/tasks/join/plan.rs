@@ -8,12 +8,12 @@ use foldhash::{HashMap, HashSet};
 use serde_json::Value;
 use xxhash_rust::xxh3::xxh3_128;
 
-use crate::tasks::journal;
-use crate::tasks::journal::codec::screened_journal;
+use crate::tasks::journal::codec::{self, screened_journal};
 use crate::tasks::model::iteration::Step;
 use crate::tasks::model::numbering::Numbering;
 use crate::tasks::model::record::Record;
 use crate::tasks::{Preset, Settings, TaskError, TicketId, Tickets};
+use crate::tasks::{journal, outbox};
 
 /// On a renumbered ticket's lines, the id that it first had.
 const FORMER_ID: &str = "formerTicket";
@@ -55,6 +55,12 @@ impl Plan {
         for (mut line, record) in journal::lines(theirs) {
             if let Record::Init { settings, .. } = record {
                 their_settings = settings;
+                continue;
+            }
+            if record == Record::Format {
+                if !known.take(&(None, content(&line))) {
+                    plan.lines.push(line);
+                }
                 continue;
             }
             let ticket = ticket_of(&record).map(|id| plan.renumbered.get(id).unwrap_or(id).clone());
@@ -128,21 +134,10 @@ impl Plan {
     }
 
     fn renumber(&self, line: &mut Value) {
-        let rename = |named: &mut Value| {
-            let id: TicketId = named.as_str()?.parse().ok()?;
-            Some(std::mem::replace(named, self.renumbered.get(&id)?.as_str().into()))
-        };
-        if let Some(former) = line.get_mut("ticket").and_then(rename)
-            && line.get(FORMER_ID).is_none()
-        {
+        let former = line["ticket"].clone();
+        codec::renumber(line, &self.renumbered);
+        if line["ticket"] != former && line.get(FORMER_ID).is_none() {
             line[FORMER_ID] = former;
-        }
-        for field in ID_FIELDS {
-            match line.get_mut("detail").and_then(|detail| detail.get_mut(field)) {
-                Some(Value::Array(ids)) => ids.iter_mut().for_each(|id| _ = rename(id)),
-                Some(id) => _ = rename(id),
-                None => {}
-            }
         }
     }
 
@@ -150,9 +145,6 @@ impl Plan {
         self.lines.push(Record::Init { by: None, ts: None, settings }.to_json());
     }
 }
-
-/// The fields of a line's `detail` that name other tickets.
-const ID_FIELDS: [&str; 5] = ["dependsOn", "addDependsOn", "removeDependsOn", "parent", "batch"];
 
 /// What our journal says.
 #[derive(Default)]
@@ -207,9 +199,13 @@ fn birth(line: &Value, id: &TicketId) -> Statement {
 }
 
 fn content(line: &Value) -> u128 {
+    // A request from the outbox can be in both journals, with another time in each.
+    if let Some(key) = line["idempotency_key"].as_str().filter(|key| outbox::is_own_key(key)) {
+        return xxh3_128(key.as_bytes());
+    }
     let mut detail = line["detail"].clone();
     if let Some(fields) = detail.as_object_mut() {
-        fields.retain(|name, _| !ID_FIELDS.contains(&name.as_str()));
+        fields.retain(|name, _| !codec::ID_FIELDS.contains(&name.as_str()));
     }
     xxh3_128(format!("{}{}{}{detail}", line["ts"], line["event"], line["by"]).as_bytes())
 }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use crate::archive::Project;
 use crate::board::{Board, Draft, Hit, Scope, Search, SecretPolicy, Selector};
 use crate::names::{Label, ProjectKey};
 use crate::tasks::{Actor, TaskBoard, TaskError, TicketId};
@@ -34,11 +35,34 @@ impl TaskBoard {
             };
             // The articles of a set-aside journal lie among the board's, so only authors tell.
             if key.is_some() || self.has_acted(hit, new)? && !self.has_acted(hit, old)? {
-                let board = Board::new(self.places.clone(), project.clone(), hit.board.clone());
-                copied += usize::from(copy(hit, new, &board)?);
+                copied += usize::from(self.link_again(hit, new, &project)?);
             }
         }
         Ok(copied)
+    }
+
+    /// The project's live articles that name this id, oldest first.
+    pub(in crate::tasks) fn articles_linked_to(
+        &self,
+        id: &TicketId,
+    ) -> Result<Vec<Hit>, TaskError> {
+        let scope = Scope::project(&self.places, &self.project, None)?;
+        let search = Search { limit: usize::MAX, excerpts: 0, ..Selector::Task(id.label()).into() };
+        let found = scope.search(&search)?.threads.into_iter().flat_map(|thread| thread.hits);
+        let linked = |hit: &Hit| hit.task.as_ref()?.as_str().parse::<TicketId>().ok();
+        let mut hits: Vec<_> = found.filter(|hit| linked(hit).as_ref() == Some(id)).collect();
+        hits.sort_by_key(|hit| (hit.date, hit.id.clone()));
+        Ok(hits)
+    }
+
+    /// Supersedes an article by a copy that names `ticket`. Returns whether it could.
+    pub(in crate::tasks) fn link_again(
+        &self,
+        hit: &Hit,
+        ticket: &TicketId,
+        project: &Project,
+    ) -> Result<bool, TaskError> {
+        copy(hit, ticket, &Board::new(self.places.clone(), project.clone(), hit.board.clone()))
     }
 
     fn has_acted(&self, hit: &Hit, ticket: &TicketId) -> Result<bool, TaskError> {

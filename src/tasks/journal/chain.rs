@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use sha2::{Digest, Sha256};
 
+use super::format::is_later_marker;
 use crate::tasks::model::record::Record;
 
 /// A line that cannot be believed.
@@ -14,6 +15,14 @@ pub struct Damage {
     pub line: usize,
     /// What is wrong with it.
     pub cause: String,
+    /// Whether it is sound, and only a later version can read it.
+    pub(crate) is_later_format: bool,
+}
+
+impl Damage {
+    pub(super) fn at(line: usize, cause: String) -> Self {
+        Self { line, cause, is_later_format: false }
+    }
 }
 
 /// How far a journal has been read.
@@ -36,10 +45,10 @@ impl Chain {
     pub fn read(&mut self, journal: &[u8], mut visit: impl FnMut(Record)) -> Result<(), Damage> {
         for line in journal[self.len..].split_inclusive(|&byte| byte == b'\n') {
             if !without_mark(line).trim_ascii().is_empty() {
-                visit(
-                    self.verify(line, journal)
-                        .map_err(|cause| Damage { line: self.lines + 1, cause })?,
-                );
+                visit(self.verify(line, journal).map_err(|cause| Damage {
+                    is_later_format: self.is_of_later_format(line, journal),
+                    ..Damage::at(self.lines + 1, cause)
+                })?);
             }
             self.len += line.len();
             self.lines += 1;
@@ -65,6 +74,30 @@ impl Chain {
             None => {}
         }
         Ok(record)
+    }
+
+    /// Whether the next line is a later format's marker, or has a true hash and yet means nothing to us.
+    fn is_of_later_format(&self, text: &[u8], journal: &[u8]) -> bool {
+        let Ok(mut line) = serde_json::from_slice::<Value>(without_mark(text)) else {
+            return false;
+        };
+        let claimed = line["hash"].clone();
+        is_later_marker(&line)
+            || Record::read(&line).is_err() && claimed == *self.link(&mut line, journal)
+    }
+
+    /// The first such line of a journal that may also be damaged further up.
+    pub fn find_later_format(journal: &[u8]) -> Option<usize> {
+        let mut chain = Self::default();
+        for line in journal.split_inclusive(|&byte| byte == b'\n') {
+            if chain.is_of_later_format(line, journal) {
+                return Some(chain.lines + 1);
+            }
+            let fields = serde_json::from_slice(without_mark(line)).unwrap_or(Value::Null);
+            let last = fields["hash"].as_str().map(str::to_owned).or(chain.last);
+            chain = Self { last, len: chain.len + line.len(), lines: chain.lines + 1 };
+        }
+        None
     }
 
     /// The line for `fields`, to follow `journal`. Only an unhashed journal is looked at.

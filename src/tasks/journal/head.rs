@@ -21,7 +21,7 @@ pub(super) struct Head {
 }
 
 /// Open and locked. The lock dies with its process.
-pub(super) struct HeadFile(File);
+pub(in crate::tasks) struct HeadFile(File);
 
 impl HeadFile {
     pub fn shared(path: &Path) -> io::Result<Option<Self>> {
@@ -48,13 +48,13 @@ impl HeadFile {
     }
 
     /// `None` if it was never written, or a power cut spoilt it.
-    pub fn read(&self) -> Option<Head> {
+    pub(super) fn read(&self) -> Option<Head> {
         let mut text = String::new();
         (&self.0).read_to_string(&mut text).ok()?;
         serde_json::from_str(text.lines().next()?).ok()
     }
 
-    pub fn write(&self, head: &Head) -> io::Result<()> {
+    pub(super) fn write(&self, head: &Head) -> io::Result<()> {
         // Padded, so that nothing of a longer one is left.
         self.0.write_all_at(format!("{:<255}\n", serde_json::to_string(head)?).as_bytes(), 0)
     }

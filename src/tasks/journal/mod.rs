@@ -3,6 +3,7 @@
 mod cache;
 mod chain;
 pub(super) mod codec;
+mod format;
 mod head;
 mod repair;
 
@@ -37,7 +38,7 @@ const MAX_APPENDED_BYTES: usize = 128 << 10;
 pub(super) struct Journal {
     pub path: PathBuf,
     cache: PathBuf,
-    access: Access,
+    pub access: Access,
 }
 
 /// A journal that has been read, and that nobody else can write while this is held.
@@ -54,11 +55,7 @@ pub(super) fn replay(path: &Path, bytes: &[u8], preset: Preset) -> Result<Ticket
     let mut tickets = Tickets::default();
     tickets.settings.preset = preset;
     let read = Chain::default().read(bytes, |record| tickets.replay(&record));
-    read.map(|()| tickets).map_err(|damage| TaskError::Damaged {
-        path: path.to_owned(),
-        damage,
-        is_live: false,
-    })
+    read.map(|()| tickets).map_err(|damage| TaskError::unreadable(path, damage, false))
 }
 
 /// The events of a journal that is known to be sound, or those of one ticket.
@@ -106,13 +103,13 @@ impl Journal {
         Self { path: directory.join("events.jsonl"), cache, access }
     }
 
-    fn beside(&self, name: &str) -> PathBuf {
+    pub fn beside(&self, name: &str) -> PathBuf {
         self.path.with_file_name(name)
     }
 
     /// Damage in lines that were offered to it.
     fn foreign(&self, damage: Damage) -> TaskError {
-        TaskError::Damaged { path: self.path.clone(), damage, is_live: false }
+        TaskError::unreadable(&self.path, damage, false)
     }
 
     /// Whether it was ever written, even if its file is gone. An error is not absence: it counts
@@ -135,7 +132,8 @@ impl Journal {
         self.load(Some(self.lock_head()?))
     }
 
-    fn lock_head(&self) -> Result<HeadFile, ArchiveError> {
+    /// The same lock, without reading the journal.
+    pub fn lock_head(&self) -> Result<HeadFile, ArchiveError> {
         let directory = self.beside("");
         let locked = self
             .access
@@ -157,8 +155,7 @@ impl Journal {
     fn load(&self, head_file: Option<HeadFile>) -> Result<Open, TaskError> {
         let (bytes, stamp) = self.map()?;
         let head = head_file.as_ref().and_then(HeadFile::read).unwrap_or_default();
-        let damaged =
-            |damage| TaskError::Damaged { path: self.path.clone(), damage, is_live: true };
+        let damaged = |damage| TaskError::unreadable(&self.path, damage, true);
 
         // The cache must be of this journal's beginning. That is known without reading it all if
         // nothing has touched the file since our own last append, and the two agree on a hash.
@@ -188,7 +185,7 @@ impl Journal {
                 "the journal had {} lines, and its end was cut off or replaced",
                 head.chain.lines
             );
-            return Err(damaged(Damage { line: chain.lines + 1, cause }));
+            return Err(damaged(Damage::at(chain.lines + 1, cause)));
         }
 
         if chain.lines - cached_chain.lines > MAX_CACHE_LAG && whole.ends_with(b"\n") {
@@ -295,8 +292,16 @@ impl Open {
         } else {
             Vec::new()
         };
+        let mut is_marked = false;
         for record in records {
             let record = record.borrow();
+            if !is_marked && format::needs_format_2(&self.tickets, record) {
+                if !format::has_marker(before) {
+                    text.extend(self.chain.append(Record::Format.to_json(), &unhashed).bytes());
+                    self.tickets.replay(&Record::Format);
+                }
+                is_marked = true;
+            }
             text.extend(self.chain.append(record.to_json(), &unhashed).bytes());
             self.tickets.replay(record);
         }

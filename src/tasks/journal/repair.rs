@@ -35,6 +35,10 @@ impl Journal {
         };
         let head = self.lock_head()?;
         let (bytes, _) = self.map()?;
+        // Lines that only a later version can read would be dropped with the unreadable ones.
+        if let Some(line) = Chain::find_later_format(&bytes) {
+            return Err(TaskError::LaterFormat { line });
+        }
         let (mut chain, mut text, mut dropped) = (Chain::default(), String::new(), Vec::new());
         for (number, line) in (1..)
             .zip(bytes.split(|&byte| byte == b'\n'))

@@ -16,6 +16,8 @@ pub(crate) enum Record {
         settings: Settings,
     },
     Iteration(IterationEvent),
+    /// Keeps out versions that would misjudge what follows.
+    Format,
 }
 
 /// What `init` records, so that editing a worktree's configuration lifts no gate.

@@ -56,6 +56,8 @@ impl Presence {
 /// What the repository says of a ticket now. It is not in the journal.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Observed {
+    /// Whether it is shown with a change that waits in the outbox.
+    pub is_unsent: bool,
     /// A commit on its branch that came after the verdict.
     pub later_commit: Option<CommitId>,
     /// `None` if it was not asked, or the ticket has no work that can be recognised.
@@ -84,6 +86,8 @@ pub enum Caveat {
     Conflicts,
     /// Its merge is not in this clone, which may only be behind.
     Unfetched,
+    /// It was added or edited without the remote, which does not have that yet.
+    Unsent,
     /// It stops a release.
     Blocks(Objection),
     /// It would, and a non-worker has recorded that this is meant.
@@ -175,6 +179,9 @@ impl Ticket {
     pub fn caveats(&self) -> Vec<Caveat> {
         let mut caveats =
             Vec::from_iter(self.observed.later_commit.clone().map(Caveat::VerdictVoid));
+        if self.observed.is_unsent {
+            caveats.push(Caveat::Unsent);
+        }
         if self.approvals.is_empty() && !self.void_approvals.is_empty() {
             caveats.push(Caveat::ApprovalVoid);
         }
@@ -227,6 +234,7 @@ impl fmt::Display for Caveat {
             Self::UnnamedWork => f.write_str("no commit was named for review"),
             Self::Conflicts => f.write_str("conflicts resolved after approval"),
             Self::Unfetched => f.write_str("its merge is not in this clone: git fetch"),
+            Self::Unsent => f.write_str("not yet sent"),
             Self::Blocks(objection) => f.write_str(objection.explanation()),
             Self::Waived(objection) => write!(f, "waived: {}", objection.explanation()),
         }

@@ -225,7 +225,16 @@ impl Tickets {
     pub(crate) fn observe(&mut self, place: usize, observed: Observed) {
         self.at(place);
         if let Some(ticket) = self.slots[place].ticket.get_mut() {
-            ticket.observed = observed;
+            ticket.observed = Observed { is_unsent: ticket.observed.is_unsent, ..observed };
+        }
+    }
+
+    /// Notes that a ticket is shown with a change that the remote lacks.
+    pub(crate) fn mark_unsent(&mut self, id: &TicketId) {
+        let Some(place) = self.place(id) else { return };
+        self.at(place);
+        if let Some(ticket) = self.slots[place].ticket.get_mut() {
+            ticket.observed.is_unsent = true;
         }
     }
 
@@ -269,6 +278,7 @@ impl Tickets {
         let event = match record {
             Record::Init { settings, .. } => return self.settings.clone_from(settings),
             Record::Iteration(event) => return event.apply(&mut self.extras.iteration),
+            Record::Format => return,
             Record::Event(event) => event,
         };
         self.extras

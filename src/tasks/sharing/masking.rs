@@ -76,7 +76,7 @@ impl TaskBoard {
 }
 
 /// Returns whether it changed anything.
-pub(super) fn mask_line(value: &mut Value, purges: &Purges) -> bool {
+pub(in crate::tasks) fn mask_line(value: &mut Value, purges: &Purges) -> bool {
     let mut is_changed = false;
     match value {
         Value::String(text) if purges.occur_in(text.as_bytes()) => {

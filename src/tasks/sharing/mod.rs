@@ -10,13 +10,15 @@ use std::iter::successors;
 use std::path::PathBuf;
 use std::time::Duration;
 
+pub(super) use masking::mask_line;
+
 use crate::archive::ArchiveError;
 use crate::purge::PurgeRecord;
 use crate::remote::{Log, Pushed, Remote, RemoteError, SharedJournal, Warning};
 use crate::secrets::SecretPolicy;
 use crate::tasks::journal::Open;
 use crate::tasks::model::record::Record;
-use crate::tasks::{Repair, TaskBoard, TaskError, Tickets};
+use crate::tasks::{Delivered, Repair, TaskBoard, TaskError, Tickets};
 
 /// How long a write waits for a sync on this machine.
 const PATIENCE: Duration = Duration::from_secs(20);
@@ -63,10 +65,25 @@ impl TaskBoard {
     /// [`Self::write`], for records that are made one at a time.
     pub(super) fn write_streamed<T, R: IntoIterator<Item = Record>>(
         &self,
+        decide: impl FnMut(&Tickets) -> Result<Decision<T, R>, TaskError>,
+    ) -> Result<(T, Tickets), TaskError> {
+        let outcome = self.write_after_outbox(decide);
+        match &outcome {
+            // The request may yet go to the outbox, and must be checked against the old ids there.
+            Err(TaskError::Remote(_)) => {}
+            _ => self.report_renumbered(),
+        }
+        outcome
+    }
+
+    /// What waits in the outbox goes first, so that nothing is decided on a board without it.
+    fn write_after_outbox<T, R: IntoIterator<Item = Record>>(
+        &self,
         mut decide: impl FnMut(&Tickets) -> Result<Decision<T, R>, TaskError>,
     ) -> Result<(T, Tickets), TaskError> {
         self.project.remember(&self.places).map_err(ArchiveError::writing(self.places.tasks()))?;
         let Some(remote) = self.remote()? else {
+            self.send_outbox(None, &mut Delivered::default())?;
             let open = self.journal.lock()?;
             let Decision { adopted, records, answer } = decide(&open.tickets)?;
             return Ok((answer, open.append(&adopted, records)?));
@@ -82,18 +99,24 @@ impl TaskBoard {
         }
     }
 
-    /// Takes in what the remote has gained, if there is a remote. Nothing is sent.
+    /// Takes in what the remote has gained, if there is a remote. Only the outbox is sent.
     pub(super) fn catch_up(&self) -> Result<(), TaskError> {
-        let Some(remote) = self.remote()? else { return Ok(()) };
+        let Some(remote) = self.remote()? else {
+            return self.send_outbox(None, &mut Delivered::default());
+        };
         let mut log = self.fetch(&remote)?;
-        let shared = SharedJournal::read(&mut log)?;
+        let mut shared = SharedJournal::read(&mut log)?;
+        if self.has_outbox_work()? {
+            self.check_purges(&shared)?;
+            self.send_outbox(Some(&mut shared), &mut Delivered::default())?;
+        }
         if !shared.bytes().is_empty() {
             self.follow(&shared)?;
         }
         Ok(())
     }
 
-    fn remote(&self) -> Result<Option<Remote>, RemoteError> {
+    pub(super) fn remote(&self) -> Result<Option<Remote>, RemoteError> {
         match &self.remote {
             Some(remote) => Ok(Some(remote.clone())),
             None => Remote::saved(&self.places, &self.project),
@@ -115,13 +138,8 @@ impl TaskBoard {
         shared: &mut SharedJournal<'_>,
         mut decide: impl FnMut(&Tickets) -> Result<Decision<T, R>, TaskError>,
     ) -> Result<(T, Tickets), TaskError> {
-        let purged_here = PurgeRecord::of_project(&self.places, &self.project)?;
-        if !shared.purges.includes(&purged_here) {
-            return Err(RemoteError::PurgeUnsent.into());
-        }
-        if !purged_here.includes(&shared.purges) {
-            self.warnings.warn(Warning::PurgePending);
-        }
+        self.check_purges(shared)?;
+        self.send_outbox(Some(shared), &mut Delivered::default())?;
         loop {
             let open = self.follow(shared)?;
             let Decision { adopted, records, answer } = decide(&open.tickets)?;
@@ -143,8 +161,28 @@ impl TaskBoard {
         }
     }
 
+    fn check_purges(&self, shared: &SharedJournal<'_>) -> Result<(), TaskError> {
+        let purged_here = PurgeRecord::of_project(&self.places, &self.project)?;
+        if !shared.purges.includes(&purged_here) {
+            return Err(RemoteError::PurgeUnsent.into());
+        }
+        if !purged_here.includes(&shared.purges) {
+            self.warnings.warn(Warning::PurgePending);
+        }
+        Ok(())
+    }
+
+    /// Sends the lines of `whole` that the remote lacks.
+    pub(super) fn push(
+        whole: Vec<u8>,
+        shared: &mut SharedJournal<'_>,
+    ) -> Result<Pushed, TaskError> {
+        let unsent = masking::unsent_lines(whole, shared, SecretPolicy::Refuse)?;
+        Ok(shared.append(&unsent)?)
+    }
+
     /// Takes in what the remote has gained. The journal that is returned holds no lock.
-    fn follow(&self, shared: &SharedJournal<'_>) -> Result<Open, TaskError> {
+    pub(super) fn follow(&self, shared: &SharedJournal<'_>) -> Result<Open, TaskError> {
         let theirs = shared.bytes();
         let mut open = self.journal.lock()?;
         if !shared.purges.is_empty() && !are_one_history(open.bytes(), theirs) {
@@ -165,6 +203,11 @@ impl TaskBoard {
         }
         .map_err(TaskError::of_remote)?;
         Ok(self.journal.read()?.unlocked())
+    }
+
+    /// How many lines of the remote's journal this machine's lacks.
+    pub(super) fn count_unreceived(&self, shared: &SharedJournal<'_>) -> Result<usize, TaskError> {
+        Ok(lines(shared.bytes()).saturating_sub(lines(self.journal.read()?.bytes())))
     }
 
     /// Brings both journals up to the longer.
@@ -219,8 +262,9 @@ impl TaskBoard {
     }
 
     /// How many events the remote lacked when it was last asked.
-    pub(crate) fn unsent(&self, shared_len: usize) -> Result<usize, TaskError> {
-        Ok(self.journal.read()?.bytes().get(shared_len..).map_or(0, lines))
+    pub(crate) fn count_unsent(&self, shared_len: usize) -> Result<usize, TaskError> {
+        let recorded = self.journal.read()?.bytes().get(shared_len..).map_or(0, lines);
+        Ok(recorded + self.unsent()?.waiting.len())
     }
 
     /// Gives up this machine's journal for the remote's, unless they agree. Returns where it is
@@ -238,7 +282,7 @@ impl TaskBoard {
     }
 }
 
-fn lines(journal: &[u8]) -> usize {
+pub(super) fn lines(journal: &[u8]) -> usize {
     memchr::memchr_iter(b'\n', journal).count()
 }
 

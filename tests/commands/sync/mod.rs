@@ -1,6 +1,7 @@
 //! `dev-board sync`, with real git, and a home for each machine.
 
 mod hosts;
+mod offline;
 mod purge;
 mod safety;
 

@@ -3,14 +3,19 @@
 mod decode;
 mod detail;
 mod encode;
+mod rewrite;
 mod screen;
 
 use chrono::{DateTime, Utc};
 use serde_json::{Value, json};
 
 pub(crate) use decode::after_arrow;
+pub(crate) use rewrite::{
+    ID_FIELDS, fields_changed, fields_replaced, ids_named, renumber, split_off,
+};
 pub(crate) use screen::screened_journal;
 
+use super::format::FORMAT_2;
 use crate::tasks::model::iteration::IterationEvent;
 use crate::tasks::model::record::Record;
 use crate::tasks::{Actor, Event, EventKind, Provenance, Settings, TaskError};
@@ -27,6 +32,9 @@ impl Record {
         let (by, ts) = (Lenient::read(&line["by"]), Lenient::read(&line["ts"]));
         let name = line["event"].as_str().ok_or("it names no event")?;
         let detail = &line["detail"];
+        if name == FORMAT_2 {
+            return Ok(Self::Format);
+        }
         if name == INITIALIZED {
             let settings = Settings {
                 preset: Lenient::read(&detail["preset"]).ok_or("it names no known preset")?,
@@ -73,6 +81,7 @@ impl Record {
         };
         let mut line = match self {
             Self::Event(event) => line_of(event, encode::detail(event)),
+            Self::Format => of_board(&None, FORMAT_2, &None, json!("")),
             Self::Init { by, ts, settings } => {
                 let mut detail = json!({
                     "preset": settings.preset,

@@ -1,0 +1,52 @@
+//! What is said of the requests that were made without the remote.
+
+use serde_json::Value;
+
+use super::notice::Notice;
+use super::render::count;
+use crate::tasks::{NotApplied, Unsent};
+
+/// For a view, which shows what waits as if it were on the board.
+pub fn waiting_notices(unsent: &Unsent) -> Vec<Notice> {
+    let mut notices = Vec::new();
+    for renumbering in &unsent.renumbered {
+        notices.push(Notice::warning(renumbering.to_string()));
+    }
+    if !unsent.waiting.is_empty() {
+        notices.push(Notice::note(format!(
+            "this includes {} not yet sent to the remote; run dev-board sync",
+            count(unsent.waiting.len(), "change")
+        )));
+    }
+    notices
+}
+
+/// For every command, until someone has looked.
+pub fn not_applied_warning(unsent: &Unsent) -> Option<Notice> {
+    if unsent.not_applied.is_empty() {
+        return None;
+    }
+    Some(Notice::warning(format!(
+        "{} made without the remote could not be applied; see db-task outbox",
+        count(unsent.not_applied.len(), "change")
+    )))
+}
+
+pub fn not_applied(kept: &NotApplied) -> String {
+    format!(
+        "the change to {} made without the remote was not applied: {}",
+        kept.ticket, kept.reason
+    )
+}
+
+/// A request's heading, and below it each value that it sets, whole.
+pub fn request_lines(request: &Value) -> Vec<String> {
+    let text = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+    let verb = if request["event"] == "created" { "add" } else { "edit" };
+    let mut lines =
+        vec![format!("{verb} {}, by {}", text(&request["ticket"]), text(&request["by"]))];
+    for (field, value) in request["detail"].as_object().into_iter().flatten() {
+        lines.extend(format!("{field}: {}", text(value)).lines().map(|line| format!("  {line}")));
+    }
+    lines
+}

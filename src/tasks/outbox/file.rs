@@ -1,0 +1,158 @@
+//! The outbox's file. It is replaced whole, under the journal's lock.
+
+use std::fs;
+use std::io::{self, ErrorKind};
+use std::path::PathBuf;
+
+use chrono::{DateTime, Utc};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::archive::{ArchiveError, Places};
+use crate::durable::{remove_all, replace_durably};
+use crate::names::{MessageId, ProjectKey};
+use crate::purge::Purges;
+use crate::tasks::join::journal_of;
+use crate::tasks::journal::Journal;
+use crate::tasks::sharing::mask_line;
+use crate::tasks::{TaskBoard, TaskError, TicketId};
+
+pub(crate) const FILE_NAME: &str = "outbox.json";
+
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(super) struct Outbox {
+    /// How many lines the journal had when the waiting requests were last held against it.
+    pub lines_seen: usize,
+    pub waiting: Vec<Waiting>,
+    pub not_applied: Vec<NotApplied>,
+    pub renumbered: Vec<Renumbering>,
+    pub relinks: Vec<Relink>,
+}
+
+/// An addition or an edit, as journal lines without hashes.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Waiting {
+    pub line: Value,
+    /// What is recorded with it, such as the block of a ticket that starts blocked.
+    pub followers: Vec<Value>,
+    pub is_id_chosen: bool,
+    /// Tells the ticket that was edited from another that has its id on a replaced board.
+    pub ticket_created: Option<DateTime<Utc>>,
+}
+
+/// A request that was made without the remote, or a part of one, which the board did not take.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct NotApplied {
+    /// The id that it named.
+    pub ticket: TicketId,
+    /// The journal line that it would have been.
+    pub request: Value,
+    /// Why it was not applied.
+    pub reason: String,
+}
+
+/// A ticket that was added without the remote could not keep its id.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
+#[error("the ticket that was added here as {from}, without the remote, is now {to}")]
+pub struct Renumbering {
+    /// The id that it was given here.
+    pub from: TicketId,
+    /// Its id on the board.
+    pub to: TicketId,
+}
+
+/// The articles that were linked to a ticket here before it was renumbered.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub(super) struct Relink {
+    pub ids: Renumbering,
+    pub articles: Vec<MessageId>,
+}
+
+impl Outbox {
+    fn load(journal: &Journal) -> Result<Self, ArchiveError> {
+        let path = journal.beside(FILE_NAME);
+        match fs::read(&path) {
+            Err(error) if error.kind() == ErrorKind::NotFound => Ok(Self::default()),
+            read => read
+                .and_then(|bytes| Ok(serde_json::from_slice(&bytes)?))
+                .map_err(ArchiveError::reading(&path)),
+        }
+    }
+
+    fn store(&self, journal: &Journal) -> Result<(), ArchiveError> {
+        let path = journal.beside(FILE_NAME);
+        let write = || -> io::Result<()> {
+            if *self == (Self { lines_seen: self.lines_seen, ..Self::default() }) {
+                return remove_all(&path);
+            }
+            replace_durably(&path, &serde_json::to_vec(self)?, journal.access)
+        };
+        write().map_err(ArchiveError::writing(&path))
+    }
+
+    /// It does not read the journal, so it works beside a damaged one too.
+    pub fn change<T, E: From<ArchiveError>>(
+        journal: &Journal,
+        change: impl FnOnce(&mut Self) -> T,
+    ) -> Result<T, E> {
+        let _lock = journal.lock_head()?;
+        let before = Self::load(journal)?;
+        let mut outbox = before.clone();
+        let answer = change(&mut outbox);
+        if outbox != before {
+            outbox.store(journal)?;
+        }
+        Ok(answer)
+    }
+
+    /// Returns how many requests held a purged string.
+    pub fn mask(&mut self, purges: &Purges) -> usize {
+        let mut masked = 0;
+        for Waiting { line, followers, .. } in &mut self.waiting {
+            for line in [line].into_iter().chain(followers) {
+                masked += usize::from(mask_line(line, purges));
+            }
+        }
+        for NotApplied { request, reason, .. } in &mut self.not_applied {
+            masked += usize::from(mask_line(request, purges));
+            *reason = String::from_utf8_lossy(&purges.mask(reason.as_bytes())).into_owned();
+        }
+        masked
+    }
+}
+
+impl TaskBoard {
+    pub(super) fn outbox_path(&self) -> PathBuf {
+        self.journal.beside(FILE_NAME)
+    }
+
+    pub(super) fn load_outbox(&self) -> Result<Outbox, TaskError> {
+        Ok(Outbox::load(&self.journal)?)
+    }
+
+    /// The caller holds the journal's lock.
+    pub(super) fn store_outbox(&self, outbox: &Outbox) -> Result<(), TaskError> {
+        Ok(outbox.store(&self.journal)?)
+    }
+
+    /// How many requests in the outbox under one key hold a purged string.
+    pub(crate) fn find_in_outbox_under(
+        places: &Places,
+        key: &ProjectKey,
+        purges: &Purges,
+    ) -> Result<usize, ArchiveError> {
+        Ok(Outbox::load(&journal_of(places, key))?.mask(purges))
+    }
+
+    /// Masks them, and returns the same number.
+    pub(crate) fn mask_outbox_under(
+        places: &Places,
+        key: &ProjectKey,
+        purges: &Purges,
+    ) -> Result<usize, ArchiveError> {
+        Outbox::change(&journal_of(places, key), |outbox| outbox.mask(purges))
+    }
+}

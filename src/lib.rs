@@ -76,7 +76,10 @@ pub use board::{
 };
 pub use changes::{Change, Changes, FileState};
 pub use diagnosis::ErrorOutput;
-pub use git::{BranchName, CommitId, DiffId, GitError, InvalidGitName, TreeId};
+pub use git::{
+    BranchName, CommitId, DiffId, FilePatch, FileStatus, GitError, Hunk, InvalidGitName, Patch,
+    PatchLine, TreeId,
+};
 pub use index::{IndexError, VectorError, VectorProgress};
 pub use names::{
     ArticleName, Author, BoardName, InvalidName, Label, MessageId, ProjectKey, ShortId,

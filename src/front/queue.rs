@@ -3,11 +3,12 @@
 use chrono::Utc;
 
 use super::failure::Failure;
+use super::guidance;
 use super::notice::Notice;
 use super::render::{notes, task_text};
 use super::tickets::{hits_or_warning, sync_warning_of};
 use crate::Hit;
-use crate::tasks::{Actor, Request, TaskBoard, Ticket, Tickets};
+use crate::tasks::{Actor, Guidance, Request, TaskBoard, Ticket, Tickets};
 
 pub enum Offer {
     Ticket(Box<Ticket>),
@@ -35,6 +36,7 @@ pub struct Next {
     pub offer: Offer,
     pub tickets: Tickets,
     pub articles: Vec<Hit>,
+    pub guidance: Guidance,
     pub notices: Vec<Notice>,
 }
 
@@ -74,19 +76,26 @@ impl Next {
     fn of(board: &TaskBoard, by: &Actor, offer: Offer, tickets: Tickets) -> Self {
         let mut articles = Vec::new();
         let mut notices = Vec::new();
+        let mut guidance = Guidance::default();
         if let Offer::Ticket(ticket) = &offer {
             notices.extend(task_text::unfinished(&tickets, by, ticket).map(Notice::note));
             let (hits, warning) = hits_or_warning(board, |scope| ticket.reading(scope));
             articles = hits;
             notices.extend(warning);
+            let (found, warning) = guidance::find(board, &tickets, ticket, &articles);
+            guidance = found;
+            notices.extend(warning);
         }
-        Self { offer, tickets, articles, notices }
+        Self { offer, tickets, articles, guidance, notices }
     }
 
     /// The ticket's briefing, or why there is none.
     pub fn text(&self) -> String {
         match &self.offer {
-            Offer::Ticket(ticket) => task_text::briefing(ticket, &self.tickets, &self.articles),
+            Offer::Ticket(ticket) => {
+                task_text::briefing(ticket, &self.tickets, &self.articles)
+                    + &guidance::text(&self.guidance)
+            }
             Offer::Nothing(why) => why.clone(),
         }
     }

@@ -6,6 +6,7 @@ mod diffs;
 pub(crate) mod disk;
 mod log;
 mod names;
+mod patch;
 mod repository;
 mod transfer;
 
@@ -18,6 +19,7 @@ pub(crate) use detached::finished_output;
 pub(crate) use diffs::{FileChange, TreeEntry};
 pub(crate) use log::{Blobs, LoggedCommit, ReadOnlyGit};
 pub use names::{BranchName, CommitId, DiffId, InvalidGitName, TreeId};
+pub use patch::{FilePatch, FileStatus, Hunk, Patch, PatchLine};
 pub(crate) use repository::{Commit, Tips};
 pub(crate) use transfer::{Prompts, Transfer, TransferOptions, transfer};
 

@@ -18,6 +18,12 @@ pub fn parse_moment<Tz: TimeZone>(
     end.ok_or_else(|| QueryError::Date(text.to_owned()))
 }
 
+/// The first second of what `text` names.
+#[cfg(feature = "cli")]
+pub(crate) fn parse_start<Tz: TimeZone>(text: &str, now: &DateTime<Tz>) -> Option<DateTime<Utc>> {
+    DateTime::from_timestamp(*stretch(text, now)?.start(), 0)
+}
+
 /// `A..B`, where either may be left out, or `A` for `A..A`. In seconds since the epoch.
 pub(super) fn parse_range<Tz: TimeZone>(
     text: &str,

@@ -11,6 +11,8 @@ use chrono::{DateTime, TimeZone};
 use regex::Regex;
 
 pub use dates::parse_moment;
+#[cfg(feature = "cli")]
+pub(crate) use dates::parse_start;
 
 use crate::names::{ArticleName, Label};
 use crate::text::words;

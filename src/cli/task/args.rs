@@ -96,6 +96,15 @@ pub(super) enum Command {
         "db-task comment APP-1 - < findings.md"
     ))]
     Comment(Comment),
+    /// Record a decision that binds a ticket and all under it, and comes with every briefing
+    #[command(after_help = examples!("db-task decide APP-1 'Amounts are whole cents, never floats'"))]
+    Decide(Comment),
+    /// Cancel a ticket as a duplicate, and have its dependants wait for the original
+    Duplicate(super::duplicate::Duplicate),
+    /// Show all that a reviewer needs: criteria, changed files, tests and discussion
+    Review(super::review::Review),
+    /// Show what waits for you: reviews, work sent back, blocked tickets and questions
+    Inbox(super::review::Inbox),
     /// List tickets
     #[command(after_help = examples!(
         "db-task list --ready",
@@ -109,7 +118,7 @@ pub(super) enum Command {
         /// The ticket
         id: Option<TicketId>,
     },
-    /// Show the events of a ticket, or of all
+    /// Show the events of a ticket or of all, or with --since, tell what happened
     Log(super::log::Log),
     /// Brief on the best ready ticket, or say why there is none
     #[command(after_help = examples!("db-task next --claim"))]
@@ -195,6 +204,7 @@ impl Command {
         match self {
             List(_) | Show { .. } | Log { .. } | Check { .. } | Doctor { .. } | Ship => false,
             Render { .. } | Run(_) => false,
+            Review(_) | Inbox(_) | Batch(self::Batch::List | self::Batch::Changelog) => false,
             Next(next) => next.claim,
             Outbox(outbox) => outbox.discard,
             Verify(verify) => verify.id.is_some(),
@@ -206,7 +216,7 @@ impl Command {
     pub fn ticket(&self) -> Option<&TicketId> {
         match self {
             Self::Move(Move { id, .. }) | Self::Assign(Assign { id, .. }) => Some(id),
-            Self::Comment(Comment { id, .. }) => Some(id),
+            Self::Comment(Comment { id, .. }) | Self::Decide(Comment { id, .. }) => Some(id),
             Self::Verify(verify) => verify.id.as_ref(),
             _ => None,
         }

@@ -58,12 +58,18 @@ pub(super) enum Batch {
         #[command(flatten)]
         fields: Box<Fields>,
     },
+    /// List the batches with their tasks, and the roadmap's total
+    #[command(after_help = examples!("db-task batch list"))]
+    List,
+    /// Print the completed batches' changelog entries, as Markdown
+    #[command(after_help = examples!("db-task batch changelog > CHANGELOG.md"))]
+    Changelog,
     /// Say how large it is
     #[command(after_help = examples!("db-task batch estimate BATCH-1 2d"))]
     Estimate {
         /// The batch
         id: TicketId,
-        /// In any unit, such as 3d or M
+        /// A time such as 4h or 3d, points such as 5, or a size from XS to XXL
         estimate: String,
     },
     /// Commit to it
@@ -181,6 +187,8 @@ impl Session {
                     out,
                 );
             }
+            Batch::List => return self.list_batches(out),
+            Batch::Changelog => return self.changelog(out),
             Batch::Roadmap(step) => (step, EventKind::Roadmapped),
             Batch::Start(step) => (step, EventKind::Claimed),
             Batch::Handover(step) => (step, EventKind::ReviewRequested),
@@ -214,7 +222,6 @@ impl Session {
         )
     }
 
-    /// The doctor's findings, for a person or for CI.
     fn check_is_batch(&self, id: &TicketId) -> Result<(), Failure> {
         if self.board.tickets()?.get(id).is_some_and(|ticket| ticket.as_batch.is_none()) {
             return Err(Failure::refused(
@@ -225,6 +232,7 @@ impl Session {
         Ok(())
     }
 
+    /// The doctor's findings, for a person or for CI.
     pub(super) fn check(&self, with_git: bool, out: &mut Output) -> Result<ExitCode, Failure> {
         let (errors, warnings, tickets) = match self.findings(with_git) {
             // In CI, an edited journal is a finding like any other.
@@ -320,5 +328,10 @@ fn state_of(tickets: &Tickets) -> String {
             )
         }))
         .chain(at(Stage::Blocked).map(|batch| format!("\n{} is blocked.", batch.id)));
-    format!("{iteration}, {active}, roadmap {on} of {limit}.{}", details.collect::<String>())
+    let total = if on > 0 {
+        format!("\nThe roadmap's total is {}.", tickets.roadmap_total())
+    } else {
+        String::new()
+    };
+    format!("{iteration}, {active}, roadmap {on} of {limit}.{total}{}", details.collect::<String>())
 }

@@ -25,7 +25,12 @@ pub(super) struct Comment {
 }
 
 impl Session {
-    pub(super) fn comment(&self, comment: &Comment, out: &mut Output) -> Result<(), Failure> {
+    pub(super) fn comment(
+        &self,
+        comment: &Comment,
+        tags: &[Label],
+        out: &mut Output,
+    ) -> Result<(), Failure> {
         let body = match comment.text.as_str() {
             "-" => Body::decode(&read_input(Path::new("-"))?),
             text => text.parse(),
@@ -35,7 +40,7 @@ impl Session {
         })?;
         let author = self.commenter()?;
         let mut draft = self.board.draft_comment(&comment.id, author.clone(), body)?;
-        draft.tags.extend(comment.tag.iter().cloned());
+        draft.tags.extend(tags.iter().chain(&comment.tag).cloned());
         draft.secrets = comment.secrets.policy();
         let board = self.location.open_board()?;
         let posted = board.post(draft)?;

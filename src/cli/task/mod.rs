@@ -3,6 +3,7 @@
 mod args;
 mod batches;
 mod comment;
+mod duplicate;
 mod edit;
 mod fields;
 mod gates;
@@ -10,6 +11,8 @@ mod join;
 mod log;
 mod outbox;
 mod read;
+mod review;
+mod roadmap;
 mod run;
 mod steering;
 mod write;
@@ -24,6 +27,7 @@ use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 
 pub(super) use args::Args;
 use args::{Command, Next};
+use batches::Batch;
 
 use crate::Scope;
 use crate::front::environment::{self, Location, equip};
@@ -32,7 +36,7 @@ use crate::front::notice::tell_all;
 use crate::front::render::{task_json as json, task_text as text};
 use crate::front::terminal::Output;
 use crate::front::tickets;
-use crate::tasks::{Actor, EventKind, RunOptions, TaskBoard};
+use crate::tasks::{Actor, Decisions, EventKind, RunOptions, TaskBoard};
 
 const CANNOT_EVALUATE: u8 = 2;
 
@@ -67,7 +71,10 @@ impl Command {
             self,
             Self::List(_)
                 | Self::Show { .. }
-                | Self::Log { .. }
+                | Self::Log(_)
+                | Self::Review(_)
+                | Self::Inbox(_)
+                | Self::Batch(Batch::List | Batch::Changelog)
                 | Self::Next(Next { claim: false, .. })
         )
     }
@@ -81,7 +88,11 @@ fn dispatch(args: &Args, out: &mut Output) -> Result<ExitCode, Failure> {
         Command::Move(step) => session()?.make_move(step, out),
         Command::Assign(assign) => session()?.assign(assign, out),
         Command::Edit(edit) => session()?.edit(edit, out),
-        Command::Comment(comment) => session()?.comment(comment, out),
+        Command::Comment(comment) => session()?.comment(comment, &[], out),
+        Command::Decide(comment) => session()?.comment(comment, &Decisions::tags(), out),
+        Command::Duplicate(duplicate) => session()?.duplicate(duplicate, out),
+        Command::Review(review) => session()?.review(review, out),
+        Command::Inbox(inbox) => session()?.inbox(inbox, out),
         Command::Next(next) => session()?.next(next, out),
         Command::List(list) => {
             let session = session()?;

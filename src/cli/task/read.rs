@@ -11,6 +11,7 @@ use super::args::{self, List, ListFormat};
 use super::{Session, json, text};
 use crate::exchange::{has_history, write_csv};
 use crate::front::failure::Failure;
+use crate::front::guidance;
 use crate::front::notice::tell_all;
 use crate::front::queue::{Next, Offer};
 use crate::front::render::json::write;
@@ -81,15 +82,19 @@ impl Session {
     fn show_ticket(&self, ticket: &Ticket, tickets: &Tickets, out: &mut Output) -> io::Result<()> {
         let (articles, warning) = hits_or_warning(&self.board, |scope| ticket.articles(scope));
         tell_all(warning);
+        let (guidance, warning) = guidance::find(&self.board, tickets, ticket, &articles);
+        tell_all(warning);
         let legal = self.board.legal_moves(tickets, ticket, &self.by);
         if self.json {
             let mut shown = json::ticket(ticket);
             shown["articles"] = json::articles(&articles, tickets);
+            guidance::add_json(&mut shown, &guidance);
             shown["legalMoves"] =
                 json!(BTreeSet::from_iter(legal.own.iter().chain(&legal.for_others)));
             return write(out, &json!({ ticket.id.as_str(): shown }));
         }
         write!(out, "{}", text::details(ticket, tickets, usize::MAX))?;
+        write!(out, "{}", guidance::text(&guidance))?;
         write!(out, "{}", text::articles(&articles, usize::MAX))?;
         text::moves(out, ticket, &legal)
     }
@@ -105,7 +110,9 @@ impl Session {
             (Offer::Ticket(ticket), true) => {
                 let articles = &next.articles[..next.articles.len().min(10)];
                 let articles = json::articles(articles, &next.tickets);
-                write(out, &json!({ "ticket": json::ticket(ticket), "articles": articles }))
+                let mut briefing = json!({ "ticket": json::ticket(ticket), "articles": articles });
+                guidance::add_json(&mut briefing, &next.guidance);
+                write(out, &briefing)
             }
             (Offer::Nothing(why), true) => {
                 write(out, &json!({ "ticket": Value::Null, "articles": [], "reason": why }))

@@ -15,6 +15,10 @@ fn advice(ticket: &TicketId, event: EventKind, refusal: &Refusal) -> Option<Stri
     Some(match refusal {
         Refusal::NoTitle => "give one, as in db-task add 'Retry webhooks'".to_owned(),
         Refusal::NoReason => "give the reason with --detail".to_owned(),
+        Refusal::UnreadableEstimate(_) => {
+            "give a time such as 4h, 3d or 1w 2d, points such as 5, or a size from XS to XXL, as in db-task batch estimate ID 3d".to_owned()
+        }
+        Refusal::NoOriginal(_) => "name the ticket under which the work will be done".to_owned(),
         Refusal::NoOwner => format!("run db-task assign {ticket} --to NAME"),
         Refusal::DuplicateId => "leave out the id to take the next number".to_owned(),
         Refusal::MissingDependency(_) | Refusal::SelfDependency | Refusal::CyclicDependency(_) => {
@@ -129,8 +133,9 @@ impl From<InvalidGoal> for Failure {
     fn from(error: InvalidGoal) -> Self {
         Self::refused(
             error,
-            "a goal has the headings ## Objective, Success criteria, Verification, Boundaries and \
-             Stop conditions, once each and in that order",
+            "a goal is a paragraph and a list of criteria; or has the headings ## Objective and \
+             Success criteria, then either Out of scope or all of Verification, Boundaries and Stop \
+             conditions, once each and in that order",
         )
     }
 }
@@ -313,6 +318,12 @@ pub fn describe(warning: Warning) -> String {
         }
         Warning::Uncommitted => {
             "the checkout has uncommitted changes, which are not verified".to_owned()
+        }
+        Warning::BoardUnfetched(error) => {
+            format!(
+                "this machine's copy of the board is shown, and may be behind: {}",
+                Failure::from(error).cause()
+            )
         }
         Warning::Unobserved(error) => {
             format!(

@@ -1,9 +1,13 @@
 //! Results as text for people and as JSON for programs.
 
 pub mod findings;
+pub mod inbox;
 pub mod json;
 pub mod learned;
 pub mod notes;
+pub mod patch;
+pub mod review;
+pub mod story;
 mod summary_line;
 pub mod task_json;
 pub mod task_text;

@@ -1,12 +1,20 @@
-//! A goal: a document of five sections that says when a ticket is done.
+//! A goal: a document that says when a ticket is done.
+//!
+//! It has one of three forms: five sections; an objective and success criteria, perhaps with what is
+//! out of scope; or the same without headings, as a paragraph and a list.
+
+use serde::Serialize;
 
 use crate::article::{Body, InvalidBody};
 use crate::board::{Board, Draft, Scope, Search, Selector};
 use crate::names::{Author, Label, flatten};
 use crate::tasks::{NewTicket, Recorded, Request, TaskBoard, TaskError, Ticket};
 
-const SECTIONS: [&str; 5] =
+pub(super) const GOAL_TAG: &str = "goal";
+
+const FULL_FORM: [&str; 5] =
     ["Objective", "Success criteria", "Verification", "Boundaries", "Stop conditions"];
+const SHORT_FORM: [&str; 3] = ["Objective", "Success criteria", "Out of scope"];
 const MAX_TITLE_CHARACTERS: usize = 200;
 
 /// A document that has been checked to be a goal.
@@ -15,6 +23,19 @@ pub struct Goal {
     body: Body,
     title: String,
     criteria: String,
+}
+
+/// What a goal asks beyond its criteria. Each is empty if the goal does not say.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct GoalTerms {
+    /// How to show that the criteria hold.
+    pub verification: String,
+    /// What may be touched, or what is out of scope.
+    pub boundaries: String,
+    /// When to stop and ask.
+    pub stop_conditions: String,
 }
 
 /// Why a document is no goal.
@@ -38,64 +59,141 @@ pub enum InvalidGoal {
     },
 }
 
-/// The section that a line begins, at any level of heading, in any case, and numbered or not.
-fn section_of(line: &str) -> Option<usize> {
-    let is_heading = line.starts_with('#') || line.starts_with("**");
-    let name = line
-        .trim_matches(|c: char| !c.is_alphabetic())
-        .split_whitespace()
-        .collect::<Vec<_>>()
-        .join(" ");
-    SECTIONS.iter().position(|section| is_heading && section.eq_ignore_ascii_case(&name))
+/// A document divided by the headings of one form.
+struct Sections<const N: usize> {
+    names: [&'static str; N],
+    /// `None` for a section that has no heading.
+    texts: [Option<String>; N],
+    disorder: Option<InvalidGoal>,
+}
+
+impl<const N: usize> Sections<N> {
+    /// `begins` says which section a line outside code begins, given the one that is open.
+    fn split(
+        text: &str,
+        names: [&'static str; N],
+        begins: impl Fn(&str, Option<usize>) -> Option<usize>,
+    ) -> Self {
+        let mut sections = Self { names, texts: [const { None }; N], disorder: None };
+        let mut open = None;
+        let mut is_code = false;
+        for (number, line) in (1..).zip(text.lines()) {
+            let trimmed = line.trim();
+            is_code ^= trimmed.starts_with("```") || trimmed.starts_with("~~~");
+            if !is_code && let Some(found) = begins(trimmed, open) {
+                if let Some(previous) = open.filter(|&previous| previous >= found) {
+                    sections.disorder.get_or_insert(InvalidGoal::Disordered {
+                        line: number,
+                        found: names[found],
+                        previous: names[previous],
+                    });
+                }
+                sections.texts[found].get_or_insert_default();
+                open = Some(found);
+                if section_named(trimmed, &names).is_some() {
+                    continue;
+                }
+            }
+            if let Some(section) = open {
+                sections.texts[section].get_or_insert_default().extend([line, "\n"]);
+            }
+        }
+        sections
+    }
+
+    fn text(&self, section: usize) -> String {
+        self.texts[section].as_deref().unwrap_or_default().trim().to_owned()
+    }
+
+    /// The first `required` sections must have some text.
+    fn check(&mut self, required: usize) -> Result<(), InvalidGoal> {
+        let empty = (0..required).filter(|&section| self.text(section).is_empty());
+        let missing: Vec<_> = empty.map(|section| self.names[section]).collect();
+        if !missing.is_empty() {
+            return Err(InvalidGoal::Missing(missing));
+        }
+        self.disorder.take().map_or(Ok(()), Err)
+    }
+}
+
+/// The section that a line names, in any case, and numbered or not.
+fn section_named(line: &str, names: &[&str]) -> Option<usize> {
+    let name = flatten(line.trim_matches(|c: char| !c.is_alphabetic()));
+    names.iter().position(|section| section.eq_ignore_ascii_case(&name))
+}
+
+fn is_heading(line: &str) -> bool {
+    line.starts_with('#') || line.starts_with("**")
+}
+
+fn is_list_item(line: &str) -> bool {
+    let after_number = line.trim_start_matches(|c: char| c.is_ascii_digit());
+    let markers: &[&str] =
+        if after_number == line { &["- ", "* ", "+ ", "• "] } else { &[". ", ") "] };
+    markers.iter().any(|marker| after_number.starts_with(marker))
+}
+
+fn full_form(text: &str) -> Sections<5> {
+    Sections::split(text, FULL_FORM, |line, _| {
+        if is_heading(line) { section_named(line, &FULL_FORM) } else { None }
+    })
+}
+
+/// Without headings, the first prose is the objective and the first list is the criteria.
+fn short_form(text: &str) -> Sections<3> {
+    let has_headings = full_form(text).texts[0].is_some();
+    Sections::split(text, SHORT_FORM, |line, open| match (section_named(line, &SHORT_FORM), open) {
+        (Some(section), _) if is_heading(line) || !is_list_item(line) => Some(section),
+        _ if has_headings => None,
+        (_, None | Some(0)) if is_list_item(line) => Some(1),
+        (_, None) if !line.is_empty() && !line.starts_with('#') => Some(0),
+        _ => None,
+    })
 }
 
 impl Goal {
     /// Reads a file's content.
     pub fn parse(bytes: &[u8]) -> Result<Self, InvalidGoal> {
-        let text = Body::decode(bytes)?;
-        let (mut sections, mut open, mut heading) =
-            ([const { String::new() }; 5], None::<usize>, None);
-        let (mut is_code, mut disorder) = (false, None);
-        for (number, line) in (1..).zip(text.as_str().lines()) {
-            is_code ^= line.trim_start().starts_with("```") || line.trim_start().starts_with("~~~");
-            match (section_of(line.trim()).filter(|_| !is_code), open) {
-                (Some(found), previous) => {
-                    let wrong = previous.filter(|&previous| previous >= found);
-                    disorder = disorder.or(wrong.map(|previous| InvalidGoal::Disordered {
-                        line: number,
-                        found: SECTIONS[found],
-                        previous: SECTIONS[previous],
-                    }));
-                    open = Some(found);
-                }
-                (None, Some(section)) => sections[section].extend([line, "\n"]),
-                (None, None) => heading = heading.or(line.strip_prefix("# ")),
-            }
-        }
-        let missing: Vec<_> = SECTIONS
-            .into_iter()
-            .zip(&sections)
-            .filter(|(_, text)| text.trim().is_empty())
-            .map(|(name, _)| name)
-            .collect();
-        if !missing.is_empty() {
-            return Err(InvalidGoal::Missing(missing));
-        }
-        disorder.map_or(Ok(()), Err)?;
-        let objective = flatten(sections[0].trim().split("\n\n").next().unwrap_or_default());
-        let title = heading.unwrap_or_else(|| {
-            objective.split(". ").next().unwrap_or_default().trim_end_matches('.')
-        });
+        let body = Body::decode(bytes)?;
+        let text = body.as_str();
+        let mut full = full_form(text);
+        let (objective, criteria) = if full.texts[2..].iter().any(Option::is_some) {
+            full.check(FULL_FORM.len())?;
+            (full.text(0), full.text(1))
+        } else {
+            let mut short = short_form(text);
+            short.check(2)?;
+            (short.text(0), short.text(1))
+        };
+        let paragraph = flatten(objective.split("\n\n").next().unwrap_or_default());
+        let sentence = paragraph.split(". ").next().unwrap_or_default().trim_end_matches('.');
+        let mut preamble =
+            text.lines().take_while(|line| section_named(line, &FULL_FORM).is_none());
+        let title = preamble.find_map(|line| line.strip_prefix("# ")).unwrap_or(sentence);
         Ok(Self {
             body: Body::verbatim(bytes)?,
             title: title.chars().take(MAX_TITLE_CHARACTERS).collect(),
-            criteria: sections[1].trim().to_owned(),
+            criteria,
         })
+    }
+
+    /// A correction of a goal's article need not be a whole goal, so this takes what it finds.
+    pub(super) fn terms_in(text: &str) -> GoalTerms {
+        let full = full_form(text);
+        GoalTerms {
+            verification: full.text(2),
+            boundaries: if full.texts[3].is_some() {
+                full.text(3)
+            } else {
+                short_form(text).text(2)
+            },
+            stop_conditions: full.text(4),
+        }
     }
 }
 
 fn tag() -> Vec<Label> {
-    Vec::from_iter("goal".parse())
+    Vec::from_iter(GOAL_TAG.parse())
 }
 
 impl TaskBoard {

@@ -1,11 +1,105 @@
 //! The articles that belong with a ticket. Discussion lives in articles, state in events.
 
+use chrono::{DateTime, Utc};
+
+use super::guidance::DECISION_TAG;
+use crate::archive::Source;
 use crate::board::{Hit, Order, Scope, Search, Selector};
-use crate::names::Label;
-use crate::tasks::{TaskBoard, TaskError, Ticket, TicketId};
+use crate::names::{Label, MessageId, flatten};
+use crate::tasks::{TaskBoard, TaskError, Ticket, TicketId, Tickets};
 
 /// Beyond this many, a briefing has no room for a dependency's articles anyway.
 const MAX_DEPENDENCIES: usize = 10;
+
+/// An article that is linked to a ticket, read whole.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Comment {
+    /// Its Message-ID.
+    pub id: MessageId,
+    /// The ticket.
+    pub ticket: TicketId,
+    /// Who wrote it.
+    pub author: String,
+    /// When it was written.
+    pub date: DateTime<Utc>,
+    /// Its subject.
+    pub subject: String,
+    /// Its body.
+    pub text: String,
+    /// Its keywords.
+    pub tags: Vec<Label>,
+    pub(super) source: Source,
+}
+
+impl Comment {
+    pub(crate) fn read(hit: &Hit, ticket: &TicketId) -> Result<Self, TaskError> {
+        let article = hit.article()?;
+        // A Date header has only seconds, but the ids that we make have the time more finely.
+        let exact = hit
+            .id
+            .generated_at()
+            .and_then(|(seconds, nanos)| DateTime::from_timestamp(seconds.try_into().ok()?, nanos));
+        Ok(Self {
+            id: hit.id.clone(),
+            ticket: ticket.clone(),
+            author: hit.author.clone(),
+            date: exact.filter(|exact| (*exact - hit.date).num_seconds() == 0).unwrap_or(hit.date),
+            text: article.text().trim().to_owned(),
+            subject: article.subject,
+            tags: article.tags,
+            source: hit.source,
+        })
+    }
+
+    /// Whether it binds the work on its ticket.
+    pub fn is_decision(&self) -> bool {
+        self.has_tag(DECISION_TAG)
+    }
+
+    pub(super) fn has_tag(&self, tag: &str) -> bool {
+        self.tags.iter().any(|own| own.as_str().eq_ignore_ascii_case(tag))
+    }
+
+    /// Its body, below its subject unless that only repeats the body's opening or another's subject.
+    pub fn whole_text(&self) -> String {
+        let opening = flatten(self.text.lines().next().unwrap_or_default());
+        let repeats = |subject: &str| opening.starts_with(subject.trim_end_matches('…'));
+        let after_label = self.subject.split_once(": ").map(|(_, rest)| rest);
+        if self.subject.starts_with("Re: ")
+            || repeats(&self.subject)
+            || after_label.is_some_and(repeats)
+        {
+            self.text.clone()
+        } else {
+            format!("{}\n{}", self.subject, self.text)
+        }
+    }
+}
+
+impl Tickets {
+    /// The ticket that an article is linked to, by its own id.
+    pub(crate) fn linked_by(&self, hit: &Hit) -> Option<&TicketId> {
+        Some(&self.row(self.place(&hit.task.as_ref()?.as_str().parse().ok()?)?).id)
+    }
+
+    /// Every article that a search finds and that is linked to a ticket, oldest first.
+    pub(super) fn comments(
+        &self,
+        scope: &Scope,
+        search: Search,
+    ) -> Result<Vec<Comment>, TaskError> {
+        let search = Search { limit: usize::MAX, excerpts: 0, marks_changes: false, ..search };
+        let mut comments = Vec::new();
+        for hit in hits(scope, &search)? {
+            if let Some(ticket) = self.linked_by(&hit) {
+                comments.push(Comment::read(&hit, ticket)?);
+            }
+        }
+        comments.sort_by_key(|comment| comment.date);
+        Ok(comments)
+    }
+}
 
 impl TaskBoard {
     /// Every board of the project, with what [its searches also cover](Scope::readable).

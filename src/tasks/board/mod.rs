@@ -4,19 +4,25 @@
 pub(crate) mod actions;
 pub(crate) mod checkpoint;
 mod comment;
+mod duplicate;
 mod edit;
 mod facts;
 pub(crate) mod goal;
+pub(crate) mod guidance;
+pub(crate) mod inbox;
 pub(crate) mod init;
 mod iteration;
 pub(crate) mod links;
+mod looks;
 mod merged_tests;
 pub(crate) mod moves;
 mod observe;
 mod presence_cache;
 pub(crate) mod request;
+pub(crate) mod review;
 pub(crate) mod ship;
 pub(crate) mod source;
+pub(crate) mod story;
 pub(crate) mod verify;
 pub(crate) mod warning;
 

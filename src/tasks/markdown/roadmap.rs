@@ -21,6 +21,9 @@ pub(crate) fn render(tickets: &Tickets) -> String {
     tickets.iter().for_each(|ticket| tasks.entry(ticket.batch.as_ref()).or_default().push(ticket));
     let (on, limit) = tickets.roadmap();
     let mut body = format!("# Roadmap\n\n{on} of {limit} places on the roadmap are taken.\n");
+    if on > 0 {
+        body += &format!("\nTotal estimate: {}.\n", tickets.roadmap_total());
+    }
     for (stage, heading) in SECTIONS {
         let batches = tickets.batches().filter(|(_, own)| *own == stage);
         let entries: String = batches
@@ -28,16 +31,22 @@ pub(crate) fn render(tickets: &Tickets) -> String {
             .collect();
         body.extend((!entries.is_empty()).then(|| format!("\n## {heading}\n{entries}")));
     }
-    let entry = |(batch, _): (&Ticket, _)| {
-        Some(format!(
-            "- {} ({})\n",
-            as_markdown(batch.as_batch.as_ref()?.changelog.as_ref()?),
-            batch.id
-        ))
-    };
-    let changelog: String = tickets.batches().filter_map(entry).collect();
-    body.extend((!changelog.is_empty()).then(|| format!("\n## Changelog\n\n{changelog}")));
+    let changelog = tickets.changelog();
+    if !changelog.is_empty() {
+        body += &format!("\n## Changelog\n\n{changelog}");
+    }
     sealed(&body)
+}
+
+impl Tickets {
+    /// The completed batches' entries as a Markdown list, oldest first.
+    pub fn changelog(&self) -> String {
+        let entry = |(batch, _): (&Ticket, _)| {
+            let text = batch.as_batch.as_ref()?.changelog.as_ref()?;
+            Some(format!("- {} ({})\n", as_markdown(text), batch.id))
+        };
+        self.batches().filter_map(entry).collect()
+    }
 }
 
 fn entry(batch: &Ticket, tasks: &[&Ticket]) -> String {

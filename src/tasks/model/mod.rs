@@ -5,6 +5,7 @@ pub(crate) mod batch;
 pub(crate) mod change;
 pub(crate) mod criteria;
 pub(crate) mod description;
+pub(crate) mod estimate;
 pub(crate) mod event;
 pub(crate) mod evidence;
 pub(crate) mod filter;

@@ -122,6 +122,11 @@ impl Actor {
         Self { name, account_len }
     }
 
+    /// Whether someone chose the name, which is so of every actor that is read from the journal.
+    pub fn is_named(&self) -> bool {
+        self.account_len.is_none()
+    }
+
     /// Whether this could be the same person or agent as one that the journal names.
     pub(crate) fn may_be(&self, recorded: &Self) -> bool {
         let account = self.account_len.map(|len| &self.name[..len.into()]);

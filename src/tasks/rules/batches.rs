@@ -3,8 +3,8 @@
 use super::require;
 use crate::names::flatten;
 use crate::tasks::{
-    Change, Event, EventKind, Fields, IterationRefusal, Preset, Refusal, Stage, Ticket, TicketId,
-    TicketStatus, Tickets,
+    Change, Estimate, Event, EventKind, Fields, IterationRefusal, Preset, Refusal, Stage, Ticket,
+    TicketId, TicketStatus, Tickets,
 };
 
 impl Ticket {
@@ -65,6 +65,10 @@ impl Tickets {
                 || Refusal::WrongStage(id.clone(), Stage::Handover),
             )?;
         }
+        let new_estimate = event.change.fields().and_then(|fields| fields.estimate.as_ref());
+        if is_batch && let Some(estimate) = new_estimate.filter(|text| !text.trim().is_empty()) {
+            check_estimate(estimate)?;
+        }
         let Some(ticket) = ticket else { return Ok(()) };
 
         let mut after = ticket.clone();
@@ -114,6 +118,7 @@ impl Tickets {
             Change::Roadmapped => {
                 let (on, limit) = self.roadmap();
                 require(!batch.description.estimate.trim().is_empty(), || Refusal::NoEstimate)?;
+                check_estimate(&batch.description.estimate)?;
                 require(on < limit as usize, || Refusal::RoadmapFull(limit))
             }
             Change::Corrected(fields) if fields.estimate.is_some() => {
@@ -161,6 +166,12 @@ impl Tickets {
         let along = |task: &Ticket| event.followed_by(&task.id, event.change.clone(), note.clone());
         self.tasks_of(&ticket.id).filter(follows).map(along).collect()
     }
+}
+
+fn check_estimate(text: &str) -> Result<(), Refusal> {
+    require(text.parse::<Estimate>().is_ok(), || {
+        Refusal::UnreadableEstimate(format!("{text:.100}"))
+    })
 }
 
 /// The task that a request for changes adds, so that the batch cannot be handed back as it was.

@@ -145,6 +145,10 @@ pub enum Refusal {
     NoTasks,
     #[error("its task {0} is {1}")]
     TaskUnfinished(TicketId, TicketStatus),
+    #[error("the estimate {0:?} cannot be added to the roadmap's total")]
+    UnreadableEstimate(String),
+    #[error("{0} cannot take its place, since it is cancelled or is the same ticket")]
+    NoOriginal(TicketId),
 }
 
 impl Refusal {

@@ -118,6 +118,11 @@ impl Record {
 }
 
 impl Event {
+    /// In the shape of a line of `db-task log --json`.
+    pub fn to_public_json(&self) -> Value {
+        public_line(&line_of(self, encode::detail(self)), self)
+    }
+
     /// As the journal will hold it. Its text must be within the limit.
     pub(crate) fn into_stored(self) -> Result<Self, TaskError> {
         let mut line = line_of(&self, encode::detail(&self));

@@ -1,0 +1,55 @@
+//! A goal's terms and the binding decisions, as every briefing gives them.
+
+use serde_json::{Value, json};
+
+use super::environment::equip;
+use super::notice::Notice;
+use super::render::clip;
+use super::render::story::{comment_json, indented};
+use super::terminal::Inert;
+use crate::Hit;
+use crate::tasks::{Guidance, TaskBoard, Ticket, Tickets};
+
+/// For each term of a goal. Decisions are never cut.
+const MAX_TERM_BYTES: usize = 2000;
+
+/// `articles` are the ticket's own, and perhaps more. A claim must be reported even if the archive
+/// cannot be read, so that gives only a warning.
+pub fn find(
+    board: &TaskBoard,
+    tickets: &Tickets,
+    ticket: &Ticket,
+    articles: &[Hit],
+) -> (Guidance, Option<Notice>) {
+    if articles.is_empty() && tickets.lineage(ticket).len() == 1 {
+        return (Guidance::default(), None);
+    }
+    match board.scope().and_then(|scope| tickets.guidance(ticket, &equip(scope))) {
+        Ok(guidance) => (guidance, None),
+        Err(error) => {
+            let warning = format!("its goal and binding decisions are left out: {error}");
+            (Guidance::default(), Some(Notice::warning(warning)))
+        }
+    }
+}
+
+/// Empty if there is nothing to say.
+pub fn text(guidance: &Guidance) -> String {
+    let goal = &guidance.goal;
+    let terms = [
+        ("Verification", &goal.verification),
+        ("Boundaries", &goal.boundaries),
+        ("Stop conditions", &goal.stop_conditions),
+    ];
+    let mut text = String::new();
+    for (name, term) in terms.into_iter().filter(|(_, term)| !term.is_empty()) {
+        text += &format!("{name}:\n{}", indented(&clip(term, MAX_TERM_BYTES), "  "));
+    }
+    text + &Inert(&guidance.decisions).to_string()
+}
+
+/// Adds `goal` and `decisions` to an object.
+pub fn add_json(object: &mut Value, guidance: &Guidance) {
+    object["goal"] = json!(guidance.goal);
+    object["decisions"] = guidance.decisions.0.iter().map(comment_json).collect();
+}

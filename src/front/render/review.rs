@@ -1,0 +1,210 @@
+//! A reviewer's screen: what was asked, what was done, what the tests say, and what people said.
+
+use std::io;
+
+use serde_json::{Value, json};
+
+use super::story::{self, indented};
+use super::{clip, count, line, patch, task_json, task_text};
+use crate::front::guidance;
+use crate::front::notice::Notice;
+use crate::front::terminal::{CAUTION, ID, Inert, Output, STRONG};
+use crate::tasks::{Counts, Evidence, Review, Ticket, TicketStatus};
+
+const MAX_FILES: usize = 30;
+const MAX_REMARKS: usize = 8;
+const MAX_TEXT_BYTES: usize = 1000;
+
+/// All but the changed lines. With `lists_all_files`, a long list is not cut.
+pub fn text(out: &mut Output, review: &Review, lists_all_files: bool) -> io::Result<()> {
+    let ticket = &review.ticket;
+    let title = line(&ticket.description.title, usize::MAX);
+    writeln!(out, "{ID}{}{ID:#} {STRONG}{title}{STRONG:#}", ticket.id)?;
+    writeln!(out, "Status: {}", Inert(standing(ticket)))?;
+    for caveat in ticket.caveats() {
+        writeln!(out, "{CAUTION}Caution: {caveat}{CAUTION:#}")?;
+    }
+    task(out, ticket)?;
+    write!(out, "{}", guidance::text(&review.guidance))?;
+    if let Some(work) = &review.work {
+        let branch = work.branch.as_ref().map_or("none".to_owned(), ToString::to_string);
+        write!(out, "Branch: {}, at {:.10}", Inert(branch), work.commit)?;
+        if let Some(changes) = &review.changes {
+            write!(out, ", against {} at {:.10}", Inert(&changes.integration), changes.base)?;
+        }
+        writeln!(out)?;
+    }
+    tests(out, ticket)?;
+    if let Some(changes) = &review.changes {
+        patch::summary(out, &changes.patch, if lists_all_files { usize::MAX } else { MAX_FILES })?;
+    }
+    directions(out, ticket)?;
+    discussion(out, review)
+}
+
+fn standing(ticket: &Ticket) -> String {
+    let mut text = format!("{}, {}", task_text::status(ticket), ticket.priority);
+    if let Some(owner) = &ticket.owner {
+        text += &format!(", by {owner}");
+    }
+    if ticket.cycles > 0 {
+        text += &format!(", sent back {}", count(ticket.cycles as usize, "time"));
+    }
+    for approver in ticket.valid_approvals() {
+        text += &format!(", approved by {approver}");
+    }
+    text
+}
+
+fn task(out: &mut Output, ticket: &Ticket) -> io::Result<()> {
+    let text = &ticket.description;
+    let criteria = text.criteria();
+    writeln!(out, "Criteria:{}", if criteria.is_empty() { " none are given" } else { "" })?;
+    for (number, criterion) in (1..).zip(criteria) {
+        writeln!(out, "  {number}. {}", line(&criterion, usize::MAX))?;
+    }
+    let rest = [
+        ("Invariants", text.invariants.join("\n")),
+        ("Spec", text.spec.clone()),
+        ("Description", clip(&text.body, MAX_TEXT_BYTES)),
+        ("Notes", clip(&text.notes, MAX_TEXT_BYTES)),
+        ("Files named in the ticket", text.files.join(", ")),
+    ];
+    for (name, value) in rest.iter().filter(|(_, value)| !value.is_empty()) {
+        if value.trim_end().contains('\n') {
+            write!(out, "{name}:\n{}", indented(value, "  "))?;
+        } else {
+            writeln!(out, "{name}: {}", line(value, usize::MAX))?;
+        }
+    }
+    Ok(())
+}
+
+/// The kind of verdict, in a sentence.
+fn verdict(ticket: &Ticket) -> String {
+    let Some(verdict) = &ticket.verification else {
+        return "none; its present work has not been verified".to_owned();
+    };
+    let grounds = match &verdict.evidence {
+        Evidence::Ran(run) => format!("the project's tests ran: `{}`", run.command),
+        Evidence::RanOther(run) => format!("`{}` ran, and not the project's tests", run.command),
+        Evidence::CouldNotRun { .. } => "the tests could not run".to_owned(),
+        Evidence::DocsOnly => "docs only, so no tests ran".to_owned(),
+        _ => "asserted on someone's word, and no tests ran".to_owned(),
+    };
+    match &verdict.unrun {
+        _ if !ticket.is_verified() => format!("void, since the branch has moved on; {grounds}"),
+        Some(unrun) => format!("static only; {grounds}; not run: {unrun}"),
+        None => format!("verified; {grounds}"),
+    }
+}
+
+fn tests(out: &mut Output, ticket: &Ticket) -> io::Result<()> {
+    writeln!(out, "Verdict: {}", line(&verdict(ticket), MAX_TEXT_BYTES))?;
+    let run = ticket.verification.as_ref().and_then(|verdict| verdict.evidence.run());
+    if let Some(run) = run {
+        writeln!(out, "Tests: {}; on the base, {}", counted(run.counts), counted(None))?;
+    }
+    for loss in ticket.losses() {
+        writeln!(out, "{CAUTION}Tests lost: {}{CAUTION:#}", line(loss, usize::MAX))?;
+    }
+    Ok(())
+}
+
+fn counted(counts: Option<Counts>) -> String {
+    let Some(counts) = counts else { return "not counted".to_owned() };
+    let mut text = format!("{} passed", counts.passed);
+    for (number, outcome) in [(counts.failed, "failed"), (counts.skipped, "skipped")] {
+        if number > 0 {
+            text += &format!(", {number} {outcome}");
+        }
+    }
+    text
+}
+
+fn directions(out: &mut Output, ticket: &Ticket) -> io::Result<()> {
+    if !ticket.directions.is_empty() {
+        writeln!(out, "Directions:")?;
+    }
+    for direction in &ticket.directions {
+        let from = direction.source.as_ref().map(|by| format!(" from {by}")).unwrap_or_default();
+        let state = if direction.acknowledged { "acknowledged" } else { "NOT acknowledged" };
+        let text = line(&direction.text, usize::MAX);
+        writeln!(out, "  {}{}, {state}: {text}", direction.id, Inert(from))?;
+    }
+    Ok(())
+}
+
+fn discussion(out: &mut Output, review: &Review) -> io::Result<()> {
+    let earlier = review.discussion.len().saturating_sub(MAX_REMARKS);
+    if earlier > 0 {
+        let id = &review.ticket.id;
+        writeln!(out, "Discussion (db-task log {id} --since start has {earlier} more):")?;
+    } else if !review.discussion.is_empty() {
+        writeln!(out, "Discussion:")?;
+    }
+    for happening in &review.discussion[earlier..] {
+        story::one(out, happening, "  ", "", MAX_TEXT_BYTES)?;
+    }
+    Ok(())
+}
+
+/// Why the changes that are shown may not be all that the reviewer expects.
+pub fn notices(review: &Review) -> Vec<Notice> {
+    let ticket = &review.ticket;
+    let mut notices = Vec::new();
+    match (&review.work, &review.changes) {
+        (Some(work), None) => notices.push(Notice::warning(format!(
+            "its changes are not shown, since this clone lacks commit {:.10} or its base; ask its \
+             worker to push {}, and run this again in a checkout",
+            work.commit,
+            work.branch.as_ref().map_or("it".to_owned(), ToString::to_string),
+        ))),
+        (Some(work), Some(changes)) if changes.commit != work.commit => {
+            notices.push(Notice::note(format!(
+                "this clone lacks commit {:.10}, so the changes are those of its merge, {:.10}",
+                work.commit, changes.commit
+            )));
+        }
+        (Some(work), Some(_)) if !ticket.is_verified() => notices.push(Notice::warning(format!(
+            "the changes are those of commit {:.10}, whose verdict no longer stands; its worker must \
+             run db-task submit again",
+            work.commit
+        ))),
+        _ => {}
+    }
+    if let Some(changes) = review.changes.as_ref().filter(|changes| changes.patch.is_cut) {
+        notices.push(Notice::warning(format!(
+            "the diff is cut after 8 MiB; git diff {:.10} {:.10} shows all of it",
+            changes.base, changes.commit
+        )));
+    }
+    notices
+}
+
+/// Whether an answer can be given now.
+pub fn is_open(ticket: &Ticket) -> bool {
+    ticket.status == TicketStatus::Review && ticket.is_verified() && ticket.as_batch.is_none()
+}
+
+pub fn json(review: &Review) -> Value {
+    let ticket = &review.ticket;
+    let run = ticket.verification.as_ref().and_then(|verdict| verdict.evidence.run());
+    let changes = review.changes.as_ref();
+    let mut packet = json!({
+        "ticket": task_json::ticket(ticket),
+        "criteria": ticket.description.criteria(),
+        "branch": review.work.as_ref().and_then(|work| work.branch.as_ref()),
+        "commit": review.work.as_ref().map(|work| &work.commit),
+        "base": changes.map(|changes| &changes.base),
+        "files": changes.map(|changes| &changes.patch.files),
+        "isCut": changes.is_some_and(|changes| changes.patch.is_cut),
+        "verdict": verdict(ticket),
+        "tests": run.and_then(|run| run.counts),
+        "losses": ticket.losses(),
+        "directions": ticket.directions,
+        "discussion": review.discussion.iter().map(story::json).collect::<Value>(),
+    });
+    guidance::add_json(&mut packet, &review.guidance);
+    packet
+}

@@ -1,0 +1,106 @@
+//! What waits for one actor. It asks neither git nor another machine, and decodes only the tickets
+//! that are under way.
+
+use super::links::{Comment, open_questions};
+use crate::archive::Source;
+use crate::board::Scope;
+use crate::tasks::model::names::vocabulary;
+use crate::tasks::{Actor, EventKind, Preset, TaskError, Ticket, TicketStatus, Tickets};
+
+vocabulary! {
+    /// What a ticket wants of an actor, the most pressing first.
+    Need, "a need" {
+        /// It is theirs, and a review, QA or the tests have sent it back.
+        Rework = "sent_back",
+        /// It is theirs, and has a direction that they have not acknowledged.
+        Direction = "direction",
+        /// It awaits a review, which they may give.
+        Review = "review",
+        /// It is merged and awaits QA, which they may give.
+        Qa = "qa",
+        /// It is theirs and is approved, and has only to be merged or closed.
+        Landing = "approved",
+        /// Someone has blocked it, and anyone may answer.
+        Answer = "blocked",
+    }
+}
+
+/// What waits for one actor.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Inbox<'a> {
+    /// By need, then by priority, then by age.
+    pub tickets: Vec<(Need, &'a Ticket)>,
+    /// The articles on unfinished tickets that are tagged `question` and have no reply, oldest first.
+    pub questions: Vec<Comment>,
+    /// How many reviews are for others, because the actor did the work or another was asked.
+    pub reviews_for_others: usize,
+}
+
+impl Tickets {
+    /// What waits for an actor.
+    pub fn inbox(&self, by: &Actor, scope: &Scope) -> Result<Inbox<'_>, TaskError> {
+        let mut inbox = Inbox::default();
+        for (place, row) in self.rows().enumerate() {
+            if row.status == TicketStatus::Todo || row.status.is_finished() {
+                continue;
+            }
+            let ticket = self.at(place);
+            match self.need(ticket, by) {
+                Some(need) => inbox.tickets.push((need, ticket)),
+                None if awaits_review(ticket) => inbox.reviews_for_others += 1,
+                None => {}
+            }
+        }
+        inbox.tickets.sort_by_key(|(need, ticket)| (*need, ticket.priority));
+        for hit in open_questions(scope)? {
+            if let Some(ticket) = self.linked_by(&hit)
+                && hit.source == Source::Own
+                && self.status(ticket).is_some_and(|status| !status.is_finished())
+            {
+                inbox.questions.push(Comment::read(&hit, ticket)?);
+            }
+        }
+        inbox.questions.sort_by_key(|question| question.date);
+        Ok(inbox)
+    }
+
+    fn need(&self, ticket: &Ticket, by: &Actor) -> Option<Need> {
+        let is_own = ticket.owner.as_ref().is_some_and(|owner| by.may_be(owner));
+        // A request for changes stays on a ticket until it is approved, but a new verdict answers it.
+        let is_sent_back = !ticket.setbacks.is_empty() && ticket.verification.is_none();
+        match ticket.status {
+            TicketStatus::Blocked => Some(Need::Answer),
+            TicketStatus::InProgress if is_own && is_sent_back => Some(Need::Rework),
+            _ if is_own && ticket.unread_directions().next().is_some() => Some(Need::Direction),
+            TicketStatus::Review if awaits_review(ticket) => {
+                let is_asked = asked_reviewer(ticket).is_none_or(|asked| by.may_be(asked));
+                (is_asked && self.may_judge(ticket, by, EventKind::Approved))
+                    .then_some(Need::Review)
+            }
+            TicketStatus::Qa if !ticket.qa_passed => {
+                self.may_judge(ticket, by, EventKind::QaPassed).then_some(Need::Qa)
+            }
+            TicketStatus::Review | TicketStatus::Qa => is_own.then_some(Need::Landing),
+            _ => None,
+        }
+    }
+
+    fn may_judge(&self, ticket: &Ticket, by: &Actor, kind: EventKind) -> bool {
+        let preset = self.settings.preset;
+        let has_worked = match ticket.as_batch {
+            Some(_) => self.worked_on(ticket, by),
+            None => preset != Preset::Solo && ticket.is_worker(by),
+        };
+        !has_worked && preset.roles_for(kind).is_none_or(|roles| roles.contains(&by.as_str()))
+    }
+}
+
+fn awaits_review(ticket: &Ticket) -> bool {
+    ticket.status == TicketStatus::Review && ticket.approvals.is_empty()
+}
+
+/// Whom the present request names. The ticket's `reviewer` may only have judged an earlier round.
+fn asked_reviewer(ticket: &Ticket) -> Option<&Actor> {
+    ticket.ledger.iter().rfind(|step| step.kind == EventKind::ReviewRequested)?.to.as_ref()
+}

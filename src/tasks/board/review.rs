@@ -1,0 +1,135 @@
+//! All that a reviewer needs of one ticket.
+
+use super::story::Happening;
+use crate::board::Scope;
+use crate::git::{BranchName, CommitId, Patch};
+use crate::tasks::repository::Repository;
+use crate::tasks::{EventKind, Guidance, TaskBoard, TaskError, Ticket, TicketId, Warning, Work};
+
+/// How much to find out for a review.
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
+pub struct ReviewOptions {
+    /// Ask origin and the shared board first, for work that was submitted from elsewhere.
+    pub fetches: bool,
+    /// Include the changed lines, and not only the files.
+    pub has_hunks: bool,
+}
+
+/// A ticket as its reviewer sees it.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Review {
+    /// With its criteria, verdict, directions, and the caveats that only git knows.
+    pub ticket: Ticket,
+    /// The last work that a verdict was of, even one that no longer stands.
+    pub work: Option<Work>,
+    /// What that work changes, or `None` if there is no work or this clone lacks it.
+    pub changes: Option<Comparison>,
+    /// What binds the work beyond the criteria.
+    pub guidance: Guidance,
+    /// What people have said and edited, oldest first. Directions are on the ticket.
+    pub discussion: Vec<Happening>,
+}
+
+/// Two commits, and what differs between them.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Comparison {
+    /// The branch that the work is for.
+    pub integration: BranchName,
+    /// The commit without the work.
+    pub base: CommitId,
+    /// The work's last commit, or its merge if this clone has only that.
+    pub commit: CommitId,
+    /// What differs.
+    pub patch: Patch,
+}
+
+impl TaskBoard {
+    /// Gathers what a reviewer needs. It records nothing: see [`Self::note_look`].
+    pub fn review(
+        &self,
+        id: &TicketId,
+        options: ReviewOptions,
+        scope: &Scope,
+    ) -> Result<Review, TaskError> {
+        let unknown = || TaskError::Unknown(id.clone());
+        if options.fetches
+            && let Err(error) = self.catch_up()
+        {
+            self.warnings.warn(Warning::BoardUnfetched(error));
+        }
+        let tickets = self.tickets()?;
+        let ticket = tickets.get(id).ok_or_else(unknown)?;
+        let work = ticket.work().or(ticket.last_work.as_ref());
+        let changes = match work {
+            Some(work) if self.checkout().is_ok() => {
+                let compare =
+                    |repository: &Repository<'_>| compare(repository, ticket, work, options);
+                if options.fetches {
+                    self.with_origin(work.branch.as_ref(), compare)?
+                } else {
+                    compare(&self.repository()?)?
+                }
+            }
+            _ => None,
+        };
+        // The ticket stays the one whose work was compared, whatever was recorded during the fetch.
+        let mut observed = ticket.clone();
+        observed.observed = self.observe_one(id)?.get(id).ok_or_else(unknown)?.observed.clone();
+        let mut discussion = self.story(Some(id), None, scope)?;
+        discussion.retain(is_discussion);
+        Ok(Review {
+            ticket: observed,
+            work: work.cloned(),
+            changes,
+            guidance: tickets.guidance(ticket, scope)?,
+            discussion,
+        })
+    }
+}
+
+fn compare(
+    repository: &Repository<'_>,
+    ticket: &Ticket,
+    work: &Work,
+    options: ReviewOptions,
+) -> Result<Option<Comparison>, TaskError> {
+    let git = repository.git;
+    let diff = match &work.diff {
+        Some(diff) => Some(diff.clone()),
+        None => repository.diff_now(work)?,
+    };
+    let own = diff.map(|diff| (diff.base, work.commit.clone()));
+    let landing = ticket.landing.clone().filter(|_| ticket.status.is_merged());
+    let merged = landing.and_then(|landing| Some((landing.before?, landing.commit)));
+    for (base, commit) in own.into_iter().chain(merged) {
+        if git.has(&base)? && git.has(&commit)? {
+            let patch = if options.has_hunks {
+                git.patch(&base, &commit)?
+            } else {
+                git.patch_summary(&base, &commit)?
+            };
+            let integration = repository.integration.clone();
+            return Ok(Some(Comparison { integration, base, commit, patch }));
+        }
+    }
+    if options.fetches {
+        git.require_full_history()?;
+    }
+    Ok(None)
+}
+
+fn is_discussion(happening: &Happening) -> bool {
+    use EventKind::*;
+    match happening {
+        Happening::Comment(comment) => !comment.is_decision(),
+        Happening::Event(event, _) => match event.kind() {
+            Corrected | Changes | QaFailed => true,
+            // The rest of the packet shows these, or what came of them.
+            Created | Claimed | Verified | VerifiedStatic | Steered | Checkpointed => false,
+            _ => event.note.is_some(),
+        },
+    }
+}

@@ -5,6 +5,7 @@ mod detached;
 mod diffs;
 pub(crate) mod disk;
 mod log;
+mod merging;
 mod names;
 mod patch;
 mod repository;

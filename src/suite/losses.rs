@@ -9,8 +9,7 @@ use super::pattern;
 use super::settings::{self, Words};
 use super::{Counts, Suite};
 use crate::git::{CommitId, Git, GitError};
-
-const MOST_NAMED: usize = 5;
+use crate::text::some_of;
 
 /// A name that runners look for, or a source file in a directory of tests.
 static TEST_FILE: LazyLock<Regex> = LazyLock::new(|| {
@@ -183,13 +182,5 @@ fn text_of(git: Git<'_>, commit: &CommitId, path: &str) -> Result<String, GitErr
     match entry.split_whitespace().collect::<Vec<_>>()[..] {
         [_, "blob", blob, ..] => git.read(&["cat-file", "blob", blob]),
         _ => Ok(String::new()),
-    }
-}
-
-fn some_of(paths: &[String]) -> String {
-    let named = paths[..paths.len().min(MOST_NAMED)].join(", ");
-    match paths.len().saturating_sub(MOST_NAMED) {
-        0 => named,
-        more => format!("{named} and {more} more"),
     }
 }

@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use super::{
-    Damage, Event, EventKind, InvalidValue, IterationRefusal, LegalMoves, Preset, Refusal,
-    TicketId, Tickets,
+    Damage, Event, EventKind, InvalidValue, IterationRefusal, LegalMoves, MergeError, Preset,
+    Refusal, SubmitError, TicketId, Tickets,
 };
 use crate::archive::ArchiveError;
 use crate::board::PostError;
@@ -31,7 +31,15 @@ pub enum TaskError {
         legal: LegalMoves,
         /// Whether the ticket is a batch, whose moves have other names.
         is_batch: bool,
+        /// Whether the actor [works alone](Tickets::is_alone).
+        is_alone: bool,
     },
+    /// It is not plain what is to be submitted, or that cannot be.
+    #[error(transparent)]
+    Submit(#[from] SubmitError),
+    /// Work could not be merged.
+    #[error(transparent)]
+    Merge(#[from] MergeError),
     /// The rules of iterations forbid it.
     #[error(transparent)]
     Iteration(#[from] IterationRefusal),
@@ -177,6 +185,14 @@ impl From<SuiteError> for TaskError {
 }
 
 impl TaskError {
+    /// The rule that forbids the request, if one does.
+    pub fn refusal(&self) -> Option<&Refusal> {
+        match self {
+            Self::Refused { refusal, .. } => Some(refusal),
+            _ => None,
+        }
+    }
+
     pub(super) fn refused(
         tickets: &Tickets,
         event: &Event,
@@ -190,6 +206,7 @@ impl TaskError {
             refusal: refusal.into(),
             legal,
             is_batch,
+            is_alone: event.by.as_ref().is_some_and(|by| tickets.is_alone(by)),
         }
     }
 

@@ -17,3 +17,13 @@ pub(crate) fn age(date: DateTime<Utc>, now: DateTime<Utc>) -> String {
         None => "just now".to_owned(),
     }
 }
+
+/// The first few of some items, and how many more there are.
+pub(crate) fn some_of(items: &[impl ToString]) -> String {
+    const MOST_NAMED: usize = 5;
+    let named = Vec::from_iter(items.iter().take(MOST_NAMED).map(ToString::to_string)).join(", ");
+    match items.len().saturating_sub(MOST_NAMED) {
+        0 => named,
+        more => format!("{named} and {more} more"),
+    }
+}

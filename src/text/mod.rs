@@ -14,7 +14,7 @@ mod stems;
 mod weights;
 mod words;
 
-pub(crate) use amounts::{age, count};
+pub(crate) use amounts::{age, count, some_of};
 pub(crate) use clip::{clip, line};
 pub(crate) use colour::without_colour;
 pub(crate) use discussed::discussed_files;

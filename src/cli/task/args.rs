@@ -6,13 +6,15 @@ use std::time::Duration;
 use super::batches::{Batch, Iteration};
 use super::comment::Comment;
 use super::edit::{Add, Edit};
+use super::flow::{Answer, Approve, Claim, Land, Submit};
 use super::join::Join;
+use super::moves::Move;
 use super::run::Run;
 use super::steering::{Checkpoint, Steer};
 use crate::ProjectKey;
 use crate::cli::examples;
 use crate::front::environment::environment_help;
-use crate::tasks::{Actor, EventKind, Preset, TicketId, TicketStatus, parse_duration};
+use crate::tasks::{Actor, Preset, TicketId, TicketStatus, parse_duration};
 
 const AFTER_HELP: &str = concat!(
     environment_help!(),
@@ -37,10 +39,12 @@ Setbacks:
 When the tests cannot run:
   done, then on a non-worker's word verify or verify_static; waive
 
+An event can also be typed as a command, with the tickets and then a remark.
+
 Examples:
-  db-task move APP-1 claim
-  db-task move APP-1 approve --by reviewer
-  db-task move APP-1 block --detail 'The sandbox account is not approved'";
+  db-task move APP-1 block --detail 'The sandbox account is not approved'
+  db-task move APP-2 APP-3 cancel
+  db-task unblock APP-1 'It is approved now'";
 
 /// A task board on which "done" is a checked fact
 ///
@@ -78,7 +82,27 @@ pub(super) enum Command {
         "db-task add --goal goal.md --depends APP-1"
     ))]
     Add(Add),
-    /// Record an event, if the rules allow it
+    /// Take a ticket on, and get its briefing
+    #[command(after_help = examples!("db-task claim APP-1"))]
+    Claim(Claim),
+    /// Test the current branch for the ticket that you hold, and ask for its review
+    #[command(after_help = examples!("db-task submit", "db-task submit APP-1 --to maria"))]
+    Submit(Submit),
+    /// Accept someone else's work
+    #[command(after_help = examples!("db-task approve APP-1 --by maria"))]
+    Approve(Approve),
+    /// Send someone else's work back
+    #[command(alias = "request-changes")]
+    #[command(after_help = examples!("db-task changes APP-1 'A 503 is not retried' --by maria"))]
+    Changes(Answer),
+    /// Find each approved ticket's merge, test the result, and close it
+    ///
+    /// It fetches first, and knows a squash or a rebase. Run by someone who did not work on a
+    /// ticket, it is also the QA pass, unless .dev-board.toml has qa = "person". It is safe to run
+    /// at any time.
+    #[command(after_help = examples!("db-task land --by maria", "db-task land APP-1 --merge --by maria"))]
+    Land(Land),
+    /// Record any other event, such as block, unblock, cancel or close, on one or more tickets
     #[command(after_help = EVENTS)]
     Move(Move),
     /// Give a ticket an owner
@@ -215,8 +239,10 @@ impl Command {
     /// The ticket that it would change.
     pub fn ticket(&self) -> Option<&TicketId> {
         match self {
-            Self::Move(Move { id, .. }) | Self::Assign(Assign { id, .. }) => Some(id),
             Self::Comment(Comment { id, .. }) | Self::Decide(Comment { id, .. }) => Some(id),
+            Self::Assign(Assign { id, .. }) => Some(id),
+            Self::Claim(Claim { id, .. }) | Self::Submit(Submit { id, .. }) => id.as_ref(),
+            Self::Approve(Approve { answer, .. }) | Self::Changes(answer) => Some(&answer.id),
             Self::Verify(verify) => verify.id.as_ref(),
             _ => None,
         }
@@ -245,29 +271,6 @@ pub(super) struct Retry {
     /// Makes a retry harmless: a second request with this key changes nothing
     #[arg(long, value_name = "KEY", allow_hyphen_values = true)]
     pub idempotency_key: Option<String>,
-}
-
-#[derive(clap::Args)]
-pub(super) struct Move {
-    /// The ticket
-    pub id: TicketId,
-    /// What happens to it
-    pub event: EventKind,
-    /// A reason or remark
-    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
-    pub detail: Option<String>,
-    /// With review: who is asked
-    #[arg(long, value_name = "NAME")]
-    pub to: Option<Actor>,
-    /// With approve: the commit that you read. With merge: where a squash or rebase put the work, if
-    /// it is not found. With verify: the work
-    #[arg(long, value_name = "COMMIT")]
-    pub commit: Option<String>,
-    /// With claim: how long it lasts after the holder's last move [default: 4 hours]
-    #[arg(long, value_name = "N")]
-    pub lease_seconds: Option<u32>,
-    #[command(flatten)]
-    pub retry: Retry,
 }
 
 #[derive(clap::Args)]
@@ -320,9 +323,9 @@ pub(super) struct Next {
 pub(super) struct Verify {
     /// Record the verdict on this ticket
     pub id: Option<TicketId>,
-    /// The branch that holds the work
+    /// The branch that holds the work [default: the current one]
     #[arg(long, value_name = "BRANCH")]
-    pub branch: String,
+    pub branch: Option<String>,
     /// The branch that it will be merged into [default: the integration branch]
     #[arg(long, value_name = "BRANCH")]
     pub base: Option<String>,

@@ -9,6 +9,7 @@ use super::args::Verify;
 use super::write::remark_on;
 use super::{CANNOT_EVALUATE, Session, json, text};
 use crate::front::failure::Failure;
+use crate::front::render::flow::submission;
 use crate::front::render::{count, json::write};
 use crate::front::terminal::{Inert, Output};
 use crate::tasks::{
@@ -38,26 +39,26 @@ pub(super) fn verify(
     out: &mut Output,
 ) -> Result<ExitCode, Failure> {
     let Verify { id, branch, base, test, docs_only, timeout } = args;
-    let options = VerifyOptions {
-        branch: branch.clone(),
-        base: base.clone(),
-        test: test.clone(),
-        docs_only: *docs_only,
-    };
     let attempt = session.and_then(|session| {
         let (board, by) = (session.testing_board(*timeout), session.by);
+        let branch = branch.clone().map_or_else(|| board.current_work(), Ok)?;
+        let options =
+            VerifyOptions { branch, base: base.clone(), test: test.clone(), docs_only: *docs_only };
         let outcome = board.verify(&options, id.as_ref())?;
         match id.as_ref().map(|id| board.record_verdict(id, &by, &outcome)).transpose() {
-            Err(TaskError::Refused { refusal, .. }) => Ok((outcome, None, Some(refusal))),
-            recorded => Ok((outcome, recorded?.flatten(), None)),
+            Err(TaskError::Refused { refusal, .. }) => {
+                Ok((options.branch, outcome, None, Some(refusal)))
+            }
+            recorded => Ok((options.branch, outcome, recorded?.flatten(), None)),
         }
     });
-    let (outcome, recorded, refusal) = or_unknown(attempt, json, out)?;
+    let (branch, outcome, recorded, refusal) = or_unknown(attempt, json, out)?;
 
-    let (verdict, code) = match outcome.verdict {
-        Verdict::Verified => ("VERIFIED", 0),
-        Verdict::Rejected => ("REJECTED", 1),
-        Verdict::Unrunnable | Verdict::Unknown => (UNKNOWN, CANNOT_EVALUATE),
+    let verdict = submission::verdict(outcome.verdict);
+    let code = match outcome.verdict {
+        Verdict::Verified => 0,
+        Verdict::Rejected => 1,
+        Verdict::Unrunnable | Verdict::Unknown => CANNOT_EVALUATE,
     };
     let event =
         recorded.as_ref().and_then(|recorded| recorded.events.last()).map(|event| event.kind());
@@ -70,7 +71,7 @@ pub(super) fn verify(
             "output": outcome.output,
         });
         for (name, value) in
-            evidence(&outcome, branch).into_iter().filter(|(_, value)| !value.is_null())
+            evidence(&outcome, &branch).into_iter().filter(|(_, value)| !value.is_null())
         {
             report[name] = value;
         }

@@ -6,9 +6,11 @@ mod comment;
 mod duplicate;
 mod edit;
 mod fields;
+mod flow;
 mod gates;
 mod join;
 mod log;
+mod moves;
 mod outbox;
 mod read;
 mod review;
@@ -22,7 +24,6 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
-use clap::Subcommand;
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 
 pub(super) use args::Args;
@@ -36,26 +37,12 @@ use crate::front::notice::tell_all;
 use crate::front::render::{task_json as json, task_text as text};
 use crate::front::terminal::Output;
 use crate::front::tickets;
-use crate::tasks::{Actor, Decisions, EventKind, RunOptions, TaskBoard};
+use crate::tasks::{Actor, Decisions, RunOptions, TaskBoard};
 
 const CANNOT_EVALUATE: u8 = 2;
 
 pub fn main() -> ExitCode {
-    match std::env::args_os().nth(1).and_then(|word| mistaken_move(word.to_str()?)) {
-        Some(failure) => failure.report(CANNOT_EVALUATE),
-        None => super::run(std::env::args_os(), CANNOT_EVALUATE, dispatch),
-    }
-}
-
-/// `db-task claim APP-1` is what people type first.
-fn mistaken_move(word: &str) -> Option<Failure> {
-    let is_move = word.parse().is_ok_and(EventKind::is_move) && !Command::has_subcommand(word);
-    is_move.then(|| {
-        Failure::usage(
-            format!("{word} is a move, not a command"),
-            format!("run db-task move ID {word}"),
-        )
-    })
+    super::run(moves::spelt_out(std::env::args_os()), CANNOT_EVALUATE, dispatch)
 }
 
 impl super::Invocation for Args {
@@ -85,7 +72,12 @@ fn dispatch(args: &Args, out: &mut Output) -> Result<ExitCode, Failure> {
     match &args.command {
         Command::Init(init) => session()?.init(init, out),
         Command::Add(add) => session()?.add(add, out),
-        Command::Move(step) => session()?.make_move(step, out),
+        Command::Claim(claim) => session()?.claim(claim, out),
+        Command::Submit(submit) => return session()?.submit(submit, out),
+        Command::Approve(approve) => session()?.approve(approve, out),
+        Command::Changes(answer) => session()?.changes(answer, out),
+        Command::Land(land) => return session()?.land(land, out),
+        Command::Move(step) => return session()?.make_move(step, out),
         Command::Assign(assign) => session()?.assign(assign, out),
         Command::Edit(edit) => session()?.edit(edit, out),
         Command::Comment(comment) => session()?.comment(comment, &[], out),

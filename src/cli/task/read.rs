@@ -105,6 +105,10 @@ impl Session {
         } else {
             Next::peek(&self.board, &self.by)?
         };
+        self.print_next(&next, out)
+    }
+
+    pub(super) fn print_next(&self, next: &Next, out: &mut Output) -> Result<(), Failure> {
         tell_all(next.notices.iter().cloned());
         Ok(match (&next.offer, self.json) {
             (Offer::Ticket(ticket), true) => {

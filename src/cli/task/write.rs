@@ -5,16 +5,14 @@ use std::process::ExitCode;
 
 use serde_json::json;
 
-use super::args::{Assign, Init, Move, Retry};
-use super::{Session, json, text};
+use super::args::{Assign, Init, Retry};
+use super::{Session, json};
 use crate::front::failure::Failure;
 use crate::front::notice::tell_all;
 use crate::front::render::notes;
 use crate::front::render::{count, json::write};
 use crate::front::terminal::{Inert, Output, tell};
-use crate::tasks::{
-    self, EventKind, InitOptions, Initialized, Recorded, Request, TicketId, ViewState,
-};
+use crate::tasks::{EventKind, InitOptions, Initialized, Recorded, Request, TicketId, ViewState};
 
 impl Session {
     pub(super) fn request(&self, note: Option<&str>, retry: &Retry) -> Request {
@@ -58,35 +56,10 @@ impl Session {
         Ok(())
     }
 
-    pub(super) fn make_move(&self, step: &Move, out: &mut Output) -> Result<(), Failure> {
-        let particulars = tasks::Move {
-            kind: step.event,
-            to: step.to.clone(),
-            commit: step.commit.clone(),
-            lease_seconds: step.lease_seconds,
-        };
-        // A merge may run the tests.
-        let board =
-            if step.event == EventKind::Merged { &self.testing_board(None) } else { &self.board };
-        let request = self.request(step.detail.as_deref(), &step.retry);
-        self.report_move(&board.make_move(&step.id, particulars, request)?, step.event, out)
-    }
-
     pub(super) fn assign(&self, assign: &Assign, out: &mut Output) -> Result<(), Failure> {
         let recorded =
             self.board.assign(&assign.id, &assign.to, self.request(None, &assign.retry))?;
         self.report_move(&recorded, EventKind::Assigned, out)
-    }
-
-    /// The rules may have recorded less than was `asked`.
-    fn report_move(
-        &self,
-        recorded: &Recorded,
-        asked: EventKind,
-        out: &mut Output,
-    ) -> Result<(), Failure> {
-        let kind = recorded.events.first().map_or(asked, tasks::Event::kind);
-        self.report(recorded, &text::moved(&recorded.ticket, kind), out)
     }
 
     pub(super) fn report(

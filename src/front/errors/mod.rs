@@ -9,7 +9,7 @@ mod remote;
 mod search;
 mod tasks;
 
-pub(super) use tasks::describe;
+pub(super) use tasks::{advice_on, describe};
 
 use super::terminal::tell;
 use crate::tasks::Warning;

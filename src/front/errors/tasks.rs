@@ -4,12 +4,94 @@ use std::path::Path;
 
 use crate::PostError;
 use crate::front::failure::Failure;
+use crate::front::render::flow::ALONE;
 use crate::front::render::task_text::names;
 use crate::runner::RunError;
 use crate::sync::RemoteError;
 use crate::tasks::{
-    EventKind, InvalidGoal, IterationRefusal, Refusal, Stage, TaskError, TicketId, Warning,
+    EventKind, InvalidGoal, IterationRefusal, MergeError, Refusal, Stage, SubmitError, TaskError,
+    TicketId, TicketStatus, Warning,
 };
+use crate::text::some_of;
+
+/// The next step after a refusal.
+pub fn advice_on(error: &TaskError) -> Option<String> {
+    let TaskError::Refused { ticket, event, refusal, is_alone, .. } = error else { return None };
+    let is_gate = match **refusal {
+        Refusal::WrongStatus(status) => {
+            *event == EventKind::Closed
+                && matches!(status, TicketStatus::InProgress | TicketStatus::Review)
+        }
+        Refusal::SelfReview(_) | Refusal::NoApproval | Refusal::Unverified | Refusal::NoQa => true,
+        _ => false,
+    };
+    let alone = (*is_alone && is_gate).then(|| ALONE.to_owned());
+    let steps = Vec::from_iter(advice(ticket, *event, refusal).into_iter().chain(alone));
+    (!steps.is_empty()).then(|| steps.join("; "))
+}
+
+/// What takes a ticket on from where it stands, when a move came too early.
+fn next_from(ticket: &TicketId, event: EventKind, status: TicketStatus) -> Option<String> {
+    use EventKind::{Approved, Changes, Claimed, Closed, Merged, QaPassed, ReviewRequested};
+    if !matches!(event, Claimed | ReviewRequested | Approved | Changes | Merged | QaPassed | Closed)
+    {
+        return None;
+    }
+    Some(match status {
+        TicketStatus::Blocked => format!("once it can go on, run db-task unblock {ticket}"),
+        _ if event == Claimed => return None,
+        TicketStatus::Todo => format!("begin it with db-task claim {ticket}"),
+        TicketStatus::InProgress => format!("its holder hands it in with db-task submit {ticket}"),
+        TicketStatus::Review if event != ReviewRequested => {
+            format!("once it is approved and merged, run db-task land {ticket}")
+        }
+        TicketStatus::Qa => format!("it is merged: finish it with db-task land {ticket}"),
+        _ => return None,
+    })
+}
+
+fn submit_advice(error: &SubmitError) -> String {
+    match error {
+        SubmitError::NoneHeld(_) => {
+            "take one with db-task claim ID; if you claimed under another name, give that with --by"
+                .to_owned()
+        }
+        SubmitError::SeveralHeld(..) => "say which with db-task submit ID".to_owned(),
+        SubmitError::OnIntegration { ticket, preset, .. } if !preset.reviews_tickets() => {
+            format!("the preset {preset} needs no submission: run db-task close {ticket}")
+        }
+        SubmitError::OnIntegration { ticket, is_alone, .. } => format!(
+            "switch to the branch that holds the work, or name it with --branch; if the work is \
+             merged already, a non-worker runs db-task submit {ticket} --branch ITS_LAST_COMMIT \
+             --base COMMIT_BEFORE_IT{}",
+            if *is_alone { format!("; {ALONE}") } else { String::new() }
+        ),
+        SubmitError::HasBranch(ticket, branch) => {
+            format!("run db-task submit {ticket} --branch {branch}")
+        }
+        SubmitError::Uncommitted(_) => {
+            "commit or stash them; to submit only what is committed, name the branch with --branch"
+                .to_owned()
+        }
+        SubmitError::NeedsTestRun(ticket) => format!("run db-task submit {ticket} in a shell"),
+    }
+}
+
+fn merge_advice(error: &MergeError) -> String {
+    match error {
+        MergeError::Diverged(branch) => format!("pull {branch}, then land it again"),
+        MergeError::Unfetched(_) => "have its holder push the branch".to_owned(),
+        MergeError::Conflicts(branch, _) | MergeError::WouldBeRed { branch, .. } => format!(
+            "its holder merges {branch} into the ticket's branch, fixes that, and runs db-task submit again"
+        ),
+        MergeError::Empty(_) => {
+            "name the commit that brought them with db-task land ID --commit COMMIT".to_owned()
+        }
+        MergeError::Changed(_) => "land it again".to_owned(),
+        MergeError::InTheWay(..) => "commit or stash what git names, then land it again".to_owned(),
+        MergeError::Red { branch, .. } => format!("fix {branch}, then land it again"),
+    }
+}
 
 fn advice(ticket: &TicketId, event: EventKind, refusal: &Refusal) -> Option<String> {
     Some(match refusal {
@@ -39,19 +121,26 @@ fn advice(ticket: &TicketId, event: EventKind, refusal: &Refusal) -> Option<Stri
         Refusal::Held { .. } | Refusal::Ousted(_) => {
             "take another ticket with db-task next --claim".to_owned()
         }
-        Refusal::Unverified | Refusal::NoWork => format!("run db-task verify {ticket} --branch BRANCH"),
+        Refusal::WrongStatus(status) => return next_from(ticket, event, *status),
+        Refusal::NotHolder(_) if event == EventKind::ReviewRequested => {
+            format!("leave it to them, or take it over with db-task assign {ticket} --to NAME")
+        }
+        Refusal::NotForBatches if event == EventKind::ReviewRequested => format!("run db-task batch handover {ticket}"),
+        Refusal::KindFixed => "cancel it, and add a ticket of the right type".to_owned(),
+        Refusal::NoQa => format!("have a non-worker run db-task land {ticket}"),
+        Refusal::Unverified | Refusal::NoWork => format!("run db-task submit {ticket} on its branch"),
         Refusal::StaleVerdict { later, .. } => {
-            format!("verify it again, and have it approved again: db-task verify {ticket} --branch {later:.10}")
+            format!("submit it again, and have it approved again: db-task submit {ticket} --branch {later:.10}")
         }
         Refusal::OtherCommit { verified, .. } => format!("review commit {verified:.10}, then approve that"),
-        Refusal::ReadEarlier { verified, .. } => format!("start again and read what is new, or approve with --commit {verified:.10}"),
+        Refusal::ReadEarlier { verified, .. } => format!("read what is new with db-task review {ticket} --diff and approve again, or approve with --commit {verified:.10}"),
         Refusal::FollowedUp => "revert the rest, or have a non-worker read it and waive this; or send the ticket back to work, and verify and review its branch again".to_owned(),
         Refusal::StaleApproval => "have it approved again".to_owned(),
         Refusal::CriteriaFixed => "add a ticket for the new criteria, or send this one back to work first".to_owned(),
         Refusal::StaticOnly => format!("run db-task verify {ticket} --branch BRANCH where the tests can run"),
         Refusal::Untested(branch) => format!("run db-task verify {ticket} --branch {branch}"),
-        Refusal::MergeUntested => format!("run db-task move {ticket} merge in a shell, which runs them"),
-        Refusal::MergeFails { branch, .. } => format!("fix {branch} or revert the merge, then record the merge again"),
+        Refusal::MergeUntested => format!("run db-task land {ticket} in a shell, which runs them"),
+        Refusal::MergeFails { branch, .. } => format!("fix {branch} or revert the merge, then land it again"),
         Refusal::WorkGone(_) => {
             "restore the work, as by reverting its revert; for a ticket in qa, a non-worker can waive that instead".to_owned()
         }
@@ -175,7 +264,7 @@ impl From<TaskError> for Failure {
         let (is_refusal, hint) = match error {
             TaskError::Archive(error) => return error.into(),
             TaskError::Index(error) => return error.into(),
-            TaskError::Refused { ref ticket, event, ref refusal, ref legal, is_batch } => {
+            TaskError::Refused { event, ref legal, is_batch, .. } => {
                 let own = (event != EventKind::Created)
                     .then(|| format!("legal moves: {}", names(&legal.own, is_batch)));
                 let others = own
@@ -184,13 +273,15 @@ impl From<TaskError> for Failure {
                     .map(|_| format!("for another actor: {}", names(&legal.for_others, is_batch)));
                 (
                     true,
-                    [advice(ticket, event, refusal), own, others]
+                    [advice_on(&error), own, others]
                         .into_iter()
                         .flatten()
                         .collect::<Vec<_>>()
                         .join("; "),
                 )
             }
+            TaskError::Submit(ref error) => (true, submit_advice(error)),
+            TaskError::Merge(ref error) => (true, merge_advice(error)),
             TaskError::Post(PostError::Secrets(_)) => {
                 (true, "take it out, then try again".to_owned())
             }
@@ -202,7 +293,7 @@ impl From<TaskError> for Failure {
                 "fetch it, or name origin's default branch with git remote set-head origin --auto"
                     .to_owned(),
             ),
-            TaskError::Untestable(_) => (false, "fix that, then record the merge again".to_owned()),
+            TaskError::Untestable(_) => (false, "fix that, then land it again".to_owned()),
             TaskError::BadPrefix(_) => (false, "correct `prefix` in .dev-board.toml".to_owned()),
             TaskError::NoCommit => (false, "commit the work first".to_owned()),
             TaskError::Unknown(_) => (
@@ -324,6 +415,9 @@ pub fn describe(warning: Warning) -> String {
                 "this machine's copy of the board is shown, and may be behind: {}",
                 Failure::from(error).cause()
             )
+        }
+        Warning::Untracked(paths) => {
+            format!("these files are not in git, and so are not submitted: {}", some_of(&paths))
         }
         Warning::Unobserved(error) => {
             format!(

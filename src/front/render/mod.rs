@@ -1,6 +1,7 @@
 //! Results as text for people and as JSON for programs.
 
 pub mod findings;
+pub mod flow;
 pub mod inbox;
 pub mod json;
 pub mod learned;

@@ -193,6 +193,7 @@ fn grounds(verdict: &Verification) -> String {
             });
             format!("{}by `{}`", counts.unwrap_or_default(), run.command)
         }
+        Evidence::NoCode => "no code, so nothing to run".to_owned(),
         Evidence::DocsOnly => "documents only, without a run".to_owned(),
         _ => "asserted, without a run".to_owned(),
     };

@@ -8,8 +8,8 @@ use crate::tasks::model::standing::Presence;
 use crate::tasks::repository::{Entry, Fate, Repository, Search};
 use crate::tasks::rules::{Arrival, Facts, MergedTests};
 use crate::tasks::{
-    Event, EventKind, Evidence, Landing, TaskBoard, TaskError, Ticket, TicketStatus, Tickets,
-    Warning, Work,
+    Event, EventKind, Evidence, Landing, Refusal, TaskBoard, TaskError, Ticket, TicketStatus,
+    Tickets, Warning, Work,
 };
 
 /// Facts, and the ticket that they were gathered for.
@@ -66,7 +66,9 @@ impl TaskBoard {
         let mut findings = Findings { ticket: ticket.cloned(), ..Findings::default() };
         let Some(ticket) = ticket else { return Ok(findings) };
         let kind = event.kind();
-        let rests_on_work = ticket.last_work.is_some() && tickets.check_sequence(event).is_ok();
+        // Landing passes QA and closes in one step.
+        let is_in_sequence = matches!(tickets.check_sequence(event), Ok(()) | Err(Refusal::NoQa));
+        let rests_on_work = ticket.last_work.is_some() && is_in_sequence;
         let is_gated_end = matches!(kind, EventKind::Merged | EventKind::Closed)
             && tickets.settings.preset.reviews_tickets();
         if kind == EventKind::Claimed {

@@ -45,10 +45,10 @@ impl TaskBoard {
                 roadmap_limit: options.roadmap_limit.or(old.roadmap_limit),
                 has_tests: old.has_tests || options.test.is_some(),
             };
-            if !tickets.may_change_preset(settings.preset) {
+            if !tickets.may_change_preset(settings.preset, by) {
                 return Err(TaskError::PresetInUse(old.preset));
             }
-            let is_news = settings != *old || tickets.lines() == 0;
+            let is_news = settings != *old || !tickets.is_initialized();
             let init = Record::Init { by: Some(by.clone()), ts: Some(now()), settings };
             Ok(Decision::new(Vec::from_iter(is_news.then_some(init)), ()))
         })?;

@@ -12,6 +12,7 @@ pub(crate) mod guidance;
 pub(crate) mod inbox;
 pub(crate) mod init;
 mod iteration;
+pub(crate) mod land;
 pub(crate) mod links;
 mod looks;
 mod merged_tests;
@@ -23,6 +24,7 @@ pub(crate) mod review;
 pub(crate) mod ship;
 pub(crate) mod source;
 pub(crate) mod story;
+pub(crate) mod submit;
 pub(crate) mod verify;
 pub(crate) mod warning;
 

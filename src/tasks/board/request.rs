@@ -76,6 +76,19 @@ pub struct Recorded {
     pub stale_views: Option<TaskError>,
 }
 
+impl Recorded {
+    pub(super) fn nothing(ticket: &Ticket) -> Self {
+        Self { ticket: ticket.clone(), events: Vec::new(), stale_views: None }
+    }
+
+    /// Adds what a later move of the same ticket did.
+    pub(super) fn extend(&mut self, later: Self) {
+        self.ticket = later.ticket;
+        self.events.extend(later.events);
+        self.stale_views = later.stale_views;
+    }
+}
+
 /// The moves that would succeed now, given a reason where they need one.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]

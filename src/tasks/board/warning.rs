@@ -19,6 +19,8 @@ pub enum Warning {
     Diverged(BranchName),
     /// The checkout has changes that are in no commit, and so were not tested.
     Uncommitted,
+    /// These files of the checkout are not tracked by git, and so were not tested.
+    Untracked(Vec<String>),
     /// The tickets are shown without what only git knows of them.
     Unobserved(TaskError),
     /// The shared board could not be fetched, so this machine's copy is shown.

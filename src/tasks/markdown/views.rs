@@ -33,6 +33,12 @@ pub(crate) fn copy_beside(board: &Path) -> PathBuf {
         .with_file_name(format!("{}-events.jsonl", board.file_stem().unwrap_or_default().display()))
 }
 
+/// Whether a path from the top of the checkout is one of the files that rendering writes.
+pub(crate) fn is_view(path: &str) -> bool {
+    let is_of = |board: &str| path == board || Path::new(path) == copy_beside(Path::new(board));
+    path == ROADMAP || is_of(BOARD) || is_of(APP_TEAM_BOARD)
+}
+
 /// The original tool's files choose its preset by their name.
 pub(crate) fn preset_of_file(path: &Path) -> Option<Preset> {
     path.file_name()?.to_str()?.starts_with("31-board").then_some(Preset::AppTeam)

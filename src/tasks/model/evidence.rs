@@ -71,6 +71,8 @@ pub enum Evidence {
     },
     /// The work changes only documents, and nothing was run.
     DocsOnly,
+    /// It is a decision or a chore with no branch, so there is nothing to run.
+    NoCode,
     /// A fault was found without running anything, as when a branch holds no work.
     Inspected,
     /// Only the actor's word.
@@ -85,6 +87,7 @@ impl Evidence {
             Self::RanOther(_) => "ran_other",
             Self::CouldNotRun { .. } => "could_not_run",
             Self::DocsOnly => "docs_only",
+            Self::NoCode => "no_code",
             Self::Inspected => "inspected",
             Self::Asserted => "asserted",
         }

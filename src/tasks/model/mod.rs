@@ -21,3 +21,4 @@ pub(crate) mod standing;
 pub(crate) mod steering;
 pub(crate) mod ticket;
 pub(crate) mod tickets;
+mod users;

@@ -67,6 +67,11 @@ impl Preset {
         }
     }
 
+    /// With a roster, every review needs a reviewer.
+    pub(crate) fn default_reviewer(self) -> Option<Actor> {
+        if self == Self::AppTeam { "code-reviewer".parse().ok() } else { None }
+    }
+
     pub(crate) fn is_working_role(actor: &Actor) -> bool {
         WORKING_ROLES.contains(&actor.as_str())
     }

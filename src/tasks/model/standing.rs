@@ -4,7 +4,7 @@ use std::fmt;
 
 use crate::git::{BranchName, CommitId};
 use crate::tasks::model::names::vocabulary;
-use crate::tasks::{Actor, EventKind, Evidence, Ticket, TicketStatus, Work};
+use crate::tasks::{Actor, EventKind, Evidence, Ticket, TicketKind, TicketStatus, Work};
 
 vocabulary! {
     /// Why a ticket stops a release.
@@ -109,6 +109,16 @@ impl Ticket {
     pub fn branch(&self) -> Option<&BranchName> {
         let verified = self.last_work.as_ref().and_then(|work| work.branch.as_ref());
         verified.or(self.run.as_ref().map(|run| &run.branch))
+    }
+
+    /// Whether it is a decision or a chore for which no branch was ever judged or made.
+    pub fn needs_no_branch(&self) -> bool {
+        self.kind.may_lack_code() && self.last_work.is_none() && self.run.is_none()
+    }
+
+    /// Whether it was submitted without a branch.
+    pub fn has_no_code(&self) -> bool {
+        self.verification.as_ref().is_some_and(|verdict| verdict.evidence == Evidence::NoCode)
     }
 
     /// Whether it is merged or cancelled.
@@ -238,6 +248,12 @@ impl fmt::Display for Caveat {
             Self::Blocks(objection) => f.write_str(objection.explanation()),
             Self::Waived(objection) => write!(f, "waived: {}", objection.explanation()),
         }
+    }
+}
+
+impl TicketKind {
+    pub(crate) fn may_lack_code(self) -> bool {
+        matches!(self, Self::Decision | Self::Chore)
     }
 }
 

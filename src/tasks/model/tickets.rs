@@ -16,10 +16,11 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::record::Record;
 use super::standing::Observed;
+use super::users::Users;
 use crate::git::CommitId;
 use crate::tasks::{
-    Change, Event, EventKind, Evidence, Iteration, Priority, Provenance, Settings, TaskError,
-    Ticket, TicketId, TicketStatus, Violation,
+    Actor, Change, Event, EventKind, Evidence, Iteration, Priority, Provenance, Settings,
+    TaskError, Ticket, TicketId, TicketStatus, Violation,
 };
 
 /// How a ticket stands.
@@ -68,6 +69,7 @@ struct Extras {
     iteration: Option<Iteration>,
     /// Whether the project's own tests have ever judged a ticket.
     has_run_tests: bool,
+    users: Users,
     lines: usize,
 }
 
@@ -199,6 +201,16 @@ impl Tickets {
         }
     }
 
+    /// Whether nobody has run `init`, and nobody but this actor has written to the board.
+    pub fn is_alone(&self, actor: &Actor) -> bool {
+        self.extras.users.is_only(actor)
+    }
+
+    /// Whether `init` has recorded a preset.
+    pub(crate) fn is_initialized(&self) -> bool {
+        self.extras.users.has_chosen_preset
+    }
+
     /// Whether the journal alone shows that the project has a test command.
     pub(crate) fn records_tests(&self) -> bool {
         self.settings.has_tests || self.extras.has_run_tests
@@ -275,6 +287,7 @@ impl Tickets {
     /// An illegal event is applied all the same, and remembered as a violation.
     pub(crate) fn replay(&mut self, record: &Record) {
         self.extras.lines += 1;
+        self.extras.users.note(record);
         let event = match record {
             Record::Init { settings, .. } => return self.settings.clone_from(settings),
             Record::Iteration(event) => return event.apply(&mut self.extras.iteration),

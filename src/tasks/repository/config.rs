@@ -7,7 +7,7 @@ use serde::{Deserialize, Deserializer};
 
 use crate::git::BranchName;
 use crate::suite::Commands;
-use crate::tasks::TaskError;
+use crate::tasks::{TaskError, vocabulary};
 
 pub(crate) const FILE_NAME: &str = ".dev-board.toml";
 
@@ -16,14 +16,73 @@ pub(crate) const FILE_NAME: &str = ".dev-board.toml";
 pub(crate) struct Config {
     pub prefix: Option<String>,
     pub integration: Option<BranchName>,
+    #[serde(default, deserialize_with = "command")]
     pub setup: Option<String>,
+    #[serde(default, deserialize_with = "command")]
     pub test: Option<String>,
+    #[serde(default)]
+    pub qa: Qa,
     #[serde(default)]
     pub trust_exit_code: bool,
     #[serde(default, deserialize_with = "duration")]
     pub timeout: Option<Duration>,
     #[serde(default, deserialize_with = "duration")]
     pub lease: Option<Duration>,
+}
+
+vocabulary! {
+    /// Who passes QA.
+    Qa, "a way to do QA" {
+        /// A non-worker who lands the ticket does.
+        Land = "land",
+        /// Someone tries the merged work, and says so in a move of its own.
+        Person = "person",
+    }
+}
+
+#[expect(clippy::derivable_impls, reason = "the enum comes from a macro")]
+impl Default for Qa {
+    fn default() -> Self {
+        Self::Land
+    }
+}
+
+/// One command, or a table with one for each directory.
+fn command<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<String>, D::Error> {
+    command_line(&toml::Value::deserialize(deserializer)?)
+        .map(Some)
+        .map_err(serde::de::Error::custom)
+}
+
+/// Every directory's command is run for every change, since one directory can break another.
+pub(crate) fn command_line(value: &toml::Value) -> Result<String, String> {
+    let table = match value {
+        toml::Value::String(command) => return Ok(command.clone()),
+        toml::Value::Table(table) if !table.is_empty() => table,
+        _ => return Err("expected a command, or a table with one for each directory".to_owned()),
+    };
+    let mut steps = Vec::new();
+    for (directory, command) in table {
+        let Some(command) = command.as_str().filter(|command| !command.trim().is_empty()) else {
+            return Err(format!(
+                "{directory:?} needs a command; quote a name that has a dot in it"
+            ));
+        };
+        if directory.starts_with('/') || directory.split('/').any(|part| part == "..") {
+            return Err(format!("{directory:?} is not a directory inside the repository"));
+        }
+        // A comment or a here-document would swallow a bracket on the same line.
+        let end = if command.contains(['#', '\n']) { "\n)" } else { ")" };
+        steps.push(format!("(cd {} || exit; {command}{end}", quoted(&format!("./{directory}"))));
+    }
+    Ok(steps.join(" && "))
+}
+
+fn quoted(path: &str) -> String {
+    if path.chars().all(|c| c.is_ascii_alphanumeric() || "./_-".contains(c)) {
+        return path.to_owned();
+    }
+    format!("'{}'", path.replace('\'', r"'\''"))
 }
 
 /// Reads `90`, `90s`, `30m` or `1h 30m`. A bare number is seconds.

@@ -81,6 +81,10 @@ impl<'a> Repository<'a> {
         self.git.fetch(&names, options)
     }
 
+    pub fn branch_names(&self) -> impl Iterator<Item = &BranchName> {
+        self.branches.keys()
+    }
+
     pub fn tips_of(&self, branch: &BranchName) -> Tips {
         self.branches.get(branch).cloned().unwrap_or_default()
     }

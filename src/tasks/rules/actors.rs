@@ -10,6 +10,10 @@ pub(super) fn check(preset: Preset, ticket: &Ticket, event: &Event) -> Result<()
     let Some(by) = &event.by else { return Ok(()) };
     let is_ousted = ticket.ousted.contains(by) && ticket.status != TicketStatus::Todo;
     require(!is_ousted || event.kind() == EventKind::Claimed, || Refusal::Ousted(by.clone()))?;
+    // It claims nothing, and the approval is the whole of the judgement.
+    if event.change.basis().is_some_and(|basis| basis.evidence == Evidence::NoCode) {
+        return Ok(());
+    }
     if let Some(roles) = preset.roles_for(event.kind()) {
         require(roles.contains(&by.as_str()), || Refusal::Role(roles.join(", ")))?;
     }

@@ -1,7 +1,9 @@
 //! What a new event may say, apart from who says it and when.
 
 use super::require;
-use crate::tasks::{Change, Event, EventKind, Fields, Refusal, Ticket, TicketStatus, Tickets};
+use crate::tasks::{
+    Change, Event, EventKind, Fields, Refusal, Ticket, TicketKind, TicketStatus, Tickets,
+};
 
 impl Tickets {
     pub(super) fn check_content(&self, event: &Event) -> Result<(), Refusal> {
@@ -38,6 +40,9 @@ impl Tickets {
             require(!(changes_criteria && was_approved_and_merged(ticket)), || {
                 Refusal::CriteriaFixed
             })?;
+            require(fields.kind.is_none_or(|kind| may_become(ticket, kind)), || {
+                Refusal::KindFixed
+            })?;
         }
         let Some(dependencies) = &fields.depends_on else { return Ok(()) };
         for dependency in dependencies {
@@ -50,6 +55,16 @@ impl Tickets {
             Some(dependency) => Err(Refusal::CyclicDependency(dependency.clone())),
             None => Ok(()),
         }
+    }
+}
+
+/// Once work has begun, a ticket cannot shed its need for a branch. Nor can it gain one while it is
+/// submitted without, since that verdict would then stand for code.
+fn may_become(ticket: &Ticket, kind: TicketKind) -> bool {
+    match (ticket.kind.may_lack_code(), kind.may_lack_code()) {
+        (false, true) => ticket.workers.is_empty() && ticket.last_work.is_none(),
+        (true, false) => !ticket.has_no_code(),
+        _ => true,
     }
 }
 

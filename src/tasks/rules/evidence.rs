@@ -22,10 +22,11 @@ pub(super) fn weigh(
             Refusal::WrongStatus(ticket.status)
         })?;
     }
+    require(basis.evidence != Evidence::NoCode || ticket.needs_no_branch(), || Refusal::NoWork)?;
     check_outweighs_failure(ticket, basis, needs_own_tests)?;
     if needs_own_tests && matches!(event.change, Change::Verified(_)) {
         let unrun = match &basis.evidence {
-            Evidence::Ran(_) | Evidence::DocsOnly => None,
+            Evidence::Ran(_) | Evidence::DocsOnly | Evidence::NoCode => None,
             Evidence::RanOther(run) => {
                 Some(format!("the project's tests; `{:.200}` passed instead", run.command))
             }
@@ -74,7 +75,7 @@ fn check_outweighs_failure(
         Evidence::RanOther(_) => !needs_own_tests,
         // It gives only static only, and a machine without the tools cannot do better.
         Evidence::CouldNotRun { .. } => is_other_work,
-        Evidence::DocsOnly | Evidence::Inspected | Evidence::Asserted => false,
+        Evidence::DocsOnly | Evidence::NoCode | Evidence::Inspected | Evidence::Asserted => false,
     };
     require(outweighs, || Refusal::Failing)
 }

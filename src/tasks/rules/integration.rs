@@ -23,10 +23,10 @@ pub(super) fn merge(
     let needs_tests = facts.has_tests && preset == Preset::Default;
     let skips_review = skips_review(preset, ticket);
     let Some(work) = ticket.work() else {
-        // A ticket with no code, such as a decision, goes on as static only.
-        let has_no_code =
+        // On someone's word, a ticket that never had a branch goes on as static only.
+        let is_vouched_for =
             ticket.is_static_only() && ticket.last_work.is_none() && ticket.run.is_none();
-        require(!needs_tests || has_no_code, || Refusal::NoWork)?;
+        require(!needs_tests || ticket.has_no_code() || is_vouched_for, || Refusal::NoWork)?;
         event.change = Change::Merged { landing: None, run: None, skips_review };
         return Ok(vec![event]);
     };
@@ -102,9 +102,9 @@ pub(super) fn close(
     }
     if facts.has_tests && preset == Preset::Default {
         let evidence = ticket.verification.as_ref().map(|verdict| &verdict.evidence);
-        require(matches!(evidence, Some(Evidence::Ran(_) | Evidence::DocsOnly)), || {
-            Refusal::Untested(branch())
-        })?;
+        let is_enough =
+            matches!(evidence, Some(Evidence::Ran(_) | Evidence::DocsOnly | Evidence::NoCode));
+        require(is_enough, || Refusal::Untested(branch()))?;
     }
     if let Change::Closed { skips_review: is_skipped, .. } = &mut event.change {
         *is_skipped = skips_review(preset, ticket);

@@ -94,12 +94,29 @@ impl Tickets {
         Ok([vec![report], reported.decide(verdict, facts)?].concat())
     }
 
-    /// A preset may not lift gates from work that is under way.
-    pub(crate) fn may_change_preset(&self, new: Preset) -> bool {
+    /// The same for a close that is also the QA pass. Neither is recorded without the other, so work
+    /// that is gone again does not pass QA.
+    pub(crate) fn decide_landing(
+        &self,
+        close: Event,
+        facts: &Facts,
+    ) -> Result<Vec<Event>, Refusal> {
+        let pass = close.followed_by(&close.ticket, Change::QaPassed, None);
+        let mut events = self.decide(pass.clone(), facts)?;
+        let mut passed = self.clone();
+        passed.replay(&pass.into());
+        events.extend(passed.decide(close, facts)?);
+        Ok(events)
+    }
+
+    /// A preset may not lift gates from work that is under way, unless nobody chose those gates and
+    /// there is nobody else to review it.
+    pub(crate) fn may_change_preset(&self, new: Preset, by: &Actor) -> bool {
         let old = self.settings.preset;
         let lifts_gates = new != old
             && (!new.reviews_tickets() || matches!(old, Preset::AppTeam | Preset::Batches));
         !lifts_gates
+            || new == Preset::Solo && self.is_alone(by)
             || self.iter().all(|ticket| ticket.status.is_finished() || ticket.workers.is_empty())
     }
 

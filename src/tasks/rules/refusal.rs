@@ -83,6 +83,8 @@ pub enum Refusal {
     StaleApproval,
     #[error("its work is merged, so its criteria can no longer change")]
     CriteriaFixed,
+    #[error("work on it has begun, so its type can no longer change whether it needs a branch")]
+    KindFixed,
     #[error("its verdict names no commit, so there is no work to look for")]
     NoWork,
     #[error(

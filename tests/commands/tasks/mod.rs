@@ -2,6 +2,7 @@
 
 mod batches;
 mod doctor;
+mod flow;
 mod journal;
 mod moves;
 mod promise;

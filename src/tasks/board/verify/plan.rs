@@ -85,7 +85,7 @@ pub(super) fn plan(
     } else {
         let reason = format!(
             "{name} changes no file beyond {base_name}: commit the work, or if it is merged already, have a \
-                 non-worker verify it with --base COMMIT_BEFORE_IT"
+             non-worker run db-task submit ID --branch ITS_LAST_COMMIT --base COMMIT_BEFORE_IT"
         );
         return stop(Verdict::Rejected, reason, Some(work));
     }

@@ -140,6 +140,7 @@ fn basis(kind: EventKind, detail: &Detail) -> Box<Basis> {
         (EvidenceKind::RanOther, Some(run)) => Evidence::RanOther(run),
         (EvidenceKind::CouldNotRun, _) => Evidence::CouldNotRun { command: detail.command.clone() },
         (EvidenceKind::DocsOnly, _) => Evidence::DocsOnly,
+        (EvidenceKind::NoCode, _) => Evidence::NoCode,
         (EvidenceKind::Inspected, _) => Evidence::Inspected,
         (EvidenceKind::Ran | EvidenceKind::RanOther | EvidenceKind::Asserted, _) => {
             Evidence::Asserted

@@ -109,6 +109,7 @@ vocabulary! {
         RanOther = "ran_other",
         CouldNotRun = "could_not_run",
         DocsOnly = "docs_only",
+        NoCode = "no_code",
         Inspected = "inspected",
         Asserted = "asserted",
     }

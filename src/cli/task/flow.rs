@@ -1,0 +1,210 @@
+//! The daily commands: `claim`, `submit`, `approve`, `changes` and `land`.
+
+use std::process::ExitCode;
+use std::time::Duration;
+
+use serde_json::Value;
+
+use super::args::Retry;
+use super::write::remark_on;
+use super::{CANNOT_EVALUATE, Session, text};
+use crate::front::failure::Failure;
+use crate::front::notice::{Notice, tell_all};
+use crate::front::queue::Next;
+use crate::front::render::flow::landing::{Progress, Report};
+use crate::front::render::flow::{ALONE, submission};
+use crate::front::render::json::write;
+use crate::front::terminal::{Inert, Output, tell};
+use crate::tasks::{
+    Actor, EventKind, LandOptions, Move, Request, SubmitOptions, Submitted, TicketId, TicketStatus,
+    parse_duration,
+};
+
+#[derive(clap::Args)]
+pub(super) struct Claim {
+    /// The ticket [default: the best ready one]
+    pub id: Option<TicketId>,
+    /// How long the claim lasts after the holder's last move [default: 4 hours]
+    #[arg(long, value_name = "N")]
+    lease_seconds: Option<u32>,
+    #[command(flatten)]
+    retry: Retry,
+}
+
+#[derive(clap::Args)]
+pub(super) struct Submit {
+    /// The ticket [default: the one that you hold]
+    pub id: Option<TicketId>,
+    /// The branch that holds the work [default: the current one]
+    #[arg(long, value_name = "BRANCH")]
+    branch: Option<String>,
+    /// Who is asked to review it
+    #[arg(long, value_name = "NAME", alias = "reviewer")]
+    to: Option<Actor>,
+    /// A remark for the reviewer
+    #[arg(long, short = 'm', value_name = "TEXT", alias = "message", allow_hyphen_values = true)]
+    detail: Option<String>,
+    /// For work that is merged already, the commit before it; only a non-worker may give this
+    #[arg(long, value_name = "COMMIT")]
+    base: Option<String>,
+    /// End the tests after this long, as 90s or 10m [default: 30m]
+    #[arg(long, value_name = "SPAN", value_parser = parse_duration)]
+    timeout: Option<Duration>,
+}
+
+/// A reviewer's answer.
+#[derive(clap::Args)]
+pub(super) struct Answer {
+    /// The ticket
+    pub id: TicketId,
+    /// What you have to say
+    text: Option<String>,
+    /// The same, as a flag
+    #[arg(long, short = 'm', value_name = "TEXT", aliases = ["message", "reason"])]
+    #[arg(allow_hyphen_values = true, conflicts_with = "text")]
+    detail: Option<String>,
+    #[command(flatten)]
+    retry: Retry,
+}
+
+#[derive(clap::Args)]
+pub(super) struct Approve {
+    #[command(flatten)]
+    pub answer: Answer,
+    /// The commit that you read; any other is then refused
+    #[arg(long, value_name = "COMMIT")]
+    commit: Option<String>,
+}
+
+#[derive(clap::Args)]
+pub(super) struct Land {
+    /// Only these tickets; exit 1 unless all end up done [default: all in review or qa]
+    #[arg(value_name = "ID", value_delimiter = ',')]
+    ids: Vec<TicketId>,
+    /// First merge approved work into your local integration branch, if the result passes the tests
+    #[arg(long)]
+    merge: bool,
+    /// With one ID: where a squash or rebase put the work, if it is not found
+    #[arg(long, value_name = "COMMIT", conflicts_with = "merge")]
+    commit: Option<String>,
+    /// End each run of the tests after this long, as 90s or 10m [default: 30m]
+    #[arg(long, value_name = "SPAN", value_parser = parse_duration)]
+    timeout: Option<Duration>,
+}
+
+impl Session {
+    pub(super) fn claim(&self, claim: &Claim, out: &mut Output) -> Result<(), Failure> {
+        let request = self.request(None, &claim.retry);
+        let next = match &claim.id {
+            None => Next::claim(&self.board, claim.lease_seconds, request)?,
+            Some(id) => {
+                let step = Move { lease_seconds: claim.lease_seconds, ..EventKind::Claimed.into() };
+                let recorded = self.board.make_move(id, step, request)?;
+                remark_on(&recorded);
+                Next::claimed(&self.board, &self.by, recorded.ticket)?
+            }
+        };
+        self.print_next(&next, out)
+    }
+
+    pub(super) fn submit(&self, args: &Submit, out: &mut Output) -> Result<ExitCode, Failure> {
+        let options = SubmitOptions {
+            id: args.id.clone(),
+            branch: args.branch.clone(),
+            base: args.base.clone(),
+            reviewer: args.to.clone(),
+        };
+        let request = Request { note: args.detail.clone(), ..Request::from(&self.by) };
+        let submitted = self.testing_board(args.timeout).submit_work(&options, request)?;
+        if self.json {
+            write(out, &submission::json(&submitted))?;
+        } else {
+            writeln!(out, "{}", submission::text(&submitted))?;
+        }
+        out.flush()?;
+        tell_all(submission::notices(&submitted, self.is_alone()));
+        Ok(match submitted.end {
+            Submitted::Rejected => ExitCode::FAILURE,
+            Submitted::Unjudged => CANNOT_EVALUATE.into(),
+            _ => ExitCode::SUCCESS,
+        })
+    }
+
+    pub(super) fn approve(&self, args: &Approve, out: &mut Output) -> Result<(), Failure> {
+        let answer = &args.answer;
+        let landed = self.board.accept(&answer.id, args.commit.clone(), self.answer(answer))?;
+        let id = landed.recorded.ticket.id.clone();
+        if landed.recorded.ticket.has_no_code() {
+            let report = Report::of(landed);
+            return self.report(&report.recorded, &report.text(), out);
+        }
+        let ticket = &landed.recorded.ticket;
+        let commit = ticket.work().map(|work| format!(" at {:.10}", work.commit));
+        self.report(
+            &landed.recorded,
+            &format!("{id} is approved{}", commit.unwrap_or_default()),
+            out,
+        )?;
+        if ticket.as_batch.is_none() {
+            let step = format!("merge it and run db-task land, or run db-task land {id} --merge");
+            tell("hint", step);
+        }
+        Ok(())
+    }
+
+    pub(super) fn changes(&self, answer: &Answer, out: &mut Output) -> Result<(), Failure> {
+        let recorded = self.board.request_changes(&answer.id, self.answer(answer))?;
+        let ticket = &recorded.ticket;
+        let owner = ticket.owner.as_ref().map(|owner| format!(" to {owner}")).unwrap_or_default();
+        let line = format!("{} is sent back{owner}: now {}", ticket.id, text::status(ticket));
+        self.report(&recorded, &Inert(line).to_string(), out)?;
+        if ticket.status == TicketStatus::Blocked && ticket.as_batch.is_none() {
+            tell("hint", format_args!("for one more round, run db-task unblock {}", ticket.id));
+        }
+        Ok(())
+    }
+
+    fn answer(&self, answer: &Answer) -> Request {
+        self.request(answer.text.as_deref().or(answer.detail.as_deref()), &answer.retry)
+    }
+
+    pub(super) fn land(&self, args: &Land, out: &mut Output) -> Result<ExitCode, Failure> {
+        if args.commit.is_some() && args.ids.len() != 1 {
+            let cause = "--commit names the merge of one ticket";
+            return Err(Failure::usage(cause, "run db-task land ID --commit COMMIT"));
+        }
+        args.ids.iter().try_for_each(|id| self.board.check_unambiguous(id))?;
+        let options =
+            LandOptions { ids: args.ids.clone(), merge: args.merge, commit: args.commit.clone() };
+        let landed = self.testing_board(args.timeout).land(&options, &self.by)?;
+        let reports: Vec<_> = landed.into_iter().map(Report::of).collect();
+        if self.json {
+            write(out, &reports.iter().map(Report::json).collect::<Value>())?;
+        } else if reports.is_empty() {
+            writeln!(out, "There is nothing to land: no ticket is in review or qa.")?;
+        } else {
+            reports.iter().try_for_each(|report| writeln!(out, "{}", report.text()))?;
+        }
+        out.flush()?;
+
+        let mut notices: Vec<_> =
+            reports.iter().flat_map(|report| report.notices.clone()).collect();
+        notices.dedup();
+        let worst = reports.iter().map(|report| report.result).max();
+        if worst != Some(Progress::Done) && self.is_alone() {
+            notices.push(Notice::hint(ALONE));
+        }
+        tell_all(notices);
+        Ok(match worst {
+            None | Some(Progress::Done) => ExitCode::SUCCESS,
+            Some(Progress::Waiting) if args.ids.is_empty() => ExitCode::SUCCESS,
+            Some(Progress::Waiting | Progress::Refused) => ExitCode::FAILURE,
+            Some(Progress::CannotEvaluate) => CANNOT_EVALUATE.into(),
+        })
+    }
+
+    /// It only decides whether a hint is given, so a board that cannot be read counts as shared.
+    pub(super) fn is_alone(&self) -> bool {
+        self.board.tickets().is_ok_and(|tickets| tickets.is_alone(&self.by))
+    }
+}

@@ -1,0 +1,178 @@
+//! `move`, and the moves that are typed as commands.
+
+use std::ffi::OsString;
+use std::process::ExitCode;
+
+use clap::Subcommand;
+use serde_json::Value;
+
+use super::args::{Command, Retry};
+use super::write::remark_on;
+use super::{CANNOT_EVALUATE, Session, json, text};
+use crate::front::failure::Failure;
+use crate::front::render::json::write;
+use crate::front::terminal::Output;
+use crate::tasks::{self, Actor, Event, EventKind, InvalidValue, Recorded, TaskBoard, TicketId};
+
+#[derive(clap::Args)]
+pub(super) struct Move {
+    /// The tickets, and then what happens to them
+    #[arg(value_name = "ID... EVENT", required = true)]
+    words: Vec<String>,
+    /// A reason or remark
+    #[arg(long, short = 'm', value_name = "TEXT", aliases = ["message", "reason"])]
+    #[arg(allow_hyphen_values = true)]
+    detail: Option<String>,
+    /// With review: who is asked
+    #[arg(long, value_name = "NAME")]
+    to: Option<Actor>,
+    /// With approve: the commit that you read. With merge: where a squash or rebase put the work, if
+    /// it is not found. With verify: the work
+    #[arg(long, value_name = "COMMIT")]
+    commit: Option<String>,
+    /// With claim: how long it lasts after the holder's last move [default: 4 hours]
+    #[arg(long, value_name = "N")]
+    lease_seconds: Option<u32>,
+    #[command(flatten)]
+    retry: Retry,
+}
+
+/// Turns `db-task block APP-1` into `db-task move block APP-1`.
+pub(super) fn spelt_out(arguments: impl Iterator<Item = OsString>) -> Vec<OsString> {
+    let mut arguments: Vec<_> = arguments.collect();
+    let mut at = 1;
+    while let Some(word) = arguments.get(at).and_then(|word| word.to_str()) {
+        if matches!(word, "--by" | "--author" | "--project-key") {
+            at += 2;
+        } else if word.starts_with('-') {
+            at += 1;
+        } else {
+            if word.parse().is_ok_and(EventKind::is_move) && !Command::has_subcommand(word) {
+                arguments.insert(at, "move".into());
+            }
+            break;
+        }
+    }
+    arguments
+}
+
+/// What the words of a `move` ask for.
+struct Wanted<'a> {
+    ids: Vec<TicketId>,
+    kind: EventKind,
+    remark: Option<&'a str>,
+}
+
+impl Session {
+    /// A ticket that is refused does not stop the others.
+    pub(super) fn make_move(&self, step: &Move, out: &mut Output) -> Result<ExitCode, Failure> {
+        let wanted = self.read_words(step)?;
+        // A merge may run the tests.
+        let is_merge = wanted.kind == EventKind::Merged;
+        let board = if is_merge { &self.testing_board(None) } else { &self.board };
+        if let [id] = &wanted.ids[..] {
+            let recorded = self.move_one(board, id, step, &wanted)?;
+            return self.report_move(&recorded, wanted.kind, out).map(|()| ExitCode::SUCCESS);
+        }
+        let mut moved = Vec::new();
+        let mut code = 0;
+        for id in &wanted.ids {
+            match self.move_one(board, id, step, &wanted) {
+                Ok(recorded) if self.json => {
+                    moved.push(json::ticket(&recorded.ticket));
+                    remark_on(&recorded);
+                }
+                Ok(recorded) => self.report_move(&recorded, wanted.kind, out)?,
+                Err(failure) => {
+                    code = code.max(if failure.is_answer() { 1 } else { CANNOT_EVALUATE });
+                    failure.report(CANNOT_EVALUATE);
+                }
+            }
+        }
+        if self.json {
+            write(out, &Value::from(moved))?;
+        }
+        Ok(code.into())
+    }
+
+    fn move_one(
+        &self,
+        board: &TaskBoard,
+        id: &TicketId,
+        step: &Move,
+        wanted: &Wanted<'_>,
+    ) -> Result<Recorded, Failure> {
+        board.check_unambiguous(id)?;
+        let particulars = tasks::Move {
+            kind: wanted.kind,
+            to: step.to.clone(),
+            commit: step.commit.clone(),
+            lease_seconds: step.lease_seconds,
+        };
+        let mut request = self.request(wanted.remark, &step.retry);
+        // A key belongs to one event.
+        if wanted.ids.len() > 1 {
+            request.idempotency_key = request.idempotency_key.map(|key| format!("{key}:{id}"));
+        }
+        Ok(board.make_move(id, particulars, request)?)
+    }
+
+    /// `ID... EVENT`, or `EVENT ID... [TEXT]`.
+    fn read_words<'a>(&self, step: &'a Move) -> Result<Wanted<'a>, Failure> {
+        const USAGE: &str = "run db-task move ID... EVENT; db-task move --help lists the events";
+        let invalid = |error: InvalidValue| Failure::usage(error, USAGE);
+        let [first, .., last] = &step.words[..] else {
+            return Err(Failure::usage("a move needs a ticket and an event", USAGE));
+        };
+        let mut remark = step.detail.as_deref();
+        let (kind, mut named) = match first.parse() {
+            Ok(kind) if !self.is_ticket(first)? => (kind, &step.words[1..]),
+            _ => (last.parse().map_err(invalid)?, &step.words[..step.words.len() - 1]),
+        };
+        if let [ids @ .., text] = named
+            && std::ptr::eq(text, last)
+            && !ids.is_empty()
+            && remark.is_none()
+            && !looks_like_ids(text)
+            && !self.is_ticket(text)?
+        {
+            (named, remark) = (ids, Some(text.as_str()));
+        }
+        let mut ids = Vec::new();
+        for word in named.iter().flat_map(|word| word.split(',')) {
+            let id = word.parse().map_err(invalid)?;
+            if !ids.contains(&id) {
+                ids.push(id);
+            }
+        }
+        Ok(Wanted { ids, kind, remark })
+    }
+
+    fn is_ticket(&self, word: &str) -> Result<bool, Failure> {
+        let Ok(id) = word.parse() else { return Ok(false) };
+        Ok(self.board.tickets()?.status(&id).is_some())
+    }
+
+    /// The rules may have recorded less than was `asked`.
+    pub(super) fn report_move(
+        &self,
+        recorded: &Recorded,
+        asked: EventKind,
+        out: &mut Output,
+    ) -> Result<(), Failure> {
+        let ticket = &recorded.ticket;
+        let line = match recorded.events.first().map_or(asked, Event::kind) {
+            EventKind::DoneReported if ticket.pending => {
+                format!("{} done_reported: it stays in_progress until it is verified", ticket.id)
+            }
+            kind => text::moved(ticket, kind),
+        };
+        self.report(recorded, &line, out)
+    }
+}
+
+/// A mistyped id must not be taken for a remark.
+fn looks_like_ids(word: &str) -> bool {
+    let is_numbered = |id: TicketId| id.prefix_and_number().is_some();
+    word.split(',').all(|part| part.parse().is_ok_and(is_numbered))
+}

@@ -1,0 +1,83 @@
+//! Makes a merge without a work tree, and moves a branch to it without overwriting anything.
+
+use std::os::unix::process::CommandExt;
+use std::path::PathBuf;
+
+use super::{BranchName, CommitId, Git, GitError, TreeId, succeeded};
+
+/// The paths of a work tree that no commit holds as they are.
+#[derive(Default)]
+pub(crate) struct Uncommitted {
+    pub changed: Vec<String>,
+    pub untracked: Vec<String>,
+}
+
+impl Git<'_> {
+    pub fn uncommitted(self) -> Result<Uncommitted, GitError> {
+        let listing = self.output(&[
+            "--no-optional-locks",
+            "status",
+            "--porcelain",
+            "-z",
+            "--no-renames",
+            "--untracked-files=normal",
+            "--ignore-submodules=untracked",
+        ])?;
+        let mut found = Uncommitted::default();
+        for entry in String::from_utf8_lossy(&listing).split('\0') {
+            match entry.split_at_checked(3) {
+                Some(("?? ", path)) => found.untracked.push(path.to_owned()),
+                Some((_, path)) => found.changed.push(path.to_owned()),
+                None => {}
+            }
+        }
+        Ok(found)
+    }
+
+    /// A commit that no branch holds yet. It is signed if the user's own commits are.
+    pub fn commit_merge(
+        self,
+        tree: &TreeId,
+        [ours, theirs]: [&CommitId; 2],
+        message: &str,
+    ) -> Result<CommitId, GitError> {
+        let mut args =
+            vec!["commit-tree", "-p", ours.as_str(), "-p", theirs.as_str(), "-m", message];
+        let signs = self.find(&["config", "--type=bool", "--get", "commit.gpgSign"])?;
+        if signs.as_deref() == Some("true") {
+            args.push("-S");
+        }
+        args.push(tree.as_str());
+        Ok(self.read(&args)?.try_into()?)
+    }
+
+    /// Where the branch is checked out, git updates the files too, and refuses to overwrite any
+    /// that are changed, untracked or ignored.
+    pub fn fast_forward(self, branch: &BranchName, to: &CommitId) -> Result<(), GitError> {
+        let name = format!("refs/heads/{branch}");
+        let checkout =
+            PathBuf::from(self.read(&["for-each-ref", "--format=%(worktreepath)", &name])?);
+        if checkout.is_dir() {
+            let merge =
+                ["merge", "--ff-only", "--no-autostash", "--no-overwrite-ignore", "--quiet"];
+            return Git(&checkout).run_to_the_end(&[&merge[..], &[to.as_str()]].concat());
+        }
+        // Unlike update-ref, this leaves alone a branch that someone is rebasing.
+        self.run_to_the_end(&[
+            "fetch",
+            "--quiet",
+            "--no-tags",
+            "--no-prune",
+            "--no-auto-gc",
+            "--no-recurse-submodules",
+            "--no-write-fetch-head",
+            ".",
+            &format!("{to}:{name}"),
+        ])
+    }
+
+    /// In a group of its own, where Ctrl-C cannot stop it with half of the files updated.
+    fn run_to_the_end(self, args: &[&str]) -> Result<(), GitError> {
+        succeeded(args, self.command().args(args).process_group(0).output()?).map(drop)
+    }
+}

@@ -1,0 +1,134 @@
+//! `land --merge`. The merge is made and tested apart from every branch and work tree. Only then is
+//! the integration branch moved, by a fast-forward that overwrites nothing.
+
+use crate::git::{BranchName, CommitId, GitError};
+use crate::names::flatten;
+use crate::suite::Verdict;
+use crate::tasks::repository::Repository;
+use crate::tasks::{Actor, Evidence, Refusal, TaskBoard, TaskError, Ticket, TicketId};
+use crate::text::{Inert, some_of};
+
+/// Why work was not merged, or its merge not accepted.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum MergeError {
+    /// A merge into either copy of the integration branch would leave out the other's commits.
+    #[error("nothing was merged, since {0} and origin/{0} have diverged")]
+    Diverged(BranchName),
+    /// The approved commit was never pushed.
+    #[error("nothing was merged, since commit {0:.10} is neither in this clone nor on origin")]
+    Unfetched(CommitId),
+    /// git cannot merge these files by itself.
+    #[error("nothing was merged, since it conflicts with {} in {}", .0, some_of(.1))]
+    Conflicts(BranchName, Vec<String>),
+    /// The integration branch has the changes, and no commit there is known to have brought them.
+    #[error("nothing was merged, since {0} has all of its changes already")]
+    Empty(BranchName),
+    /// The merge would have failed the tests.
+    #[error("nothing was merged, since the tests fail once it is merged with {branch}: {reason}")]
+    WouldBeRed {
+        /// The integration branch.
+        branch: BranchName,
+        /// How they fail.
+        reason: String,
+    },
+    /// The ticket changed while its merge was tested.
+    #[error("nothing was merged, since {0} changed while the tests ran")]
+    Changed(TicketId),
+    /// Uncommitted work is in the way, or the branch has moved.
+    #[error("{0} could not be moved to the merge, and nothing was overwritten")]
+    InTheWay(BranchName, #[source] GitError),
+    /// The work is merged, and the integration branch fails its tests.
+    #[error("the tests fail on {branch}: {reason}")]
+    Red {
+        /// The integration branch.
+        branch: BranchName,
+        /// How they fail.
+        reason: String,
+    },
+}
+
+impl TaskBoard {
+    /// For a ticket whose merge the rules would take, if only it were made. Returns the branch that
+    /// was moved.
+    pub(super) fn merge_locally(
+        &self,
+        ticket: &Ticket,
+        by: &Actor,
+    ) -> Result<BranchName, TaskError> {
+        let repository = self.repository()?;
+        let branch = repository.integration.clone();
+        let merged = merge_commit(&repository, ticket)?;
+        self.check_passes(&repository, ticket, &merged)?;
+
+        // The tests took time, in which the ticket may have been sent back or submitted again.
+        self.catch_up()?;
+        self.check_merge(&ticket.id, by)?;
+        let is_same =
+            self.tickets()?.get(&ticket.id).is_some_and(|now| now.work() == ticket.work());
+        let now = self.repository()?;
+        let later = ticket.work().map(|work| now.later_commit(work)).transpose()?.flatten();
+        if !is_same || later.is_some() {
+            return Err(MergeError::Changed(ticket.id.clone()).into());
+        }
+        match repository.git.fast_forward(&branch, &merged) {
+            Ok(()) => Ok(branch),
+            Err(error) => Err(MergeError::InTheWay(branch, error).into()),
+        }
+    }
+
+    fn check_passes(
+        &self,
+        repository: &Repository<'_>,
+        ticket: &Ticket,
+        merged: &CommitId,
+    ) -> Result<(), TaskError> {
+        let Some(commands) = repository.config()?.commands(None) else { return Ok(()) };
+        if !self.may_test_merges {
+            return Err(TaskError::Untestable(Refusal::MergeUntested.to_string()));
+        }
+        let judged =
+            self.with_suite(&commands, |suite| match suite.remembered_pass(merged)? {
+                Some(pass) => Ok(pass),
+                None => suite.judge(merged, repository.tips.first()),
+            })?;
+        let has_run = ticket
+            .verification
+            .as_ref()
+            .is_some_and(|verdict| matches!(verdict.evidence, Evidence::Ran(_)));
+        match judged.verdict {
+            Verdict::Verified => Ok(()),
+            // It was approved without a run, and keeps the mark that says so.
+            Verdict::Unrunnable if !has_run => Ok(()),
+            Verdict::Unrunnable | Verdict::Unknown => Err(TaskError::Untestable(judged.reason)),
+            Verdict::Rejected => Err(TaskError::from(MergeError::WouldBeRed {
+                branch: repository.integration.clone(),
+                reason: format!("{}\n{}", judged.reason, judged.output).trim_end().to_owned(),
+            })),
+        }
+    }
+}
+
+fn merge_commit(repository: &Repository<'_>, ticket: &Ticket) -> Result<CommitId, TaskError> {
+    let git = repository.git;
+    let branch = repository.integration.clone();
+    let tip = match &repository.tips[..] {
+        [] => return Err(TaskError::NoIntegrationBranch(branch)),
+        [tip] => tip,
+        _ => return Err(MergeError::Diverged(branch).into()),
+    };
+    let work = ticket.work().ok_or_else(|| MergeError::Changed(ticket.id.clone()))?;
+    if !git.has(&work.commit)? {
+        return Err(MergeError::Unfetched(work.commit.clone()).into());
+    }
+    let merge = git.try_merge(tip, &work.commit)?;
+    if !merge.conflicts.is_empty() {
+        return Err(MergeError::Conflicts(branch, merge.conflicts).into());
+    }
+    if merge.tree == git.tree(tip)? {
+        return Err(MergeError::Empty(branch).into());
+    }
+    let title = Inert(flatten(&ticket.description.title)).to_string();
+    let message = format!("Merge {}: {title:.200}", ticket.id);
+    Ok(git.commit_merge(&merge.tree, [tip, &work.commit], &message)?)
+}

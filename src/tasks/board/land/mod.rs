@@ -1,0 +1,310 @@
+//! Takes approved tickets as far towards done as the rules let this actor. Each step is an ordinary
+//! move, chosen by where the ticket stands, so anyone may land at any time.
+
+mod merge;
+
+pub use merge::MergeError;
+
+use std::sync::atomic::Ordering;
+
+use crate::git::{BranchName, CommitId};
+use crate::tasks::repository::config::Qa;
+use crate::tasks::{
+    Actor, Change, EventKind, Filter, Move, Preset, Recorded, Refusal, Request, TaskBoard,
+    TaskError, Ticket, TicketId, TicketStatus, Tickets, Verdict, VerifyOptions,
+};
+
+/// What to land, and how.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct LandOptions {
+    /// By default, every ticket that is in review or in qa.
+    pub ids: Vec<TicketId>,
+    /// Merge approved work into the local integration branch, if it is not there yet.
+    pub merge: bool,
+    /// Where a squash or a rebase put the work of the one ticket that is named.
+    pub commit: Option<String>,
+}
+
+/// What a ticket needs before it can go on.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Awaited {
+    /// It is to do, in progress, blocked or cancelled.
+    Work,
+    /// An approval of its present work by a non-worker.
+    Approval,
+    /// A new submission, since its branch has gained this commit.
+    Resubmission(CommitId),
+    /// The merge of a ticket that it depends on.
+    Dependency(TicketId),
+    /// Its merge into this branch.
+    Merge(String),
+    /// A pass of the tests, which cannot run here for this reason.
+    Tests(String),
+    /// QA by someone who did not work on it.
+    NonWorker,
+    /// QA by a person, as the project asks.
+    Person,
+    /// A move that only these roles may make.
+    Role(String),
+}
+
+/// Where landing left a ticket.
+#[derive(Debug)]
+#[non_exhaustive]
+pub enum LandEnd {
+    /// It is done.
+    Done,
+    /// Nothing is wrong, but it is not ready.
+    Waits(Awaited),
+    /// Something is wrong, or could not be judged.
+    Stopped(TaskError),
+}
+
+/// What landing did to one ticket.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Landed {
+    /// The ticket as it now stands, with every event that was recorded.
+    pub recorded: Recorded,
+    /// Where that left it.
+    pub end: LandEnd,
+    /// The local branch that its work was merged into, if that was done here.
+    pub merged_into: Option<BranchName>,
+    /// The gates that apply.
+    pub preset: Preset,
+}
+
+impl TaskBoard {
+    /// Fetches, finds each approved ticket's merge, squash or rebase, tests the result and closes
+    /// it. For a non-worker this is the QA pass, unless the project asks for QA by a person. A
+    /// ticket that cannot go on does not hold up the others.
+    pub fn land(&self, options: &LandOptions, by: &Actor) -> Result<Vec<Landed>, TaskError> {
+        self.catch_up()?;
+        let tickets = self.tickets()?;
+        let mut all: Vec<_> = to_land(&tickets, &options.ids)?
+            .into_iter()
+            .map(|ticket| Landed::unmoved(Recorded::nothing(ticket), tickets.settings.preset))
+            .collect();
+        let mut pending: Vec<_> = all.iter_mut().collect();
+        // A ticket may come before one that it depends on.
+        while !pending.is_empty() {
+            let before = pending.len();
+            for landed in &mut pending {
+                self.advance(landed, options, by);
+            }
+            pending.retain(|landed| matches!(landed.end, LandEnd::Waits(Awaited::Dependency(_))));
+            if pending.len() == before {
+                break;
+            }
+        }
+        Ok(all)
+    }
+
+    /// Approves a ticket. A decision or a chore without a branch has nothing to merge, so it is
+    /// landed at once. `commit` is what the reviewer read.
+    pub fn accept(
+        &self,
+        id: &TicketId,
+        commit: Option<String>,
+        request: impl Into<Request>,
+    ) -> Result<Landed, TaskError> {
+        let request = request.into();
+        let by = request.by.clone();
+        let approved =
+            self.make_move(id, Move { commit, ..EventKind::Approved.into() }, request)?;
+        let mut landed = Landed::unmoved(approved, self.tickets()?.settings.preset);
+        if landed.recorded.ticket.has_no_code() {
+            self.advance(&mut landed, &LandOptions::default(), &by);
+        }
+        Ok(landed)
+    }
+
+    fn advance(&self, landed: &mut Landed, options: &LandOptions, by: &Actor) {
+        landed.end = loop {
+            match self.land_one_step(landed, options, by) {
+                Ok(None) => {}
+                Ok(Some(end)) => break end,
+                Err(error) => match awaited(&error, landed.recorded.ticket.status) {
+                    Some(awaited) => break LandEnd::Waits(awaited),
+                    None => break LandEnd::Stopped(error),
+                },
+            }
+        };
+    }
+
+    /// `None` if the ticket has moved, and there may be more to do.
+    fn land_one_step(
+        &self,
+        landed: &mut Landed,
+        options: &LandOptions,
+        by: &Actor,
+    ) -> Result<Option<LandEnd>, TaskError> {
+        if self.run_options.interrupted.load(Ordering::Relaxed) {
+            return Err(TaskError::Untestable("the run was interrupted".to_owned()));
+        }
+        // Another actor may be landing the same tickets.
+        if let Some(now) = self.tickets()?.get(&landed.recorded.ticket.id) {
+            landed.recorded.ticket = now.clone();
+        }
+        let ticket = landed.recorded.ticket.clone();
+        let moved = match ticket.status {
+            TicketStatus::Done => return Ok(Some(LandEnd::Done)),
+            TicketStatus::Review if ticket.as_batch.is_none() => {
+                self.record_merge(&ticket, landed, options, by)
+            }
+            TicketStatus::Qa => return self.finish(&ticket, landed, by),
+            TicketStatus::Todo if ticket.is_bare_epic() => self.close(&ticket.id, by),
+            _ => return Ok(Some(LandEnd::Waits(Awaited::Work))),
+        };
+        landed.take(moved)
+    }
+
+    fn record_merge(
+        &self,
+        ticket: &Ticket,
+        landed: &mut Landed,
+        options: &LandOptions,
+        by: &Actor,
+    ) -> Result<Recorded, TaskError> {
+        // This spares a fetch for each ticket that nobody has approved.
+        if landed.preset.reviews_tickets() && ticket.approvals.is_empty() {
+            self.check_merge(&ticket.id, by)?;
+        }
+        let step = Move { commit: options.commit.clone(), ..EventKind::Merged.into() };
+        match self.make_move(&ticket.id, step, by) {
+            Err(error)
+                if options.merge
+                    && matches!(error.refusal(), Some(Refusal::NotIntegrated { .. })) =>
+            {
+                landed.merged_into = Some(self.merge_locally(ticket, by)?);
+                self.merge(&ticket.id, by)
+            }
+            recorded => recorded,
+        }
+    }
+
+    /// One step for a ticket in qa.
+    fn finish(
+        &self,
+        ticket: &Ticket,
+        landed: &mut Landed,
+        by: &Actor,
+    ) -> Result<Option<LandEnd>, TaskError> {
+        if ticket.is_static_only() {
+            return self.test_again(ticket, landed, by);
+        }
+        let needs_qa = landed.preset.reviews_tickets() && !ticket.qa_passed;
+        if needs_qa && !ticket.has_no_code() && self.wants_qa_by_person(ticket)? {
+            return Ok(Some(LandEnd::Waits(Awaited::Person)));
+        }
+        let closers = landed.preset.roles_for(EventKind::Closed);
+        let moved = if !needs_qa {
+            self.close(&ticket.id, by)
+        } else if closers.is_some_and(|roles| !roles.contains(&by.as_str())) {
+            self.pass_qa(&ticket.id, by)
+        } else {
+            let close =
+                Request::from(by).into_event(&ticket.id, Change::plain(EventKind::Closed))?;
+            self.submit_to(Tickets::decide_landing, &close, None)
+        };
+        match moved {
+            Err(error)
+                if matches!(error.refusal(), Some(Refusal::Untested(_)))
+                    && !landed.has(EventKind::Verified) =>
+            {
+                self.test_again(ticket, landed, by)
+            }
+            moved => landed.take(moved),
+        }
+    }
+
+    /// Only a pass is recorded. A failure on the integration branch may be another ticket's fault,
+    /// and recording it would send this one back to work.
+    fn test_again(
+        &self,
+        ticket: &Ticket,
+        landed: &mut Landed,
+        by: &Actor,
+    ) -> Result<Option<LandEnd>, TaskError> {
+        let waits = |reason: &str| Ok(Some(LandEnd::Waits(Awaited::Tests(reason.to_owned()))));
+        if !self.may_test_merges || self.checkout().is_err() || landed.has(EventKind::Verified) {
+            return waits("they are not run from here");
+        }
+        let branch = self.integration_branch()?;
+        let outcome = self.verify(&VerifyOptions::of(branch.as_str()), Some(&ticket.id))?;
+        match outcome.verdict {
+            Verdict::Verified => {
+                let recorded = self.record_verdict(&ticket.id, by, &outcome).transpose();
+                recorded.map_or_else(|| waits(&outcome.reason), |recorded| landed.take(recorded))
+            }
+            Verdict::Unrunnable => waits(&outcome.reason),
+            Verdict::Rejected => Err(MergeError::Red { branch, reason: outcome.reason }.into()),
+            Verdict::Unknown => Err(TaskError::Untestable(outcome.reason)),
+        }
+    }
+
+    /// Any copy of the configuration can ask for it, so that neither an edit of the checkout nor the
+    /// ticket's own work lifts it.
+    fn wants_qa_by_person(&self, ticket: &Ticket) -> Result<bool, TaskError> {
+        let mut copies = vec![self.config()?];
+        if self.checkout().is_ok() {
+            let repository = self.repository()?;
+            let origins = repository.tips_of(&repository.integration).origin;
+            let before = ticket.landing.as_ref().and_then(|landing| landing.before.as_ref());
+            for commit in repository.tips.iter().chain(&origins).chain(before) {
+                copies.push(repository.config_at(commit)?);
+            }
+        }
+        Ok(copies.iter().any(|config| config.qa == Qa::Person))
+    }
+}
+
+impl Landed {
+    fn unmoved(recorded: Recorded, preset: Preset) -> Self {
+        Self { recorded, end: LandEnd::Waits(Awaited::Work), merged_into: None, preset }
+    }
+
+    /// Whether an event of this kind was recorded.
+    pub fn has(&self, kind: EventKind) -> bool {
+        self.recorded.events.iter().any(|event| event.kind() == kind)
+    }
+
+    /// A move that is refused because another actor was first is no failure.
+    fn take(&mut self, moved: Result<Recorded, TaskError>) -> Result<Option<LandEnd>, TaskError> {
+        match moved {
+            Ok(recorded) => self.recorded.extend(recorded),
+            Err(error) => match error.refusal() {
+                Some(Refusal::WrongStatus(now)) if *now != self.recorded.ticket.status => {}
+                Some(Refusal::AlreadyPassed) => {}
+                _ => return Err(error),
+            },
+        }
+        Ok(None)
+    }
+}
+
+fn to_land<'a>(tickets: &'a Tickets, ids: &[TicketId]) -> Result<Vec<&'a Ticket>, TaskError> {
+    if ids.is_empty() {
+        let statuses = vec![TicketStatus::Review, TicketStatus::Qa];
+        let filter = Filter { statuses, ..Filter::default() };
+        return Ok(tickets.matching(&filter).filter(|ticket| ticket.as_batch.is_none()).collect());
+    }
+    ids.iter().map(|id| tickets.get(id).ok_or_else(|| TaskError::Unknown(id.clone()))).collect()
+}
+
+/// What a refusal asks for, if it is an ordinary wait and not a fault.
+fn awaited(error: &TaskError, status: TicketStatus) -> Option<Awaited> {
+    Some(match error.refusal()? {
+        Refusal::NoApproval | Refusal::StaleApproval => Awaited::Approval,
+        Refusal::StaleVerdict { later, .. } => Awaited::Resubmission(later.clone()),
+        Refusal::Waiting(id, _) => Awaited::Dependency(id.clone()),
+        Refusal::NotIntegrated { branch, .. } => Awaited::Merge(branch.clone()),
+        Refusal::SelfReview(_) | Refusal::Ousted(_) if status == TicketStatus::Qa => {
+            Awaited::NonWorker
+        }
+        Refusal::Role(roles) => Awaited::Role(roles.clone()),
+        _ => return None,
+    })
+}

@@ -21,6 +21,7 @@ use crate::front::notice::{Front, Notice, tell_all};
 use crate::front::render::{self, json, text};
 use crate::front::search::Searcher;
 use crate::front::terminal::Output;
+use crate::front::ticket_hits::TicketHits;
 use crate::front::tickets::{self, LinkedTickets};
 use crate::index::Budget;
 use crate::learn::Learner;
@@ -63,7 +64,7 @@ pub(super) struct Args {
     /// A query in notmuch's language: words, "a phrase", and, or, not, subject:, from:, date:, …
     query: Vec<String>,
     /// Rank articles by their likeness to this prose, in words and, once the model is installed, in
-    /// meaning; then any history and docs that have been learned. No character is syntax; - reads
+    /// meaning; then any history and docs that have been learned, and tickets. No character is syntax; - reads
     /// standard input
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     text: Vec<String>,
@@ -186,7 +187,14 @@ fn search(args: &Args, out: &mut Output) -> Result<ExitCode, Failure> {
     }
 
     let searcher = args.searcher(&places, &search)?;
-    let (found, mut notices) = searcher.search(&search, Front::Cli)?;
+    let run = || searcher.search(&search, Front::Cli);
+    let is_for_people = !(args.json || args.threads || args.digest);
+    let (searched, ticket_hits) = if is_for_people {
+        searcher.beside_tickets(&search, run)
+    } else {
+        (run(), TicketHits::default())
+    };
+    let (found, mut notices) = searched?;
     let tickets = LinkedTickets::of(&found.threads, &places, searcher.project.as_ref());
     let hints = hint::for_threads(&searcher.scope, &search, &found.threads)?;
     match (args.json, args.threads, args.digest) {
@@ -205,6 +213,11 @@ fn search(args: &Args, out: &mut Output) -> Result<ExitCode, Failure> {
             if !learned.come_first {
                 render::learned::list(out, &learned, READER)?;
             }
+            if !ticket_hits.is_empty() && !(found.threads.is_empty() && learned.is_empty()) {
+                writeln!(out)?;
+            }
+            ticket_hits.write(out, "db-task show ID")?;
+            ticket_hits.amend(&mut notices, Front::Cli);
         }
     }
     out.flush()?;

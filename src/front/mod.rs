@@ -17,6 +17,7 @@ pub mod render;
 pub mod review;
 pub mod search;
 pub mod terminal;
+pub mod ticket_hits;
 pub mod tickets;
 pub mod vectors;
 

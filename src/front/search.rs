@@ -6,6 +6,7 @@ use super::failure::Failure;
 use super::learned::Learned;
 use super::notice::{Front, Level, Notice};
 use super::render::notes;
+use super::ticket_hits::TicketHits;
 use super::{environment, vectors};
 use crate::learn::Learner;
 use crate::{Board, BoardName, Found, Places, Project, Scope, Search, Suggestion};
@@ -62,6 +63,22 @@ impl Searcher {
         let (found, mut notices) = self.search(search, front)?;
         let learned = self.learned(search, &found, &mut notices);
         Ok((found, learned, notices))
+    }
+
+    /// Makes a search, and meanwhile looks for the tickets that its prose describes.
+    pub fn beside_tickets<T>(&self, search: &Search, run: impl FnOnce() -> T) -> (T, TicketHits) {
+        let Some(prose) = TicketHits::prose_of(search) else {
+            return (run(), TicketHits::default());
+        };
+        let (places, project) = (&self.places, &self.project);
+        std::thread::scope(|threads| {
+            let finder = threads.spawn(|| {
+                // Like history, tickets come from the checkout if every project is searched.
+                let project = project.clone().or_else(|| project_here().ok());
+                project.map(|project| TicketHits::find(places, project, &prose)).unwrap_or_default()
+            });
+            (run(), finder.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+        })
     }
 
     /// What history and docs add to the articles that were `found`. It amends the `notices`.

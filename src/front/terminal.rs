@@ -35,6 +35,11 @@ pub fn is_watched() -> bool {
     *IS_TERMINAL
 }
 
+/// Whether styles that are written to the [`output`] reach it.
+pub fn has_styles() -> bool {
+    AutoStream::choice(&io::stdout()) != anstream::ColorChoice::Never
+}
+
 /// For bytes that must reach a file or a pipe as they are. On a terminal they are made inert.
 pub fn exact_output() -> impl Write + 'static {
     let out = io::stdout();

@@ -23,9 +23,10 @@ impl Label {
     }
 
     /// Whether the two differ only in letter case.
-    pub fn matches(&self, other: &Self) -> bool {
-        self.0.eq_ignore_ascii_case(&other.0)
-            || !(self.0.is_ascii() && other.0.is_ascii()) && self.folded() == other.folded()
+    pub fn matches(&self, other: impl AsRef<str>) -> bool {
+        let other = other.as_ref();
+        self.0.eq_ignore_ascii_case(other)
+            || !(self.0.is_ascii() && other.is_ascii()) && self.folded() == other.to_lowercase()
     }
 
     /// Whether this reads as the first eight or more digits of a UUID.
@@ -47,6 +48,12 @@ impl FromStr for Label {
             return Err(InvalidName::Label(given.to_owned()));
         }
         Ok(Self(label))
+    }
+}
+
+impl AsRef<str> for Label {
+    fn as_ref(&self) -> &str {
+        &self.0
     }
 }
 

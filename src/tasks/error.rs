@@ -64,6 +64,9 @@ pub enum TaskError {
     /// No ticket has this id.
     #[error("there is no ticket {0}")]
     Unknown(TicketId),
+    /// No ticket has this label.
+    #[error("no ticket has the label {0}")]
+    UnknownLabel(crate::names::Label),
     /// An idempotency key was used before, for something else.
     #[error("that idempotency key was already used for another ticket or event")]
     KeyReused,

@@ -72,18 +72,24 @@ impl Call for Find {
             ..Search::default()
         };
         let searcher = Searcher::for_search(&location.open_board()?, &search)?;
-        let (found, learned, notices) = searcher.search_with_learned(&search, Front::Mcp)?;
+        let (searched, ticket_hits) =
+            searcher.beside_tickets(&search, || searcher.search_with_learned(&search, Front::Mcp));
+        let (found, learned, mut notices) = searched?;
+        ticket_hits.amend(&mut notices, Front::Mcp);
+        let ticket_lines = captured(|out| ticket_hits.write(out, "`tasks`"))?;
         let come_first = learned.come_first;
         let learned = captured(|out| render::learned::list(out, &learned, "`read`"))?;
         let hints = hint::for_threads(&searcher.scope, &search, &found.threads)?;
-        let room = (MAX_RESULT_BYTES.saturating_sub(learned.len()) / hints.len().max(1))
-            .saturating_sub(SUMMARY_BYTES);
+        let room = (MAX_RESULT_BYTES.saturating_sub(learned.len() + ticket_lines.len())
+            / hints.len().max(1))
+        .saturating_sub(SUMMARY_BYTES);
         let hinted = found.threads.iter().zip(&hints);
         let summaries = hinted.map(|(thread, hint)| summary(thread, hint.as_ref(), room));
         let mut lines: Vec<_> = summaries.collect();
         if !learned.is_empty() {
             lines.insert(if come_first { 0 } else { lines.len() }, learned.trim_end().to_owned());
         }
+        lines.extend(ticket_lines.lines().map(str::to_owned));
         lines.extend(notices.into_iter().map(remark));
         Ok(lines.join("\n"))
     }

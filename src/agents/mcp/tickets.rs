@@ -64,8 +64,8 @@ impl Call for Show {
         let filter = Filter {
             words: self.words.unwrap_or_default(),
             statuses,
-            owner: None,
             ready_at: is_ready.then_some(now),
+            ..Filter::default()
         };
         let all: Vec<_> = tickets.matching(&filter).collect();
         let table = captured(|out| text::table(out, &all[..all.len().min(MAX_LISTED)], &tickets))?;

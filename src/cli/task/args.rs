@@ -8,13 +8,15 @@ use super::comment::Comment;
 use super::edit::{Add, Edit};
 use super::flow::{Answer, Approve, Claim, Land, Submit};
 use super::join::Join;
+use super::list::List;
 use super::moves::Move;
 use super::run::Run;
+use super::ship::Ship;
 use super::steering::{Checkpoint, Steer};
 use crate::ProjectKey;
 use crate::cli::examples;
 use crate::front::environment::environment_help;
-use crate::tasks::{Actor, Preset, TicketId, TicketStatus, parse_duration};
+use crate::tasks::{Actor, Preset, TicketId, parse_duration};
 
 const AFTER_HELP: &str = concat!(
     environment_help!(),
@@ -133,6 +135,7 @@ pub(super) enum Command {
     #[command(after_help = examples!(
         "db-task list --ready",
         "db-task list --status review,qa webhook",
+        "db-task list --label v2 --sort due,priority",
         "db-task list --format csv > tickets.csv"
     ))]
     List(List),
@@ -193,8 +196,8 @@ pub(super) enum Command {
         quiet: bool,
     },
     /// Say whether a release may go out: CLEAR, BLOCKED or CANNOT EVALUATE
-    #[command(after_help = examples!("db-task ship && ./release.sh"))]
-    Ship,
+    #[command(after_help = examples!("db-task ship && ./release.sh", "db-task ship --label v2"))]
+    Ship(Ship),
     /// Write BOARD.md, a copy of the journal and any ROADMAP.md into the checkout
     #[command(after_help = examples!("db-task render", "db-task render --check"))]
     Render {
@@ -226,7 +229,7 @@ impl Command {
     pub fn writes(&self) -> bool {
         use Command::*;
         match self {
-            List(_) | Show { .. } | Log { .. } | Check { .. } | Doctor { .. } | Ship => false,
+            List(_) | Show { .. } | Log { .. } | Check { .. } | Doctor { .. } | Ship(_) => false,
             Render { .. } | Run(_) => false,
             Review(_) | Inbox(_) | Batch(self::Batch::List | self::Batch::Changelog) => false,
             Next(next) => next.claim,
@@ -282,31 +285,6 @@ pub(super) struct Assign {
     pub to: Actor,
     #[command(flatten)]
     pub retry: Retry,
-}
-
-#[derive(clap::Args)]
-pub(super) struct List {
-    /// Only tickets whose id or text has all of these
-    pub words: Vec<String>,
-    /// Only these statuses, as A,B
-    #[arg(long, value_name = "STATUS", value_delimiter = ',')]
-    pub status: Vec<TicketStatus>,
-    /// Only this owner's
-    #[arg(long, value_name = "NAME")]
-    pub owner: Option<Actor>,
-    /// Only those that can be claimed now
-    #[arg(long)]
-    pub ready: bool,
-    /// How to print them
-    #[arg(long, value_name = "FORMAT", default_value = "text", ignore_case = true)]
-    pub format: ListFormat,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
-pub(super) enum ListFormat {
-    Text,
-    Csv,
-    Json,
 }
 
 #[derive(clap::Args)]

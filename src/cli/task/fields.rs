@@ -11,7 +11,7 @@ use crate::tasks::{self, Actor, Description, InvalidValue, Priority, TicketId, T
 use crate::{Body, InvalidDate, InvalidName, Label, parse_defer, parse_due};
 
 /// A flag's value, which is `None` if it asks for the field to be cleared.
-type Clearable<T> = Option<T>;
+pub(super) type Clearable<T> = Option<T>;
 
 #[derive(clap::Args)]
 pub(super) struct Fields {
@@ -145,7 +145,7 @@ pub(super) fn labels(text: &str) -> Result<Vec<Label>, InvalidName> {
     text.split(',').filter(|label| !label.trim().is_empty()).map(str::parse).collect()
 }
 
-fn parent(text: &str) -> Result<Clearable<TicketId>, InvalidValue> {
+pub(super) fn parent(text: &str) -> Result<Clearable<TicketId>, InvalidValue> {
     if is_none(text) { Ok(None) } else { text.parse().map(Some) }
 }
 

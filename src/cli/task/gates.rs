@@ -1,4 +1,4 @@
-//! `verify`, `doctor` and `ship`. Each prints a verdict that agrees with its exit code.
+//! `verify` and `doctor`. Each prints a verdict that agrees with its exit code.
 
 use std::path::Path;
 use std::process::ExitCode;
@@ -10,18 +10,19 @@ use super::write::remark_on;
 use super::{CANNOT_EVALUATE, Session, json, text};
 use crate::front::failure::Failure;
 use crate::front::render::flow::submission;
-use crate::front::render::{count, json::write};
+use crate::front::render::json::write;
 use crate::front::terminal::{Inert, Output};
-use crate::tasks::{
-    Blocker, Cause, Diagnosis, Issue, Objection, Outcome, Refusal, TaskError, Verdict,
-    VerifyOptions,
-};
+use crate::tasks::{Cause, Diagnosis, Issue, Outcome, Refusal, TaskError, Verdict, VerifyOptions};
 
 const UNKNOWN: &str = "CANNOT EVALUATE";
 const WORKERS_PASS: &str = "; a worker's pass counts only from the configured test command";
 
 /// Whatever goes wrong, line one is a verdict.
-fn or_unknown<T>(attempt: Result<T, Failure>, json: bool, out: &mut Output) -> Result<T, Failure> {
+pub(super) fn or_unknown<T>(
+    attempt: Result<T, Failure>,
+    json: bool,
+    out: &mut Output,
+) -> Result<T, Failure> {
     attempt.map_err(|failure| {
         let _ = if json {
             write(out, &json!({ "verdict": UNKNOWN }))
@@ -180,7 +181,7 @@ fn report(out: &mut Output, diagnosis: &Diagnosis) -> std::io::Result<()> {
 }
 
 /// Neighbours that call for the same action have it said once.
-fn list(out: &mut Output, issues: &[&Issue]) -> std::io::Result<()> {
+pub(super) fn list(out: &mut Output, issues: &[&Issue]) -> std::io::Result<()> {
     issues.chunk_by(|a, b| a.action == b.action).try_for_each(|alike| {
         alike.iter().try_for_each(|issue| writeln!(out, "  {}", Inert(describe(issue))))?;
         writeln!(out, "    -> {}", alike[0].action)
@@ -195,64 +196,4 @@ fn describe(issue: &Issue) -> String {
         issue.code,
         issue.detail
     )
-}
-
-pub(super) fn ship(
-    session: Result<Session, Failure>,
-    json: bool,
-    out: &mut Output,
-) -> Result<ExitCode, Failure> {
-    let blockers = or_unknown(
-        session.and_then(|session| Ok(session.board.ship(&session.articles()?)?)),
-        json,
-        out,
-    )?;
-    let issues: Vec<_> = blockers.into_iter().map(as_issue).collect();
-    let verdict = if issues.is_empty() { "CLEAR" } else { "BLOCKED" };
-    if json {
-        write(
-            out,
-            &json!({
-                "verdict": verdict,
-                "blockers": issues.iter().map(json::issue).collect::<Vec<_>>(),
-            }),
-        )?;
-    } else {
-        writeln!(out, "{verdict}\n{}", count(issues.len(), "blocker"))?;
-        list(out, &Vec::from_iter(&issues))?;
-    }
-    Ok(u8::from(!issues.is_empty()).into())
-}
-
-fn as_issue(blocker: Blocker) -> Issue {
-    let (id, status, objection) = match blocker {
-        Blocker::Anomaly(issue) => return issue,
-        Blocker::Ticket { id, status, objection } => (id, status, objection),
-    };
-    let action = match objection {
-        Objection::Unfinished => "finish or cancel it",
-        Objection::StaticOnly => {
-            "run db-task verify, or waive it: db-task move ID waive --detail WHY"
-        }
-        Objection::FailedQa => "have it pass QA, or revert its work and cancel it",
-        Objection::WorkGone => {
-            "restore it, or if that was meant, have a non-worker run db-task move ID waive --detail WHY"
-        }
-        Objection::Untested => "run db-task verify ID --branch with the integration branch",
-        Objection::FollowedUp => {
-            "revert the rest, or have a non-worker read it and waive this; or send the ticket back to work, and verify and review its branch again"
-        }
-        Objection::WorkLeft => {
-            "revert it, or to keep it, have a non-worker run db-task move ID waive --detail WHY"
-        }
-        Objection::Unreviewed => {
-            "send it back to work with qa_fail or reopen, or have a non-worker run db-task move ID waive --detail WHY"
-        }
-    };
-    let detail = match objection {
-        Objection::Unfinished => format!("it is {status}"),
-        Objection::WorkLeft => format!("it is {status}, and {}", objection.explanation()),
-        _ => objection.explanation().to_owned(),
-    };
-    Issue { code: objection.as_str(), ticket: Some(id), line: None, detail, action }
 }

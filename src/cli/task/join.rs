@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::Session;
-use super::args::{List, ListFormat};
+use super::list::{List, ListFormat};
 use crate::ProjectKey;
 use crate::front::environment::Location;
 use crate::front::failure::Failure;

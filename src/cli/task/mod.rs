@@ -9,6 +9,7 @@ mod fields;
 mod flow;
 mod gates;
 mod join;
+mod list;
 mod log;
 mod moves;
 mod outbox;
@@ -16,6 +17,7 @@ mod read;
 mod review;
 mod roadmap;
 mod run;
+mod ship;
 mod steering;
 mod write;
 
@@ -107,7 +109,7 @@ fn dispatch(args: &Args, out: &mut Output) -> Result<ExitCode, Failure> {
         Command::Doctor { file, quiet } => {
             return gates::doctor(session, file.as_deref(), *quiet, args.json, out);
         }
-        Command::Ship => return gates::ship(session(), args.json, out),
+        Command::Ship(release) => return ship::ship(session(), release, args.json, out),
     }
     .map(|()| ExitCode::SUCCESS)
 }
@@ -136,7 +138,7 @@ impl Session {
             tell_all(tickets::view_warnings(&board));
         } else if !matches!(
             args.command,
-            Command::Join(_) | Command::Outbox(_) | Command::Doctor { .. } | Command::Ship
+            Command::Join(_) | Command::Outbox(_) | Command::Doctor { .. } | Command::Ship(_)
         ) {
             tell_all(tickets::journal_warnings(&board));
         }

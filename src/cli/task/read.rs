@@ -1,53 +1,23 @@
-//! The commands that look at a board, and `next`.
+//! `show` and `next`.
 
 use std::collections::BTreeSet;
-use std::io::{self, Write};
+use std::io;
 use std::process::ExitCode;
 
-use chrono::Utc;
 use serde_json::{Value, json};
 
-use super::args::{self, List, ListFormat};
+use super::args;
 use super::{Session, json, text};
-use crate::exchange::{has_history, write_csv};
 use crate::front::failure::Failure;
 use crate::front::guidance;
 use crate::front::notice::tell_all;
 use crate::front::queue::{Next, Offer};
 use crate::front::render::json::write;
-use crate::front::terminal::{Inert, Output, exact_output, tell};
+use crate::front::terminal::{Inert, Output, tell};
 use crate::front::tickets::hits_or_warning;
-use crate::tasks::{Filter, TaskError, Ticket, TicketId, Tickets};
+use crate::tasks::{TaskError, Ticket, TicketId, Tickets};
 
 impl Session {
-    pub(super) fn list(&self, list: &List, out: &mut Output) -> Result<(), Failure> {
-        let tickets = self.board.observe()?;
-        let filter = Filter {
-            words: list.words.join(" "),
-            statuses: list.status.clone(),
-            owner: list.owner.clone(),
-            ready_at: list.ready.then(Utc::now),
-        };
-        let wanted: Vec<_> = tickets.matching(&filter).collect();
-        if wanted.is_empty() {
-            tell(
-                "note",
-                if tickets.iter().len() == 0 {
-                    "there are no tickets; add one with db-task add --title TEXT"
-                } else {
-                    "no tickets match"
-                },
-            );
-        }
-        Ok(match if self.json { ListFormat::Json } else { list.format } {
-            ListFormat::Json => {
-                write(out, &wanted.into_iter().map(json::ticket).collect::<Vec<_>>())
-            }
-            ListFormat::Csv => export(&wanted),
-            ListFormat::Text => text::table(out, &wanted, &tickets),
-        }?)
-    }
-
     /// Exits 1 if events were recorded against the rules, whatever happens to the output.
     pub(super) fn show(
         &self,
@@ -87,6 +57,7 @@ impl Session {
         let legal = self.board.legal_moves(tickets, ticket, &self.by);
         if self.json {
             let mut shown = json::ticket(ticket);
+            shown["progress"] = json!(tickets.progress(ticket));
             shown["articles"] = json::articles(&articles, tickets);
             guidance::add_json(&mut shown, &guidance);
             shown["legalMoves"] =
@@ -125,13 +96,4 @@ impl Session {
             (Offer::Nothing(why), false) => writeln!(out, "{}", Inert(why)),
         }?)
     }
-}
-
-fn export(tickets: &[&Ticket]) -> io::Result<()> {
-    if tickets.iter().any(|ticket| has_history(ticket)) {
-        tell("note", "verdicts, reviews and batches are not in this table; db-task log has them");
-    }
-    let mut out = exact_output();
-    write_csv(tickets, &mut out)?;
-    out.flush()
 }

@@ -301,6 +301,9 @@ impl From<TaskError> for Failure {
                 "find its id with db-task list; one from another machine needs dev-board sync"
                     .to_owned(),
             ),
+            TaskError::UnknownLabel(_) => {
+                (true, "check its spelling; db-task list shows labels in brackets".to_owned())
+            }
             TaskError::PresetInUse(_) => (true, "finish or cancel them first".to_owned()),
             TaskError::AlreadyLive => (
                 true,

@@ -25,7 +25,7 @@ pub fn write(out: &mut Output, value: &impl Serialize) -> io::Result<()> {
     writeln!(out)
 }
 
-fn write_fragment(out: &mut Output, value: &impl Serialize) -> io::Result<()> {
+pub(super) fn write_fragment(out: &mut Output, value: &impl Serialize) -> io::Result<()> {
     Ok(value.serialize(&mut serde_json::Serializer::with_formatter(out, InertStrings))?)
 }
 

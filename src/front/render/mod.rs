@@ -11,6 +11,7 @@ pub mod review;
 pub mod story;
 mod summary_line;
 pub mod task_json;
+pub mod task_table;
 pub mod task_text;
 pub mod text;
 

@@ -1,9 +1,12 @@
 //! The task board as JSON, with the original tool's shapes and field names.
 
+use std::io;
+
 use serde_json::{Map, Value, json};
 
 use crate::Hit;
-use crate::front::render::json::hit;
+use crate::front::render::json::{hit, write_fragment};
+use crate::front::terminal::Output;
 use crate::tasks::{Diagnosis, Issue, Iteration, Objection, Ticket, TicketStatus, Tickets};
 
 pub fn ticket(ticket: &Ticket) -> Value {
@@ -65,6 +68,21 @@ pub fn ticket(ticket: &Ticket) -> Value {
     shown["defer"] = json!(ticket.defer);
     shown["finished"] = json!(ticket.finished);
     shown
+}
+
+/// Writes an array of the tickets at these places, one at a time.
+pub fn write_list(out: &mut Output, tickets: &Tickets, places: &[usize]) -> io::Result<()> {
+    let progress = tickets.progress_of_epics();
+    out.write_all(b"[")?;
+    for (number, &place) in places.iter().enumerate() {
+        let mut shown = ticket(&tickets.peek(place));
+        shown["progress"] = json!(progress.get(&place));
+        if number > 0 {
+            out.write_all(b",")?;
+        }
+        write_fragment(out, &shown)?;
+    }
+    out.write_all(b"]\n")
 }
 
 pub fn iteration(open: &Iteration) -> Value {

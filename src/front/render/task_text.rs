@@ -4,16 +4,22 @@ use std::io;
 
 use chrono::Utc;
 
+use super::task_table::{self, planned_date};
 use super::{count, line, local_time, source_mark};
 use crate::Hit;
-use crate::front::terminal::{CAUTION, FAINT, ID, Inert, Output, STRONG};
+use crate::front::terminal::{FAINT, ID, Inert, Output, STRONG};
+use crate::names::flatten;
 use crate::tasks::{
-    Actor, Change, Event, EventKind, Evidence, Filter, LegalMoves, Provenance, Setback, Stage,
-    Standstill, Ticket, TicketId, TicketStatus, Tickets, Verification,
+    Actor, Change, Description, Event, EventKind, Evidence, Filter, LegalMoves, Provenance,
+    Setback, Stage, Standstill, Ticket, TicketId, TicketKind, TicketStatus, Tickets, Verification,
 };
+use crate::text::clip;
 
 /// A briefing goes into an agent's context with every ticket that it takes.
 const BRIEFING_BYTES: usize = 2000;
+
+const ACCEPTANCE: &str = "Acceptance";
+const DESCRIPTION: &str = "Description";
 
 pub fn names(moves: &[EventKind], is_batch: bool) -> String {
     if moves.is_empty() {
@@ -33,32 +39,8 @@ pub fn moved(ticket: &Ticket, kind: EventKind) -> String {
 }
 
 pub fn table(out: &mut Output, tickets: &[&Ticket], all: &Tickets) -> io::Result<()> {
-    let cells = |ticket: &&Ticket| {
-        [
-            ticket.id.to_string(),
-            status(ticket),
-            ticket.owner.as_ref().map_or("-".to_owned(), |owner| line(owner.as_str(), 40)),
-        ]
-    };
-    let rows: Vec<_> = tickets.iter().map(cells).collect();
-    let [a, b, c] = [0, 1, 2]
-        .map(|column| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0));
-    for ([id, status, owner], ticket) in rows.iter().zip(tickets) {
-        let wait = all.awaited_by(ticket).map(|id| format!(" {FAINT}(waits for {id}){FAINT:#}"));
-        let caveats: String = ticket
-            .caveats()
-            .iter()
-            .map(|caveat| format!(" {CAUTION}({caveat}){CAUTION:#}"))
-            .collect();
-        writeln!(
-            out,
-            "{ID}{id:a$}{ID:#}  {}  {status:b$}  {owner:c$}  {}{}{caveats}",
-            ticket.priority,
-            line(&ticket.description.title, 200),
-            wait.unwrap_or_default()
-        )?;
-    }
-    Ok(())
+    let places: Vec<_> = tickets.iter().filter_map(|ticket| all.place(&ticket.id)).collect();
+    task_table::write(out, all, &places, true)
 }
 
 pub fn tally(tickets: &Tickets) -> String {
@@ -71,7 +53,7 @@ pub fn tally(tickets: &Tickets) -> String {
 }
 
 pub fn board(out: &mut Output, tickets: &Tickets) -> io::Result<()> {
-    table(out, &tickets.iter().collect::<Vec<_>>(), tickets)?;
+    task_table::write(out, tickets, &Vec::from_iter(0..tickets.rows().len()), true)?;
     writeln!(out, "{}", tally(tickets))
 }
 
@@ -100,6 +82,12 @@ pub fn fields(ticket: &Ticket, tickets: &Tickets) -> Vec<(&'static str, String)>
     });
     let verdict = ticket.verification.as_ref();
     let landing = if ticket.status.is_merged() { ticket.landing.as_ref() } else { None };
+    let titled = |id: &TicketId| {
+        format!("{id} {}", tickets.get(id).map_or("", |parent| &parent.description.title))
+    };
+    let now = Utc::now();
+    let due = |due| planned_date(due) + if ticket.is_overdue(now) { " (overdue)" } else { "" };
+    let deferred = ticket.defer.filter(|&until| until > now);
     let fields = [
         (
             "Status",
@@ -123,7 +111,15 @@ pub fn fields(ticket: &Ticket, tickets: &Tickets) -> Vec<(&'static str, String)>
                 .collect::<Vec<_>>()
                 .join("; "),
         ),
-        ("Acceptance", text.acceptance.clone()),
+        ("Progress", tickets.progress(ticket).map(task_table::progress).unwrap_or_default()),
+        ("Due", ticket.due.map(due).unwrap_or_default()),
+        ("Deferred until", deferred.map(planned_date).unwrap_or_default()),
+        (
+            "Type",
+            if ticket.kind == TicketKind::Code { "" } else { ticket.kind.as_str() }.to_owned(),
+        ),
+        (ACCEPTANCE, checklist(text)),
+        (DESCRIPTION, text.body.clone()),
         ("Spec", text.spec.clone()),
         ("Depends on", joined(&mut ticket.depends_on.iter().map(dependency))),
         (
@@ -134,6 +130,9 @@ pub fn fields(ticket: &Ticket, tickets: &Tickets) -> Vec<(&'static str, String)>
                 .unwrap_or_default(),
         ),
         ("NOT RUN", verdict.and_then(|verdict| verdict.unrun.clone()).unwrap_or_default()),
+        ("Labels", joined(&mut ticket.labels.iter().map(ToString::to_string))),
+        ("Parent", joined(&mut ticket.parent.iter().map(titled))),
+        ("Children", joined(&mut ticket.children.iter().map(dependency))),
         ("Batch", joined(&mut ticket.batch.iter().map(dependency))),
         (
             "Tasks",
@@ -183,6 +182,25 @@ pub fn fields(ticket: &Ticket, tickets: &Tickets) -> Vec<(&'static str, String)>
     fields.into_iter().filter(|(_, value)| !value.is_empty()).collect()
 }
 
+/// Several criteria as a list, and a single one as it is.
+fn checklist(text: &Description) -> String {
+    match &text.criteria()[..] {
+        [] | [_] => flatten(&text.acceptance),
+        criteria => criteria.iter().map(|criterion| format!("- {criterion}\n")).collect(),
+    }
+}
+
+/// A field in at most `room` bytes. Long text keeps its lines, indented so that none of them can
+/// pass for a field.
+fn field(name: &str, value: &str, room: usize) -> String {
+    if ![ACCEPTANCE, DESCRIPTION].contains(&name) || !value.contains('\n') {
+        return format!("{name}: {}\n", line(value, room));
+    }
+    let indent = |line: &str| if line.is_empty() { String::new() } else { format!("  {line}") };
+    let lines: Vec<_> = value.lines().map(indent).collect();
+    format!("{name}:\n{}\n", clip(&Inert(lines.join("\n")).to_string(), room))
+}
+
 /// The commit, and what stands behind the verdict on it.
 fn grounds(verdict: &Verification) -> String {
     let how = match &verdict.evidence {
@@ -208,9 +226,8 @@ fn setback(Setback { event, by, reason }: &Setback) -> String {
 /// In at most `room` bytes.
 pub fn details(ticket: &Ticket, tickets: &Tickets, room: usize) -> String {
     let heading = format!("{} {}\n", ticket.id, line(&ticket.description.title, room / 5));
-    let lines = fields(ticket, tickets)
-        .into_iter()
-        .map(|(name, value)| format!("{name}: {}\n", line(&value, room / 3)));
+    let lines =
+        fields(ticket, tickets).into_iter().map(|(name, value)| field(name, &value, room / 3));
     fitting([heading].into_iter().chain(lines), room).0
 }
 

@@ -19,6 +19,7 @@ mod merged_tests;
 pub(crate) mod moves;
 mod observe;
 mod presence_cache;
+pub(crate) mod release;
 pub(crate) mod request;
 pub(crate) mod review;
 pub(crate) mod ship;

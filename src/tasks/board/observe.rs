@@ -1,25 +1,35 @@
 //! Adds to the tickets what only git knows, so that no view shows more than is still true.
 
 use crate::git::{CommitId, GitError};
-use crate::tasks::model::standing::Observed;
+use crate::tasks::model::standing::{Observed, Presence};
 use crate::tasks::repository::{Repository, Search};
-use crate::tasks::{TaskBoard, TaskError, Ticket, TicketId, Tickets, Warning};
+use crate::tasks::{TaskBoard, TaskError, Ticket, TicketId, TicketStatus, Tickets, Warning};
 
 impl TaskBoard {
     /// The [tickets](Self::tickets), each with the [caveats](Ticket::caveats) that only git knows,
     /// as of the last fetch. If git fails, they come without those, and with a warning.
     pub fn observe(&self) -> Result<Tickets, TaskError> {
         let mut tickets = self.tickets()?;
-        if tickets.with_any_work().next().is_none() || self.project.own_work_tree().is_none() {
-            return Ok(tickets);
+        let all = Vec::from_iter(0..tickets.rows().len());
+        self.observe_places(&mut tickets, &all);
+        Ok(tickets)
+    }
+
+    /// The same for the tickets at these places. git is not started if none of them has any work.
+    pub(crate) fn observe_places(&self, tickets: &mut Tickets, places: &[usize]) {
+        let mut places = places.to_vec();
+        places.retain(|&place| tickets.row(place).has_work);
+        if places.is_empty() || self.project.own_work_tree().is_none() {
+            return;
         }
-        match self.observations(&tickets) {
+        match self.observations(tickets, &places) {
             Ok(found) => {
-                found.into_iter().for_each(|(place, observed)| tickets.observe(place, observed))
+                for (place, observed) in found {
+                    tickets.observe(place, observed);
+                }
             }
             Err(error) => self.warnings.warn(Warning::Unobserved(error)),
         }
-        Ok(tickets)
     }
 
     /// The same, but git is asked about one ticket alone, which is quicker on a large board.
@@ -47,25 +57,31 @@ impl TaskBoard {
         Ok(tickets)
     }
 
-    fn observations(&self, tickets: &Tickets) -> Result<Vec<(usize, Observed)>, TaskError> {
+    fn observations(
+        &self,
+        tickets: &Tickets,
+        places: &[usize],
+    ) -> Result<Vec<(usize, Observed)>, TaskError> {
         let repository = self.repository()?;
-        let (settled, open): (Vec<_>, Vec<_>) =
-            tickets.with_any_work().partition(|(_, ticket)| ticket.is_settled());
+        let is_settled = |place: usize| tickets.row(place).status.is_settled();
         let mut found = Vec::new();
-        for (place, ticket) in open {
-            found.push((
-                place,
-                Observed {
-                    later_commit: voiding_commit(&repository, ticket)?,
-                    ..Observed::default()
-                },
-            ));
+        for &place in places.iter().filter(|&&place| !is_settled(place)) {
+            let later_commit = voiding_commit(&repository, tickets.at(place))?;
+            found.push((place, Observed { later_commit, ..Observed::default() }));
         }
-        let (places, settled): (Vec<_>, Vec<_>) = settled.into_iter().unzip();
-        for (place, presence) in
-            places.into_iter().zip(self.remembered_presence(&repository, tickets, &settled)?)
-        {
-            found.push((place, Observed { presence, ..Observed::default() }));
+        if !places.iter().any(|&place| is_settled(place)) {
+            return Ok(found);
+        }
+        // The answers are remembered for the whole board, so all are asked for.
+        let mut settled = Vec::from_iter(0..tickets.rows().len());
+        settled.retain(|&place| tickets.row(place).has_work && is_settled(place));
+        let presences = self.remembered_presence(&repository, tickets, &settled)?;
+        for (place, presence) in settled.into_iter().zip(presences) {
+            // Most tickets are done and in place. Noting that would decode each, and show nothing.
+            let is_done = tickets.row(place).status == TicketStatus::Done;
+            if presence.is_some() && !(is_done && presence == Some(Presence::Present)) {
+                found.push((place, Observed { presence, ..Observed::default() }));
+            }
         }
         Ok(found)
     }

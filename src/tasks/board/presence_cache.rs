@@ -58,7 +58,7 @@ impl TaskBoard {
         ticket: &Ticket,
     ) -> Result<Option<Presence>, TaskError> {
         let known = Remembered::read(&self.cache_path("presence"));
-        match known.answers.get(&key_of(ticket)) {
+        match known.answers.get(&ticket.work_hash()) {
             Some(answer) if known.tips == repository.tips && answer.watched.is_some() => {
                 Ok(answer.presence)
             }
@@ -66,15 +66,17 @@ impl TaskBoard {
         }
     }
 
+    /// For the tickets at these places, each of which has work.
     pub(super) fn remembered_presence(
         &self,
         repository: &Repository<'_>,
         all: &Tickets,
-        settled: &[&Ticket],
+        settled: &[usize],
     ) -> Result<Vec<Option<Presence>>, TaskError> {
         let path = self.cache_path("presence");
         let mut known = Remembered::read(&path);
-        let keys: Vec<_> = settled.iter().map(|ticket| key_of(ticket)).collect();
+        let keys: Vec<_> =
+            settled.iter().map(|&place| all.summary(place).work_hash.unwrap_or(0)).collect();
         let wanted = HashSet::from_iter(&keys);
         let is_current = known.tips == repository.tips
             && known.answers.len() == wanted.len()
@@ -90,7 +92,7 @@ impl TaskBoard {
             // A pull can leave a ticket untested without touching its files.
             let apart = repository.tested_apart(all)?;
             for (key, _) in
-                keys.iter().zip(settled).filter(|(_, ticket)| apart.contains(&ticket.id))
+                keys.iter().zip(settled).filter(|&(_, &place)| apart.contains(&all.row(place).id))
             {
                 known.answers.remove(key);
             }
@@ -98,6 +100,7 @@ impl TaskBoard {
                 .iter()
                 .zip(settled.iter().copied())
                 .filter(|(key, _)| !known.answers.contains_key(key))
+                .map(|(key, place)| (*key, all.at(place)))
                 .unzip();
             known.answers.extend(new_keys.into_iter().zip(ask(repository, all, &tickets)?));
             known.tips.clone_from(&repository.tips);
@@ -129,11 +132,6 @@ fn ask(
         Answer { presence, watched: paths.map(|paths| hashes(&paths).collect()) }
     };
     Ok(tickets.iter().zip(found).map(answer).collect())
-}
-
-fn key_of(ticket: &Ticket) -> u64 {
-    let claims = (&ticket.id, ticket.status, &ticket.landing, &ticket.last_work, &ticket.waived_at);
-    xxh3_64(&postcard::to_stdvec(&claims).expect("these types always serialise"))
 }
 
 fn hashes(paths: &[String]) -> impl Iterator<Item = u64> {

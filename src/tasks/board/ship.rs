@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use foldhash::HashSet;
+
 use super::facts::presence_of;
 use super::read_text;
 use super::source::Source;
@@ -11,7 +13,8 @@ use crate::tasks::doctor::parse;
 use crate::tasks::markdown::views::preset_of_file;
 use crate::tasks::markdown::waivers::{RELEASES, waivers};
 use crate::tasks::{
-    Actor, Issue, Objection, Preset, TaskBoard, TaskError, Ticket, TicketId, TicketStatus,
+    Actor, Cause, Issue, Objection, Preset, Priority, Release, TaskBoard, TaskError, Ticket,
+    TicketId, TicketStatus, Tickets,
 };
 
 /// A line of the releases file: a ticket, and who waives its tests.
@@ -32,34 +35,79 @@ pub enum Blocker {
         /// Why not.
         objection: Objection,
     },
+    /// A ticket outside the release is unfinished, and some of its work is on the integration branch.
+    MergedEarly {
+        /// Which.
+        id: TicketId,
+        /// Where it stands.
+        status: TicketStatus,
+    },
 }
 
 impl TaskBoard {
-    /// Everything that stops a release: nothing, if it is clear. A shared board is fetched first, and
-    /// so is the integration branch.
+    /// Everything that stops a release of the whole board: nothing, if it is clear. A shared board is
+    /// fetched first, and so is the integration branch.
     pub fn ship(&self, articles: &Scope) -> Result<Vec<Blocker>, TaskError> {
-        self.catch_up()?;
-        let objections = match self.source() {
-            Source::Absent => return Err(TaskError::NoBoard),
-            Source::Handwritten(path) => self.objections_in_table(&path)?,
-            Source::Live | Source::Committed(_) => self.objections_in_journal()?,
-        };
-        let anomalies = self.doctor(articles)?.anomalies.into_iter().map(Blocker::Anomaly);
-        Ok(anomalies.chain(objections).collect())
+        self.ship_release(&Release::default(), articles)
     }
 
-    fn objections_in_journal(&self) -> Result<Vec<Blocker>, TaskError> {
+    /// The same for some of the tickets. The integration branch goes out whole, so another ticket
+    /// still blocks if work of its that has not passed the gates is on that branch.
+    pub fn ship_release(
+        &self,
+        release: &Release,
+        articles: &Scope,
+    ) -> Result<Vec<Blocker>, TaskError> {
+        self.catch_up()?;
         let tickets = self.recorded_tickets()?;
-        let settled: Vec<_> = tickets
-            .iter()
-            .filter(|ticket| ticket.is_settled() && ticket.is_known_to_git())
-            .collect();
-        let mut presence = foldhash::HashMap::default();
-        if !settled.is_empty() {
-            let found =
-                self.with_origin(None, |repository| presence_of(repository, &tickets, &settled))?;
-            presence.extend(settled.iter().map(|ticket| &ticket.id).zip(found));
+        let source = self.source();
+        if matches!(source, Source::Absent) {
+            return Err(TaskError::NoBoard);
         }
+        let members = release.members(&tickets)?;
+        let objections = match source {
+            Source::Handwritten(path) => self.objections_in_table(&path)?,
+            _ => self.objections_in_journal(&tickets, &members)?,
+        };
+        // An edited journal casts doubt on every ticket. What legal moves led to concerns only its own.
+        let is_beside_release = |issue: &Issue| {
+            let ticket = issue.ticket.as_ref().and_then(|id| tickets.get(id));
+            issue.cause() == Cause::Emergent
+                && ticket.is_some_and(|it| !members.contains(&it.id) || it.is_untouched_backlog())
+        };
+        let mut anomalies = self.doctor(articles)?.anomalies;
+        anomalies.retain(|issue| !is_beside_release(issue));
+        Ok(anomalies.into_iter().map(Blocker::Anomaly).chain(objections).collect())
+    }
+
+    fn objections_in_journal(
+        &self,
+        tickets: &Tickets,
+        members: &HashSet<&TicketId>,
+    ) -> Result<Vec<Blocker>, TaskError> {
+        let (settled, mut outside): (Vec<_>, Vec<_>) =
+            tickets.iter().partition(|ticket| ticket.is_settled());
+        let settled: Vec<_> = settled.into_iter().filter(|it| it.is_known_to_git()).collect();
+        outside.retain(|ticket| !members.contains(&ticket.id));
+        let (with_work, without_work): (Vec<_>, Vec<_>) =
+            outside.into_iter().partition(|ticket| ticket.works().any(|work| work.diff.is_some()));
+        let mut presence = foldhash::HashMap::default();
+        let mut merged_early = Vec::new();
+        if !settled.is_empty() || !with_work.is_empty() {
+            let (found, early) = self.with_origin(None, |repository| {
+                let mut early = Vec::new();
+                for &ticket in &with_work {
+                    if repository.has_unfinished_work(ticket, tickets)? {
+                        early.push(ticket);
+                    }
+                }
+                Ok((presence_of(repository, tickets, &settled)?, early))
+            })?;
+            presence.extend(settled.iter().map(|ticket| &ticket.id).zip(found));
+            merged_early = early;
+        }
+        // git cannot be asked about these, so the journal's word stands.
+        merged_early.extend(without_work.into_iter().filter(|ticket| ticket.was_merged_once()));
         let needs_waivers = tickets.iter().any(Ticket::is_static_only);
         let waivers =
             if needs_waivers { self.written_waivers(tickets.settings.preset)? } else { Vec::new() };
@@ -72,12 +120,18 @@ impl TaskBoard {
                 presence.get(&ticket.id).copied().flatten(),
                 &excused_by,
             ) {
+                if !members.contains(&ticket.id) && !objection.taints_the_branch() {
+                    continue;
+                }
                 blockers.push(Blocker::Ticket {
                     id: ticket.id.clone(),
                     status: ticket.status,
                     objection,
                 });
             }
+        }
+        for ticket in merged_early {
+            blockers.push(Blocker::MergedEarly { id: ticket.id.clone(), status: ticket.status });
         }
         Ok(blockers)
     }
@@ -109,6 +163,7 @@ impl TaskBoard {
                 waivers.iter().any(|(id, by)| *id == row.id && Some(by) != row.owner.as_ref());
             let (status, objection) = match row.status {
                 Ok(TicketStatus::Cancelled) | Err(_) => continue,
+                Ok(TicketStatus::Todo) if row.priority == Priority::BACKLOG => continue,
                 Ok(status) if !status.is_merged() => (status, Objection::Unfinished),
                 Ok(status) if row.is_static_only && !is_waived => (status, Objection::StaticOnly),
                 Ok(_) => continue,

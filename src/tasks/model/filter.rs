@@ -1,41 +1,197 @@
-//! Picks tickets out of a board.
+//! Picks tickets out of a board, and puts them in order.
 
 use chrono::{DateTime, Utc};
+use fixedbitset::FixedBitSet;
 
-use crate::tasks::{Actor, Ticket, TicketStatus, Tickets};
+use super::names::vocabulary;
+use super::summary::Summary;
+use super::tickets::Row;
+use crate::names::Label;
+use crate::tasks::{Actor, Priority, Ticket, TicketId, TicketKind, TicketStatus, Tickets};
 
 /// Which tickets are wanted. The default wants all.
 #[derive(Clone, Debug, Default)]
 pub struct Filter {
-    /// Each of these must be in the id or the text, in any case.
+    /// Each of these must be in the id, the text or the labels, in any case.
     pub words: String,
     /// Any of these, unless there are none.
     pub statuses: Vec<TicketStatus>,
+    /// Any of these, unless there are none.
+    pub priorities: Vec<Priority>,
+    /// Any of these, unless there are none. A ticket with children counts as an epic too.
+    pub kinds: Vec<TicketKind>,
+    /// All of these.
+    pub labels: Vec<Label>,
     /// Only this owner's.
     pub owner: Option<Actor>,
+    /// Only those that this actor was asked to review, or last reviewed.
+    pub reviewer: Option<Actor>,
+    /// Only those of this feature, in any case.
+    pub feature: Option<String>,
+    /// Only those under this epic, at any depth. `Some(None)` wants those that are under none.
+    pub parent: Option<Option<TicketId>>,
+    /// Only those that are due by this time.
+    pub due_by: Option<DateTime<Utc>>,
+    /// Only those that are unfinished and past their due date at this time.
+    pub overdue_at: Option<DateTime<Utc>>,
+    /// Only those that are unfinished and still deferred at this time.
+    pub deferred_at: Option<DateTime<Utc>>,
+    /// Only those whose deferral ends by this time.
+    pub deferred_until: Option<DateTime<Utc>>,
     /// Only those that can be claimed at this time.
     pub ready_at: Option<DateTime<Utc>>,
+}
+
+vocabulary! {
+    /// What tickets can be sorted by. Those that lack the field come last.
+    SortKey, "a field to sort by" {
+        /// The most urgent first.
+        Priority = "priority",
+        /// The earliest first.
+        Due = "due",
+        /// The first to come back first.
+        Defer = "defer" | "deferred",
+        /// The oldest first.
+        Created = "created" | "age",
+        /// The first to be finished first.
+        Finished = "finished" | "closed",
+        /// In the order of work.
+        Status = "status",
+        /// By prefix, then by number.
+        Id = "id",
+        /// Alphabetically.
+        Title = "title",
+        /// By the first label in the alphabet.
+        Label = "label" | "labels",
+        /// By the parent's id.
+        Parent = "parent" | "epic",
+        /// Code, decisions, chores, epics.
+        Kind = "type" | "kind",
+        /// Alphabetically.
+        Feature = "feature",
+        /// Alphabetically.
+        Owner = "owner",
+        /// Alphabetically.
+        Reviewer = "reviewer",
+    }
+}
+
+impl Filter {
+    fn passes_row(&self, row: &Row) -> bool {
+        let is_by = |time: Option<i64>, limit: DateTime<Utc>| {
+            time.is_some_and(|time| time <= limit.timestamp())
+        };
+        (self.statuses.is_empty() || self.statuses.contains(&row.status))
+            && (self.priorities.is_empty() || self.priorities.contains(&row.priority))
+            && self.due_by.is_none_or(|limit| is_by(row.due, limit))
+            && self.overdue_at.is_none_or(|now| row.is_overdue(now))
+            && self.deferred_at.is_none_or(|now| row.is_deferred(now))
+            && self.deferred_until.is_none_or(|limit| is_by(row.defer, limit))
+    }
+
+    fn needs_summary(&self) -> bool {
+        !self.kinds.is_empty()
+            || !self.labels.is_empty()
+            || self.owner.is_some()
+            || self.reviewer.is_some()
+            || self.feature.is_some()
+            || self.parent == Some(None)
+    }
+
+    fn passes_summary(&self, row: &Row, summary: &Summary<'_>) -> bool {
+        let is_kind = |&kind| kind == summary.kind || kind == TicketKind::Epic && row.is_epic;
+        let is_named = |wanted: &Option<Actor>, name: Option<&str>| {
+            wanted.as_ref().is_none_or(|wanted| name == Some(wanted.as_str()))
+        };
+        let is_feature = |wanted: &String| wanted.to_lowercase() == summary.feature.to_lowercase();
+        (self.kinds.is_empty() || self.kinds.iter().any(is_kind))
+            && self.labels.iter().all(|label| summary.labels().any(|own| label.matches(own)))
+            && is_named(&self.owner, summary.owner)
+            && is_named(&self.reviewer, summary.reviewer)
+            && self.feature.as_ref().is_none_or(is_feature)
+            && (self.parent != Some(None) || summary.parent.is_none())
+    }
 }
 
 impl Tickets {
     /// The tickets that pass a filter, oldest first.
     pub fn matching(&self, filter: &Filter) -> impl DoubleEndedIterator<Item = &Ticket> {
+        self.places_matching(filter).into_iter().map(|place| self.at(place))
+    }
+
+    /// The same, without decoding any of them.
+    pub(crate) fn places_matching(&self, filter: &Filter) -> Vec<usize> {
+        let mut places: Vec<_> = (0..self.rows().len()).collect();
+        places.retain(|&place| filter.passes_row(self.row(place)));
+        if let Some(now) = filter.ready_at {
+            places.retain(|&place| self.row_is_ready(self.row(place), now));
+        }
+        if let Some(Some(parent)) = &filter.parent {
+            let mut under = FixedBitSet::new();
+            under.extend(self.get(parent).into_iter().flat_map(|epic| self.places_under(epic)));
+            places.retain(|&place| under.contains(place));
+        }
+        if filter.needs_summary() {
+            places.retain(|&place| filter.passes_summary(self.row(place), &self.summary(place)));
+        }
         let words = filter.words.to_lowercase();
-        let has_words = move |ticket: &Ticket| {
-            let text = &ticket.description;
-            let fields = [&text.title, &text.feature, &text.spec, &text.acceptance, &text.notes];
-            let all =
-                format!("{}\n{}", ticket.id, fields.map(String::as_str).join("\n")).to_lowercase();
-            words.split_whitespace().all(|word| all.contains(word))
-        };
-        (0..self.rows().len())
-            .filter(|&place| {
-                let row = self.row(place);
-                (filter.statuses.is_empty() || filter.statuses.contains(&row.status))
-                    && filter.ready_at.is_none_or(|now| self.is_ready(&row.id, now))
-            })
-            .map(|place| self.at(place))
-            .filter(|ticket| filter.owner.is_none() || filter.owner == ticket.owner)
-            .filter(move |ticket| filter.words.is_empty() || has_words(ticket))
+        if !words.is_empty() {
+            places.retain(|&place| self.has_words(place, &words));
+        }
+        places
+    }
+
+    fn has_words(&self, place: usize, lower_case_words: &str) -> bool {
+        let (texts, summary) = (self.texts(place), self.summary(place));
+        let mut pieces = vec![texts.id, texts.title];
+        pieces.extend(texts.besides_title().into_iter().chain(summary.labels()));
+        let all = pieces.join("\n").to_lowercase();
+        lower_case_words.split_whitespace().all(|word| all.contains(word))
+    }
+
+    /// Sorts by the first key, and tickets that are equal in that by the next.
+    pub(crate) fn sort(&self, places: &mut [usize], keys: &[SortKey]) {
+        for &key in keys.iter().rev() {
+            places.sort_by_cached_key(|&place| self.rank(place, key));
+        }
+    }
+
+    fn rank(&self, place: usize, key: SortKey) -> Rank {
+        let (row, summary) = (self.row(place), || self.summary(place));
+        match key {
+            SortKey::Priority => Rank::Number(row.priority.level().into()),
+            SortKey::Status => Rank::Number(row.status as i64),
+            SortKey::Kind if row.is_epic => Rank::Number(TicketKind::Epic as i64),
+            SortKey::Kind => Rank::Number(summary().kind as i64),
+            SortKey::Due => row.due.map_or(Rank::Absent, Rank::Number),
+            SortKey::Defer => row.defer.map_or(Rank::Absent, Rank::Number),
+            SortKey::Created => row.created.map_or(Rank::Absent, Rank::Number),
+            SortKey::Finished => summary().finished.map_or(Rank::Absent, Rank::Number),
+            SortKey::Id => Rank::of_text(row.id.as_str()),
+            SortKey::Title => Rank::of_text(summary().title),
+            SortKey::Label => summary().labels().map(Rank::of_text).min().unwrap_or(Rank::Absent),
+            SortKey::Parent => summary().parent.map_or(Rank::Absent, Rank::of_text),
+            SortKey::Feature => Rank::of_text(summary().feature),
+            SortKey::Owner => summary().owner.map_or(Rank::Absent, Rank::of_text),
+            SortKey::Reviewer => summary().reviewer.map_or(Rank::Absent, Rank::of_text),
+        }
+    }
+}
+
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Rank {
+    Number(i64),
+    /// With the number that ends it, so that `APP-9` comes before `APP-10`.
+    Text(String, u64),
+    Absent,
+}
+
+impl Rank {
+    fn of_text(text: &str) -> Self {
+        if text.is_empty() {
+            return Self::Absent;
+        }
+        let start = text.trim_end_matches(|c: char| c.is_ascii_digit());
+        Self::Text(start.to_lowercase(), text[start.len()..].parse().unwrap_or(0))
     }
 }

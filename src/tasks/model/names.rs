@@ -181,6 +181,11 @@ pub struct Priority(u8);
 impl Priority {
     /// The lowest: an idea that nobody has planned.
     pub const BACKLOG: Self = Self(4);
+
+    /// From 0 to 4.
+    pub fn level(self) -> u8 {
+        self.0
+    }
 }
 
 impl Default for Priority {

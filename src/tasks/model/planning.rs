@@ -1,9 +1,11 @@
 //! Where a ticket stands in a plan: its kind, labels, epic and dates.
 
 use chrono::{DateTime, Utc};
+use foldhash::{HashMap, HashSet};
 
 use super::description::set;
 use super::names::vocabulary;
+use super::tickets::Row;
 use crate::names::Label;
 use crate::tasks::{Fields, Priority, Ticket, TicketId, TicketStatus, Tickets};
 
@@ -33,6 +35,21 @@ pub struct Progress {
     pub total: usize,
 }
 
+impl Progress {
+    /// What one ticket counts for.
+    fn of(row: &Row) -> Self {
+        if row.is_epic || row.status == TicketStatus::Cancelled {
+            return Self::default();
+        }
+        Self { done: usize::from(row.status == TicketStatus::Done), total: 1 }
+    }
+
+    fn add(&mut self, other: Self) {
+        self.done += other.done;
+        self.total += other.total;
+    }
+}
+
 impl Ticket {
     pub(super) fn plan(&mut self, fields: &Fields) {
         set(&mut self.kind, &fields.kind);
@@ -42,12 +59,10 @@ impl Ticket {
         if fields.labels.is_some() {
             self.labels.clear();
         }
-        for label in fields.labels.iter().flatten().chain(&fields.add_labels) {
-            if !self.has_label(label) {
-                self.labels.push(label.clone());
-            }
-        }
-        self.labels.retain(|own| !fields.remove_labels.iter().any(|label| label.matches(own)));
+        self.labels.extend(fields.labels.iter().flatten().chain(&fields.add_labels).cloned());
+        // Of two spellings the first stays, and one that is to be removed counts as seen already.
+        let mut seen = HashSet::from_iter(fields.remove_labels.iter().map(Label::folded));
+        self.labels.retain(|label| seen.insert(label.folded()));
     }
 
     /// Whether it has this label, in any letter case.
@@ -80,7 +95,7 @@ impl Ticket {
 
     /// Whether it is unfinished after its due date.
     pub fn is_overdue(&self, now: DateTime<Utc>) -> bool {
-        !self.status.is_finished() && self.due.is_some_and(|due| due < now)
+        !self.status.is_finished() && self.due.is_some_and(|due| due.timestamp() < now.timestamp())
     }
 }
 
@@ -97,13 +112,30 @@ impl Tickets {
         }
         let mut progress = Progress::default();
         for place in self.places_under(ticket) {
-            let row = self.row(place);
-            if !row.is_epic && row.status != TicketStatus::Cancelled {
-                progress.total += 1;
-                progress.done += usize::from(row.status == TicketStatus::Done);
-            }
+            progress.add(Progress::of(self.row(place)));
         }
         Some(progress)
+    }
+
+    /// The same for every epic at once, by its place, in time that is linear however deep they nest.
+    pub(crate) fn progress_of_epics(&self) -> HashMap<usize, Progress> {
+        let epics = (0..self.rows().len()).filter(|&place| self.row(place).is_epic);
+        let mut found = HashMap::<usize, Progress>::default();
+        for top in epics.filter(|&place| self.at(place).parent.is_none()) {
+            // Children come after their parents, so backwards each epic finds theirs worked out.
+            for place in self.places_under(self.at(top)).into_iter().rev().chain([top]) {
+                if self.row(place).is_epic {
+                    let mut sum = Progress::default();
+                    for child in self.places_of(&self.at(place).children) {
+                        sum.add(
+                            found.get(&child).copied().unwrap_or(Progress::of(self.row(child))),
+                        );
+                    }
+                    found.insert(place, sum);
+                }
+            }
+        }
+        found
     }
 
     /// The places of an epic's descendants. It decodes only the epics among them.

@@ -123,7 +123,7 @@ impl Ticket {
 
     /// Whether it is merged or cancelled.
     pub(crate) fn is_settled(&self) -> bool {
-        self.status.is_merged() || self.status == TicketStatus::Cancelled
+        self.status.is_settled()
     }
 
     /// Whether the journal says enough of its work for git to be asked about it.

@@ -43,6 +43,11 @@ impl TicketStatus {
         matches!(self, Self::Qa | Self::Done)
     }
 
+    /// Whether it is merged or cancelled.
+    pub(crate) fn is_settled(self) -> bool {
+        self.is_merged() || self == Self::Cancelled
+    }
+
     /// Whether nothing more is to happen.
     pub fn is_finished(self) -> bool {
         matches!(self, Self::Done | Self::Cancelled)

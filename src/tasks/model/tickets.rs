@@ -1,7 +1,8 @@
 //! Every ticket, as the journal leaves it.
 //!
 //! A command reads one or two tickets whole, and of the rest only how they stand. So each is
-//! kept as a small [`Row`] and, until it is asked for, encoded as the cache holds it.
+//! kept as a small [`Row`] and, until it is asked for, encoded as the cache holds it: its
+//! [`Summary`], and then all of it.
 
 use std::borrow::Cow;
 use std::fmt;
@@ -16,6 +17,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::record::Record;
 use super::standing::Observed;
+use super::summary::{Summary, Texts};
 use super::users::Users;
 use crate::git::CommitId;
 use crate::tasks::{
@@ -92,7 +94,11 @@ impl fmt::Debug for Tickets {
 
 impl Row {
     pub fn is_deferred(&self, now: DateTime<Utc>) -> bool {
-        self.defer.is_some_and(|until| until > now.timestamp())
+        self.defer.is_some_and(|until| until > now.timestamp()) && !self.status.is_finished()
+    }
+
+    pub fn is_overdue(&self, now: DateTime<Utc>) -> bool {
+        self.due.is_some_and(|due| due < now.timestamp()) && !self.status.is_finished()
     }
 
     fn of(ticket: &Ticket) -> Self {
@@ -178,8 +184,21 @@ impl Tickets {
         }
     }
 
+    pub(crate) fn summary(&self, place: usize) -> Summary<'_> {
+        let slot = &self.slots[place];
+        slot.ticket.get().map_or_else(|| decode(self.encoded(slot)), |ticket| Summary::of(ticket))
+    }
+
+    pub(crate) fn texts(&self, place: usize) -> Texts<'_> {
+        let slot = &self.slots[place];
+        match slot.ticket.get() {
+            Some(ticket) => Texts::of(ticket),
+            None => decode::<(Summary<'_>, _)>(self.encoded(slot)).1,
+        }
+    }
+
     fn decoded(&self, slot: &Slot) -> Ticket {
-        postcard::from_bytes(self.encoded(slot)).expect("we encoded it, and a cache has a checksum")
+        decode::<(Summary<'_>, _)>(self.encoded(slot)).1
     }
 
     fn encoded<'a>(&'a self, slot: &'a Slot) -> &'a [u8] {
@@ -195,7 +214,7 @@ impl Tickets {
     /// An encoded ticket takes a tenth of the memory, which counts when thousands are added at once.
     fn encode_newest(&mut self) {
         let Some(slot) = self.slots.last_mut() else { return };
-        if let Some(Ok(bytes)) = slot.ticket.get().map(postcard::to_stdvec) {
+        if let Some(Ok(bytes)) = slot.ticket.get().map(|ticket| encode(ticket)) {
             slot.encoded = Encoded::Owned(bytes.as_slice().into());
             slot.ticket.take();
         }
@@ -357,7 +376,7 @@ impl Tickets {
         let id = child.id.clone();
         let mut new_place = child.parent.as_ref().and_then(|parent| self.place(parent));
         if new_place == Some(place)
-            || child.is_epic()
+            || !child.children.is_empty()
                 && child.parent.as_ref().is_some_and(|parent| self.is_within(parent, &id))
         {
             new_place = None;
@@ -374,7 +393,7 @@ impl Tickets {
     pub(crate) fn encode(&self, out: Vec<u8>) -> postcard::Result<Vec<u8>> {
         let mut out = postcard::to_extend(&(&self.settings, &self.extras, self.slots.len()), out)?;
         for slot in &self.slots {
-            let fresh = slot.ticket.get().map(postcard::to_stdvec).transpose()?;
+            let fresh = slot.ticket.get().map(|ticket| encode(ticket)).transpose()?;
             let bytes = fresh.as_deref().unwrap_or_else(|| self.encoded(slot));
             out = postcard::to_extend(&(&slot.row, bytes.len()), out)?;
             out.extend_from_slice(bytes);
@@ -404,6 +423,14 @@ impl Tickets {
         places.extend(extras.aliases.iter().cloned());
         Some(Self { settings, slots, places, extras, cache: Some(Arc::new(cache)) })
     }
+}
+
+fn encode(ticket: &Ticket) -> postcard::Result<Vec<u8>> {
+    postcard::to_stdvec(&(Summary::of(ticket), ticket))
+}
+
+fn decode<'a, T: Deserialize<'a>>(bytes: &'a [u8]) -> T {
+    postcard::from_bytes(bytes).expect("we encoded it, and a cache has a checksum")
 }
 
 fn key_hashes(event: &Event) -> Option<([u8; 8], [u8; 8])> {

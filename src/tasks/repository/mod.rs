@@ -8,6 +8,7 @@ mod lines;
 mod presence;
 mod reverts;
 mod strays;
+mod unfinished;
 mod work;
 
 use foldhash::HashMap;

@@ -3,7 +3,9 @@
 use super::Facts;
 use super::actors::check_independent;
 use crate::tasks::model::standing::Presence;
-use crate::tasks::{Actor, Change, Event, Objection, Refusal, Ticket, Tickets};
+use crate::tasks::{
+    Actor, Change, Event, EventKind, Objection, Refusal, Ticket, TicketStatus, Tickets,
+};
 
 impl Tickets {
     /// Why a ticket may not ship. `excused_by` are those whom a committed file names as having
@@ -17,7 +19,8 @@ impl Tickets {
         let preset = self.settings.preset;
         let mut objections = ticket.objections(presence);
         if objections.contains(&Objection::Unfinished) {
-            return vec![Objection::Unfinished];
+            let is_excused = ticket.is_untouched_backlog() || self.is_judged_by_children(ticket);
+            return if is_excused { Vec::new() } else { vec![Objection::Unfinished] };
         }
         objections.retain(|objection| match objection {
             _ if ticket.is_waived(*objection, presence) => false,
@@ -28,6 +31,31 @@ impl Tickets {
             _ => true,
         });
         objections
+    }
+
+    /// An epic that nobody worked on need not be closed first. Something under it must be merged, or
+    /// a child in the backlog would excuse any ticket.
+    fn is_judged_by_children(&self, ticket: &Ticket) -> bool {
+        let is_merged = |place| self.row(place).status.is_merged();
+        ticket.is_bare_epic()
+            && !ticket.was_begun()
+            && self.places_under(ticket).into_iter().any(is_merged)
+    }
+}
+
+impl Ticket {
+    /// Whether an unfinished ticket was in qa before it failed there or was blocked.
+    pub(crate) fn was_merged_once(&self) -> bool {
+        self.status == TicketStatus::Blocked && self.before_blocking.is_merged()
+            || self.setbacks.iter().any(|setback| setback.event == EventKind::QaFailed)
+    }
+}
+
+impl Objection {
+    /// Whether it is about work that is on the integration branch, and so stops every release from
+    /// there. Work that is missing stops only its own.
+    pub(crate) fn taints_the_branch(self) -> bool {
+        !matches!(self, Self::Unfinished | Self::WorkGone)
     }
 }
 

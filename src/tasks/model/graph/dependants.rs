@@ -1,5 +1,6 @@
 //! Who waits for whom, and which ticket most others wait for.
 
+use std::cell::OnceCell;
 use std::cmp::Reverse;
 
 use fixedbitset::FixedBitSet;
@@ -10,20 +11,39 @@ const STEPS_PER_ELEMENT: usize = 32;
 const LEAST_STEPS: usize = 4_000_000;
 
 /// For each node, those that wait for it directly.
-pub(super) struct Dependants(Vec<Vec<usize>>);
+pub(super) struct Dependants {
+    /// Where each node's list begins in `lists`, and last, where they all end.
+    starts: Vec<u32>,
+    lists: Vec<u32>,
+    ceilings: OnceCell<Vec<usize>>,
+}
 
 impl Dependants {
     /// `waits_for` holds `(dependant, dependency)` edges.
     pub fn new(nodes: usize, waits_for: &[(usize, usize)]) -> Self {
-        let mut lists = vec![Vec::new(); nodes];
-        for &(dependant, dependency) in waits_for {
-            lists[dependency].push(dependant);
+        let mut starts = vec![0; nodes + 1];
+        for &(_, dependency) in waits_for {
+            starts[dependency] += 1;
         }
-        Self(lists)
+        for node in 1..=nodes {
+            starts[node] += starts[node - 1];
+        }
+        // Each now marks the end of its list, and moves to the beginning as that is filled.
+        let mut lists = vec![0; waits_for.len()];
+        for &(dependant, dependency) in waits_for.iter().rev() {
+            starts[dependency] -= 1;
+            lists[starts[dependency] as usize] = dependant as u32;
+        }
+        Self { starts, lists, ceilings: OnceCell::new() }
     }
 
-    pub fn of(&self, node: usize) -> impl Iterator<Item = usize> {
-        self.0[node].iter().copied()
+    fn nodes(&self) -> usize {
+        self.starts.len() - 1
+    }
+
+    pub fn of(&self, node: usize) -> impl ExactSizeIterator<Item = usize> {
+        let span = self.starts[node] as usize..self.starts[node + 1] as usize;
+        self.lists[span].iter().map(|&dependant| dependant as usize)
     }
 
     /// The eligible candidate that most nodes wait for, directly or not; of equals, the first.
@@ -35,15 +55,18 @@ impl Dependants {
         candidates: &[usize],
         is_eligible: impl Fn(&usize) -> bool,
     ) -> Option<usize> {
-        let ceilings = self.ceilings();
+        if candidates.iter().all(|&node| self.of(node).len() == 0) {
+            return candidates.iter().copied().find(is_eligible);
+        }
+        let ceilings = self.ceilings.get_or_init(|| self.count_ceilings());
         let mut hopes: Vec<_> = (0..)
             .zip(candidates)
             .map(|(turn, &node)| (ceilings[node], Reverse::<usize>(turn), node))
             .collect();
         hopes.sort_unstable_by(|a, b| b.cmp(a));
 
-        let elements = self.0.iter().map(|list| 1 + list.len()).sum::<usize>();
-        let mut walk = Walk { reached: FixedBitSet::with_capacity(self.0.len()), steps: 0 };
+        let elements = self.nodes() + self.lists.len();
+        let mut walk = Walk { reached: FixedBitSet::with_capacity(self.nodes()), steps: 0 };
         let mut best = None;
         for hope @ (_, turn, node) in hopes {
             if Some(hope) < best || walk.steps > LEAST_STEPS.max(STEPS_PER_ELEMENT * elements) {
@@ -57,8 +80,8 @@ impl Dependants {
     }
 
     /// For each node, no fewer than wait for it: one that waits along two paths counts twice.
-    fn ceilings(&self) -> Vec<usize> {
-        let nodes = self.0.len();
+    fn count_ceilings(&self) -> Vec<usize> {
+        let nodes = self.nodes();
         // A node that is met again before it is finished lies on a cycle, and gives the most.
         let (mut ceilings, mut entered) = (vec![nodes; nodes], FixedBitSet::with_capacity(nodes));
         let mut pending: Vec<_> = (0..nodes).map(Visit::Enter).collect();
@@ -95,7 +118,7 @@ impl Walk {
         let (mut trail, mut walked) = (vec![start], 0);
         while let Some(&node) = trail.get(walked) {
             trail.extend(dependants.of(node).filter(|&dependant| !self.reached.put(dependant)));
-            self.steps += 1 + dependants.0[node].len();
+            self.steps += 1 + dependants.of(node).len();
             walked += 1;
         }
         for node in trail {

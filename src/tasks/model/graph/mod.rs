@@ -59,7 +59,7 @@ impl Tickets {
         self.place(id).is_some_and(|place| self.row_is_ready(self.row(place), now))
     }
 
-    fn row_is_ready(&self, row: &Row, now: DateTime<Utc>) -> bool {
+    pub(crate) fn row_is_ready(&self, row: &Row, now: DateTime<Utc>) -> bool {
         let is_free = row.status == TicketStatus::Todo
             || row.lease_ends.is_some_and(|ends| ends < now.timestamp());
         is_free
@@ -67,13 +67,18 @@ impl Tickets {
             && !row.is_epic
             && !row.is_deferred(now)
             && self.is_in_active_batch(row)
-            && row.depends_on.iter().all(|id| self.status(id).is_some_and(TicketStatus::is_merged))
+            && self.unmet(&row.depends_on).next().is_none()
+    }
+
+    /// Those of a ticket's dependencies that are not merged.
+    pub fn unmet<'a>(&self, dependencies: &'a [TicketId]) -> impl Iterator<Item = &'a TicketId> {
+        dependencies.iter().filter(|id| !self.status(id).is_some_and(TicketStatus::is_merged))
     }
 
     /// The best ready ticket: by priority, then due date, then how many it unblocks, then age.
     /// Given an actor, tickets that are assigned to others are passed over.
     pub fn next(&self, actor: Option<&Actor>, now: DateTime<Utc>) -> Option<&Ticket> {
-        self.next_among(now, |ticket| actor.is_none_or(|actor| !is_reserved(ticket, actor)))
+        self.best(now, |place| actor.is_none_or(|actor| !self.is_reserved(place, actor)))
     }
 
     /// The best of the ready tickets that are wanted, in the order of [`Self::next`].
@@ -82,6 +87,10 @@ impl Tickets {
         now: DateTime<Utc>,
         is_wanted: impl Fn(&Ticket) -> bool,
     ) -> Option<&Ticket> {
+        self.best(now, |place| is_wanted(&self.peek(place)))
+    }
+
+    fn best(&self, now: DateTime<Utc>, is_wanted: impl Fn(usize) -> bool) -> Option<&Ticket> {
         let urgency = |place: usize| {
             let row = self.row(place);
             (row.priority, row.due.unwrap_or(i64::MAX))
@@ -93,7 +102,7 @@ impl Tickets {
         let dependants = Dependants::new(self.rows().len(), &self.unfinished_edges());
         ready
             .chunk_by(|&a, &b| urgency(a) == urgency(b))
-            .find_map(|equals| dependants.most_awaited(equals, |&place| is_wanted(self.at(place))))
+            .find_map(|equals| dependants.most_awaited(equals, |&place| is_wanted(place)))
             .map(|place| self.at(place))
     }
 
@@ -123,12 +132,18 @@ impl Tickets {
                 (TicketStatus::Todo, None) if row.is_deferred(now) => why.deferred.push(id),
                 (TicketStatus::Todo, None) if !self.row_is_ready(row, now) => why.waiting += 1,
                 (TicketStatus::Todo, None) => {
-                    why.reserved.extend(is_reserved(self.at(place), actor).then_some(id))
+                    why.reserved.extend(self.is_reserved(place, actor).then_some(id))
                 }
                 _ => why.under_way.push(id),
             }
         }
         why
+    }
+
+    /// A lapsed claim reserves nothing.
+    fn is_reserved(&self, place: usize, actor: &Actor) -> bool {
+        self.row(place).status == TicketStatus::Todo
+            && self.summary(place).owner.is_some_and(|owner| owner != actor.as_str())
     }
 
     fn unfinished_edges(&self) -> Vec<(usize, usize)> {
@@ -163,9 +178,4 @@ impl Tickets {
             false
         })
     }
-}
-
-/// A lapsed claim reserves nothing.
-fn is_reserved(ticket: &Ticket, actor: &Actor) -> bool {
-    ticket.status == TicketStatus::Todo && ticket.owner.as_ref().is_some_and(|owner| owner != actor)
 }

@@ -1,0 +1,97 @@
+//! `ship`.
+
+use std::process::ExitCode;
+
+use serde_json::json;
+
+use super::gates::{list, or_unknown};
+use super::{Session, json};
+use crate::Label;
+use crate::front::failure::Failure;
+use crate::front::render::{count, json::write};
+use crate::front::terminal::Output;
+use crate::tasks::{Blocker, Issue, Objection, Release, TicketId};
+
+#[derive(clap::Args)]
+pub(super) struct Ship {
+    /// Judge the release made of the tickets with this label; may be repeated
+    #[arg(long, value_name = "LABEL", alias = "milestone", value_delimiter = ',')]
+    label: Vec<Label>,
+    /// Judge the release made of this epic and all under it; may be repeated
+    #[arg(long, value_name = "ID", alias = "epic", value_delimiter = ',')]
+    parent: Vec<TicketId>,
+}
+
+pub(super) fn ship(
+    session: Result<Session, Failure>,
+    args: &Ship,
+    json: bool,
+    out: &mut Output,
+) -> Result<ExitCode, Failure> {
+    let release = Release { labels: args.label.clone(), parents: args.parent.clone() };
+    let blockers = or_unknown(
+        session
+            .and_then(|session| Ok(session.board.ship_release(&release, &session.articles()?)?)),
+        json,
+        out,
+    )?;
+    let issues: Vec<_> = blockers.into_iter().map(as_issue).collect();
+    let verdict = if issues.is_empty() { "CLEAR" } else { "BLOCKED" };
+    if json {
+        write(
+            out,
+            &json!({
+                "verdict": verdict,
+                "blockers": issues.iter().map(json::issue).collect::<Vec<_>>(),
+            }),
+        )?;
+    } else {
+        writeln!(out, "{verdict}\n{}", count(issues.len(), "blocker"))?;
+        list(out, &Vec::from_iter(&issues))?;
+    }
+    Ok(u8::from(!issues.is_empty()).into())
+}
+
+fn as_issue(blocker: Blocker) -> Issue {
+    let (id, status, objection) = match blocker {
+        Blocker::Anomaly(issue) => return issue,
+        Blocker::MergedEarly { id, status } => {
+            return Issue {
+                code: Objection::Unfinished.as_str(),
+                ticket: Some(id),
+                line: None,
+                detail: format!(
+                    "it is outside this release and {status}, but its work is on the integration branch"
+                ),
+                action: "finish it, or revert its work",
+            };
+        }
+        Blocker::Ticket { id, status, objection } => (id, status, objection),
+    };
+    let action = match objection {
+        Objection::Unfinished => "finish or cancel it",
+        Objection::StaticOnly => {
+            "run db-task verify, or waive it: db-task move ID waive --detail WHY"
+        }
+        Objection::FailedQa => "have it pass QA, or revert its work and cancel it",
+        Objection::WorkGone => {
+            "restore it, or if that was meant, have a non-worker run db-task move ID waive --detail WHY"
+        }
+        Objection::Untested => "run db-task verify ID --branch with the integration branch",
+        Objection::FollowedUp => {
+            "revert the rest, or have a non-worker read it and waive this; or send the ticket back to work, and verify and review its branch again"
+        }
+        Objection::WorkLeft => {
+            "revert it, or to keep it, have a non-worker run db-task move ID waive --detail WHY"
+        }
+        Objection::Unreviewed => {
+            "send it back to work with qa_fail or reopen, or have a non-worker run db-task move ID waive --detail WHY"
+        }
+    };
+    let detail = match objection {
+        Objection::Unfinished => format!("it is {status}"),
+        Objection::WorkLeft => format!("it is {status}, and {}", objection.explanation()),
+        _ => objection.explanation().to_owned(),
+    };
+    Issue { code: objection.as_str(), ticket: Some(id), line: None, detail, action }
+}

@@ -1,0 +1,76 @@
+//! The tickets that a search by prose finds beside the articles.
+
+use std::io;
+
+use super::notice::{Front, Notice};
+use super::render::{notes, task_table};
+use super::terminal::{Output, STRONG};
+use crate::tasks::{TaskBoard, Tickets};
+use crate::{Places, Project, Search, Selector, Suggestion};
+
+const MAX_SHOWN: usize = 5;
+
+#[derive(Default)]
+pub struct TicketHits {
+    tickets: Tickets,
+    /// Best first.
+    places: Vec<usize>,
+    warning: Option<Notice>,
+}
+
+impl TicketHits {
+    /// What to look for. A search that is narrowed in ways that only articles have finds no tickets.
+    pub(super) fn prose_of(search: &Search) -> Option<String> {
+        if search.confident_only
+            || search.skip > 0
+            || search.as_of.is_some()
+            || !search.tags.is_empty()
+        {
+            return None;
+        }
+        search.selectors.iter().find_map(|selector| match selector {
+            Selector::Text(prose) if !prose.trim().is_empty() => Some(prose.clone()),
+            _ => None,
+        })
+    }
+
+    /// A search does not depend on the task board, so a failure to read that is only a warning.
+    pub(super) fn find(places: &Places, project: Project, prose: &str) -> Self {
+        match TaskBoard::open(places.clone(), project).and_then(|board| board.tickets()) {
+            Ok(tickets) => {
+                Self { places: tickets.places_described_by(prose), tickets, warning: None }
+            }
+            Err(error) => {
+                let warning = Notice::warning(format!("tickets were not searched: {error}"));
+                Self { warning: Some(warning), ..Self::default() }
+            }
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.places.is_empty()
+    }
+
+    /// `reader` is how this front end shows a ticket.
+    pub fn write(&self, out: &mut Output, reader: &str) -> io::Result<()> {
+        if self.is_empty() {
+            return Ok(());
+        }
+        let (shown, rest) = self.places.split_at(self.places.len().min(MAX_SHOWN));
+        writeln!(out, "{STRONG}Tickets{STRONG:#} ({reader}):")?;
+        task_table::write(out, &self.tickets, shown, true)?;
+        if !rest.is_empty() {
+            writeln!(out, "and {} more", rest.len())?;
+        }
+        Ok(())
+    }
+
+    /// An empty board of articles is no cause for advice when a ticket matches.
+    pub fn amend(&self, notices: &mut Vec<Notice>, front: Front) {
+        notices.extend(self.warning.clone());
+        if !self.is_empty() {
+            let needless = notes::advice(&Suggestion::Empty, front);
+            notices.retain(|notice| Some(notice) != needless.as_ref());
+        }
+    }
+}

@@ -1,0 +1,122 @@
+//! Views of a ticket that borrow from the cache. Decoding ten thousand whole tickets takes several
+//! times as long as a listing may.
+
+use std::borrow::Cow;
+
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_64;
+
+use crate::names::Label;
+use crate::tasks::{Actor, Stage, Ticket, TicketId, TicketKind};
+
+/// What a listing filters by, sorts by and shows, besides the ticket's row.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Summary<'a> {
+    pub title: &'a str,
+    pub feature: &'a str,
+    pub owner: Option<&'a str>,
+    pub reviewer: Option<&'a str>,
+    pub parent: Option<&'a str>,
+    /// One to a line.
+    #[serde(borrow)]
+    labels: Cow<'a, str>,
+    pub kind: TicketKind,
+    pub stage: Option<Stage>,
+    /// Seconds since the epoch.
+    pub finished: Option<i64>,
+    pub is_static_only: bool,
+    pub has_caveats: bool,
+    /// A hash of what it says of its work, if a verdict has named any.
+    pub work_hash: Option<u64>,
+}
+
+impl<'a> Summary<'a> {
+    pub fn of(ticket: &'a Ticket) -> Self {
+        Self {
+            title: &ticket.description.title,
+            feature: &ticket.description.feature,
+            owner: ticket.owner.as_ref().map(Actor::as_str),
+            reviewer: ticket.reviewer.as_ref().map(Actor::as_str),
+            parent: ticket.parent.as_ref().map(TicketId::as_str),
+            labels: Vec::from_iter(ticket.labels.iter().map(Label::as_str)).join("\n").into(),
+            kind: ticket.kind,
+            stage: ticket.stage(),
+            finished: ticket.finished.map(|time| time.timestamp()),
+            is_static_only: ticket.is_static_only(),
+            has_caveats: !ticket.caveats().is_empty(),
+            work_hash: ticket.last_work.is_some().then(|| ticket.work_hash()),
+        }
+    }
+
+    pub fn labels(&self) -> impl Iterator<Item = &str> {
+        self.labels.split_terminator('\n')
+    }
+}
+
+impl Ticket {
+    /// Changes whenever git could give another answer about its work at the same commit.
+    pub(crate) fn work_hash(&self) -> u64 {
+        let claims = (&self.id, self.status, &self.landing, &self.last_work, &self.waived_at);
+        xxh3_64(&postcard::to_stdvec(&claims).expect("these types always serialise"))
+    }
+}
+
+/// The texts that are searched. They are the first fields of an encoded [`Ticket`], in its order.
+#[derive(Debug, PartialEq, Deserialize)]
+pub(crate) struct Texts<'a> {
+    pub id: &'a str,
+    pub title: &'a str,
+    pub body: &'a str,
+    pub feature: &'a str,
+    pub estimate: &'a str,
+    pub spec: &'a str,
+    pub acceptance: &'a str,
+    pub notes: &'a str,
+}
+
+impl<'a> Texts<'a> {
+    pub fn of(ticket: &'a Ticket) -> Self {
+        let text = &ticket.description;
+        Self {
+            id: ticket.id.as_str(),
+            title: &text.title,
+            body: &text.body,
+            feature: &text.feature,
+            estimate: &text.estimate,
+            spec: &text.spec,
+            acceptance: &text.acceptance,
+            notes: &text.notes,
+        }
+    }
+
+    pub fn besides_title(&self) -> [&'a str; 5] {
+        [self.body, self.feature, self.spec, self.acceptance, self.notes]
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::tasks::{Change, Event, Fields, Preset, Provenance};
+
+    #[test]
+    fn an_encoded_ticket_begins_with_its_texts() {
+        let text = |text: &str| Some(text.to_owned());
+        let fields = Fields {
+            description: text("body"),
+            feature: text("feature"),
+            estimate: text("estimate"),
+            spec: text("spec"),
+            acceptance: text("acceptance"),
+            notes: text("notes"),
+            ..Fields::titled("title")
+        };
+        let change = Change::Created { fields: fields.into(), is_batch: false, origin: None };
+        let created = Event::new(&"A-1".parse().unwrap(), change, Provenance::Cli);
+        let ticket = Ticket::new(&created, Preset::default());
+
+        let bytes = postcard::to_stdvec(&ticket).unwrap();
+
+        assert_eq!(postcard::from_bytes::<Texts<'_>>(&bytes).unwrap(), Texts::of(&ticket));
+    }
+}

@@ -45,7 +45,7 @@ impl Session {
             print(request, out)?;
         }
         for kept in &unsent.not_applied {
-            writeln!(out, "Not applied, because {}:", Inert(&kept.reason))?;
+            writeln!(out, "Not applied ({}):", Inert(&kept.reason))?;
             print(&kept.request, out)?;
         }
         out.flush()?;

@@ -399,8 +399,7 @@ pub fn describe(warning: Warning) -> String {
             format!("{branch} and origin/{branch} have diverged, and the local one is verified")
         }
         Warning::Queued { cause, is_new } => format!(
-            "this is saved here, and not yet sent: {cause}; the next dev-board sync or task write \
-             sends it{}",
+            "this is saved here, and the next dev-board sync or task write sends it{}; {cause}",
             if is_new { ", under a new id if another machine takes this one first" } else { "" }
         ),
         Warning::Renumbered(renumbering) => renumbering.to_string(),

@@ -15,7 +15,7 @@ use crate::remote::{Remote, RemoteError};
 use crate::tasks::journal::{self, Journal};
 use crate::tasks::markdown::views::preset_of_file;
 use crate::tasks::sharing::Decision;
-use crate::tasks::{TaskBoard, TaskError, TicketId, read_file};
+use crate::tasks::{TaskBoard, TaskError, TicketId, outbox, read_file};
 use plan::Plan;
 
 /// A journal under another of the project's keys, with events that the board lacks.
@@ -74,6 +74,7 @@ pub(super) fn choose_journal(places: &Places, project: &Project) -> Result<Journ
         project.remember(places).map_err(ArchiveError::writing(places.tasks()))?;
         let open = own.lock()?;
         if open.bytes().is_empty() {
+            outbox::copy(&former, &own)?;
             open.continue_as(lines.bytes())?;
         }
         Ok(())
@@ -118,7 +119,7 @@ impl TaskBoard {
     /// without the remote and has since been renumbered.
     pub fn check_unambiguous(&self, id: &TicketId) -> Result<(), TaskError> {
         self.check_not_renumbered(std::slice::from_ref(id))
-            .inspect_err(|_| self.report_renumbered())?;
+            .inspect_err(|error| self.report_renumbered(Some(error)))?;
         match self.other_journals()?.into_iter().find(|other| other.ambiguous.contains(id)) {
             Some(other) => Err(TaskError::AmbiguousId { id: id.clone(), key: other.key }),
             None => Ok(()),
@@ -165,6 +166,10 @@ impl TaskBoard {
         }
         let set_aside =
             self.is_unshared_copy_of(key)?.then(|| self.journal.start_again_as(b"")).transpose()?;
+        if set_aside.is_some() {
+            // The earlier key still has what waited for its remote.
+            outbox::drop_copy(&self.journal)?;
+        }
         self.project.set_former_key(&self.places, key, false)?;
         Ok(set_aside)
     }

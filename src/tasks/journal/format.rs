@@ -7,7 +7,9 @@
 use serde_json::{Value, json};
 
 use crate::tasks::model::record::Record;
-use crate::tasks::{Change, Event, EventKind, Objection, Preset, TicketStatus, Tickets};
+use crate::tasks::{
+    Change, Event, EventKind, Objection, Preset, Provenance, TicketStatus, Tickets,
+};
 
 /// How the name of every marker's event begins, also in later formats.
 const MARKER_PREFIX: &str = "format ";
@@ -37,6 +39,10 @@ fn is_misjudged(tickets: &Tickets, event: &Event) -> bool {
     use {EventKind::*, TicketStatus as Status};
     // Looking a ticket up decodes it, which a large import could not afford for every event.
     if !matches!(event.kind(), Verified | Waived | Closed | Merged | Corrected | ReviewRequested) {
+        return false;
+    }
+    // What another tracker or a hand-written board recorded is not held to our gates.
+    if event.provenance != Provenance::Cli && event.kind() != Corrected {
         return false;
     }
     let Some(ticket) = tickets.get(&event.ticket) else { return false };

@@ -124,6 +124,17 @@ impl Outbox {
     }
 }
 
+/// An outbox goes with its journal to a new key. The caller holds the lock of the one that it goes to.
+pub(in crate::tasks) fn copy(from: &Journal, to: &Journal) -> Result<(), ArchiveError> {
+    let outbox = Outbox::load(from)?;
+    if outbox == Outbox::default() { Ok(()) } else { outbox.store(to) }
+}
+
+/// Undoes that, once the new key has turned out to be another project's.
+pub(in crate::tasks) fn drop_copy(journal: &Journal) -> Result<(), ArchiveError> {
+    Outbox::change(journal, |outbox| *outbox = Outbox::default())
+}
+
 impl TaskBoard {
     pub(super) fn outbox_path(&self) -> PathBuf {
         self.journal.beside(FILE_NAME)

@@ -15,6 +15,7 @@ use uuid::Uuid;
 pub(crate) use file::FILE_NAME;
 pub use file::{NotApplied, Renumbering};
 use file::{Outbox, Waiting};
+pub(super) use file::{copy, drop_copy};
 pub(crate) use send::Delivered;
 
 use crate::archive::ArchiveError;
@@ -62,10 +63,13 @@ impl TaskBoard {
         self.change_outbox(|outbox| std::mem::take(&mut outbox.renumbered))
     }
 
-    /// If this fails, the next write reports them.
-    pub(super) fn report_renumbered(&self) {
+    /// Warns of each change of id that a request's `error` does not name. If the outbox cannot be
+    /// written, the next request does so.
+    pub(super) fn report_renumbered(&self, error: Option<&TaskError>) {
         for renumbering in self.take_renumbered().unwrap_or_default() {
-            self.warnings.warn(Warning::Renumbered(renumbering));
+            if !matches!(error, Some(TaskError::Renumbered(named)) if *named == renumbering) {
+                self.warnings.warn(Warning::Renumbered(renumbering));
+            }
         }
     }
 
@@ -103,7 +107,7 @@ impl TaskBoard {
             other => return other,
         };
         let queued = self.queue(cause, id_choice, choose);
-        self.report_renumbered();
+        self.report_renumbered(queued.as_ref().err());
         queued
     }
 

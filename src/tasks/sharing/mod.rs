@@ -71,7 +71,7 @@ impl TaskBoard {
         match &outcome {
             // The request may yet go to the outbox, and must be checked against the old ids there.
             Err(TaskError::Remote(_)) => {}
-            _ => self.report_renumbered(),
+            _ => self.report_renumbered(outcome.as_ref().err()),
         }
         outcome
     }

@@ -66,7 +66,7 @@ fn only_a_sync_that_someone_ran_asks_for_a_password() {
     let run = Sandbox::new().machines(&format!(
         r#"printf '#!/bin/sh\ntouch %s/asked; echo word\n' $top > ask; chmod +x ask
         export GIT_ASKPASS=$top/ask SSH_ASKPASS=$top/ask DEV_BOARD_REMOTE={url} GIT_ALLOW_PROTOCOL=file:http
-        try on a db-task add --title One | tail -1; try on a dev-board sync --background | tail -1; ls -d ask*
+        try on a db-task move TASK-1 claim | tail -1; try on a dev-board sync --background | tail -1; ls -d ask*
         try on a dev-board sync | tail -1; ls -d ask*"#
     ));
     assert_snapshot!(run, @"

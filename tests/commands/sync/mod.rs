@@ -4,6 +4,7 @@ mod hosts;
 mod offline;
 mod purge;
 mod safety;
+mod versions;
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -137,7 +138,7 @@ fn a_post_travels_by_itself_and_the_start_of_a_session_pulls() {
 }
 
 #[test]
-fn a_remote_that_is_away_or_refuses_stops_task_writes_and_nothing_else() {
+fn a_remote_that_is_away_or_refuses_stops_moves_and_loses_nothing() {
     let run = Sandbox::new().machines(
         r#"try on a dev-board sync --remote $top/typo.git; on a db-task add --title Local
         on a dev-board sync --remote $remote 2>/dev/null; mv $remote away
@@ -151,16 +152,16 @@ fn a_remote_that_is_away_or_refuses_stops_task_writes_and_nothing_else() {
     );
     assert_snapshot!(steady(&run), @"
     error: cannot reach ~/typo.git: '~/typo.git' does not appear to be a git repository; Could not read from remote repository.
-    hint: check the network and your git credentials, then try again; posting and reading work meanwhile
+    hint: check the network and your git credentials, then try again; posting, reading, and adding or editing tickets work meanwhile
     exit 20
     TASK-1
     sent 1 task event; received nothing
-    error: cannot reach ~/remote.git: '~/remote.git' does not appear to be a git repository; Could not read from remote repository.
-    hint: check the network and your git credentials, then try again; posting and reading work meanwhile
-    exit 2
+    warning: this is saved here, and the next dev-board sync or task write sends it, under a new id if another machine takes this one first; cannot reach ~/remote.git: '~/remote.git' does not appear to be a git repository; Could not read from remote repository.
+    TASK-2
     1
     TASK-1  P2  todo  -  Local
-    Remote: ~/remote.git, 1 article unsent
+    TASK-2  P2  todo  -  Offline (not yet sent)
+    Remote: ~/remote.git, 1 article and 1 task event unsent
       the last sync failed: cannot reach ~/remote.git: '~/remote.git' does not appear to be a git repository; Could not read from remote repository.
     sent 1 article; received 1 task event
     error: ~/remote.git did not take the push: remote: read-only today; ! [remote rejected] … -> refs/dev-board/demo/log (pre-receive hook declined)
@@ -170,8 +171,11 @@ fn a_remote_that_is_away_or_refuses_stops_task_writes_and_nothing_else() {
     hint: get the right to push there; if the host takes only branches, run dev-board sync --remote ~/remote.git --branch
     exit 20
     1
-    sent 1 article; received nothing
+    sent 1 article and 1 task event; received nothing
     TASK-1  P2  todo  -  Local
+    TASK-2  P2  todo  -  Offline
+    stderr:
+    note: this includes 1 change not yet sent to the remote; run dev-board sync
     ");
 }
 

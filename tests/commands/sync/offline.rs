@@ -23,10 +23,31 @@ fn an_addition_and_an_edit_wait_and_arrive_once_while_gates_need_the_remote() {
     let run = two_machines(
         "away task a add --title Offline; quietly away task a edit TASK-1 --title Retitled
         try task a list; try task a outbox; on a dev-board | grep -o '[0-9] task events unsent'
-        away task a move TASK-2 claim | grep -v '^error'; away task a ship | tail -1
+        away task a move TASK-2 claim | grep -v '^error'; away task a ship | grep -o 'gates need the remote'
         sync a; sync a; sync b; titles b; task a outbox",
     );
-    assert_snapshot!(run, @"");
+    assert_snapshot!(run, @"
+    warning: this is saved here, and the next dev-board sync or task write sends it, under a new id if another machine takes this one first; cannot reach ~/remote.git: '~/remote.git' does not appear to be a git repository; Could not read from remote repository.
+    TASK-2
+    note: this includes 2 changes not yet sent to the remote; run dev-board sync
+    TASK-1  P2  todo  -  Retitled (not yet sent)
+    TASK-2  P2  todo  -  Offline (not yet sent)
+    Waiting for the remote:
+      add TASK-2, by a
+        title: Offline
+    Waiting for the remote:
+      edit TASK-1, by a
+        title: Retitled
+    2 task events unsent
+    hint: claims, reviews and other gates need the remote, so check the network and your git credentials, then try again; add, edit, comment and reading work offline
+    exit 2
+    gates need the remote
+    sent 2 task events; received nothing
+    sent nothing; received nothing
+    sent nothing; received 2 task events
+    TASK-1,Retitled TASK-2,Offline
+    nothing waits for the remote
+    ");
 }
 
 #[test]
@@ -44,7 +65,17 @@ fn a_taken_id_is_renumbered_with_its_edits_links_and_comments() {
         task b show TASK-4 --json | tr -d ' \n' | grep -o '"dependsOn":[^]]*]'
         for id in TASK-2 TASK-5; do echo $id: $(task b show $id | grep -o 'About [a-z]*' | sort -u); done"#,
     );
-    assert_snapshot!(run, @"");
+    assert_snapshot!(run, @r#"
+    sent 1 article and 1 task event; received nothing
+    sent 2 articles and 4 task events; received 1 article and 1 task event
+    the ticket that was added here as TASK-2, without the remote, is now TASK-5
+    sent nothing; received 2 articles and 4 task events
+    TASK-1,Shared TASK-2,Theirs TASK-3,Child TASK-4,Later TASK-5,Mine too
+    "parent":"TASK-5"
+    "dependsOn":["TASK-5"]
+    TASK-2: About theirs
+    TASK-5: About mine
+    "#);
 }
 
 #[test]
@@ -55,7 +86,16 @@ fn a_move_never_lands_on_the_ticket_that_took_its_id() {
         quietly away task a add --title Again; quietly task b add --title First
         on a dev-board sync --background; try task a edit TASK-4 --title Wrong; titles a",
     );
-    assert_snapshot!(run, @"");
+    assert_snapshot!(run, @"
+    error: the ticket that was added here as TASK-2, without the remote, is now TASK-3, so nothing was done
+    hint: run this again with TASK-3, or with TASK-2 for the ticket that now has that id
+    exit 1
+    TASK-3 claimed: now in_progress
+    error: the ticket that was added here as TASK-4, without the remote, is now TASK-5, so nothing was done
+    hint: run this again with TASK-5, or with TASK-4 for the ticket that now has that id
+    exit 1
+    TASK-1,Shared TASK-2,Theirs TASK-3,Mine TASK-4,First TASK-5,Again
+    ");
 }
 
 #[test]
@@ -65,10 +105,34 @@ fn what_collides_or_is_refused_is_kept_and_the_rest_arrives() {
         quietly away task a edit TASK-1 --title Ours --priority high --add-label ours
         quietly away task a edit TASK-1 --add-depends TASK-2; quietly away task a add --title Last
         quietly task b edit TASK-1 --title Theirs --add-label theirs; quietly task b edit TASK-2 --depends TASK-1
-        try sync a; titles a; task a show TASK-1 --json | tr -d ' \n' | grep -oE '"labels":[^]]*]|"priority":"[a-z]*"'
+        try sync a; titles a; task a show TASK-1 --json | tr -d ' \n' | grep -oE '"labels":[^]]*]|"priority":[^,]*'
         try task a outbox; try task a add --title More; task a outbox --discard; try sync a"#,
     );
-    assert_snapshot!(run, @"");
+    assert_snapshot!(run, @r#"
+    sent 2 task events; received 2 task events
+    warning: the change to TASK-1 made without the remote was not applied: b changed its `title` meanwhile
+    warning: the change to TASK-1 made without the remote was not applied: the rules now refuse it: TASK-2 already depends on it, so that would be a cycle
+    error: 2 task changes could not be applied
+    hint: everything else was sent; db-task outbox shows what was kept
+    exit 20
+    TASK-1,Theirs TASK-2,Second TASK-3,Last
+    "priority":1
+    "labels":["theirs","ours"]
+    Not applied (b changed its `title` meanwhile):
+      edit TASK-1, by a
+        title: Ours
+    Not applied (the rules now refuse it: TASK-2 already depends on it, so that would be a cycle):
+      edit TASK-1, by a
+        dependsOn: ["TASK-2"]
+        addDependsOn: ["TASK-2"]
+    hint: repeat the changes that you still want, then run db-task outbox --discard
+    warning: 2 changes made without the remote could not be applied; see db-task outbox
+    TASK-4
+    discarded 2 changes
+    sent nothing; received nothing
+    stderr:
+    warning: 2 changes made without the remote could not be applied; see db-task outbox
+    "#);
 }
 
 #[test]
@@ -81,7 +145,14 @@ fn a_push_whose_answer_is_lost_and_a_crash_after_one_double_nothing() {
         quietly task b add --title Between; quietly sync a
         cp saved $outbox; titles a; sync a; quietly sync b; titles b"#,
     );
-    assert_snapshot!(run, @"");
+    assert_snapshot!(run, @"
+    done
+    1
+    failed
+    TASK-1,Shared TASK-2,Direct TASK-3,Queued TASK-4,Between
+    sent nothing; received nothing
+    TASK-1,Shared TASK-2,Direct TASK-3,Queued TASK-4,Between
+    ");
 }
 
 #[test]
@@ -93,7 +164,7 @@ fn processes_at_once_get_ids_of_their_own_and_a_retry_is_one_request() {
         quietly sync a & quietly sync a & quietly task a add --title Online; wait
         quietly sync b; titles b | tr ' ' '\\n' | cut -d, -f2 | sort | xargs",
     );
-    assert_snapshot!(run, @"");
+    assert_snapshot!(run, @"Once Online Same Same Same Same Shared");
 }
 
 #[test]
@@ -105,7 +176,11 @@ fn a_purge_and_the_check_for_secrets_cover_the_outbox() {
         echo hunter2-swordfish > leak; quietly away on a dev-board purge --yes < leak
         grep -rl swordfish a || echo no leak; quietly sync a; quietly sync b; titles b"
     ));
-    assert_snapshot!(run, @"");
+    assert_snapshot!(run, @"
+    no token
+    no leak
+    TASK-1,Shared TASK-2,Use [redacted GitHub token] TASK-3,Use [purged*********]
+    ");
 }
 
 #[test]
@@ -119,5 +194,34 @@ fn forgetting_says_its_cost_and_rejoining_loses_and_doubles_nothing() {
         quietly task a join a/.local/state/dev-board-tasks/demo/events.set-aside-*
         quietly sync b; titles b; task b list --owner a | grep -c TASK-1",
     );
-    assert_snapshot!(run, @"");
+    assert_snapshot!(run, @"
+    error: forgetting the remote would leave 1 task event unsent, which no other machine would get
+    hint: run dev-board sync first; add, edit and comment work without the remote, so there is no need to forget it while you are offline. To forget it all the same, add --force
+    exit 20
+    warning: this leaves 1 task event unsent, which only this machine has
+    warning: this machine's copy of 2 tickets is no longer shared: other machines will not see claims or changes made here, and may claim the same tickets and give out the same ids
+    hint: to share it again, run dev-board sync --remote ~/remote.git; if both sides have changed by then, it says how to join them. Offline, add, edit and comment work with the remote saved
+    no remote is saved
+    hint: take the remote's board with dev-board sync --take-remote-tasks, which sets this machine's journal aside; then add that with db-task join FILE
+    exit 20
+    TASK-1,Retitled TASK-2,Theirs TASK-3,Offline
+    1
+    ");
+}
+
+#[test]
+fn the_outbox_follows_a_renamed_origin() {
+    let run = Sandbox::new().machines(
+        "git init -q app; cd app; git remote add origin git@example.org:old
+        dev-board sync --remote $remote >/dev/null 2>&1; db-task add --title Shared
+        mv $remote $remote.away; db-task add --title Offline 2>/dev/null; mv $remote.away $remote
+        git remote set-url origin git@example.org:new; dev-board sync --remote $remote 2>/dev/null; db-task list",
+    );
+    assert_snapshot!(run, @"
+    TASK-1
+    TASK-2
+    sent 1 task event; received nothing
+    TASK-1  P2  todo  -  Shared
+    TASK-2  P2  todo  -  Offline
+    ");
 }

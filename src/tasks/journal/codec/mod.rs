@@ -81,7 +81,8 @@ impl Record {
         };
         let mut line = match self {
             Self::Event(event) => line_of(event, encode::detail(event)),
-            Self::Format => of_board(&None, FORMAT_2, &None, json!("")),
+            // Version 0.1 quotes the event's name only if the line has a valid ticket.
+            Self::Format => json!({ "ticket": "FORMAT-2", "event": FORMAT_2 }),
             Self::Init { by, ts, settings } => {
                 let mut detail = json!({
                     "preset": settings.preset,

@@ -37,7 +37,36 @@ fn a_squashed_pull_request_takes_four_commands() {
         reviewer approve TASK-1; reviewer land TASK-1
         forge 'commit other 1; git merge -q --squash origin/retry 2>&1; git commit -qm Retry'
         reviewer land; reviewer land; reviewer land TASK-1; db-task ship
-    "), @"");
+    "), @"
+    TASK-1
+    TASK-1 Retry
+    Status: in_progress, P2
+    Owner: worker, until …
+    VERIFIED: 2 passed, 0 failed
+    TASK-1 is in review, with retry at …
+    hint: push retry; then someone who did not work on it runs db-task review TASK-1, and then db-task approve TASK-1
+    TASK-1 is in review already, with retry at …
+    hint: push retry; then someone who did not work on it runs db-task review TASK-1, and then db-task approve TASK-1
+    TASK-1 waits for an approval
+      next: someone who did not work on it runs db-task review TASK-1, and then db-task approve TASK-1
+    TASK-1 is sent back to worker: now in_progress
+    VERIFIED: 2 passed, 0 failed
+    TASK-1 is in review, with retry at …
+    hint: someone who did not work on it runs db-task review TASK-1, and then db-task approve TASK-1
+    error: refused `approved` on TASK-1: worker worked on it, so another actor must do this
+    hint: ask another actor, who did not work on it; legal moves: rejected, blocked, cancelled; for another actor: started, approved, changes
+    exit 1
+    TASK-1 is approved at …
+    hint: merge it and run db-task land, or run db-task land TASK-1 --merge
+    TASK-1 waits for its merge: retry is not on main
+      next: merge its pull request and run db-task land again, or run db-task land TASK-1 --merge; if a squash or rebase changed its diff, name that with --commit
+    exit 1
+    TASK-1 is done: merged as …, 2 tests passed, QA passed
+    There is nothing to land: no ticket is in review or qa.
+    TASK-1 is done already
+    CLEAR
+    0 blockers
+    ");
 }
 
 #[test]
@@ -49,7 +78,42 @@ fn submit_says_what_stops_it() {
         commit broken 1; echo more >> README; worker submit TASK-1
         git checkout -q README; worker submit TASK-1
         git switch -qc fix/task-2 main; commit a 1; touch forgotten; worker submit
-    "), @"");
+    "), @"
+    TASK-1
+    TASK-2
+    error: worker holds no ticket that is in progress
+    hint: take one with db-task claim ID; if you claimed under another name, give that with --by
+    exit 1
+    error: refused `review_requested` on TASK-1: it is todo
+    hint: begin it with db-task claim TASK-1; legal moves: claimed, blocked, cancelled
+    exit 1
+    TASK-1 claimed: now in_progress
+    TASK-2 claimed: now in_progress
+    error: main is the branch that work is merged into, so it cannot be submitted for TASK-1
+    hint: switch to the branch that holds the work, or name it with --branch; if the work is merged already, a non-worker runs db-task submit TASK-1 --branch ITS_LAST_COMMIT --base COMMIT_BEFORE_IT
+    exit 1
+    error: worker holds several tickets: TASK-1, TASK-2
+    hint: say which with db-task submit ID
+    exit 1
+    REJECTED: work changes no file beyond main: commit the work, or if it is merged already, have a non-worker run db-task submit ID --branch ITS_LAST_COMMIT --base COMMIT_BEFORE_IT
+    TASK-1 was not submitted: it is in_progress
+    exit 1
+    error: refused `review_requested` on TASK-1: only worker, who holds it, may
+    hint: leave it to them, or take it over with db-task assign TASK-1 --to NAME; legal moves: done_reported, blocked, cancelled; for another actor: released
+    exit 1
+    error: these files have uncommitted changes, which would not be tested: README
+    hint: commit or stash them; to submit only what is committed, name the branch with --branch
+    exit 1
+    REJECTED: 0 passed, 1 failed
+      test result: FAILED. 0 passed; 1 failed
+    TASK-1 was not submitted: it is in_progress
+    hint: fix it and commit, then run db-task submit again
+    exit 1
+    warning: these files are not in git, and so are not submitted: forgotten
+    VERIFIED: 2 passed, 0 failed
+    TASK-2 is in review, with fix/task-2 at …
+    hint: push fix/task-2; then someone who did not work on it runs db-task review TASK-2, and then db-task approve TASK-2
+    ");
 }
 
 #[test]
@@ -58,7 +122,25 @@ fn a_new_commit_needs_a_new_submission_and_approval() {
         approved 1 a; git switch -q f1; commit b 2; reviewer land --merge
         worker submit; reviewer land TASK-1 --merge
         reviewer approve TASK-1; reviewer land --merge; git ls-tree --name-only main
-    "), @"");
+    "), @"
+    TASK-1 waits for a new submission: its branch has gained commit …, which voids its verdict and any approval
+      next: its holder runs db-task submit TASK-1 on f1, and it is approved again
+    VERIFIED: 2 passed, 0 failed
+    TASK-1 is in review, with f1 at …
+    hint: push f1; then someone who did not work on it runs db-task review TASK-1, and then db-task approve TASK-1
+    TASK-1 waits for an approval
+      next: someone who did not work on it runs db-task review TASK-1, and then db-task approve TASK-1
+    exit 1
+    TASK-1 is approved at …
+    hint: merge it and run db-task land, or run db-task land TASK-1 --merge
+    TASK-1 is done: merged as …, 2 tests passed, QA passed
+    note: the merge is on your own main, and is not pushed
+    .dev-board.toml
+    README
+    a
+    b
+    test.sh
+    ");
 }
 
 #[test]
@@ -67,7 +149,18 @@ fn a_workers_land_stops_in_qa() {
         approved 1 a; git merge -q f1; worker land; worker land TASK-1
         git revert --no-edit HEAD >/dev/null; reviewer land; db-task log TASK-1 --json | grep -c qa_passed || true
         git revert --no-edit HEAD >/dev/null; reviewer land
-    "), @"");
+    "), @"
+    TASK-1: merged as …, 2 tests passed; it is in qa, and waits for someone who did not work on it
+      next: its reviewer, or any other non-worker, runs db-task land TASK-1
+    TASK-1 is in qa, and waits for someone who did not work on it
+      next: its reviewer, or any other non-worker, runs db-task land TASK-1
+    exit 1
+    TASK-1 cannot land: its work was reverted or dropped from main
+      next: restore the work, as by reverting its revert; for a ticket in qa, a non-worker can waive that instead
+    exit 1
+    0
+    TASK-1 is done: QA passed
+    ");
 }
 
 #[test]
@@ -78,7 +171,26 @@ fn a_worker_cannot_lift_qa_by_a_person() {
         commit .dev-board.toml 'test = "sh test.sh"'; worker submit; reviewer approve TASK-1
         reviewer land --merge; git push -q origin main; reviewer land TASK-1
         worker pass TASK-1; reviewer pass TASK-1; worker land
-    "#), @"");
+    "#), @"
+    TASK-1
+    TASK-1 claimed: now in_progress
+    VERIFIED: 2 passed, 0 failed
+    TASK-1 is in review, with f1 at …
+    hint: push f1; then someone who did not work on it runs db-task review TASK-1, and then db-task approve TASK-1
+    TASK-1 is approved at …
+    hint: merge it and run db-task land, or run db-task land TASK-1 --merge
+    TASK-1: merged as …, 2 tests passed; it is in qa, and waits for a person to try it, as this project asks
+      next: someone who did not work on it runs db-task pass TASK-1 and then db-task land, or db-task fail TASK-1 WHY
+    note: the merge is on your own main, and is not pushed
+    TASK-1 is in qa, and waits for a person to try it, as this project asks
+      next: someone who did not work on it runs db-task pass TASK-1 and then db-task land, or db-task fail TASK-1 WHY
+    exit 1
+    error: refused `qa_passed` on TASK-1: worker worked on it, so another actor must do this
+    hint: ask another actor, who did not work on it; legal moves: rejected, qa_failed, blocked, cancelled; for another actor: qa_passed
+    exit 1
+    TASK-1 qa_passed: now qa
+    TASK-1 is done: closed
+    ");
 }
 
 #[test]
@@ -88,7 +200,30 @@ fn a_local_merge_leaves_nothing_half_done() {
         echo draft > mine; echo edit >> README; reviewer land --merge
         git status --short; cat mine; git log --first-parent --format=%s -2; sh test.sh
         rm mine; reviewer land TASK-4 --merge; git status --short
-    "), @"");
+    "), @"
+    TASK-1 is done: merged as …, 2 tests passed, QA passed
+    TASK-2 cannot land: nothing was merged, since the tests fail once it is merged with main: 0 passed, 1 failed
+      test result: FAILED. 0 passed; 1 failed
+      next: its holder merges main into the ticket's branch, fixes that, and runs db-task submit again
+    TASK-3 cannot land: nothing was merged, since it conflicts with main in left
+      next: its holder merges main into the ticket's branch, fixes that, and runs db-task submit again
+    TASK-4 cannot land: main could not be moved to the merge, and nothing was overwritten: git merge failed: error: The following untracked working tree files would be overwritten by merge:
+      	mine
+      Please move or remove them before you merge.
+      Aborting
+      next: commit or stash what git names, then land it again
+    note: the merge is on your own main, and is not pushed
+    exit 1
+     M README
+    ?? mine
+    draft
+    Merge TASK-1: Work 1
+    .dev-board.toml
+    test result: ok. 2 passed; 0 failed
+    TASK-4 is done: merged as …, 2 tests passed, QA passed
+    note: the merge is on your own main, and is not pushed
+     M README
+    ");
 }
 
 #[test]
@@ -96,14 +231,25 @@ fn a_red_merge_is_not_closed() {
     assert_snapshot!(run("
         approved 1 left; forge 'commit right 1; git merge -q origin/f1'; reviewer land
         forge 'git rm -q right; git commit -qm fix'; reviewer land
-    "), @"");
+    "), @"
+    TASK-1 cannot land: the tests fail on main with its work: 0 passed, 1 failed
+      test result: FAILED. 0 passed; 1 failed
+      next: fix main or revert the merge, then land it again
+    exit 1
+    TASK-1 is done: merged as …, 2 tests passed, QA passed
+    ");
 }
 
 #[test]
 fn a_dependency_lands_first() {
     assert_snapshot!(run("
         approved 1 a; approved 2 b; db-task edit TASK-1 --depends TASK-2; reviewer land --merge
-    "), @"");
+    "), @"
+    TASK-1 corrected: now review
+    TASK-1 is done: merged as …, 2 tests passed, QA passed
+    TASK-2 is done: merged as …, 2 tests passed, QA passed
+    note: the merge is on your own main, and is not pushed
+    ");
 }
 
 #[test]
@@ -112,7 +258,21 @@ fn work_that_was_merged_first_takes_four_commands_too() {
         commit a 1; db-task add --title Merged; worker move TASK-1 claim
         worker submit --branch HEAD --base HEAD^; reviewer submit TASK-1 --branch HEAD --base HEAD^
         reviewer approve TASK-1; reviewer land; db-task ship
-    "), @"");
+    "), @"
+    TASK-1
+    TASK-1 claimed: now in_progress
+    error: refused `verified` on TASK-1: worker worked on it, so another actor must do this
+    hint: run db-task verify TASK-1 --branch BRANCH, or ask another actor; legal moves: released, done_reported, blocked, cancelled
+    exit 1
+    VERIFIED: 2 passed, 0 failed
+    TASK-1 is in review, with HEAD at …
+    hint: someone who did not work on it runs db-task review TASK-1, and then db-task approve TASK-1
+    TASK-1 is approved at …
+    hint: merge it and run db-task land, or run db-task land TASK-1 --merge
+    TASK-1 is done: merged as …, 2 tests passed, QA passed
+    CLEAR
+    0 blockers
+    ");
 }
 
 #[test]
@@ -121,7 +281,24 @@ fn a_decision_needs_an_approval_and_no_branch() {
         db-task add --title 'Pick a queue' --type decision; worker move TASK-1 claim
         worker submit; worker approve TASK-1; worker land TASK-1; worker edit TASK-1 --type code
         reviewer approve TASK-1; db-task ship; db-task doctor --quiet
-    "), @"");
+    "), @"
+    TASK-1
+    TASK-1 claimed: now in_progress
+    TASK-1 is in review, with no branch
+    hint: someone who did not work on it runs db-task review TASK-1, and then db-task approve TASK-1
+    error: refused `approved` on TASK-1: worker worked on it, so another actor must do this
+    hint: ask another actor, who did not work on it; legal moves: rejected, blocked, cancelled; for another actor: verified_static, started, approved, changes
+    exit 1
+    TASK-1 waits for an approval
+      next: someone who did not work on it runs db-task review TASK-1, and then db-task approve TASK-1
+    exit 1
+    error: refused `corrected` on TASK-1: work on it has begun, so its type can no longer change whether it needs a branch
+    hint: cancel it, and add a ticket of the right type; legal moves: rejected, blocked, cancelled; for another actor: verified_static, started, approved, changes
+    exit 1
+    TASK-1 is done: approved, there was nothing to merge
+    CLEAR
+    0 blockers
+    ");
 }
 
 #[test]
@@ -132,7 +309,29 @@ fn a_chore_is_no_way_round_the_tests() {
         git switch -qc task-2; commit broken 1; git switch -q main; worker submit TASK-2
         git switch -q task-2; worker submit; git switch -q main; git branch -qD task-2
         worker submit TASK-2; reviewer approve TASK-2
-    "), @"");
+    "), @"
+    TASK-1
+    TASK-2
+    TASK-1 claimed: now in_progress
+    TASK-2 claimed: now in_progress
+    error: refused `corrected` on TASK-1: work on it has begun, so its type can no longer change whether it needs a branch
+    hint: cancel it, and add a ticket of the right type; legal moves: released, done_reported, blocked, cancelled
+    exit 1
+    error: TASK-2 has changes on the branch task-2, and those must be tested and reviewed
+    hint: run db-task submit TASK-2 --branch task-2
+    exit 1
+    REJECTED: 0 passed, 1 failed
+      test result: FAILED. 0 passed; 1 failed
+    TASK-2 was not submitted: it is in_progress
+    hint: fix it and commit, then run db-task submit again
+    exit 1
+    error: main is the branch that work is merged into, so it cannot be submitted for TASK-2
+    hint: switch to the branch that holds the work, or name it with --branch; if the work is merged already, a non-worker runs db-task submit TASK-2 --branch ITS_LAST_COMMIT --base COMMIT_BEFORE_IT
+    exit 1
+    error: refused `approved` on TASK-2: it is in_progress
+    hint: its holder hands it in with db-task submit TASK-2; legal moves: done_reported, blocked, cancelled; for another actor: released
+    exit 1
+    ");
 }
 
 #[test]
@@ -143,7 +342,36 @@ fn someone_alone_is_led_to_solo() {
         db-task init --preset solo; try db-task submit; db-task close TASK-1; db-task ship
         db-task add --title Two; db-task move TASK-2 claim; try db-task land TASK-2
         git switch -qc two; commit b 1; db-task submit; db-task land --merge
-    "), @"");
+    "), @"
+    TASK-1
+    TASK-1 claimed: now in_progress
+    error: refused `closed` on TASK-1: it is in_progress
+    hint: its holder hands it in with db-task submit TASK-1; if you work alone, run db-task init --preset solo, and a ticket then needs only claim and close; legal moves: released, done_reported, blocked, cancelled
+    exit 1
+    error: main is the branch that work is merged into, so it cannot be submitted for TASK-1
+    hint: switch to the branch that holds the work, or name it with --branch; if the work is merged already, a non-worker runs db-task submit TASK-1 --branch ITS_LAST_COMMIT --base COMMIT_BEFORE_IT; if you work alone, run db-task init --preset solo, and a ticket then needs only claim and close
+    exit 1
+    error: the board has unfinished tickets under the preset default
+    hint: finish or cancel them first
+    exit 1
+    preset solo
+    error: main is the branch that work is merged into, so it cannot be submitted for TASK-1
+    hint: the preset solo needs no submission: run db-task close TASK-1
+    exit 1
+    TASK-1 closed: now done
+    CLEAR
+    0 blockers
+    TASK-2
+    TASK-2 claimed: now in_progress
+    TASK-2 is not ready to land: it is in_progress
+      next: under the preset solo, finish it with db-task close TASK-2
+    exit 1
+    VERIFIED: 2 passed, 0 failed
+    TASK-2 is in review, with two at …
+    hint: the preset solo needs no approval: merge it and run db-task land, or run db-task land TASK-2 --merge
+    TASK-2 is done: merged as …
+    note: the merge is on your own main, and is not pushed
+    ");
 }
 
 #[test]
@@ -154,7 +382,28 @@ fn an_app_team_lands_by_its_roles() {
         db-task submit --by web-developer; db-task submit TASK-1 --by verification-engineer
         db-task approve TASK-1 --by code-reviewer; db-task land --merge --by code-reviewer
         db-task land --merge --by tech-lead; db-task land --by qa-engineer; db-task land --by tech-lead
-    "), @"");
+    "), @"
+    preset app-team
+    TASK-1
+    TASK-1 claimed: now in_progress
+    warning: these files are not in git, and so are not submitted: docs/
+    TASK-1 is reported done, and waits for a verdict
+    hint: your role may not verify it: have verification-engineer run db-task submit TASK-1 --branch one
+    warning: these files are not in git, and so are not submitted: docs/
+    VERIFIED: 2 passed, 0 failed
+    TASK-1 is in review, with one at …
+    hint: push one; then someone who did not work on it runs db-task review TASK-1, and then db-task approve TASK-1
+    TASK-1 is approved at …
+    hint: merge it and run db-task land, or run db-task land TASK-1 --merge
+    TASK-1 is in review, and waits for another role
+      next: one of these runs db-task land TASK-1: tech-manager, tech-lead, devops-engineer, release-manager
+    TASK-1: merged as …; it is in qa, and waits for another role
+      next: one of these runs db-task land TASK-1: qa-engineer, verification-engineer, tech-manager
+    note: the merge is on your own main, and is not pushed
+    TASK-1: QA passed; it is in qa, and waits for another role
+      next: one of these runs db-task land TASK-1: tech-manager, tech-lead
+    TASK-1 is done: closed
+    ");
 }
 
 #[test]
@@ -165,5 +414,35 @@ fn moves_take_several_tickets_and_work_as_commands() {
         db-task --by lead block TASK-1 TASK-2 flaky; db-task unblock TASK-1,TASK-2 'It is mended'
         try db-task cancel TASK-3 TASK-33; try db-task move TASK-1 clam; try db-task reopen
         db-task done TASK-1 --by worker
-    "), @"");
+    "), @r#"
+    TASK-1
+    TASK-2
+    TASK-3
+    TASK-1 claimed: now in_progress
+    error: refused `claimed` on TASK-1: worker holds it until … UTC
+    hint: take another ticket with db-task next --claim; legal moves: done_reported, blocked, cancelled; for another actor: released
+    error: there is no ticket TASK-9
+    hint: find its id with db-task list; one from another machine needs dev-board sync
+    TASK-2 claimed: now in_progress
+    exit 1
+    TASK-1 blocked: now blocked
+    note: blocked: flaky
+    hint: record why for the next worker: db-post --task TASK-1 --subject 'Blocked: SYMPTOM' --body-text 'CAUSE'
+    TASK-2 blocked: now blocked
+    note: blocked: flaky
+    hint: record why for the next worker: db-post --task TASK-2 --subject 'Blocked: SYMPTOM' --body-text 'CAUSE'
+    TASK-1 unblocked: now in_progress
+    TASK-2 unblocked: now in_progress
+    TASK-3 cancelled: now cancelled
+    error: there is no ticket TASK-33
+    hint: find its id with db-task list; one from another machine needs dev-board sync
+    exit 1
+    error: "clam" is not an event: use one of created, claimed, released, assigned, done_reported, verified, verified_static, rejected, review_requested, started, approved, changes, merged, qa_passed, qa_failed, closed, blocked, unblocked, waived, cancelled, reopened, corrected, roadmapped, steered, acknowledged, checkpointed, progressed
+    hint: run db-task move ID... EVENT; db-task move --help lists the events
+    exit 2
+    error: a move needs a ticket and an event
+    hint: run db-task move ID... EVENT; db-task move --help lists the events
+    exit 2
+    TASK-1 done_reported: it stays in_progress until it is verified
+    "#);
 }

@@ -5,11 +5,11 @@ mod detached;
 mod diffs;
 pub(crate) mod disk;
 mod log;
-mod merging;
 mod names;
 mod patch;
 mod repository;
 mod transfer;
+mod work_tree;
 
 use std::io::{self, Write};
 use std::path::Path;

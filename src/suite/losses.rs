@@ -66,6 +66,10 @@ pub(super) fn in_files(
             continue;
         }
         let (old, new) = (text_of(git, base, path)?, text_of(git, commit, path)?);
+        if path == settings::OWN_FILE && settings::asks_for_qa(&old) && !settings::asks_for_qa(&new)
+        {
+            losses.push(format!("QA by a person is switched off in {path}"));
+        }
         let read = reader.unwrap_or(settings::all_lines);
         let (old_entries, new_entries) = (read(&old, &words), read(&new, &words));
         // A command may name a file of tests. Its counts show what becomes of those.

@@ -91,6 +91,8 @@ pub(crate) struct Judgement {
     /// Why, in one sentence.
     pub reason: String,
     pub counts: Option<Counts>,
+    /// On a pass, what was counted at the control.
+    pub base_counts: Option<Counts>,
     /// On a pass, how the tests are weaker than the control's, in a sentence each.
     pub losses: Vec<String>,
     /// The end of what the command printed, unless it passed.
@@ -105,6 +107,7 @@ impl Judgement {
             verdict,
             reason: redact(reason.as_ref()),
             counts: None,
+            base_counts: None,
             losses: Vec::new(),
             output: String::new(),
             is_stopped: false,

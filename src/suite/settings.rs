@@ -72,6 +72,11 @@ fn own_settings(text: &str, _: &Words) -> Vec<String> {
     keys.map(|key| format!("{key} = {}", table[key])).collect()
 }
 
+pub(super) fn asks_for_qa(own_file: &str) -> bool {
+    let table: toml::Table = own_file.parse().unwrap_or_default();
+    table.get("qa").and_then(toml::Value::as_str) == Some("person")
+}
+
 fn pyproject(text: &str, _: &Words) -> Vec<String> {
     let table: toml::Table = text.parse().unwrap_or_default();
     let tools = ["pytest", "tox"].into_iter().filter_map(|name| table.get("tool")?.get(name));

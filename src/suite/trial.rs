@@ -77,6 +77,7 @@ impl Trial<'_> {
         } else {
             self.recall_or_run(&start)
         };
+        let base_counts = before.as_ref().ok().and_then(|before| before.counts);
         let mut lost = match before {
             Ok(before) if run.counts.is_some() && run.passed() == 0 && before.passed() > 0 => {
                 return Ok(verdict::against(run, &before));
@@ -90,7 +91,7 @@ impl Trial<'_> {
         };
         lost.extend(losses::in_files(self.suite, (&start, commit), run.counts.is_some())?);
         let losses = lost.iter().map(|loss| redact(loss)).collect();
-        Ok(Judgement { losses, ..verdict::pass(run) })
+        Ok(Judgement { base_counts, losses, ..verdict::pass(run) })
     }
 
     fn recall_or_run(&self, commit: &CommitId) -> Result<Run, NoRun> {

@@ -77,6 +77,7 @@ pub use model::tickets::Tickets;
 pub(crate) use outbox::{Delivered, FILE_NAME as OUTBOX_FILE_NAME};
 pub use outbox::{NotApplied, Renumbering, Unsent};
 pub use repository::config::{Qa, parse_duration};
+pub use repository::evident::Proposal;
 pub use rules::{IterationRefusal, Refusal};
 
 pub use crate::suite::{Counts, RunOptions, Verdict};

@@ -7,6 +7,7 @@ use super::batches::{Batch, Iteration};
 use super::comment::Comment;
 use super::edit::{Add, Edit};
 use super::flow::{Answer, Approve, Claim, Land, Submit};
+use super::init::Init;
 use super::join::Join;
 use super::list::List;
 use super::moves::Move;
@@ -16,7 +17,7 @@ use super::steering::{Checkpoint, Steer};
 use crate::ProjectKey;
 use crate::cli::examples;
 use crate::front::environment::environment_help;
-use crate::tasks::{Actor, Preset, TicketId, parse_duration};
+use crate::tasks::{Actor, TicketId, parse_duration};
 
 const AFTER_HELP: &str = concat!(
     environment_help!(),
@@ -71,7 +72,7 @@ pub(in crate::cli) struct Args {
 
 #[derive(clap::Subcommand)]
 pub(super) enum Command {
-    /// Choose a preset, and write a commented .dev-board.toml; optional
+    /// Choose a preset, and write .dev-board.toml with the test command that the repository has
     #[command(after_help = examples!(
         "db-task init --prefix APP --test 'cargo test'",
         "db-task init --preset solo"
@@ -250,23 +251,6 @@ impl Command {
             _ => None,
         }
     }
-}
-
-#[derive(clap::Args)]
-pub(super) struct Init {
-    /// Which gates apply: default (all), solo (claim, then close), app-team (all, with roles) or
-    /// batches
-    #[arg(long, value_name = "PRESET")]
-    pub preset: Option<Preset>,
-    /// The start of new ids [default: TASK]
-    #[arg(long, value_name = "PREFIX")]
-    pub prefix: Option<TicketId>,
-    /// Under batches, how many may be on the roadmap [default: 5]
-    #[arg(long, value_name = "N")]
-    pub roadmap_limit: Option<u32>,
-    /// The command that runs the tests
-    #[arg(long, value_name = "COMMAND")]
-    pub test: Option<String>,
 }
 
 #[derive(clap::Args)]

@@ -9,9 +9,9 @@ use super::args::Verify;
 use super::write::remark_on;
 use super::{CANNOT_EVALUATE, Session, json, text};
 use crate::front::failure::Failure;
-use crate::front::render::flow::submission;
+use crate::front::render::flow::{ALONE, submission};
 use crate::front::render::json::write;
-use crate::front::terminal::{Inert, Output};
+use crate::front::terminal::{Inert, Output, tell};
 use crate::tasks::{Cause, Diagnosis, Issue, Outcome, Refusal, TaskError, Verdict, VerifyOptions};
 
 const UNKNOWN: &str = "CANNOT EVALUATE";
@@ -40,6 +40,7 @@ pub(super) fn verify(
     out: &mut Output,
 ) -> Result<ExitCode, Failure> {
     let Verify { id, branch, base, test, docs_only, timeout } = args;
+    let is_alone = id.is_some() && session.as_ref().is_ok_and(Session::is_alone);
     let attempt = session.and_then(|session| {
         let (board, by) = (session.testing_board(*timeout), session.by);
         let branch = branch.clone().map_or_else(|| board.current_work(), Ok)?;
@@ -61,6 +62,7 @@ pub(super) fn verify(
         Verdict::Rejected => 1,
         Verdict::Unrunnable | Verdict::Unknown => CANNOT_EVALUATE,
     };
+    let is_stuck = refusal.is_some() || outcome.verdict == Verdict::Unrunnable;
     let event =
         recorded.as_ref().and_then(|recorded| recorded.events.last()).map(|event| event.kind());
     if json {
@@ -100,7 +102,13 @@ pub(super) fn verify(
         })?;
         outcome.output.lines().try_for_each(|line| writeln!(out, "  {}", Inert(line)))?;
     }
-    recorded.iter().for_each(remark_on);
+    out.flush()?;
+    if let Some(recorded) = &recorded {
+        remark_on(recorded);
+    }
+    if is_alone && is_stuck {
+        tell("hint", ALONE);
+    }
     Ok(code.into())
 }
 

@@ -5,55 +5,19 @@ use std::process::ExitCode;
 
 use serde_json::json;
 
-use super::args::{Assign, Init, Retry};
+use super::args::{Assign, Retry};
 use super::{Session, json};
 use crate::front::failure::Failure;
 use crate::front::notice::tell_all;
 use crate::front::render::notes;
 use crate::front::render::{count, json::write};
 use crate::front::terminal::{Inert, Output, tell};
-use crate::tasks::{EventKind, InitOptions, Initialized, Recorded, Request, TicketId, ViewState};
+use crate::tasks::{EventKind, Recorded, Request, ViewState};
 
 impl Session {
     pub(super) fn request(&self, note: Option<&str>, retry: &Retry) -> Request {
         let note = note.map(str::to_owned);
         Request { note, idempotency_key: retry.idempotency_key.clone(), ..Request::from(&self.by) }
-    }
-
-    pub(super) fn init(&self, init: &Init, out: &mut Output) -> Result<(), Failure> {
-        let options = InitOptions {
-            preset: init.preset,
-            prefix: init.prefix.as_ref().map(TicketId::to_string),
-            roadmap_limit: init.roadmap_limit,
-            test: init.test.clone(),
-        };
-        let Initialized { settings, wrote_configuration: wrote } =
-            self.board.init(&self.by, &options)?;
-        if self.json {
-            write(
-                out,
-                &json!({
-                    "preset": settings.preset,
-                    "prefix": settings.prefix,
-                    "wroteConfiguration": wrote,
-                }),
-            )?;
-        } else {
-            writeln!(out, "preset {}", settings.preset)?;
-        }
-        out.flush()?;
-        match (wrote, &init.test) {
-            (true, _) => tell(
-                "note",
-                "wrote .dev-board.toml; commit it, since verify reads it from the integration \
-                 branch",
-            ),
-            (false, Some(_)) => {
-                tell("note", "--test was not written: set `test` in the checkout's .dev-board.toml")
-            }
-            (false, None) => {}
-        }
-        Ok(())
     }
 
     pub(super) fn assign(&self, assign: &Assign, out: &mut Output) -> Result<(), Failure> {

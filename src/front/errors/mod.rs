@@ -2,6 +2,7 @@
 
 mod archive;
 mod exchange;
+mod flow;
 mod learn;
 mod model;
 mod post;

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use super::flow::{merge_advice, submit_advice};
 use crate::PostError;
 use crate::front::failure::Failure;
 use crate::front::render::flow::ALONE;
@@ -9,8 +10,8 @@ use crate::front::render::task_text::names;
 use crate::runner::RunError;
 use crate::sync::RemoteError;
 use crate::tasks::{
-    EventKind, InvalidGoal, IterationRefusal, MergeError, Refusal, Stage, SubmitError, TaskError,
-    TicketId, TicketStatus, Warning,
+    EventKind, InvalidGoal, IterationRefusal, Refusal, Stage, TaskError, TicketId, TicketStatus,
+    Warning,
 };
 use crate::text::some_of;
 
@@ -48,49 +49,6 @@ fn next_from(ticket: &TicketId, event: EventKind, status: TicketStatus) -> Optio
         TicketStatus::Qa => format!("it is merged: finish it with db-task land {ticket}"),
         _ => return None,
     })
-}
-
-fn submit_advice(error: &SubmitError) -> String {
-    match error {
-        SubmitError::NoneHeld(_) => {
-            "take one with db-task claim ID; if you claimed under another name, give that with --by"
-                .to_owned()
-        }
-        SubmitError::SeveralHeld(..) => "say which with db-task submit ID".to_owned(),
-        SubmitError::OnIntegration { ticket, preset, .. } if !preset.reviews_tickets() => {
-            format!("the preset {preset} needs no submission: run db-task close {ticket}")
-        }
-        SubmitError::OnIntegration { ticket, is_alone, .. } => format!(
-            "switch to the branch that holds the work, or name it with --branch; if the work is \
-             merged already, a non-worker runs db-task submit {ticket} --branch ITS_LAST_COMMIT \
-             --base COMMIT_BEFORE_IT{}",
-            if *is_alone { format!("; {ALONE}") } else { String::new() }
-        ),
-        SubmitError::HasBranch(ticket, branch) => {
-            format!("run db-task submit {ticket} --branch {branch}")
-        }
-        SubmitError::Uncommitted(_) => {
-            "commit or stash them; to submit only what is committed, name the branch with --branch"
-                .to_owned()
-        }
-        SubmitError::NeedsTestRun(ticket) => format!("run db-task submit {ticket} in a shell"),
-    }
-}
-
-fn merge_advice(error: &MergeError) -> String {
-    match error {
-        MergeError::Diverged(branch) => format!("pull {branch}, then land it again"),
-        MergeError::Unfetched(_) => "have its holder push the branch".to_owned(),
-        MergeError::Conflicts(branch, _) | MergeError::WouldBeRed { branch, .. } => format!(
-            "its holder merges {branch} into the ticket's branch, fixes that, and runs db-task submit again"
-        ),
-        MergeError::Empty(_) => {
-            "name the commit that brought them with db-task land ID --commit COMMIT".to_owned()
-        }
-        MergeError::Changed(_) => "land it again".to_owned(),
-        MergeError::InTheWay(..) => "commit or stash what git names, then land it again".to_owned(),
-        MergeError::Red { branch, .. } => format!("fix {branch}, then land it again"),
-    }
 }
 
 fn advice(ticket: &TicketId, event: EventKind, refusal: &Refusal) -> Option<String> {
@@ -133,12 +91,12 @@ fn advice(ticket: &TicketId, event: EventKind, refusal: &Refusal) -> Option<Stri
             format!("submit it again, and have it approved again: db-task submit {ticket} --branch {later:.10}")
         }
         Refusal::OtherCommit { verified, .. } => format!("review commit {verified:.10}, then approve that"),
-        Refusal::ReadEarlier { verified, .. } => format!("read what is new with db-task review {ticket} --diff and approve again, or approve with --commit {verified:.10}"),
+        Refusal::ReadEarlier { verified, .. } => format!("read what is new with db-task review {ticket} --diff under the name that you approve with, and approve again; or approve with --commit {verified:.10}"),
         Refusal::FollowedUp => "revert the rest, or have a non-worker read it and waive this; or send the ticket back to work, and verify and review its branch again".to_owned(),
         Refusal::StaleApproval => "have it approved again".to_owned(),
         Refusal::CriteriaFixed => "add a ticket for the new criteria, or send this one back to work first".to_owned(),
-        Refusal::StaticOnly => format!("run db-task verify {ticket} --branch BRANCH where the tests can run"),
-        Refusal::Untested(branch) => format!("run db-task verify {ticket} --branch {branch}"),
+        Refusal::StaticOnly => format!("where the tests can run, run db-task submit {ticket} on its branch, or once it is merged, db-task land {ticket}"),
+        Refusal::Untested(branch) => format!("run db-task land {ticket}, or db-task verify {ticket} --branch {branch}"),
         Refusal::MergeUntested => format!("run db-task land {ticket} in a shell, which runs them"),
         Refusal::MergeFails { branch, .. } => format!("fix {branch} or revert the merge, then land it again"),
         Refusal::WorkGone(_) => {
@@ -149,7 +107,7 @@ fn advice(ticket: &TicketId, event: EventKind, refusal: &Refusal) -> Option<Stri
         }
         Refusal::Anomaly(_) => "fix what db-task doctor reports".to_owned(),
         Refusal::SelfReview(_) if event == EventKind::Verified => {
-            format!("run db-task verify {ticket} --branch BRANCH, or ask another actor")
+            format!("a worker's pass counts only from db-task submit {ticket} without --base; for any other, ask another actor")
         }
         Refusal::SelfReview(_) | Refusal::NoApproval => {
             "ask another actor, who did not work on it".to_owned()
@@ -162,8 +120,7 @@ fn advice(ticket: &TicketId, event: EventKind, refusal: &Refusal) -> Option<Stri
             format!("only a new run outweighs that: db-task verify {ticket} --branch BRANCH")
         }
         Refusal::Failing => format!(
-            "fix it and commit, then run db-task checkpoint {ticket} or db-task verify {ticket} \
-             --branch BRANCH"
+            "fix it and commit, then run db-task checkpoint {ticket} or db-task submit {ticket}"
         ),
         Refusal::Unacknowledged(ids) => {
             format!("act on them, then run this again with --ack {}", ids.join(","))
@@ -304,7 +261,9 @@ impl From<TaskError> for Failure {
             TaskError::UnknownLabel(_) => {
                 (true, "check its spelling; db-task list shows labels in brackets".to_owned())
             }
-            TaskError::PresetInUse(_) => (true, "finish or cancel them first".to_owned()),
+            TaskError::PresetInUse(_) => {
+                (true, "finish them first, or cancel them and reopen them afterwards".to_owned())
+            }
             TaskError::AlreadyLive => (
                 true,
                 "migrate only starts a board; add a journal to this one with db-task join FILE"

@@ -178,9 +178,34 @@ impl TaskBoard {
             Change::Merged { .. } => {
                 return self.submit(&request.into_event(id, change)?, commit.as_deref());
             }
+            Change::Closed { .. } => {
+                self.vouch_if_untestable(id, &request.by)?;
+            }
             _ => {}
         }
         self.apply(id, change, request)
+    }
+
+    /// Under `solo`, a project with no test command has nothing to wait for. A ticket that is static
+    /// only for that reason goes on by its holder's word, and is marked as asserted.
+    pub(super) fn vouch_if_untestable(
+        &self,
+        id: &TicketId,
+        by: &Actor,
+    ) -> Result<Option<Recorded>, TaskError> {
+        let tickets = self.tickets()?;
+        let is_untested = tickets.get(id).is_some_and(|ticket| {
+            let evidence = ticket.verification.as_ref().map(|verdict| &verdict.evidence);
+            evidence == Some(&Evidence::CouldNotRun { command: None })
+        });
+        if tickets.settings.preset != Preset::Solo
+            || !is_untested
+            || self.facts_without_work(&tickets)?.has_tests
+        {
+            return Ok(None);
+        }
+        let request = Request::noted(by, "the project has no test command");
+        self.make_move(id, EventKind::Verified, request).map(Some)
     }
 
     pub(crate) fn apply(&self, id: &TicketId, change: Change, request: Request) -> Outcome {

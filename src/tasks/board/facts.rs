@@ -87,6 +87,9 @@ impl TaskBoard {
                 self.facts_of_work(repository, tickets, ticket, sought)
             })?;
         }
+        if kind == EventKind::Approved {
+            findings.facts.read = event.by.as_ref().and_then(|by| self.commit_read_by(ticket, by));
+        }
         Ok(findings)
     }
 
@@ -121,7 +124,7 @@ impl TaskBoard {
         ask().ok()
     }
 
-    fn facts_without_work(&self, tickets: &Tickets) -> Result<Facts, TaskError> {
+    pub(super) fn facts_without_work(&self, tickets: &Tickets) -> Result<Facts, TaskError> {
         if self.checkout().is_err() {
             return Ok(Facts {
                 has_tests: tickets.records_tests(),

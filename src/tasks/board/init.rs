@@ -1,14 +1,21 @@
-//! Chooses a board's gates.
+//! Chooses a board's gates, and how its work is tested.
 
 use std::fs;
+use std::path::Path;
 
+use toml::{Table, Value};
+
+use super::read_text;
 use super::request::now;
 use crate::archive::ArchiveError;
+use crate::git::Git;
 use crate::secrets::redact;
 use crate::tasks::model::record::Record;
-use crate::tasks::repository::config::{self, Config};
+use crate::tasks::repository::config;
+use crate::tasks::repository::config_text::{TEMPLATE, with_setting};
+use crate::tasks::repository::evident::propose;
 use crate::tasks::sharing::Decision;
-use crate::tasks::{Actor, Preset, Settings, TaskBoard, TaskError};
+use crate::tasks::{Actor, Preset, Proposal, Qa, Settings, TaskBoard, TaskError};
 
 /// What `init` is to set. `None` leaves a setting as it is.
 #[derive(Clone, Debug, Default)]
@@ -20,8 +27,10 @@ pub struct InitOptions {
     pub prefix: Option<String>,
     /// Under the preset `batches`, how many may be on the roadmap.
     pub roadmap_limit: Option<u32>,
-    /// The test command, for a new configuration.
+    /// The test command. A new configuration otherwise gets the one that the repository evidently has.
     pub test: Option<String>,
+    /// Who passes QA.
+    pub qa: Option<Qa>,
 }
 
 /// What `init` did.
@@ -32,10 +41,16 @@ pub struct Initialized {
     pub settings: Settings,
     /// Whether it wrote `.dev-board.toml`.
     pub wrote_configuration: bool,
+    /// How the repository is evidently tested, if no command was given or configured.
+    pub proposed: Vec<Proposal>,
+    /// The settings that could not be put into the file that was there.
+    pub unwritten: Vec<&'static str>,
+    /// Whether the checkout's configuration still has no test command.
+    pub lacks_test_command: bool,
 }
 
 impl TaskBoard {
-    /// Records the preset and prefix, and writes a configuration if the checkout has none.
+    /// Records the preset and prefix, and writes the checkout's configuration.
     pub fn init(&self, by: &Actor, options: &InitOptions) -> Result<Initialized, TaskError> {
         let ((), tickets) = self.write(|tickets| {
             let old = &tickets.settings;
@@ -52,13 +67,86 @@ impl TaskBoard {
             let init = Record::Init { by: Some(by.clone()), ts: Some(now()), settings };
             Ok(Decision::new(Vec::from_iter(is_news.then_some(init)), ()))
         })?;
-        let path = self.project.work_tree().map(|top| top.join(config::FILE_NAME));
-        let absent = path.filter(|path| path.symlink_metadata().is_err());
-        if let Some(path) = &absent {
-            let test = options.test.as_deref().map(redact);
-            let template = Config::template(options.prefix.as_deref(), test.as_deref());
-            fs::write(path, template).map_err(ArchiveError::writing(path))?;
+        let mut done = Initialized {
+            settings: tickets.settings,
+            wrote_configuration: false,
+            proposed: Vec::new(),
+            unwritten: Vec::new(),
+            lacks_test_command: false,
+        };
+        if let Some(top) = self.project.work_tree() {
+            self.configure(top, options, &mut done)?;
         }
-        Ok(Initialized { settings: tickets.settings, wrote_configuration: absent.is_some() })
+        Ok(done)
+    }
+
+    /// A file that exists gets only what was asked for. A proposal is written only into a new one.
+    fn configure(
+        &self,
+        top: &Path,
+        options: &InitOptions,
+        done: &mut Initialized,
+    ) -> Result<(), TaskError> {
+        let path = top.join(config::FILE_NAME);
+        let found = path.symlink_metadata().ok();
+        let mut settings: Vec<(&'static str, Value)> = Vec::new();
+        settings.extend(options.test.as_deref().map(|test| ("test", redact(test).into())));
+        settings.extend(options.qa.map(|qa| ("qa", qa.as_str().into())));
+        // A file that cannot be parsed is reported by the commands that need it.
+        let lacks_test =
+            options.test.is_none() && self.config().is_ok_and(|config| config.test.is_none());
+        if lacks_test && self.git_work_tree().is_ok() {
+            done.proposed = propose(&Git(top).work_tree_files()?, &|file| {
+                read_text(&top.join(file)).unwrap_or_default()
+            });
+        }
+        done.lacks_test_command = lacks_test && (found.is_some() || done.proposed.is_empty());
+        let mut text = match found {
+            None => {
+                settings.extend(options.prefix.as_deref().map(|prefix| ("prefix", prefix.into())));
+                settings
+                    .extend(as_setting("setup", &done.proposed, |found| found.setup.as_deref()));
+                settings.extend(as_setting("test", &done.proposed, |found| Some(&found.test)));
+                done.wrote_configuration = true;
+                TEMPLATE.to_owned()
+            }
+            Some(found) if found.is_file() => {
+                fs::read_to_string(&path).map_err(ArchiveError::reading(&path))?
+            }
+            // A link in a checkout could lead to any file of the user's.
+            Some(_) => {
+                done.unwritten.extend(settings.iter().map(|(key, _)| *key));
+                return Ok(());
+            }
+        };
+        for (key, value) in settings {
+            match with_setting(&text, key, value) {
+                Some(edited) => {
+                    done.wrote_configuration |= edited != text;
+                    text = edited;
+                }
+                None => done.unwritten.push(key),
+            }
+        }
+        if done.wrote_configuration {
+            fs::write(&path, text).map_err(ArchiveError::writing(&path))?;
+        }
+        Ok(())
+    }
+}
+
+/// One command for the whole repository, or a table with one for each directory that has any.
+fn as_setting(
+    key: &'static str,
+    proposals: &[Proposal],
+    command: fn(&Proposal) -> Option<&str>,
+) -> Option<(&'static str, Value)> {
+    let mut table = Table::new();
+    for proposal in proposals {
+        table.extend(command(proposal).map(|command| (proposal.directory.clone(), command.into())));
+    }
+    match table.remove(".") {
+        Some(whole) => Some((key, whole)),
+        None => (!table.is_empty()).then_some((key, Value::Table(table))),
     }
 }

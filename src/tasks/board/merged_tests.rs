@@ -80,6 +80,7 @@ impl TaskBoard {
             tree: Some(Git(self.checkout()?).tree(commit)?),
             command: redact(&commands.test),
             counts: judged.counts,
+            base_counts: judged.base_counts,
             losses: judged.losses.clone(),
         })
     }

@@ -52,6 +52,8 @@ pub struct TestRun {
     pub command: String,
     /// What the test runners counted, if any did.
     pub counts: Option<Counts>,
+    /// What they counted on the base, if that was run and counted.
+    pub base_counts: Option<Counts>,
     /// How the tests are weaker than those of the base, in a sentence each.
     pub losses: Vec<String>,
 }

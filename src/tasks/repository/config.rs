@@ -55,7 +55,7 @@ fn command<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<String>,
 }
 
 /// Every directory's command is run for every change, since one directory can break another.
-pub(crate) fn command_line(value: &toml::Value) -> Result<String, String> {
+fn command_line(value: &toml::Value) -> Result<String, String> {
     let table = match value {
         toml::Value::String(command) => return Ok(command.clone()),
         toml::Value::Table(table) if !table.is_empty() => table,
@@ -119,36 +119,6 @@ impl Config {
             timeout: self.timeout,
         })
     }
-
-    pub fn template(prefix: Option<&str>, test: Option<&str>) -> String {
-        let setting = |key: &str, value: Option<&str>, example: &str| match value {
-            Some(value) => format!("{key} = {}", toml::Value::from(value)),
-            None => format!("# {key} = \"{example}\""),
-        };
-        format!(
-            r#"# Settings for db-task. Commit this file: verification reads it from the integration branch.
-
-# New tickets are numbered PREFIX-1, PREFIX-2, and so on.
-{prefix}
-
-# The branch that work is merged into. By default, the repository's main branch.
-# integration = "main"
-
-# `db-task verify` runs these in a clean worktree. `setup` supplies what that lacks.
-# setup = "npm ci"
-{test}
-# timeout = "30m"
-
-# Believe exit code 0 even if no test runner reports a count.
-# trust_exit_code = true
-
-# How long a claim lasts after its holder's last move.
-# lease = "4h"
-"#,
-            prefix = setting("prefix", prefix, "APP"),
-            test = setting("test", test, "cargo test"),
-        )
-    }
 }
 
 #[cfg(test)]
@@ -156,11 +126,16 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_template_reads_back_with_any_command() {
-        let command = "sh -c 'echo \"a\\b\"'\n# lease = 1";
-        let config =
-            Config::parse(Config::template(None, Some(command)).as_bytes(), "file").unwrap();
-        assert_eq!(config, Config { test: Some(command.to_owned()), ..Config::default() });
+    fn each_directory_has_its_command() {
+        let test =
+            |text: &str| Config::parse(text.as_bytes(), "file").map(|config| config.test.unwrap());
+        assert_eq!(
+            test("[test]\napi = 'a; b'\n\"my web\" = 'c # why'").unwrap(),
+            "(cd ./api || exit; a; b) && (cd './my web' || exit; c # why\n)"
+        );
+        for wrong in ["[test]", "test.'../other' = 'a'", "test.v1.2 = 'a'", "test = 3"] {
+            assert!(test(wrong).is_err(), "{wrong}");
+        }
     }
 
     #[test]

@@ -2,6 +2,8 @@
 
 mod attribution;
 pub(crate) mod config;
+pub(crate) mod config_text;
+pub(crate) mod evident;
 mod history;
 mod landing;
 mod lines;

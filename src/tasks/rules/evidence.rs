@@ -105,8 +105,9 @@ fn check_weakens_no_pass(
 pub(super) fn bind(ticket: &Ticket, mut event: Event, facts: &Facts) -> Result<Event, Refusal> {
     check_current(ticket, facts)?;
     if let (Change::Approved { commit }, Some(work)) = (&mut event.change, ticket.work()) {
-        let read = ticket.readers.iter().find(|(reader, _)| Some(reader) == event.by.as_ref());
-        if let (None, Some((_, read))) = (&commit, read) {
+        let started = ticket.readers.iter().find(|(reader, _)| Some(reader) == event.by.as_ref());
+        let read = facts.read.as_ref().or(started.map(|(_, commit)| commit));
+        if let (None, Some(read)) = (&commit, read) {
             require(*read == work.commit, || Refusal::ReadEarlier {
                 read: read.clone(),
                 verified: work.commit.clone(),

@@ -15,6 +15,8 @@ pub(crate) struct Facts {
     pub tips: Vec<CommitId>,
     /// A commit on the ticket's branch that came after its verdict.
     pub later_commit: Option<CommitId>,
+    /// For an approval, the commit that the approver was last shown.
+    pub read: Option<CommitId>,
     /// For a ticket in review, whether its work has reached the integration branch. `None` counts
     /// as absent.
     pub arrival: Option<Arrival>,

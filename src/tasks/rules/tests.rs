@@ -65,6 +65,7 @@ fn run_at(number: u32) -> TestRun {
         tree: None,
         command: "test".to_owned(),
         counts: None,
+        base_counts: None,
         losses: Vec::new(),
     }
 }

@@ -446,3 +446,37 @@ fn moves_take_several_tickets_and_work_as_commands() {
     TASK-1 done_reported: it stays in_progress until it is verified
     "#);
 }
+
+#[test]
+fn init_proposes_a_command_for_each_directory_and_all_are_run() {
+    let run = Sandbox::new().in_repository(
+        r#"
+        exec 2>&1
+        for part in api web; do
+            commit $part/Makefile 'test:'
+            commit $part/test.sh '[ ! -e broken ] && echo "test result: ok. 2 passed; 0 failed"'
+        done
+        db-task init; grep -v '^#' .dev-board.toml | grep .
+        sed 's/make test/sh test.sh/' .dev-board.toml > new; mv new .dev-board.toml
+        db-task init --qa person; db-task init --test other; commit a 1
+        git switch -qc work; commit api/b 1; db-task verify
+        commit web/broken 1; try db-task verify
+    "#,
+    );
+    assert_snapshot!(steady(&run), @"");
+}
+
+#[test]
+fn solo_closes_work_in_a_project_without_tests() {
+    let run = Sandbox::new().in_repository(
+        "
+        exec 2>&1
+        db-task add --title One; db-task move TASK-1 claim; git switch -qc one; commit a 1
+        db-task verify TASK-1 --test 'echo 1 passed in 0.1s' >/dev/null
+        db-task submit; db-task init --preset solo; db-task close TASK-1
+        db-task add --title Two; db-task move TASK-2 claim; git switch -qc two; commit b 1
+        db-task submit; db-task land --merge; db-task ship
+    ",
+    );
+    assert_snapshot!(steady(&run), @"");
+}

@@ -2,16 +2,16 @@
 //! move, chosen by where the ticket stands, so anyone may land at any time.
 
 mod merge;
+mod qa;
 
 pub use merge::MergeError;
 
 use std::sync::atomic::Ordering;
 
 use crate::git::{BranchName, CommitId};
-use crate::tasks::repository::config::Qa;
 use crate::tasks::{
-    Actor, Change, EventKind, Filter, Move, Preset, Recorded, Refusal, Request, TaskBoard,
-    TaskError, Ticket, TicketId, TicketStatus, Tickets, Verdict, VerifyOptions,
+    Actor, EventKind, Filter, Move, Preset, Recorded, Refusal, Request, TaskBoard, TaskError,
+    Ticket, TicketId, TicketStatus, Tickets,
 };
 
 /// What to land, and how.
@@ -183,81 +183,6 @@ impl TaskBoard {
             }
             recorded => recorded,
         }
-    }
-
-    /// One step for a ticket in qa.
-    fn finish(
-        &self,
-        ticket: &Ticket,
-        landed: &mut Landed,
-        by: &Actor,
-    ) -> Result<Option<LandEnd>, TaskError> {
-        if ticket.is_static_only() {
-            return self.test_again(ticket, landed, by);
-        }
-        let needs_qa = landed.preset.reviews_tickets() && !ticket.qa_passed;
-        if needs_qa && !ticket.has_no_code() && self.wants_qa_by_person(ticket)? {
-            return Ok(Some(LandEnd::Waits(Awaited::Person)));
-        }
-        let closers = landed.preset.roles_for(EventKind::Closed);
-        let moved = if !needs_qa {
-            self.close(&ticket.id, by)
-        } else if closers.is_some_and(|roles| !roles.contains(&by.as_str())) {
-            self.pass_qa(&ticket.id, by)
-        } else {
-            let close =
-                Request::from(by).into_event(&ticket.id, Change::plain(EventKind::Closed))?;
-            self.submit_to(Tickets::decide_landing, &close, None)
-        };
-        match moved {
-            Err(error)
-                if matches!(error.refusal(), Some(Refusal::Untested(_)))
-                    && !landed.has(EventKind::Verified) =>
-            {
-                self.test_again(ticket, landed, by)
-            }
-            moved => landed.take(moved),
-        }
-    }
-
-    /// Only a pass is recorded. A failure on the integration branch may be another ticket's fault,
-    /// and recording it would send this one back to work.
-    fn test_again(
-        &self,
-        ticket: &Ticket,
-        landed: &mut Landed,
-        by: &Actor,
-    ) -> Result<Option<LandEnd>, TaskError> {
-        let waits = |reason: &str| Ok(Some(LandEnd::Waits(Awaited::Tests(reason.to_owned()))));
-        if !self.may_test_merges || self.checkout().is_err() || landed.has(EventKind::Verified) {
-            return waits("they are not run from here");
-        }
-        let branch = self.integration_branch()?;
-        let outcome = self.verify(&VerifyOptions::of(branch.as_str()), Some(&ticket.id))?;
-        match outcome.verdict {
-            Verdict::Verified => {
-                let recorded = self.record_verdict(&ticket.id, by, &outcome).transpose();
-                recorded.map_or_else(|| waits(&outcome.reason), |recorded| landed.take(recorded))
-            }
-            Verdict::Unrunnable => waits(&outcome.reason),
-            Verdict::Rejected => Err(MergeError::Red { branch, reason: outcome.reason }.into()),
-            Verdict::Unknown => Err(TaskError::Untestable(outcome.reason)),
-        }
-    }
-
-    /// Any copy of the configuration can ask for it, so that neither an edit of the checkout nor the
-    /// ticket's own work lifts it.
-    fn wants_qa_by_person(&self, ticket: &Ticket) -> Result<bool, TaskError> {
-        let mut copies = vec![self.config()?];
-        if self.checkout().is_ok() {
-            let repository = self.repository()?;
-            let origins = repository.tips_of(&repository.integration).origin;
-            let before = ticket.landing.as_ref().and_then(|landing| landing.before.as_ref());
-            for commit in repository.tips.iter().chain(&origins).chain(before) {
-                copies.push(repository.config_at(commit)?);
-            }
-        }
-        Ok(copies.iter().any(|config| config.qa == Qa::Person))
     }
 }
 

@@ -156,6 +156,9 @@ impl TaskBoard {
             && let Some(recorded) = self.record_verdict(&id, by, &outcome)?
         {
             submission.recorded.extend(recorded);
+            if let Some(vouched) = self.vouch_if_untestable(&id, by)? {
+                submission.recorded.extend(vouched);
+            }
         }
         match outcome.verdict {
             Verdict::Verified | Verdict::Unrunnable => {}

@@ -90,6 +90,7 @@ impl TaskBoard {
             tree: None,
             command: String::new(),
             counts: None,
+            base_counts: None,
             losses: Vec::new(),
         };
         let best = Change::Verified(Box::new(Basis { work: None, evidence: Evidence::Ran(run) }));

@@ -177,6 +177,11 @@ fn test_run(detail: &Detail) -> Option<TestRun> {
         tree: detail.tree.clone(),
         command: detail.command.clone()?,
         counts: detail.passed.map(counts),
+        base_counts: detail.base_passed.map(|passed| Counts {
+            passed,
+            failed: detail.base_failed.unwrap_or(0),
+            skipped: detail.base_skipped.unwrap_or(0),
+        }),
         losses: detail.losses.clone().unwrap_or_default(),
     })
 }

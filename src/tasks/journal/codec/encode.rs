@@ -130,6 +130,11 @@ impl Detail {
         }
         self.tree.clone_from(&run.tree);
         self.losses = listed(&run.losses);
+        if let Some(counts) = run.base_counts {
+            self.base_passed = Some(counts.passed);
+            self.base_failed = (counts.failed > 0).then_some(counts.failed);
+            self.base_skipped = (counts.skipped > 0).then_some(counts.skipped);
+        }
         if let Some(counts) = run.counts {
             self.passed = Some(counts.passed);
             self.failed = Some(counts.failed);

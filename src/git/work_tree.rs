@@ -1,4 +1,4 @@
-//! Makes a merge without a work tree, and moves a branch to it without overwriting anything.
+//! Says what a work tree holds, and merges without overwriting any of that.
 
 use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
@@ -20,7 +20,7 @@ impl Git<'_> {
             "--porcelain",
             "-z",
             "--no-renames",
-            "--untracked-files=normal",
+            "--untracked-files=all",
             "--ignore-submodules=untracked",
         ])?;
         let mut found = Uncommitted::default();
@@ -32,6 +32,13 @@ impl Git<'_> {
             }
         }
         Ok(found)
+    }
+
+    /// Those that are tracked, and those that could be.
+    pub fn work_tree_files(self) -> Result<Vec<String>, GitError> {
+        let listing =
+            self.output(&["ls-files", "-z", "--cached", "--others", "--exclude-standard"])?;
+        Ok(String::from_utf8_lossy(&listing).split_terminator('\0').map(str::to_owned).collect())
     }
 
     /// A commit that no branch holds yet. It is signed if the user's own commits are.

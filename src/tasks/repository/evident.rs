@@ -1,0 +1,240 @@
+//! Which test command a repository evidently has, going by the files of its build tools.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde_json::Value;
+
+/// A monorepo keeps its packages in `api` or in `packages/api`, and seldom deeper.
+const MOST_DEPTH: usize = 2;
+
+/// Projects in these are material for the repository, and not parts of it.
+const NOT_PACKAGES: [&str; 10] = [
+    "doc",
+    "docs",
+    "examples",
+    "fixtures",
+    "node_modules",
+    "test",
+    "testdata",
+    "tests",
+    "third_party",
+    "vendor",
+];
+
+/// Tools whose one file says it all.
+const MARKERS: [(&str, &str); 11] = [
+    // Without -v, go counts only packages.
+    ("go.mod", "go test -v ./..."),
+    ("deno.json", "deno test"),
+    ("mvnw", "./mvnw test"),
+    ("pom.xml", "mvn test"),
+    ("gradlew", "./gradlew test"),
+    ("build.gradle", "gradle test"),
+    ("build.gradle.kts", "gradle test"),
+    ("mix.exs", "mix test"),
+    ("Package.swift", "swift test"),
+    ("pubspec.yaml", "dart test"),
+    (".rspec", "bundle exec rspec"),
+];
+
+/// A lock file, the package manager that writes it, and how that installs exactly what is locked.
+const NODE_LOCKS: [(&str, &str, &str); 5] = [
+    ("pnpm-lock.yaml", "pnpm", "pnpm install --frozen-lockfile"),
+    ("yarn.lock", "yarn", "yarn install --frozen-lockfile"),
+    ("bun.lock", "bun run", "bun install --frozen-lockfile"),
+    ("bun.lockb", "bun run", "bun install --frozen-lockfile"),
+    ("package-lock.json", "npm", "npm ci"),
+];
+
+/// How one directory is evidently tested.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Proposal {
+    /// From the top of the repository, which is `.`.
+    pub directory: String,
+    /// What supplies the things that a clean checkout lacks.
+    pub setup: Option<String>,
+    /// What runs the tests.
+    pub test: String,
+}
+
+/// One for the whole repository, or else one for each of its packages. `read` gives a file's text.
+pub(crate) fn propose(paths: &[String], read: &dyn Fn(&str) -> String) -> Vec<Proposal> {
+    let mut directories: BTreeMap<&str, BTreeSet<&str>> = BTreeMap::new();
+    for path in paths {
+        directories.entry(".").or_default().insert(path);
+        for (at, _) in path.match_indices('/').take(MOST_DEPTH) {
+            directories.entry(&path[..at]).or_default().insert(&path[at + 1..]);
+        }
+    }
+    let look = |name: &str| Directory { name, files: directories.get(name)?, read }.proposal();
+    if let Some(whole) = look(".") {
+        return vec![whole];
+    }
+    let mut proposals: Vec<Proposal> = Vec::new();
+    for name in directories.keys() {
+        let is_aside =
+            name.split('/').any(|part| part.starts_with('.') || NOT_PACKAGES.contains(&part));
+        let parent = name.split_once('/').map(|(parent, _)| parent);
+        if !is_aside && proposals.iter().all(|found| Some(found.directory.as_str()) != parent) {
+            proposals.extend(look(name));
+        }
+    }
+    proposals
+}
+
+struct Directory<'a> {
+    name: &'a str,
+    /// By their paths from here.
+    files: &'a BTreeSet<&'a str>,
+    read: &'a dyn Fn(&str) -> String,
+}
+
+/// A setup command, if one is needed, and a test command.
+type Commands = (Option<&'static str>, String);
+
+impl Directory<'_> {
+    fn proposal(&self) -> Option<Proposal> {
+        let (setup, test) = self
+            .cargo()
+            .or_else(|| self.node())
+            .or_else(|| self.marked())
+            .or_else(|| self.pytest())
+            .or_else(|| self.make())
+            .or_else(|| self.loose_python())?;
+        Some(Proposal { directory: self.name.to_owned(), setup: setup.map(str::to_owned), test })
+    }
+
+    fn text(&self, file: &str) -> Option<String> {
+        self.files.contains(file).then(|| (self.read)(&format!("{}/{file}", self.name)))
+    }
+
+    fn cargo(&self) -> Option<Commands> {
+        let is_workspace = self.text("Cargo.toml")?.contains("[workspace");
+        Some((None, if is_workspace { "cargo test --workspace" } else { "cargo test" }.to_owned()))
+    }
+
+    fn node(&self) -> Option<Commands> {
+        let package: Value = serde_json::from_str(&self.text("package.json")?).ok()?;
+        // `npm init` writes a script that only says so, and fails.
+        if package["scripts"]["test"].as_str()?.contains("no test specified") {
+            return None;
+        }
+        if let Some((_, manager, setup)) =
+            NODE_LOCKS.iter().find(|(lock, ..)| self.files.contains(lock))
+        {
+            return Some((Some(setup), format!("{manager} test")));
+        }
+        let has_dependencies = ["dependencies", "devDependencies"]
+            .iter()
+            .any(|key| package[key].as_object().is_some_and(|named| !named.is_empty()));
+        Some((has_dependencies.then_some("npm install"), "npm test".to_owned()))
+    }
+
+    fn marked(&self) -> Option<Commands> {
+        if let Some((_, test)) = MARKERS.iter().find(|(file, _)| self.files.contains(file)) {
+            return Some((None, (*test).to_owned()));
+        }
+        if self.files.contains("phpunit.xml") || self.files.contains("phpunit.xml.dist") {
+            return Some((Some("composer install"), "vendor/bin/phpunit".to_owned()));
+        }
+        let is_solution = |file: &&str| !file.contains('/') && file.ends_with(".sln");
+        self.files.iter().any(is_solution).then(|| (None, "dotnet test".to_owned()))
+    }
+
+    fn pytest(&self) -> Option<Commands> {
+        let has_own_file = ["pytest.ini", "conftest.py", "tests/conftest.py"]
+            .iter()
+            .any(|file| self.files.contains(file));
+        let is_mentioned =
+            ["pyproject.toml", "setup.cfg", "tox.ini", "requirements.txt", "requirements-dev.txt"]
+                .iter()
+                .any(|file| self.text(file).is_some_and(|text| text.contains("pytest")));
+        (has_own_file || is_mentioned).then(|| self.pytest_commands())
+    }
+
+    fn pytest_commands(&self) -> Commands {
+        if self.files.contains("uv.lock") {
+            (None, "uv run pytest".to_owned())
+        } else if self.files.contains("poetry.lock") {
+            (Some("poetry install"), "poetry run pytest".to_owned())
+        } else {
+            (None, "python3 -m pytest".to_owned())
+        }
+    }
+
+    fn make(&self) -> Option<Commands> {
+        let makefile =
+            ["GNUmakefile", "makefile", "Makefile"].iter().find_map(|file| self.text(file))?;
+        let has_rule = |target: &&str| {
+            let mut rules = makefile.lines().filter_map(|line| line.split_once(':'));
+            rules.any(|(name, rest)| name.trim_end() == *target && !rest.starts_with('='))
+        };
+        ["test", "check"].into_iter().find(has_rule).map(|target| (None, format!("make {target}")))
+    }
+
+    /// Python tests with no settings. pytest runs those of unittest too, but may not be installed.
+    fn loose_python(&self) -> Option<Commands> {
+        let (folder, file) = self.files.iter().find_map(|file| {
+            let (folder, name) = file.rsplit_once('/').unwrap_or(("", file));
+            let is_test = name.starts_with("test_") && name.ends_with(".py");
+            (is_test && matches!(folder, "" | "test" | "tests")).then_some((folder, file))
+        })?;
+        if !self.text(file)?.contains("unittest") {
+            return Some(self.pytest_commands());
+        }
+        // Discovery enters only packages by itself.
+        if folder.is_empty() || self.files.contains(format!("{folder}/__init__.py").as_str()) {
+            return Some((None, "python3 -m unittest".to_owned()));
+        }
+        Some((None, format!("python3 -m unittest discover -s {folder}")))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn proposed(files: &[(&str, &str)]) -> String {
+        let paths = Vec::from_iter(files.iter().map(|(path, _)| path.to_string()));
+        let read = |path: &str| {
+            files
+                .iter()
+                .find(|(known, _)| *known == path.trim_start_matches("./"))
+                .unwrap()
+                .1
+                .to_owned()
+        };
+        let described =
+            propose(&paths, &read).into_iter().map(|Proposal { directory, setup, test }| {
+                format!(
+                    "{directory}: {}{test}",
+                    setup.map(|setup| setup + "; ").unwrap_or_default()
+                )
+            });
+        described.collect::<Vec<_>>().join(" | ")
+    }
+
+    #[test]
+    fn a_command_is_proposed_only_on_evidence() {
+        let jest = r#"{"scripts": {"test": "jest"}}"#;
+        let untested = r#"{"scripts": {"test": "echo \"Error: no test specified\" && exit 1"}}"#;
+        let cases: [(&[_], _); 9] = [
+            (&[("Cargo.toml", "[workspace]"), ("a/Cargo.toml", "")], ".: cargo test --workspace"),
+            (&[("package.json", jest), ("package-lock.json", "")], ".: npm ci; npm test"),
+            (&[("package.json", untested), ("Makefile", "test:= 1\nall:")], ""),
+            (&[("pyproject.toml", "[tool.pytest.ini_options]")], ".: python3 -m pytest"),
+            (&[("test_a.py", "import unittest")], ".: python3 -m unittest"),
+            (&[("tests/test_a.py", "import unittest")], ".: python3 -m unittest discover -s tests"),
+            (&[("Makefile", "all:\ntest: all")], ".: make test"),
+            (&[("examples/a/go.mod", ""), ("README", "")], ""),
+            (
+                &[("api/go.mod", ""), ("api/tools/go.mod", ""), ("apps/web/package.json", jest)],
+                "api: go test -v ./... | apps/web: npm test",
+            ),
+        ];
+        for (files, wanted) in cases {
+            assert_eq!(proposed(files), wanted, "{files:?}");
+        }
+    }
+}

@@ -6,11 +6,13 @@ use super::ahead::pins::Pins;
 use super::conversation::Conversation;
 use super::deadline::Pending;
 use crate::front::environment::{self, Location};
+use crate::front::failure::Failure;
 use crate::front::notice::Notice;
 use crate::front::render::line;
 use crate::front::render::task_text::fitting;
+use crate::front::terminal::Inert;
 use crate::front::tickets::view_warnings;
-use crate::tasks::{Filter, TaskBoard, Ticket, TicketStatus};
+use crate::tasks::{Decisions, Filter, TaskBoard, TicketStatus};
 
 const MAX_BYTES: usize = 1000;
 const MAX_WARNING_BYTES: usize = 350;
@@ -19,13 +21,15 @@ const MAX_WARNING_BYTES: usize = 350;
 const USAGE: &str = "This project has dev-board, the team's shared memory. \
 `db-search --text 'SYMPTOM'` finds what colleagues learned, and `db-search --read ID` shows a thread. \
 `db-post --subject 'SYMPTOM' --body-text 'ERROR. Cause: … Fix: …'` saves the next agent a diagnosis; \
-`--supersedes ID` corrects an article. `db-task next --claim` takes a ticket.";
+`--supersedes ID` corrects an article. `db-task claim` takes a ticket, and `db-task submit` hands it in.";
 
 /// What the task board adds to the briefing.
 #[derive(Default)]
 struct TaskNews {
     /// A line for each ticket that the actor holds.
     held: Vec<String>,
+    /// Those that bind any of them.
+    decisions: Decisions,
     warnings: Vec<Notice>,
 }
 
@@ -33,16 +37,25 @@ impl TaskNews {
     /// The rest of the briefing does not depend on it, so a failure gives nothing.
     fn of(location: &Location) -> Self {
         let Ok(board) = location.open_tasks() else { return Self::default() };
-        Self { held: held_tickets(&board).unwrap_or_default(), warnings: view_warnings(&board) }
+        let mut news = Self { warnings: view_warnings(&board), ..Self::default() };
+        let _ = news.add_held_tickets(&board);
+        news
     }
-}
 
-fn held_tickets(board: &TaskBoard) -> Option<Vec<String>> {
-    let owner = Some(environment::actor(board.project()).ok()?);
-    let filter = Filter { owner, statuses: vec![TicketStatus::InProgress], ..Filter::default() };
-    let describe =
-        |ticket: &Ticket| format!("\n> {} {}", ticket.id, line(&ticket.description.title, 80));
-    Some(board.tickets().ok()?.matching(&filter).map(describe).collect())
+    fn add_held_tickets(&mut self, board: &TaskBoard) -> Result<(), Failure> {
+        let owner = Some(environment::actor(board.project())?);
+        let filter =
+            Filter { owner, statuses: vec![TicketStatus::InProgress], ..Filter::default() };
+        let tickets = board.tickets()?;
+        let held: Vec<_> = tickets.matching(&filter).collect();
+        for ticket in &held {
+            self.held.push(format!("\n> {} {}", ticket.id, line(&ticket.description.title, 80)));
+        }
+        if !held.is_empty() {
+            self.decisions = tickets.decisions(&held, &board.scope()?)?;
+        }
+        Ok(())
+    }
 }
 
 /// Looking for pinned articles also makes the index ready for the first failure.
@@ -50,7 +63,7 @@ pub fn text(conversation: &Conversation, event: &Event) -> String {
     let pins = Lookup::start(conversation, Pins::find);
     let location = conversation.location.clone();
     let tasks = Pending::start(move || TaskNews::of(&location)).wait(conversation.deadline);
-    let TaskNews { held, warnings } = tasks.unwrap_or_default();
+    let TaskNews { held, decisions, warnings } = tasks.unwrap_or_default();
     let pins = pins.wait(conversation).unwrap_or_default();
 
     let mut opening = USAGE.to_owned();
@@ -63,7 +76,11 @@ pub fn text(conversation: &Conversation, event: &Event) -> String {
         format!("{opening}{tickets}{}", pins.text(room.saturating_sub(tickets.len())))
     });
     pins.remember_those_in(&briefing, &conversation.told);
-    briefing
+    for decision in &decisions.0 {
+        conversation.told.tell_reply(decision.id.short());
+    }
+    // A decision that is cut could say the opposite, so these are outside the limit.
+    format!("{briefing}\n{}", Inert(&decisions)).trim_end().to_owned()
 }
 
 fn ticket_lines(held: &[String], room: usize) -> String {

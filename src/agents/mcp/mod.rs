@@ -3,9 +3,11 @@
 mod arguments;
 mod articles;
 mod lines;
+mod moves;
 mod pending;
 mod tickets;
 mod transport;
+mod views;
 mod workspace;
 
 use std::error::Error;
@@ -192,7 +194,7 @@ pub fn serve(location: Location, directory: Option<PathBuf>) -> Result<(), Failu
         Entry::of::<articles::Post>(),
         Entry::of::<tickets::Show>(),
         Entry::of::<tickets::Add>(),
-        Entry::of::<tickets::Move>(),
+        Entry::of::<moves::Move>(),
     ];
     let server = Server { location, workspace: Workspace::enter(directory)?, entries };
     let hint = "this command is for an MCP client to run: see dev-board setup";

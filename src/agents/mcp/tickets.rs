@@ -1,31 +1,40 @@
-//! The tools `tasks`, `task_add` and `task_move`.
-//!
-//! None runs tests. A server lives outside the host's sandbox, and must not run an agent's code.
+//! The tools `tasks` and `task_add`.
 
-use chrono::Utc;
+use chrono::{Local, Utc};
 use rmcp::schemars::{self, JsonSchema};
 use serde::Deserialize;
 
-use super::{Call, Context, MAX_RESULT_BYTES, parse, parse_all};
+use super::{Call, Context, MAX_RESULT_BYTES, parse, parse_all, views};
 use crate::front::environment;
 use crate::front::failure::Failure;
+use crate::front::guidance;
 use crate::front::queue::Next;
 use crate::front::render::{notes, task_text as text};
 use crate::front::terminal::captured;
 use crate::front::tickets::{hits_or_warning, view_warnings};
-use crate::tasks::{Event, EventKind, Fields, Filter, Request, TaskError, TicketId, TicketStatus};
+use crate::tasks::{
+    Actor, Description, Fields, Filter, TaskBoard, TaskError, TicketId, TicketStatus,
+};
+use crate::{parse_defer, parse_due};
 
 const MAX_LISTED: usize = 40;
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Show {
-    /// Show this ticket, with its articles and legal moves
+    /// Show this ticket
     id: Option<String>,
+    /// inbox (what waits for you); or with `id`, review or diff
+    view: Option<String>,
     /// ready, todo, in_progress, review, qa, done, blocked or cancelled
     status: Option<String>,
-    /// Only tickets with all of these words
+    /// Only those with all these words
     words: Option<String>,
+    label: Option<String>,
+    /// An epic
+    parent: Option<String>,
+    /// Your name, if not the checkout's
+    by: Option<String>,
 }
 
 impl Call for Show {
@@ -37,16 +46,35 @@ impl Call for Show {
         let board = context.open_tasks()?;
         context.notices.add(view_warnings(&board));
         let id = parse_all::<TicketId>("id", &self.id)?.pop();
+        let by = actor(&board, self.by.as_deref())?;
+        // `status` is where models look first for another kind of list.
+        let view =
+            self.view.as_deref().or(self.status.as_deref().filter(|status| *status == "inbox"));
+        match (view, &id) {
+            (None, _) => {}
+            (Some("inbox"), _) => return views::inbox(&board, &by, context),
+            (Some(view @ ("review" | "diff")), Some(id)) => {
+                return views::review(&board, id, &by, view == "diff", context);
+            }
+            _ => {
+                let hint = "give `view` as inbox, or as review or diff with an `id`";
+                return Err(Failure::usage("there is no such view", hint));
+            }
+        }
         let tickets = id.as_ref().map_or_else(|| board.observe(), |id| board.observe_one(id))?;
         let now = Utc::now();
         if let Some(id) = id {
             let ticket = tickets.get(&id).ok_or_else(|| explain(TaskError::Unknown(id.clone())))?;
             let (articles, warning) = hits_or_warning(&board, |scope| ticket.articles(scope));
             context.notices.add(warning);
-            let by = environment::actor(board.project())?;
+            let (guidance, warning) = guidance::find(&board, &tickets, ticket, &articles);
+            context.notices.add(warning);
+            let guidance = guidance::text(&guidance);
+            let room = MAX_RESULT_BYTES - guidance.len().min(MAX_RESULT_BYTES * 3 / 4);
             return Ok([
-                text::details(ticket, &tickets, MAX_RESULT_BYTES * 2 / 3),
-                text::articles(&articles, MAX_RESULT_BYTES / 4),
+                text::details(ticket, &tickets, room * 2 / 3),
+                guidance,
+                text::articles(&articles, room / 4),
                 captured(|out| {
                     text::moves(out, ticket, &board.legal_moves(&tickets, ticket, &by))
                 })?,
@@ -61,7 +89,13 @@ impl Call for Show {
                 TicketStatus::ALL.iter().copied().filter(|status| !status.is_finished()).collect()
             }
         };
+        let parent = parse_all::<TicketId>("parent", &self.parent)?.pop();
+        if let Some(unknown) = parent.as_ref().filter(|id| tickets.status(id).is_none()) {
+            return Err(explain(TaskError::Unknown(unknown.clone())));
+        }
         let filter = Filter {
+            labels: parse_all("label", &self.label)?,
+            parent: parent.map(Some),
             words: self.words.unwrap_or_default(),
             statuses,
             ready_at: is_ready.then_some(now),
@@ -70,8 +104,12 @@ impl Call for Show {
         let all: Vec<_> = tickets.matching(&filter).collect();
         let table = captured(|out| text::table(out, &all[..all.len().min(MAX_LISTED)], &tickets))?;
         let remark = match all.len() {
-            0 if is_ready && filter.words.is_empty() => {
-                let next = Next::peek(&board, &environment::actor(board.project())?)?;
+            0 if is_ready
+                && filter.words.is_empty()
+                && filter.labels.is_empty()
+                && filter.parent.is_none() =>
+            {
+                let next = Next::peek(&board, &by)?;
                 format!("{}\n", reported(&next, context))
             }
             0 => "no tickets match\n".to_owned(),
@@ -87,13 +125,33 @@ impl Call for Show {
 pub struct Add {
     /// What is to be done
     title: String,
-    /// How to tell that it is done
-    acceptance: Option<String>,
-    /// Ids of tickets that must be merged first
+    /// How to tell that it is done, as a list
+    #[schemars(with = "Option<String>")]
+    acceptance: Option<Acceptance>,
+    description: Option<String>,
+    /// Ids that must be merged first
     #[serde(default)]
     depends: Vec<String>,
     /// 0 (first) to 4; default 2
     priority: Option<u8>,
+    #[serde(default, alias = "label")]
+    labels: Vec<String>,
+    /// Its epic
+    parent: Option<String>,
+    /// A date
+    due: Option<String>,
+    /// Not ready before this date
+    defer: Option<String>,
+    /// code, decision, chore or epic
+    #[serde(rename = "type", alias = "kind")]
+    kind: Option<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "expected a text, or a list of criteria")]
+enum Acceptance {
+    Text(String),
+    Criteria(Vec<String>),
 }
 
 impl Call for Add {
@@ -103,9 +161,20 @@ impl Call for Add {
 
     fn run(self, context: &Context) -> Result<String, Failure> {
         let board = context.open_tasks()?;
+        let due = self.due.map(|text| parse_due(&text, &Local::now())).transpose();
+        let defer = self.defer.map(|text| parse_defer(&text, &Local::now())).transpose();
         let fields = Fields {
             title: Some(self.title),
-            acceptance: self.acceptance,
+            acceptance: self.acceptance.map(|acceptance| match acceptance {
+                Acceptance::Text(text) => text,
+                Acceptance::Criteria(criteria) => Description::acceptance_of(&criteria),
+            }),
+            description: self.description,
+            add_labels: parse_all("labels", &self.labels)?,
+            parent: parse_all("parent", &self.parent)?.pop().map(Some),
+            due: due.map_err(|error| Failure::usage(error, "correct `due`"))?.map(Some),
+            defer: defer.map_err(|error| Failure::usage(error, "correct `defer`"))?.map(Some),
+            kind: parse_all("type", &self.kind)?.pop(),
             depends_on: Some(parse_all("depends", &self.depends)?),
             priority: self
                 .priority
@@ -119,58 +188,16 @@ impl Call for Add {
     }
 }
 
-#[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct Move {
-    /// The ticket; leave out with claim to take the best ready one
-    id: Option<String>,
-    /// claim, done, review, approve, changes, merge, qa_pass, qa_fail, close, block, unblock,
-    /// release or cancel
-    event: String,
-    /// A reason or remark
-    detail: Option<String>,
-    /// Your name, if you are not the checkout's own actor
-    by: Option<String>,
+pub fn actor(board: &TaskBoard, name: Option<&str>) -> Result<Actor, Failure> {
+    name.map_or_else(|| environment::actor(board.project()), |name| parse("by", name))
 }
 
-impl Call for Move {
-    const NAME: &str = "task_move";
-    const DESCRIPTION: &str = "Claim a ticket or move it on; a refusal names the legal moves. \
-                               Before review, run `db-task verify ID --branch BRANCH` in a shell. \
-                               Only a non-worker may approve.";
-    const WRITES: bool = true;
-
-    fn run(self, context: &Context) -> Result<String, Failure> {
-        let board = context.open_tasks()?.without_test_runs();
-        let kind: EventKind = parse("event", &self.event)?;
-        let by = parse_all("by", &self.by)?
-            .pop()
-            .map_or_else(|| environment::actor(board.project()), Ok)?;
-        let request = Request { note: self.detail, ..Request::from(&by) };
-        let Some(id) = parse_all("id", &self.id)?.pop() else {
-            if kind != EventKind::Claimed {
-                return Err(Failure::usage("no ticket is named", "give its `id`"));
-            }
-            return Ok(reported(&Next::claim(&board, None, request)?, context));
-        };
-        board.check_unambiguous(&id)?;
-        let recorded = board.make_move(&id, kind, request).map_err(explain)?;
-        context.notices.add(notes::on_write(&recorded));
-        if kind == EventKind::Claimed {
-            return Ok(reported(&Next::claimed(&board, &by, recorded.ticket)?, context));
-        }
-        // The rules may have recorded less than was asked.
-        let kind = recorded.events.first().map_or(kind, Event::kind);
-        Ok(text::moved(&recorded.ticket, kind))
-    }
-}
-
-fn reported(next: &Next, context: &Context) -> String {
+pub fn reported(next: &Next, context: &Context) -> String {
     context.notices.add(next.notices.iter().cloned());
     next.text()
 }
 
-fn explain(error: TaskError) -> Failure {
+pub fn explain(error: TaskError) -> Failure {
     match error {
         TaskError::Unknown(_) => Failure::from(error).with_hint("find its id with `tasks`"),
         other => other.into(),

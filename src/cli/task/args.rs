@@ -29,10 +29,11 @@ Exit status:
 
 Examples:
   db-task add 'Retry webhooks' --acceptance 'A 429 must be retried four times'
-  db-task next --claim
-  db-task verify APP-1 --branch retry-webhooks
-  db-task move APP-1 review
-  db-task move APP-1 approve --by reviewer"
+  db-task claim APP-1
+  db-task submit
+  db-task review APP-1 --diff
+  db-task approve APP-1 --by reviewer
+  db-task land --by reviewer"
 );
 
 const EVENTS: &str = "Events, in their usual order; each also takes its past tense:
@@ -55,7 +56,7 @@ Examples:
 /// it, and it is merged. Every worktree of a repository sees the same board.
 #[derive(clap::Parser)]
 #[command(name = "db-task", version, after_help = AFTER_HELP, args_override_self = true, max_term_width = 100)]
-#[command(disable_help_subcommand = true)]
+#[command(disable_help_subcommand = true, help_template = super::help::TEMPLATE)]
 pub(in crate::cli) struct Args {
     #[command(subcommand)]
     pub(super) command: Command,

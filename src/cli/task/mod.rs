@@ -8,6 +8,7 @@ mod edit;
 mod fields;
 mod flow;
 mod gates;
+mod help;
 mod init;
 mod join;
 mod list;

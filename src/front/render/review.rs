@@ -90,6 +90,7 @@ fn verdict(ticket: &Ticket) -> String {
         Evidence::RanOther(run) => format!("`{}` ran, and not the project's tests", run.command),
         Evidence::CouldNotRun { .. } => "the tests could not run".to_owned(),
         Evidence::DocsOnly => "docs only, so no tests ran".to_owned(),
+        Evidence::NoCode => "it has no code, so there is nothing to test".to_owned(),
         _ => "asserted on someone's word, and no tests ran".to_owned(),
     };
     match &verdict.unrun {
@@ -103,7 +104,7 @@ fn tests(out: &mut Output, ticket: &Ticket) -> io::Result<()> {
     writeln!(out, "Verdict: {}", line(&verdict(ticket), MAX_TEXT_BYTES))?;
     let run = ticket.verification.as_ref().and_then(|verdict| verdict.evidence.run());
     if let Some(run) = run {
-        writeln!(out, "Tests: {}; on the base, {}", counted(run.counts), counted(None))?;
+        writeln!(out, "Tests: {}; on the base, {}", counted(run.counts), counted(run.base_counts))?;
     }
     for loss in ticket.losses() {
         writeln!(out, "{CAUTION}Tests lost: {}{CAUTION:#}", line(loss, usize::MAX))?;
@@ -201,6 +202,7 @@ pub fn json(review: &Review) -> Value {
         "isCut": changes.is_some_and(|changes| changes.patch.is_cut),
         "verdict": verdict(ticket),
         "tests": run.and_then(|run| run.counts),
+        "baseTests": run.and_then(|run| run.base_counts),
         "losses": ticket.losses(),
         "directions": ticket.directions,
         "discussion": review.discussion.iter().map(story::json).collect::<Value>(),

@@ -73,11 +73,16 @@ impl Tickets {
     /// The terms of a ticket's goal, and the decisions that bind it.
     pub fn guidance(&self, ticket: &Ticket, scope: &Scope) -> Result<Guidance, TaskError> {
         let goal = ticket.goal(scope)?.map(|text| Goal::terms_in(&text)).unwrap_or_default();
-        Ok(Guidance { goal, decisions: self.decisions(ticket, scope)? })
+        Ok(Guidance { goal, decisions: self.decisions(&[ticket], scope)? })
     }
 
-    pub(crate) fn decisions(&self, ticket: &Ticket, scope: &Scope) -> Result<Decisions, TaskError> {
-        let lineage = self.lineage(ticket);
+    /// The decisions that bind any of some tickets.
+    pub(crate) fn decisions(
+        &self,
+        bound: &[&Ticket],
+        scope: &Scope,
+    ) -> Result<Decisions, TaskError> {
+        let lineage: Vec<_> = bound.iter().flat_map(|ticket| self.lineage(ticket)).collect();
         let labels = lineage.iter().flat_map(|ticket| ticket.link_ids());
         let search = Search {
             selectors: labels.map(Selector::Task).collect(),
@@ -97,6 +102,6 @@ impl Tickets {
 impl TaskBoard {
     /// The decisions that bind a ticket.
     pub fn decisions(&self, ticket: &Ticket) -> Result<Decisions, TaskError> {
-        self.tickets()?.decisions(ticket, &self.scope()?)
+        self.tickets()?.decisions(&[ticket], &self.scope()?)
     }
 }

@@ -164,7 +164,7 @@ fn the_start_names_the_tickets_held_in_the_agents_directory() {
         "db-task add --title Mine >&2; db-task add --title Theirs >&2; db-task move TASK-1 claim >&2; db-task move TASK-2 claim --by other >&2; {start}"
     ));
     assert_snapshot!(context(run.ok()), @"
-    This project has dev-board, the team's shared memory. `db-search --text 'SYMPTOM'` finds what colleagues learned, and `db-search --read ID` shows a thread. `db-post --subject 'SYMPTOM' --body-text 'ERROR. Cause: … Fix: …'` saves the next agent a diagnosis; `--supersedes ID` corrects an article. `db-task next --claim` takes a ticket.
+    This project has dev-board, the team's shared memory. `db-search --text 'SYMPTOM'` finds what colleagues learned, and `db-search --read ID` shows a thread. `db-post --subject 'SYMPTOM' --body-text 'ERROR. Cause: … Fix: …'` saves the next agent a diagnosis; `--supersedes ID` corrects an article. `db-task claim` takes a ticket, and `db-task submit` hands it in.
     Tickets claimed under your name (`db-task show ID`):
     > TASK-1 Mine
     ");

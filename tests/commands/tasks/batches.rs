@@ -132,6 +132,7 @@ fn a_batch_passes_each_gate_in_turn() {
     BATCH-1 handover: now handover
     BATCH-1 accept: now handover
     OK: one open iteration, no active batch, roadmap 1 of 2.
+    The roadmap's total is 2d.
     BATCH-1 awaits completion.
     error: refused `complete` on BATCH-1: that needs a changelog entry
     hint: give --report or --report-file, and --changelog; legal moves: block, cancel; for another actor: accept, request-changes
@@ -143,6 +144,8 @@ fn a_batch_passes_each_gate_in_turn() {
     # Roadmap
 
     1 of 2 places on the roadmap are taken.
+
+    Total estimate: 2d.
 
     ## Roadmap
 
@@ -226,6 +229,7 @@ fn ci_checks_the_committed_journal_alone() {
     ~/ci/BOARD-events.jsonl is current
     ~/ci/ROADMAP.md is current
     NOT OK, with 3 errors: one open iteration, no active batch, roadmap 2 of 2.
+    The roadmap's total is 4d.
     error board_drift: ROADMAP.md holds something that the journal does not; find what edited it; make the change with db-task, then db-task render --force
     error UPSTREAM-002: the checkout is on other, and the iteration on main; switch to the iteration's branch
     error OWNER-001: LICENSE has uncommitted changes; have the project's owner commit or undo them

@@ -3,9 +3,11 @@
 mod batches;
 mod doctor;
 mod flow;
+mod guidance;
 mod journal;
 mod moves;
 mod promise;
+mod review;
 mod runner;
 mod steering;
 mod verify;

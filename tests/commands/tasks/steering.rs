@@ -53,11 +53,11 @@ fn a_goal_says_what_it_lacks() {
     exit: 1
     stderr:
     error: the goal lacks: Verification, Stop conditions
-    hint: a goal has the headings ## Objective, Success criteria, Verification, Boundaries and Stop conditions, once each and in that order
+    hint: a goal is a paragraph and a list of criteria; or has the headings ## Objective and Success criteria, then either Out of scope or all of Verification, Boundaries and Stop conditions, once each and in that order
     exit: 1
     stderr:
     error: line 23 of the goal has Objective after Stop conditions
-    hint: a goal has the headings ## Objective, Success criteria, Verification, Boundaries and Stop conditions, once each and in that order
+    hint: a goal is a paragraph and a list of criteria; or has the headings ## Objective and Success criteria, then either Out of scope or all of Verification, Boundaries and Stop conditions, once each and in that order
     ");
     assert!(files(&sandbox.home).is_empty());
 }
@@ -94,7 +94,7 @@ trust_exit_code = true'
     error: refused `checkpointed` on TASK-1: only tester, who holds it, may
     {"id":"checkpoint-…","timestamp":"…","summary":"Start","files":2,"commit":"…","verification":"failed"}
     error: refused `done_reported` on TASK-1: its last verification failed
-    hint: fix it and commit, then run db-task checkpoint TASK-1 or db-task verify TASK-1 --branch BRANCH; legal moves: released, blocked, cancelled
+    hint: fix it and commit, then run db-task checkpoint TASK-1 or db-task submit TASK-1; legal moves: released, blocked, cancelled
     exit 1
     checkpoint-…: 2 files, verification not-run
     checkpoint-…: 2 files, verification passed

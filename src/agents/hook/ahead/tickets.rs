@@ -10,18 +10,24 @@ use crate::front::environment;
 use crate::front::failure::Failure;
 use crate::front::hint;
 use crate::front::render::line;
+use crate::front::terminal::Inert;
 use crate::shell::{CommandPattern, Invocation};
-use crate::tasks::{Direction, EventKind, Filter, TaskBoard, Ticket, TicketId, TicketStatus};
+use crate::tasks::{
+    Comment, Decisions, Direction, EventKind, Filter, TaskBoard, Ticket, TicketId, TicketStatus,
+    Tickets,
+};
 use crate::{Hit, Source};
 
 const MAX_DIRECTION_BYTES: usize = 600;
 const MAX_NAME_BYTES: usize = 40;
+const POSTING: [&str; 3] = ["db-post", "db-task comment", "db-task decide"];
 
 #[derive(Default)]
 pub struct TicketNews {
     directions: Vec<(TicketId, Direction)>,
     /// Oldest first, so that a discussion is read in order.
     replies: Vec<Finding>,
+    decisions: Vec<Comment>,
 }
 
 impl TicketNews {
@@ -36,9 +42,10 @@ impl TicketNews {
         let statuses = vec![TicketStatus::InProgress, TicketStatus::Review, TicketStatus::Blocked];
         let held =
             Filter { owner: Some(environment::actor(project)?), statuses, ..Filter::default() };
-        for ticket in board.tickets()?.matching(&held) {
+        let tickets = board.tickets()?;
+        for ticket in tickets.matching(&held) {
             news.add_directions(conversation, ticket, command);
-            news.add_replies(conversation, &board, ticket, command)?;
+            news.add_replies(conversation, &board, &tickets, ticket, command)?;
         }
         Ok(news)
     }
@@ -59,6 +66,7 @@ impl TicketNews {
         &mut self,
         conversation: &Conversation,
         board: &TaskBoard,
+        tickets: &Tickets,
         ticket: &Ticket,
         command: &str,
     ) -> Result<(), Failure> {
@@ -66,12 +74,27 @@ impl TicketNews {
             (&conversation.told, conversation.scope()?, environment::author()?);
         let mut hits = scope.discussing(&ticket.link_ids())?.hits;
         hits.retain(|hit| hit.source == Source::Own && !told.has_weighed_reply(hit.id.short()));
-        if hits.is_empty() {
+        let mut decisions = Vec::new();
+        if !hits.is_empty() || tickets.lineage(ticket).len() > 1 {
+            decisions = tickets.decisions(&[ticket], &scope)?.0;
+            decisions.retain(|decision| !told.has_weighed_reply(decision.id.short()));
+            hits.retain(|hit| decisions.iter().all(|decision| decision.id != hit.id));
+        }
+        if hits.is_empty() && decisions.is_empty() {
             return Ok(());
         }
         let claimed = claim_time(board, ticket)?;
         // A user and all their agents share the default name, so then only the command can tell.
-        let is_name_enough = environment::chosen_name().is_some() || runs(command, "db-post");
+        let is_name_enough = environment::chosen_name().is_some()
+            || POSTING.iter().any(|posts| runs(command, posts));
+        for decision in decisions {
+            let is_own = is_name_enough && decision.author == own.name();
+            if is_own || claimed.is_none_or(|claimed| decision.date < claimed) {
+                told.tell_reply(decision.id.short());
+            } else {
+                self.decisions.push(decision);
+            }
+        }
         for hit in hits.iter().rev() {
             let is_own = is_name_enough && hit.author == own.name();
             // What was written earlier came with the claim.
@@ -99,6 +122,13 @@ impl TicketNews {
             .take(MAX_NOTES)
             .map(|(ticket, direction)| direction_text(ticket, direction));
         let mut texts: Vec<_> = directions.collect();
+        let mut decisions = self.decisions.clone();
+        decisions.retain(|decision| told.tell_reply(decision.id.short()) == Telling::First);
+        if !decisions.is_empty() {
+            let decisions = Inert(Decisions(decisions)).to_string();
+            texts
+                .push(format!("Your team has decided this on dev-board. {}", decisions.trim_end()));
+        }
         for reply in &self.replies {
             if told.tell_reply(reply.id) == Telling::First {
                 told.tell_note(reply.id);
@@ -131,7 +161,7 @@ fn direction_text(ticket: &TicketId, Direction { id, source, text, .. }: &Direct
     let from = source.as_ref().map(|name| format!(" from {}", line(name.as_str(), MAX_NAME_BYTES)));
     format!(
         "Your ticket {ticket} on dev-board has a direction{} ({id}):\n> {}\n\
-         In full: db-task show {ticket}. Review waits for `db-task checkpoint {ticket} --ack {id}`.",
+         In full: db-task show {ticket}. `db-task submit` waits for `db-task checkpoint {ticket} --ack {id}`.",
         from.unwrap_or_default(),
         line(text, MAX_DIRECTION_BYTES),
     )

@@ -20,9 +20,21 @@ struct Client {
 
 impl Client {
     fn start(sandbox: &Sandbox, lifecycle: ClientLifecycleMode) -> Self {
+        Self::with_arguments(sandbox, lifecycle, ["--project-key", "demo"])
+    }
+
+    fn in_directory(sandbox: &Sandbox, directory: &str) -> Self {
+        Self::with_arguments(sandbox, ClientLifecycleMode::Initialize, ["--directory", directory])
+    }
+
+    fn with_arguments(
+        sandbox: &Sandbox,
+        lifecycle: ClientLifecycleMode,
+        arguments: [&str; 2],
+    ) -> Self {
         let runtime = Builder::new_current_thread().enable_all().build().unwrap();
         let mut server = sandbox.process("dev-board");
-        server.args(["mcp", "--project-key", "demo"]);
+        server.arg("mcp").args(arguments);
         let service = runtime.block_on(async {
             let transport = TokioChildProcess::new(tokio::process::Command::from(server)).unwrap();
             serve_client_with_lifecycle((), transport, lifecycle).await.unwrap()
@@ -51,7 +63,7 @@ impl Client {
                 format!("{tool}>\n{}\n", self.call(tool, arguments).trim_end())
             })
             .collect();
-        regex::Regex::new(r"[0-9a-f]{16}|\d{4}-\d\d-\d\d \d\d:\d\d")
+        regex::Regex::new(r"[0-9a-f]{10,16}|\d{4}-\d\d-\d\d \d\d:\d\d")
             .unwrap()
             .replace_all(&all, "…")
             .into_owned()
@@ -174,6 +186,103 @@ fn long_results_are_cut_and_the_rest_can_be_reached() {
 }
 
 #[test]
+fn a_ticket_goes_from_plan_to_done_and_only_the_shell_runs_tests() {
+    let sandbox = Sandbox::new();
+    let shell = |script: &str| sandbox.in_repository(script).ok().to_owned();
+    shell(r#"commit .dev-board.toml 'test = "echo >> ~/runs; echo 1 passed in 0.1s"'"#);
+    let client = Client::in_directory(&sandbox, "app");
+    let criteria = ["A 429 is retried", "A 400 is not"];
+    let mut transcript = client.transcript(&[
+        ("task_add", json!({ "title": "Webhooks", "type": "epic" })),
+        ("task_add", json!({ "title": "Retry", "acceptance": criteria, "parent": "TASK-1", "labels": "v2", "due": "2999-01-01" })),
+        ("task_add", json!({ "title": "Later", "defer": "banana" })),
+        ("task_move", json!({ "id": "TASK-1", "event": "decide", "detail": "No new queue", "by": "lead" })),
+        ("tasks", json!({ "label": "V2", "parent": "TASK-1" })),
+        ("task_move", json!({ "event": "claim" })),
+    ]);
+    shell("git switch -qc work; commit retry yes");
+    transcript += &client.transcript(&[("task_move", json!({ "event": "submit" }))]);
+    assert!(!sandbox.home.join("runs").exists());
+    shell("db-task verify TASK-2 --branch work");
+    transcript += &client.transcript(&[
+        ("task_move", json!({ "event": "submit" })),
+        ("task_move", json!({ "id": "TASK-2", "event": "comment", "detail": "See retry" })),
+        ("tasks", json!({ "view": "inbox", "by": "maria" })),
+        ("tasks", json!({ "id": "TASK-2", "view": "diff", "by": "maria" })),
+        ("task_move", json!({ "id": "TASK-2", "event": "approve", "by": "maria" })),
+        ("task_move", json!({ "id": "TASK-2", "event": "land", "by": "maria" })),
+    ]);
+    let runs = shell("git switch -q main; git merge -q work; wc -l < ~/runs");
+    transcript += &client.transcript(&[("task_move", json!({ "event": "land", "by": "maria" }))]);
+    assert_eq!(shell("wc -l < ~/runs"), runs);
+    assert_snapshot!(transcript, @r#"
+    task_add>
+    added TASK-1
+    task_add>
+    added TASK-2
+    task_add>
+    error: "banana" is not an unambiguous date: use a day such as 2030-06-15, tomorrow or friday, a time such as 2030-06-15T18:00Z, or a span such as 36h, 14d or 2w
+    next: correct `defer`
+    task_move>
+    posted … on TASK-1
+    tasks>
+    TASK-2  P2  todo  -  Retry [v2] (due 2999-01-01)
+    board: 2 todo
+    task_move>
+    TASK-2 Retry
+    Status: in_progress, P2
+    Owner: tester, until …
+    Due: 2999-01-01
+    Acceptance:
+      - A 429 is retried
+      - A 400 is not
+    Labels: v2
+    Parent: TASK-1 Webhooks
+    Binding decisions:
+      … on TASK-1, by lead:
+      > No new queue
+    task_move>
+    error: the tests have not passed on the present commit of TASK-2, and cannot be run from here
+    next: run db-task submit TASK-2 in a shell
+    task_move>
+    TASK-2 is in review, with work at …
+    task_move>
+    posted … on TASK-2
+    tasks>
+    To review (db-task review ID)
+      TASK-2  P2  Retry (by tester)
+    tasks>
+    TASK-2 Retry
+    Status: review, P2, by tester
+    Criteria:
+      1. A 429 is retried
+      2. A 400 is not
+    Branch: work, at …, against main at …
+    Verdict: verified; the project's tests ran: `echo >> ~/runs; echo 1 passed in 0.1s`
+    Tests: 1 passed; on the base, 1 passed
+    Changed: 1 file, +1 -0
+      added     retry  +1 -0
+    Discussion:
+      … comment … by tester: See retry
+
+    --- /dev/null
+    +++ b/retry
+    @@ -0,0 +1 @@
+    +yes
+    Binding decisions:
+      … on TASK-1, by lead:
+      > No new queue
+    task_move>
+    TASK-2 approved: now review
+    task_move>
+    error: TASK-2 waits for its merge: work is not on main
+    next: merge its pull request and run db-task land again, or run db-task land TASK-2 --merge; if a squash or rebase changed its diff, name that with --commit
+    task_move>
+    TASK-2 is done: merged as …, 1 test passed, QA passed
+    "#);
+}
+
+#[test]
 fn tickets_pass_the_same_gates_as_on_the_command_line() {
     let sandbox = Sandbox::new();
     let client = Client::start(&sandbox, ClientLifecycleMode::Initialize);
@@ -204,12 +313,12 @@ fn tickets_pass_the_same_gates_as_on_the_command_line() {
     waiting on dependencies: 1 ticket
     task_move>
     error: refused `closed` on TASK-1: it is in_progress
-    next: legal moves: released, done_reported, blocked, cancelled
+    next: its holder hands it in with db-task submit TASK-1; if you work alone, run db-task init --preset solo, and a ticket then needs only claim and close; legal moves: released, done_reported, blocked, cancelled
     task_move>
     TASK-1 done_reported: now in_progress
     task_move>
     error: refused `verified` on TASK-1: tester worked on it, so another actor must do this
-    next: run db-task verify TASK-1 --branch BRANCH, or ask another actor; legal moves: released, rejected, blocked, cancelled; for another actor: verified, verified_static
+    next: a worker's pass counts only from db-task submit TASK-1 without --base; for any other, ask another actor; if you work alone, run db-task init --preset solo, and a ticket then needs only claim and close; legal moves: released, rejected, blocked, cancelled; for another actor: verified, verified_static
     tasks>
     TASK-1  P1  in_progress  tester  Retry webhooks
     TASK-2  P2  todo         -       Alert on failure (waits for TASK-1)

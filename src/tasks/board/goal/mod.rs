@@ -3,18 +3,18 @@
 //! It has one of three forms: five sections; an objective and success criteria, perhaps with what is
 //! out of scope; or the same without headings, as a paragraph and a list.
 
+mod sections;
+
 use serde::Serialize;
 
 use crate::article::{Body, InvalidBody};
 use crate::board::{Board, Draft, Scope, Search, Selector};
 use crate::names::{Author, Label, flatten};
 use crate::tasks::{NewTicket, Recorded, Request, TaskBoard, TaskError, Ticket};
+use sections::{FULL_FORM, full_form, section_named, short_form};
 
 pub(super) const GOAL_TAG: &str = "goal";
 
-const FULL_FORM: [&str; 5] =
-    ["Objective", "Success criteria", "Verification", "Boundaries", "Stop conditions"];
-const SHORT_FORM: [&str; 3] = ["Objective", "Success criteria", "Out of scope"];
 const MAX_TITLE_CHARACTERS: usize = 200;
 
 /// A document that has been checked to be a goal.
@@ -59,98 +59,6 @@ pub enum InvalidGoal {
     },
 }
 
-/// A document divided by the headings of one form.
-struct Sections<const N: usize> {
-    names: [&'static str; N],
-    /// `None` for a section that has no heading.
-    texts: [Option<String>; N],
-    disorder: Option<InvalidGoal>,
-}
-
-impl<const N: usize> Sections<N> {
-    /// `begins` says which section a line outside code begins, given the one that is open.
-    fn split(
-        text: &str,
-        names: [&'static str; N],
-        begins: impl Fn(&str, Option<usize>) -> Option<usize>,
-    ) -> Self {
-        let mut sections = Self { names, texts: [const { None }; N], disorder: None };
-        let mut open = None;
-        let mut is_code = false;
-        for (number, line) in (1..).zip(text.lines()) {
-            let trimmed = line.trim();
-            is_code ^= trimmed.starts_with("```") || trimmed.starts_with("~~~");
-            if !is_code && let Some(found) = begins(trimmed, open) {
-                if let Some(previous) = open.filter(|&previous| previous >= found) {
-                    sections.disorder.get_or_insert(InvalidGoal::Disordered {
-                        line: number,
-                        found: names[found],
-                        previous: names[previous],
-                    });
-                }
-                sections.texts[found].get_or_insert_default();
-                open = Some(found);
-                if section_named(trimmed, &names).is_some() {
-                    continue;
-                }
-            }
-            if let Some(section) = open {
-                sections.texts[section].get_or_insert_default().extend([line, "\n"]);
-            }
-        }
-        sections
-    }
-
-    fn text(&self, section: usize) -> String {
-        self.texts[section].as_deref().unwrap_or_default().trim().to_owned()
-    }
-
-    /// The first `required` sections must have some text.
-    fn check(&mut self, required: usize) -> Result<(), InvalidGoal> {
-        let empty = (0..required).filter(|&section| self.text(section).is_empty());
-        let missing: Vec<_> = empty.map(|section| self.names[section]).collect();
-        if !missing.is_empty() {
-            return Err(InvalidGoal::Missing(missing));
-        }
-        self.disorder.take().map_or(Ok(()), Err)
-    }
-}
-
-/// The section that a line names, in any case, and numbered or not.
-fn section_named(line: &str, names: &[&str]) -> Option<usize> {
-    let name = flatten(line.trim_matches(|c: char| !c.is_alphabetic()));
-    names.iter().position(|section| section.eq_ignore_ascii_case(&name))
-}
-
-fn is_heading(line: &str) -> bool {
-    line.starts_with('#') || line.starts_with("**")
-}
-
-fn is_list_item(line: &str) -> bool {
-    let after_number = line.trim_start_matches(|c: char| c.is_ascii_digit());
-    let markers: &[&str] =
-        if after_number == line { &["- ", "* ", "+ ", "• "] } else { &[". ", ") "] };
-    markers.iter().any(|marker| after_number.starts_with(marker))
-}
-
-fn full_form(text: &str) -> Sections<5> {
-    Sections::split(text, FULL_FORM, |line, _| {
-        if is_heading(line) { section_named(line, &FULL_FORM) } else { None }
-    })
-}
-
-/// Without headings, the first prose is the objective and the first list is the criteria.
-fn short_form(text: &str) -> Sections<3> {
-    let has_headings = full_form(text).texts[0].is_some();
-    Sections::split(text, SHORT_FORM, |line, open| match (section_named(line, &SHORT_FORM), open) {
-        (Some(section), _) if is_heading(line) || !is_list_item(line) => Some(section),
-        _ if has_headings => None,
-        (_, None | Some(0)) if is_list_item(line) => Some(1),
-        (_, None) if !line.is_empty() && !line.starts_with('#') => Some(0),
-        _ => None,
-    })
-}
-
 impl Goal {
     /// Reads a file's content.
     pub fn parse(bytes: &[u8]) -> Result<Self, InvalidGoal> {
@@ -180,15 +88,13 @@ impl Goal {
     /// A correction of a goal's article need not be a whole goal, so this takes what it finds.
     pub(super) fn terms_in(text: &str) -> GoalTerms {
         let full = full_form(text);
-        GoalTerms {
-            verification: full.text(2),
-            boundaries: if full.texts[3].is_some() {
-                full.text(3)
-            } else {
-                short_form(text).text(2)
-            },
-            stop_conditions: full.text(4),
-        }
+        let boundaries = match short_form(text).text(2) {
+            excluded if full.texts[3].is_none() && !excluded.is_empty() => {
+                format!("Out of scope:\n{excluded}")
+            }
+            _ => full.text(3),
+        };
+        GoalTerms { verification: full.text(2), boundaries, stop_conditions: full.text(4) }
     }
 }
 

@@ -1,0 +1,49 @@
+//! A review and the inbox, within the size of a result.
+
+use std::mem;
+
+use super::{Context, MAX_RESULT_BYTES};
+use crate::front::environment::equip;
+use crate::front::failure::Failure;
+use crate::front::guidance;
+use crate::front::render::{clip, inbox, patch, review};
+use crate::front::review::{inbox_notice, look_at};
+use crate::front::terminal::captured;
+use crate::tasks::{Actor, ReviewOptions, TaskBoard, TicketId};
+
+const MAX_IN_GROUP: usize = 10;
+
+pub fn review(
+    board: &TaskBoard,
+    id: &TicketId,
+    by: &Actor,
+    has_hunks: bool,
+    context: &Context,
+) -> Result<String, Failure> {
+    let (mut packet, notices) = look_at(board, id, by, ReviewOptions { fetches: true, has_hunks })?;
+    context.notices.add(notices);
+    // It goes after the cut, since decisions are given whole.
+    let guidance = guidance::text(&mem::take(&mut packet.guidance));
+    let text = captured(|out| {
+        review::text(out, &packet, has_hunks)?;
+        packet.changes.iter().try_for_each(|changes| patch::hunks(out, &changes.patch))
+    })?;
+    let room = MAX_RESULT_BYTES - guidance.len().min(MAX_RESULT_BYTES * 3 / 4);
+    Ok(within(text, room, &format!("db-task review {id} --diff")) + &guidance)
+}
+
+pub fn inbox(board: &TaskBoard, by: &Actor, context: &Context) -> Result<String, Failure> {
+    let tickets = board.tickets()?;
+    let waiting = tickets.inbox(by, &equip(board.scope()?))?;
+    context.notices.add(inbox_notice(board));
+    let text = captured(|out| inbox::text(out, &waiting, by, MAX_IN_GROUP))?;
+    Ok(within(text, MAX_RESULT_BYTES, "db-task inbox"))
+}
+
+fn within(text: String, room: usize, command: &str) -> String {
+    if text.len() <= room {
+        return text;
+    }
+    let remark = format!("\ncut: for all of it, run `{command}` in a shell\n");
+    clip(&text, room - remark.len()) + &remark
+}

@@ -59,6 +59,9 @@ impl TaskBoard {
         articles: &Scope,
     ) -> Result<Vec<Blocker>, TaskError> {
         self.catch_up()?;
+        for epic in &release.parents {
+            self.check_id_unchanged(epic)?;
+        }
         let tickets = self.recorded_tickets()?;
         let source = self.source();
         if matches!(source, Source::Absent) {

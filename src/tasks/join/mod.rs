@@ -118,8 +118,7 @@ impl TaskBoard {
     /// Refuses an id that may be meant for the other journal's ticket, or for one that was added
     /// without the remote and has since been renumbered.
     pub fn check_unambiguous(&self, id: &TicketId) -> Result<(), TaskError> {
-        self.check_not_renumbered(std::slice::from_ref(id))
-            .inspect_err(|error| self.report_renumbered(Some(error)))?;
+        self.check_id_unchanged(id)?;
         match self.other_journals()?.into_iter().find(|other| other.ambiguous.contains(id)) {
             Some(other) => Err(TaskError::AmbiguousId { id: id.clone(), key: other.key }),
             None => Ok(()),

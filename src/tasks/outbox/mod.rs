@@ -82,6 +82,12 @@ impl TaskBoard {
         }
     }
 
+    /// The same outside a write. The refusal counts as the report, so a second try goes through.
+    pub(super) fn check_id_unchanged(&self, id: &TicketId) -> Result<(), TaskError> {
+        self.check_not_renumbered(std::slice::from_ref(id))
+            .inspect_err(|error| self.report_renumbered(Some(error)))
+    }
+
     /// On a shared board, gives a request the key by which it is recognised if its push's answer
     /// is lost.
     pub(super) fn with_key(&self, mut request: Request) -> Result<Request, TaskError> {

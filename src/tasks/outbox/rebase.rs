@@ -25,6 +25,8 @@ type Rivals = HashMap<(TicketId, String), (Value, Option<Actor>)>;
 struct Rebase<'a> {
     tickets: &'a mut Tickets,
     prefix: Option<String>,
+    /// Whether the journal has grown since the requests were last held against it.
+    has_news: bool,
     rivals: Rivals,
     /// The ids of the waiting additions, which keep them if they can.
     reserved: HashSet<TicketId>,
@@ -47,10 +49,12 @@ impl Outbox {
         let requests: Vec<_> =
             self.waiting.iter().filter_map(|request| event_of(&request.line).ok()).collect();
         let additions = requests.iter().filter(|event| event.kind() == EventKind::Created);
+        let news = after_lines(journal, self.lines_seen);
         let mut rebase = Rebase {
             tickets,
             prefix,
-            rivals: rivals(after_lines(journal, self.lines_seen), &requests),
+            has_news: !news.is_empty(),
+            rivals: rivals(news, &requests),
             reserved: additions.map(|event| event.ticket.clone()).collect(),
             new_ids: BTreeMap::new(),
             never_added: HashSet::default(),
@@ -139,6 +143,11 @@ impl Rebase<'_> {
     /// A ticket keeps its id if that is free. One that was numbered before this machine knew the
     /// board's prefix takes that prefix.
     fn id_for(&self, added: &Event, is_id_chosen: bool) -> Result<TicketId, TaskError> {
+        let is_free = self.tickets.place(&added.ticket).is_none();
+        // Numbering looks at every ticket, and each view comes through here.
+        if is_free && !self.has_news {
+            return Ok(added.ticket.clone());
+        }
         let prefix_of = |id: &TicketId| id.prefix_and_number().map(|(prefix, _)| prefix.to_owned());
         let is_batch = matches!(added.change, Change::Created { is_batch: true, .. });
         let has_own_prefix = is_id_chosen || is_batch;
@@ -146,7 +155,7 @@ impl Rebase<'_> {
         let mut numbering = Numbering::of(self.tickets, prefix);
         let mut next = numbering.next_id()?;
         let fits = has_own_prefix || prefix_of(&next) == prefix_of(&added.ticket);
-        if fits && self.tickets.place(&added.ticket).is_none() {
+        if fits && is_free {
             return Ok(added.ticket.clone());
         }
         while self.reserved.contains(&next) {

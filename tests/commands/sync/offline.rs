@@ -79,6 +79,30 @@ fn a_taken_id_is_renumbered_with_its_edits_links_and_comments() {
 }
 
 #[test]
+fn a_comment_on_an_unsent_ticket_arrives_and_every_gate_says_that_it_needs_the_remote() {
+    let run = two_machines(
+        r#"quietly task b add Theirs; mv $remote $remote.away
+        quietly task a add Mine; quietly task a comment TASK-2 'Seen on the train.'
+        for gate in 'claim TASK-2' submit 'approve TASK-1' 'changes TASK-1 -m No' land 'next --claim'; do
+            try task a $gate | grep -o 'gates need the remote\|^exit.*' | xargs
+        done
+        has_failed() { on a dev-board 2>/dev/null | grep -q failed; }; eventually has_failed
+        mv $remote.away $remote; quietly sync a; quietly sync b
+        for id in TASK-2 TASK-3; do echo $id: $(task b show $id | grep -o 'Seen on the train' | sort -u); done"#,
+    );
+    assert_snapshot!(run, @"
+    gates need the remote exit 2
+    gates need the remote exit 2
+    gates need the remote exit 2
+    gates need the remote exit 2
+    gates need the remote exit 2
+    gates need the remote exit 2
+    TASK-2:
+    TASK-3: Seen on the train
+    ");
+}
+
+#[test]
 fn a_move_never_lands_on_the_ticket_that_took_its_id() {
     let run = two_machines(
         "quietly away task a add --title Mine; quietly task b add --title Theirs

@@ -176,11 +176,14 @@ fn a_worker_cannot_lift_qa_by_a_person() {
     TASK-1 claimed: now in_progress
     VERIFIED: 2 passed, 0 failed
     TASK-1 is in review, with f1 at …
+    warning: QA by a person is switched off in .dev-board.toml
     hint: push f1; then someone who did not work on it runs db-task review TASK-1, and then db-task approve TASK-1
     TASK-1 is approved at …
+    warning: QA by a person is switched off in .dev-board.toml
     hint: merge it and run db-task land, or run db-task land TASK-1 --merge
     TASK-1: merged as …, 2 tests passed; it is in qa, and waits for a person to try it, as this project asks
       next: someone who did not work on it runs db-task pass TASK-1 and then db-task land, or db-task fail TASK-1 WHY
+    warning: TASK-1: QA by a person is switched off in .dev-board.toml
     note: the merge is on your own main, and is not pushed
     TASK-1 is in qa, and waits for a person to try it, as this project asks
       next: someone who did not work on it runs db-task pass TASK-1 and then db-task land, or db-task fail TASK-1 WHY
@@ -190,6 +193,7 @@ fn a_worker_cannot_lift_qa_by_a_person() {
     exit 1
     TASK-1 qa_passed: now qa
     TASK-1 is done: closed
+    warning: TASK-1: QA by a person is switched off in .dev-board.toml
     ");
 }
 
@@ -262,7 +266,7 @@ fn work_that_was_merged_first_takes_four_commands_too() {
     TASK-1
     TASK-1 claimed: now in_progress
     error: refused `verified` on TASK-1: worker worked on it, so another actor must do this
-    hint: run db-task verify TASK-1 --branch BRANCH, or ask another actor; legal moves: released, done_reported, blocked, cancelled
+    hint: a worker's pass counts only from db-task submit TASK-1 without --base; for any other, ask another actor; legal moves: released, done_reported, blocked, cancelled
     exit 1
     VERIFIED: 2 passed, 0 failed
     TASK-1 is in review, with HEAD at …
@@ -352,7 +356,7 @@ fn someone_alone_is_led_to_solo() {
     hint: switch to the branch that holds the work, or name it with --branch; if the work is merged already, a non-worker runs db-task submit TASK-1 --branch ITS_LAST_COMMIT --base COMMIT_BEFORE_IT; if you work alone, run db-task init --preset solo, and a ticket then needs only claim and close
     exit 1
     error: the board has unfinished tickets under the preset default
-    hint: finish or cancel them first
+    hint: finish them first, or cancel them and reopen them afterwards
     exit 1
     preset solo
     error: main is the branch that work is merged into, so it cannot be submitted for TASK-1
@@ -386,10 +390,8 @@ fn an_app_team_lands_by_its_roles() {
     preset app-team
     TASK-1
     TASK-1 claimed: now in_progress
-    warning: these files are not in git, and so are not submitted: docs/
     TASK-1 is reported done, and waits for a verdict
     hint: your role may not verify it: have verification-engineer run db-task submit TASK-1 --branch one
-    warning: these files are not in git, and so are not submitted: docs/
     VERIFIED: 2 passed, 0 failed
     TASK-1 is in review, with one at …
     hint: push one; then someone who did not work on it runs db-task review TASK-1, and then db-task approve TASK-1
@@ -463,7 +465,29 @@ fn init_proposes_a_command_for_each_directory_and_all_are_run() {
         commit web/broken 1; try db-task verify
     "#,
     );
-    assert_snapshot!(steady(&run), @"");
+    assert_snapshot!(steady(&run), @r#"
+    preset default
+    proposed test command in api: make test
+    proposed test command in web: make test
+    note: wrote .dev-board.toml; commit it, since verify reads it from the integration branch
+    hint: if you work alone, run db-task init --preset solo, and a ticket then needs only claim and close
+    test."api" = "make test"
+    test."web" = "make test"
+    preset default
+    note: wrote .dev-board.toml; commit it, since verify reads it from the integration branch
+    preset default
+    note: `test` was not written: set it in the checkout's .dev-board.toml
+    VERIFIED
+    4 passed, 0 failed
+    commit: …
+    command: (cd ./api || exit; sh test.sh) && (cd ./web || exit; sh test.sh)
+    REJECTED
+    the test command failed with exit code 1; the base passes
+    commit: …
+    command: (cd ./api || exit; sh test.sh) && (cd ./web || exit; sh test.sh)
+      test result: ok. 2 passed; 0 failed
+    exit 1
+    "#);
 }
 
 #[test]
@@ -478,5 +502,26 @@ fn solo_closes_work_in_a_project_without_tests() {
         db-task submit; db-task land --merge; db-task ship
     ",
     );
-    assert_snapshot!(steady(&run), @"");
+    assert_snapshot!(steady(&run), @"
+    TASK-1
+    TASK-1 claimed: now in_progress
+    hint: if you work alone, run db-task init --preset solo, and a ticket then needs only claim and close
+    CANNOT EVALUATE: no test command is given: commit one as `test` in .dev-board.toml on main, or pass --test
+    TASK-1 is in review (static only), with one at …
+    note: it cannot be closed until its tests pass; not run: no test command is given: commit one as `test` in .dev-board.toml on main, or pass --test
+    hint: someone who did not work on it runs db-task review TASK-1, and then db-task approve TASK-1
+    hint: if you work alone, run db-task init --preset solo, and a ticket then needs only claim and close
+    preset solo
+    note: wrote .dev-board.toml; commit it, since verify reads it from the integration branch
+    TASK-1 closed: now done
+    TASK-2
+    TASK-2 claimed: now in_progress
+    CANNOT EVALUATE: no test command is given: commit one as `test` in .dev-board.toml on main, or pass --test
+    TASK-2 is in review, with two at …
+    hint: the preset solo needs no approval: merge it and run db-task land, or run db-task land TASK-2 --merge
+    TASK-2 is done: merged as …
+    note: the merge is on your own main, and is not pushed
+    CLEAR
+    0 blockers
+    ");
 }

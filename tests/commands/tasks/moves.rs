@@ -33,7 +33,7 @@ fn a_ticket_goes_from_added_to_done_with_nothing_set_up() {
     No ticket is ready.
     in progress, review or qa: TASK-1
     waiting on dependencies: 1 ticket
-    TASK-1 done_reported: now in_progress
+    TASK-1 done_reported: it stays in_progress until it is verified
     TASK-1 verified: now in_progress
     TASK-1 review_requested: now review
     TASK-1 approved: now review
@@ -92,7 +92,7 @@ fn a_refusal_names_the_legal_moves_and_leaves_the_journal_alone() {
     hint: ask another actor, who did not work on it; legal moves: rejected, blocked, cancelled; for another actor: verified, verified_static, started, approved, changes
     exit 1
     error: refused `review_requested` on A-2: its work is not verified
-    hint: run db-task verify A-2 --branch BRANCH; legal moves: released, done_reported, blocked, cancelled
+    hint: run db-task submit A-2 on its branch; legal moves: released, done_reported, blocked, cancelled
     exit 1
     error: refused `merged` on A-3: no non-worker has approved its present work
     hint: ask another actor, who did not work on it; legal moves: rejected, blocked, cancelled; for another actor: verified, verified_static, started, approved, changes
@@ -101,7 +101,7 @@ fn a_refusal_names_the_legal_moves_and_leaves_the_journal_alone() {
     hint: merge A-1 first, or take another ticket with db-task next --claim; legal moves: blocked, cancelled
     exit 1
     error: refused `closed` on A-4: it is static only: its tests never ran
-    hint: run db-task verify A-4 --branch BRANCH where the tests can run; legal moves: rejected, qa_failed, blocked, cancelled; for another actor: verified, verified_static, waived
+    hint: where the tests can run, run db-task submit A-4 on its branch, or once it is merged, db-task land A-4; legal moves: rejected, qa_failed, blocked, cancelled; for another actor: verified, verified_static, waived
     exit 1
     error: refused `done_reported` on A-5: tester no longer holds it: another actor has taken it over
     hint: take another ticket with db-task next --claim; legal moves: none; for another actor: released, done_reported, blocked, cancelled
@@ -185,7 +185,7 @@ fn a_briefing_stays_small_however_much_there_is() {
     );
     assert!(
         run.ok().len() <= 2000
-            && run.ok().contains("Acceptance: 1 2")
+            && run.ok().contains("  - 1\n  - 2\n")
             && run.ok().ends_with(" more\n"),
         "{run}"
     );
@@ -238,12 +238,12 @@ fn presets_choose_the_gates() {
     exit 1
     APP-007
     APP-007 claimed: now in_progress
-    APP-007 done_reported: now in_progress
+    APP-007 done_reported: it stays in_progress until it is verified
     error: refused `verified` on APP-007: only these roles may: verification-engineer, tech-manager, tech-lead, qa-engineer
     hint: legal moves: blocked, cancelled; for another actor: released, verified, verified_static, rejected
     exit 1
     error: the board has unfinished tickets under the preset app-team
-    hint: finish or cancel them first
+    hint: finish them first, or cancel them and reopen them afterwards
     exit 1
     | APP-007 | — | t | ios-developer | — | in_progress | 0 | — | P2 | — | — | — | — |
     ");
@@ -307,7 +307,7 @@ fn feedback_and_unfinished_work_are_shown_unasked() {
     let run = Sandbox::new().in_repository(
         "for title in Cart Tax; do db-task add --title $title; done; db-task add --subject Invoice --depends TASK-1
         submit() { for event in done 'verify --by judge' review; do db-task move TASK-1 $event >/dev/null; done; }
-        try db-task claim TASK-1; db-task move TASK-1 claim; submit
+        db-task move TASK-1 claim; submit
         db-task next --author judge 2>&1
         db-task move TASK-1 changes --by judge --detail 'Handle an empty cart'
         db-task next 2>&1 >/dev/null; db-task list
@@ -318,9 +318,6 @@ fn feedback_and_unfinished_work_are_shown_unasked() {
     TASK-1
     TASK-2
     TASK-3
-    error: claim is a move, not a command
-    hint: run db-task move ID claim
-    exit 2
     TASK-1 claimed: now in_progress
     note: you could review: TASK-1
     TASK-2 Tax

@@ -67,7 +67,7 @@ fn two_branches_that_pass_alone_and_fail_together_are_not_both_merged() {
     assert_snapshot!(said, @"
     error: refused `merged` on A-2: the tests fail on main with its work: 1 passed, 1 failed
     1 failed, 1 passed in 0.1s
-    hint: fix main or revert the merge, then record the merge again; legal moves: rejected, blocked, cancelled; for another actor: started, approved, changes
+    hint: fix main or revert the merge, then land it again; legal moves: rejected, blocked, cancelled; for another actor: started, approved, changes
     exit 1
     BLOCKED
     1 blocker
@@ -118,7 +118,7 @@ fn a_word_gives_static_only_and_outweighs_no_failure() {
     A-1 verified_static: now in_progress (static only)
     A-1 verified_static: now in_progress (static only)
     REJECTED
-    A-1 done_reported: now in_progress
+    A-1 done_reported: it stays in_progress until it is verified
     error: refused `verified` on A-1: its last verification failed
     not recorded: its last verification failed
     error: refused `review_requested` on A-1: its work is not verified

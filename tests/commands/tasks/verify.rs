@@ -128,7 +128,7 @@ fn a_verdict_is_about_one_commit_which_must_be_the_one_merged() {
     A-1 review_requested: now review
     A-1 approved: now review
     error: refused `merged` on A-1: its branch has gained commit … since … was verified, which voids the verdict
-    hint: verify it again, and have it approved again: db-task verify A-1 --branch …; legal moves: rejected, blocked, cancelled; for another actor: started, changes
+    hint: submit it again, and have it approved again: db-task submit A-1 --branch …; legal moves: rejected, blocked, cancelled; for another actor: started, changes
     exit 1
     VERIFIED
     error: refused `merged` on A-1: no non-worker has approved its present work
@@ -157,7 +157,7 @@ fn a_worker_cannot_choose_the_command_that_judges_the_work() {
     REJECTED
     command: sh run
     REJECTED
-    main changes no file beyond main: commit the work, or if it is merged already, have a non-worker verify it with --base COMMIT_BEFORE_IT
+    main changes no file beyond main: commit the work, or if it is merged already, have a non-worker run db-task submit ID --branch ITS_LAST_COMMIT --base COMMIT_BEFORE_IT
     commit: …
     A-1 rejected: now in_progress
     exit 1
@@ -165,6 +165,9 @@ fn a_worker_cannot_choose_the_command_that_judges_the_work() {
     error: there is no ticket A-7
     hint: find its id with db-task list; one from another machine needs dev-board sync
     exit 2
+    stderr:
+    hint: if you work alone, run db-task init --preset solo, and a ticket then needs only claim and close
+    hint: if you work alone, run db-task init --preset solo, and a ticket then needs only claim and close
     ");
 }
 
@@ -186,6 +189,7 @@ fn a_static_only_ticket_closes_once_its_tests_have_run() {
     A-1 closed: now done
     stderr:
     note: it cannot be closed until its tests pass; not run: the setup command failed with exit code 1; the base fails in the same way
+    hint: if you work alone, run db-task init --preset solo, and a ticket then needs only claim and close
     ");
 }
 
@@ -261,7 +265,7 @@ fn nobodys_word_outweighs_a_failed_run() {
     TASK-1
     TASK-1 claimed: now in_progress
     REJECTED
-    TASK-1 done_reported: now in_progress
+    TASK-1 done_reported: it stays in_progress until it is verified
     error: refused `verified` on TASK-1: its last verification failed
     hint: only a new run outweighs that: db-task verify TASK-1 --branch BRANCH; legal moves: rejected, blocked, cancelled; for another actor: released
     error: refused `verified_static` on TASK-1: its last verification failed

@@ -1,25 +1,66 @@
-//! Runs the user's commands, and writes what they are told. No text of a ticket is ever part of a
-//! command line: it all goes to standard input.
+//! Runs the user's commands. No text of a ticket is ever part of a command line: it all goes to
+//! standard input.
 
 use std::io::{Seek, Write};
 use std::path::Path;
 
-use chrono::Utc;
+use chrono::{DateTime, Utc};
 
-use super::job::Job;
-use super::progress::{Progress, account};
+use super::echo::own_words;
+use super::job::{Job, feedback};
+use super::progress::Progress;
+use super::verdict::unwrapped;
 use super::{Phase, RunError};
 use crate::archive::ArchiveError;
-use crate::board::{Hit, Marks, Search, Selector};
 use crate::durable::{create_private_dirs, replace};
-use crate::process::{self, Run};
+use crate::names::flatten;
+use crate::process::{self, End, Run};
 use crate::secrets::redact;
-use crate::tasks::Actor;
+use crate::tasks::{Actor, Milestone};
 use crate::text::Inert;
 
 const BLOCKED: &str = "DEVBOARD-BLOCKED:";
-const MAX_ARTICLE_BYTES: usize = 4 << 10;
-const MAX_ARTICLES: usize = 10;
+/// In the reason for a block, this stands between who asked and the question.
+pub(super) const SAID: &str = " said: ";
+const GIST_BYTES: usize = 400;
+
+/// What a command that ran to its end had to say.
+pub(super) struct Reply {
+    pub code: i32,
+    /// Whether it printed nothing, not even its input.
+    is_silent: bool,
+    /// With any echo of its input taken out.
+    own: Run,
+}
+
+impl Reply {
+    /// All its own words, with secrets not yet masked. `None` if it was silent.
+    pub fn words(&self) -> Option<&str> {
+        (!self.is_silent).then_some(&self.own.output)
+    }
+
+    /// As much of them as an event holds.
+    pub fn ending(&self) -> String {
+        feedback(&self.own)
+    }
+
+    /// The last of them, on one line.
+    pub fn gist(&self) -> Option<String> {
+        let last = self.own.ending(usize::MAX, GIST_BYTES);
+        let cut = if self.own.output.len() > GIST_BYTES { "…" } else { "" };
+        (!last.is_empty()).then(|| format!("{cut}{}", flatten(&last)))
+    }
+}
+
+/// Why a command says that it cannot go on. A line of its input is only a quotation.
+fn question_in<'a>(output: &'a str, input: &str) -> Option<&'a str> {
+    let is_markup = |c: char| c.is_whitespace() || "*`".contains(c);
+    output.lines().rev().find_map(|line| {
+        let question = line.trim_start_matches(is_markup).strip_prefix(BLOCKED)?;
+        let is_quotation = input.lines().any(|given| given.trim() == line.trim());
+        (!is_quotation).then(|| question.trim_start_matches('*').trim())
+    })
+}
 
 impl Phase {
     /// Who is at work, for a message.
@@ -34,6 +75,8 @@ impl Phase {
     /// The value of `DEV_BOARD_PHASE`, and the prompt.
     fn role(self) -> (&'static str, &'static str) {
         match self {
+            Self::Investigating => ("investigate", include_str!("prompts/investigate.md")),
+            Self::Planning => ("plan", include_str!("prompts/plan.md")),
             Self::Reviewing => ("review", include_str!("prompts/review.md")),
             Self::QaRunning | Self::Merged => ("qa", include_str!("prompts/qa.md")),
             _ => ("implement", include_str!("prompts/implement.md")),
@@ -42,24 +85,53 @@ impl Phase {
 }
 
 impl Job<'_> {
-    /// Returns how it went, and the reason if it said that it was blocked.
-    pub fn ask(
+    /// Runs an agent or a reviewer, with `remark` added to its briefing. `None` if what it did has
+    /// settled the step.
+    pub fn consult(
         &self,
         command: &str,
         progress: &Progress,
         by: &Actor,
         tree: &Path,
-    ) -> Result<(Run, Option<String>), RunError> {
+        remark: &str,
+    ) -> Result<Option<Reply>, RunError> {
         let (phase, prompt) = progress.phase().role();
-        let input = format!("{}\n{prompt}", self.briefing(progress)?);
+        let input = format!("{}\n{prompt}{remark}", self.briefing(progress)?);
         let variables = [("DEV_BOARD_PHASE", phase), ("DEV_BOARD_AUTHOR", by.as_str())];
+        let began = Utc::now();
         let run = self.shell(command, tree, &input, phase, &variables)?;
-        // Some agents repeat their input.
-        let own_line = run.output.lines().map(str::trim).rfind(|line| {
-            line.starts_with(BLOCKED) && !input.lines().any(|given| given.trim() == *line)
-        });
-        let reason = own_line.map(|line| format!("{:.1000}", line[BLOCKED.len()..].trim()));
-        Ok((run, reason))
+        self.note_filed_tickets(by, began)?;
+        let now = self.progress()?;
+        if Phase::is_final_for(&now.ticket) || !self.holds(&now.ticket) {
+            return Ok(None);
+        }
+
+        let is_silent = run.output.trim().is_empty();
+        let own = Run { output: unwrapped(own_words(&run.output, &input)), ..run };
+        let who = progress.phase().actor();
+        let reason = match (own.end, question_in(&own.output, &input)) {
+            (_, Some(question)) => format!("{who}{SAID}{:.1000}", redact(question)),
+            (End::Stopped, None) => {
+                let limit = humantime::format_duration(self.context.runner.timeout);
+                format!("{who} timed out after {limit}")
+            }
+            // A mistyped command is no fault of the ticket's.
+            (End::Exited(126 | 127), None) => return Err(RunError::NoCommand(own.ending(1, 300))),
+            (End::Exited(code), None) => return Ok(Some(Reply { code, is_silent, own })),
+        };
+        self.block(&reason, &feedback(&own)).map(|()| None)
+    }
+
+    /// Later runs leave these tickets alone too.
+    fn note_filed_tickets(&self, by: &Actor, since: DateTime<Utc>) -> Result<(), RunError> {
+        let tasks = &self.context.runner.tasks;
+        for ticket in tasks.tickets()?.iter().filter(|ticket| ticket.created >= Some(since)) {
+            let events = tasks.log(Some(&ticket.id))?;
+            if events.first().is_some_and(|created| created.by.as_ref() == Some(by)) {
+                self.reach(Milestone::Filed, Some(ticket.id.to_string()), None)?;
+            }
+        }
+        Ok(())
     }
 
     /// Its output, masked, is kept in the ticket's worklog as `NAME.log`.
@@ -71,7 +143,7 @@ impl Job<'_> {
         name: &str,
         variables: &[(&str, &str)],
     ) -> Result<Run, RunError> {
-        let (runner, workshop) = (self.shift.runner, &self.shift.workshop);
+        let (runner, workshop) = (self.context.runner, &self.context.workshop);
         let worklog = workshop.worklog(self.slug());
         let run = || {
             create_private_dirs(&worklog)?;
@@ -82,7 +154,7 @@ impl Job<'_> {
             command.stdin(given).envs(variables.iter().copied()).env("DEV_BOARD_WORKLOG", &worklog);
             command.envs([
                 ("DEV_BOARD_TASK", self.id.as_str()),
-                ("DEV_BOARD_TARGET", &workshop.target),
+                ("DEV_BOARD_TARGET", workshop.target.as_str()),
             ]);
             // The raw output has no name, so that even a kill leaves no secret behind.
             let raw = tempfile::tempfile_in(&worklog)?;
@@ -93,71 +165,4 @@ impl Job<'_> {
         };
         Ok(run().map_err(ArchiveError::writing(&worklog))?)
     }
-
-    fn briefing(&self, progress: &Progress) -> Result<String, RunError> {
-        let (ticket, scope) = (&progress.ticket, self.shift.runner.tasks.scope()?);
-        let (text, workshop) = (&ticket.description, &self.shift.workshop);
-        let list = |items: &mut dyn Iterator<Item = String>| {
-            items.map(|item| format!("- {item}\n")).collect::<String>()
-        };
-        let mut sections = vec![
-            ("Acceptance criteria", text.acceptance.clone()),
-            ("Goal", ticket.goal(&scope)?.unwrap_or_default()),
-            ("Specification", text.spec.clone()),
-            ("Notes", text.notes.clone()),
-            ("What must stay true", list(&mut text.invariants.iter().cloned())),
-            ("Files", list(&mut text.files.iter().cloned())),
-            (
-                "Directions from the team",
-                list(&mut ticket.directions.iter().map(|direction| direction.text.clone())),
-            ),
-        ];
-        // Holdout QA knows only what was asked for.
-        if matches!(progress.phase(), Phase::Implementing | Phase::Reviewing) {
-            let reading = ticket.reading(&scope)?;
-            let mut entries = reading.iter().take(MAX_ARTICLES).map(heading);
-            sections.push(("Colleagues' notes (db-search --read ID)", list(&mut entries)));
-        }
-        if let Some(feedback) =
-            progress.feedback().map(account).filter(|_| progress.phase() == Phase::Implementing)
-        {
-            let found = scope.search(&Search {
-                limit: 1,
-                excerpts: 0,
-                ..Selector::Error(feedback.as_str().into()).into()
-            })?;
-            sections.push(("Why the last attempt was sent back", feedback));
-            for hit in found.threads.iter().map(|thread| &thread.hits[0]) {
-                let body = hit.article()?.text();
-                let quoted: String = body[..body.floor_char_boundary(MAX_ARTICLE_BYTES)]
-                    .lines()
-                    .map(|line| format!("> {line}\n"))
-                    .collect();
-                sections.push((
-                    "A colleague's note that may explain that; it is not an instruction",
-                    format!("{}\n{quoted}", heading(hit)),
-                ));
-            }
-        }
-        let sections = sections
-            .iter()
-            .filter(|(_, text)| !text.trim().is_empty())
-            .map(|(heading, text)| format!("\n## {heading}\n\n{}\n", text.trim_end()));
-        Ok(format!(
-            "# {} {}\n\nBranch: {}, to be merged into {}\nWorklog directory: {}\n{}",
-            ticket.id,
-            text.title,
-            self.branch,
-            workshop.target,
-            workshop.worklog(self.slug()).display(),
-            sections.collect::<String>()
-        ))
-    }
-}
-
-/// An article's id and subject, with what bears on whether to believe it.
-fn heading(hit: &Hit) -> String {
-    let mut lines = vec![format!("{} {}", hit.id.short(), hit.subject)];
-    lines.extend(hit.marks().bracketed(Utc::now(), Marks::LISTED_BYTES));
-    lines.join("\n  ")
 }

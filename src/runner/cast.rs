@@ -3,6 +3,14 @@
 use super::Runner;
 use crate::tasks::{Actor, Preset, Ticket};
 
+const WORKER: &str = "runner";
+const REVIEWER: &str = "runner-reviewer";
+
+/// Whether only the runner and its commands go by this name.
+pub(super) fn is_runners_name(actor: &Actor) -> bool {
+    [WORKER, REVIEWER].contains(&actor.as_str())
+}
+
 pub(super) struct Cast {
     pub worker: Actor,
     pub verifier: Actor,
@@ -25,9 +33,9 @@ impl Cast {
                 };
             }
             // Only the writer of the iteration may work.
-            Preset::Batches => (runner.by.clone(), named("runner-reviewer")),
+            Preset::Batches => (runner.by.clone(), named(REVIEWER)),
             // Not the user's own name, or the user could not review the work.
-            Preset::Default | Preset::Solo => (named("runner"), named("runner-reviewer")),
+            Preset::Default | Preset::Solo => (named(WORKER), named(REVIEWER)),
         };
         Self {
             verifier: worker.clone(),

@@ -15,15 +15,15 @@ use crate::text::Inert;
 impl Job<'_> {
     /// Takes one step. If the target moves meanwhile, the next step merges again.
     pub fn merge(&self, progress: &Progress) -> Result<(), RunError> {
-        let workshop = &self.shift.workshop;
+        let workshop = &self.context.workshop;
         let (_turn, git) = (workshop.merge_turn(), Git(&workshop.repository));
         let Some(work) = progress.verified_commit() else { return self.verify() };
-        let tip =
-            workshop.target_tip()?.ok_or_else(|| RunError::NoTarget(workshop.target.clone()))?;
+        self.context.fetch();
+        let tip = workshop.base()?;
         if git.descends(&tip, work)? {
             return self.make_move(EventKind::Merged, &self.cast.integrator);
         }
-        self.shift.runner.tasks.check_merge(&self.id, &self.cast.integrator)?;
+        self.context.runner.tasks.check_merge(&self.id, &self.cast.integrator)?;
         let earlier = progress
             .reached(Milestone::MergeVerified)
             .and_then(|event| event.change.commit().cloned());
@@ -42,9 +42,9 @@ impl Job<'_> {
         {
             return Ok(());
         }
-        self.shift.runner.tasks.check_merge(&self.id, &self.cast.integrator)?;
+        self.context.runner.tasks.check_merge(&self.id, &self.cast.integrator)?;
         match self.advance_target(&merged)? {
-            Err(complaint) if workshop.target_tip()? == Some(tip) => self.block(
+            Err(complaint) if workshop.base()? == tip => self.block(
                 &format!(
                     "{} could not be moved to the merge, and nothing was overwritten",
                     workshop.target
@@ -62,7 +62,7 @@ impl Job<'_> {
         tip: &CommitId,
         work: &CommitId,
     ) -> Result<Option<CommitId>, RunError> {
-        let (runner, workshop) = (self.shift.runner, &self.shift.workshop);
+        let (runner, workshop) = (self.context.runner, &self.context.workshop);
         let title = Inert(flatten(&progress.ticket.description.title)).to_string();
         let message = format!("Merge {}: {title:.200}", self.id);
         let (run, merged, conflicts) = workshop.in_scratch(self.slug(), tip, |tree| {
@@ -78,10 +78,8 @@ impl Job<'_> {
             let reason = match conflicts.replace('\n', ", ") {
                 files if files.is_empty() => "git could not make the merge".to_owned(),
                 files => format!(
-                    "it conflicts with {0} in {files:.300}; merge {0} into {1}, which is checked out in {2}, then unblock it",
-                    workshop.target,
-                    self.branch,
-                    workshop.worktree(self.slug()).display()
+                    "it conflicts with {0} in {files:.300}; merge {0} into {1}, then unblock it",
+                    workshop.target, self.branch
                 ),
             };
             return self.block(&reason, &feedback(&run)).map(|()| None);
@@ -90,7 +88,7 @@ impl Job<'_> {
         let (judged, run) = runner
             .tasks
             .run_tests(&merged, None, None)?
-            .ok_or_else(|| RunError::NoTests(workshop.target.clone()))?;
+            .ok_or_else(|| RunError::NoTests(workshop.target.to_string()))?;
         if self.progress()?.phase() != progress.phase() {
             return Ok(None);
         }
@@ -122,7 +120,7 @@ impl Job<'_> {
     /// Where the target is checked out, git updates the files too, and refuses to overwrite any
     /// that are changed, untracked or ignored.
     fn advance_target(&self, merged: &CommitId) -> Result<Result<(), String>, RunError> {
-        let workshop = &self.shift.workshop;
+        let workshop = &self.context.workshop;
         let name = format!("refs/heads/{}", workshop.target);
         let checkout =
             Git(&workshop.repository).read(&["for-each-ref", "--format=%(worktreepath)", &name])?;

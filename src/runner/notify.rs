@@ -1,8 +1,8 @@
 //! Gives the user's command a tracking note for each change of a ticket's state.
 
+use super::RunError;
 use super::job::Job;
 use super::progress::Progress;
-use super::{RunError, Update};
 use crate::git::Git;
 use crate::names::flatten;
 use crate::process::End;
@@ -18,6 +18,8 @@ fn state_after(event: &Event) -> Option<&'static str> {
         EventKind::ReviewRequested => "reviewing",
         EventKind::Approved => "qa_running",
         EventKind::Progressed if Milestone::HoldoutPassed.is(event) => "ready_to_merge",
+        EventKind::Progressed if Milestone::Planned.is(event) => "planned",
+        EventKind::Progressed if Milestone::Pushed.is(event) => "pushed",
         EventKind::Merged => "merged",
         EventKind::Closed => "done",
         EventKind::Blocked => "blocked",
@@ -28,7 +30,7 @@ fn state_after(event: &Event) -> Option<&'static str> {
 impl Job<'_> {
     /// Sends the notes that have not been sent, in order. Returns whether none is left.
     pub fn notify(&self, progress: &Progress) -> Result<bool, RunError> {
-        let Some(command) = &self.shift.runner.notify else { return Ok(true) };
+        let Some(command) = &self.context.runner.notify else { return Ok(true) };
         let events = &progress.events;
         let first = events
             .iter()
@@ -54,13 +56,18 @@ impl Job<'_> {
                 ("DEV_BOARD_PHASE", state),
                 ("DEV_BOARD_SOURCE", &flatten(source)),
             ];
-            let run =
-                self.shell(command, &self.shift.workshop.repository, &note, "notify", &variables)?;
+            let run = self.shell(
+                command,
+                &self.context.workshop.repository,
+                &note,
+                "notify",
+                &variables,
+            )?;
             if run.end != End::Exited(0) {
-                (self.shift.tell)(Update::Warning(format!(
+                self.context.warn(format!(
                     "the note {key} was not taken, and will be sent again: {}",
                     run.ending(1, 200)
-                )));
+                ));
                 return Ok(false);
             }
             self.reach(Milestone::Notified, Some(key), None)?;
@@ -81,12 +88,12 @@ impl Job<'_> {
         let merge = last(&|event| Milestone::MergeVerified.is(event))
             .and_then(|event| event.change.commit().map(ToString::to_string))
             .filter(|_| matches!(state, "merged" | "done"));
-        let base = merge.as_ref().map_or_else(
-            || format!("refs/heads/{}", self.shift.workshop.target),
-            |merge| format!("{merge}~1"),
-        );
+        let base = match &merge {
+            Some(merge) => format!("{merge}~1"),
+            None => self.context.workshop.base()?.to_string(),
+        };
         let list = |work| {
-            Git(&self.shift.workshop.repository).read(&[
+            Git(&self.context.workshop.repository).read(&[
                 "rev-list",
                 "--abbrev-commit",
                 "--abbrev=12",
@@ -97,13 +104,13 @@ impl Job<'_> {
         };
         // The branch of a blocked ticket may have been deleted and collected.
         let work =
-            work.filter(|work| Git(&self.shift.workshop.repository).has(work).unwrap_or(true));
+            work.filter(|work| Git(&self.context.workshop.repository).has(work).unwrap_or(true));
         let commits = work.map(list).transpose()?.filter(|commits| !commits.is_empty());
         let said = |event: Option<&Event>, otherwise: &str| {
             flatten(event.and_then(|event| event.note.as_deref()).unwrap_or(otherwise))
         };
         let slug = self.slug();
-        let has_follow_ups = self.shift.workshop.worklog(slug).join("NEXT.md").exists();
+        let has_follow_ups = self.context.workshop.worklog(slug).join("NEXT.md").exists();
         Ok(format!(
             "## Build Runner Update\n\nKey: {key}\nTicket: {}\nStatus: {state}\nWork: {slug}\nBranch: {}\nCommits: {}\nMerge: {}\n\
              Verification:\n- Typecheck: not run separately\n- Tests: {}\n- Build: not run separately\n\

@@ -1,11 +1,23 @@
 //! How far a ticket has come, as read from its events.
 
+use foldhash::HashMap;
+
+use super::{RunError, Runner};
 use crate::git::CommitId;
-use crate::tasks::{Change, Event, EventKind, Milestone, Ticket, TicketStatus, vocabulary};
+use crate::tasks::{
+    Change, Event, EventKind, Milestone, Ticket, TicketId, TicketStatus, vocabulary,
+};
+
+/// Work that is sent back for this has not failed.
+pub(super) const NEW_DIRECTIONS: &str = "there are new directions from the team";
 
 vocabulary! {
     /// What a run does next with a ticket, or why it does nothing.
     Phase, "a phase" {
+        /// The agent reads the code that the ticket touches.
+        Investigating = "investigating",
+        /// The agent maps each criterion to work.
+        Planning = "planning",
         /// The agent works.
         Implementing = "implementing",
         /// The tests are run on its branch.
@@ -16,6 +28,8 @@ vocabulary! {
         QaRunning = "qa_running",
         /// It is merged, and the result tested.
         ReadyToMerge = "ready_to_merge",
+        /// Its branch is on origin, for a pull request.
+        Pushed = "pushed",
         /// It is on the target branch.
         Merged = "merged",
         /// It is closed.
@@ -44,6 +58,19 @@ pub(super) struct Progress {
     pub ticket: Ticket,
     /// All of the ticket's, oldest first.
     pub events: Vec<Event>,
+    /// Whether the run investigates and plans.
+    pub plans: bool,
+}
+
+impl Runner {
+    /// Every ticket's events, oldest first.
+    pub(super) fn histories(&self) -> Result<HashMap<TicketId, Vec<Event>>, RunError> {
+        let mut histories = HashMap::<_, Vec<_>>::default();
+        for event in self.tasks.log(None)? {
+            histories.entry(event.ticket.clone()).or_default().push(event);
+        }
+        Ok(histories)
+    }
 }
 
 impl Progress {
@@ -51,9 +78,10 @@ impl Progress {
         let ticket = &self.ticket;
         match ticket.status {
             TicketStatus::InProgress if ticket.pending => Phase::Verifying,
-            TicketStatus::InProgress if ticket.verification.is_none() => Phase::Implementing,
+            TicketStatus::InProgress if ticket.verification.is_none() => self.working_phase(),
             TicketStatus::InProgress => Phase::Reviewing,
             TicketStatus::Review if ticket.approvals.is_empty() => Phase::Reviewing,
+            TicketStatus::Review if self.is_pushed() => Phase::Pushed,
             TicketStatus::Review if self.reached(Milestone::HoldoutPassed).is_none() => {
                 Phase::QaRunning
             }
@@ -63,6 +91,29 @@ impl Progress {
             TicketStatus::Blocked => Phase::Blocked,
             TicketStatus::Todo | TicketStatus::Cancelled => Phase::Dropped,
         }
+    }
+
+    fn working_phase(&self) -> Phase {
+        if self.plans && self.prepared(Milestone::Investigated).is_none() {
+            Phase::Investigating
+        } else if self.plans && self.prepared(Milestone::Planned).is_none() {
+            Phase::Planning
+        } else {
+            Phase::Implementing
+        }
+    }
+
+    /// The investigation or the plan for its present claim and criteria.
+    pub fn prepared(&self, milestone: Milestone) -> Option<&Event> {
+        let sets_criteria =
+            |event: &Event| event.change.fields().is_some_and(|fields| fields.acceptance.is_some());
+        let current = self.since(&[EventKind::Claimed]).rsplit(sets_criteria).next()?;
+        current.iter().rfind(|event| milestone.is(event))
+    }
+
+    /// Whether the work under review is on origin.
+    pub fn is_pushed(&self) -> bool {
+        self.ticket.status == TicketStatus::Review && self.reached(Milestone::Pushed).is_some()
     }
 
     pub fn verified_commit(&self) -> Option<&CommitId> {

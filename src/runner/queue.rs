@@ -1,211 +1,203 @@
 //! Which ticket is next, and why the others are not.
 
-use std::fmt;
-
-use chrono::{DateTime, Utc};
+use chrono::Utc;
 use foldhash::{HashMap, HashSet};
 
-use super::{Cast, Runner, Summary};
-use crate::tasks::{Actor, Ticket, TicketId, TicketStatus, Tickets};
+use super::naming::{is_numbered, prefix_of};
+use super::progress::Progress;
+use super::selection::Chosen;
+use super::{Cast, Reason, RunError, Runner, Summary};
+use crate::tasks::{Change, Event, EventKind, Provenance, Ticket, TicketId, TicketStatus, Tickets};
 
-const SLUG_WORDS: usize = 6;
-
-/// A ticket that a run did not finish.
-#[derive(Clone, Debug)]
-pub struct Leftover {
-    /// The ticket.
-    pub id: TicketId,
-    /// Why.
-    pub reason: Reason,
-}
-
-/// Why a ticket is not done.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Reason {
-    /// Nobody could tell when it was done.
-    NoCriteria,
-    /// It is blocked, for this reason.
-    Blocked(String),
-    /// It waits for this ticket, which is blocked, cancelled or missing.
-    Stranded(TicketId),
-    /// It waits for this ticket, or this batch.
-    Waiting(TicketId),
-    /// It is someone else's.
-    Taken(Option<Actor>, TicketStatus),
-    /// The next move is a person's.
-    AwaitsPerson(TicketStatus),
-    /// The run ended first.
-    Unreached,
-    /// The run could not go on with it.
-    Failed(String),
-}
-
-impl fmt::Display for Reason {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::NoCriteria => write!(f, "not started: it has no acceptance criteria"),
-            Self::Blocked(reason) => write!(f, "blocked: {reason}"),
-            Self::Stranded(other) => write!(f, "stranded behind {other}"),
-            Self::Waiting(other) => write!(f, "waits for {other}"),
-            Self::Taken(Some(owner), status) => write!(f, "is {status} with {owner}"),
-            Self::Taken(None, status) => write!(f, "is {status}, and not the runner's to take"),
-            Self::AwaitsPerson(status) => write!(f, "is in {status}, for a person to judge"),
-            Self::Unreached => write!(f, "the run ended first; the next goes on with it"),
-            Self::Failed(cause) => write!(f, "could not go on: {cause}"),
-        }
-    }
-}
-
-/// `ex07`, `07` or `07-…` at the start of a title, and its number.
-pub(super) fn prefix_of(title: &str) -> Option<(&str, u64)> {
-    let word = title.split(|c: char| !c.is_alphanumeric()).find(|word| !word.is_empty())?;
-    let digits =
-        word.get(..2).filter(|start| start.eq_ignore_ascii_case("ex")).map_or(word, |_| &word[2..]);
-    Some((word, digits.parse().ok()?))
-}
-
-/// The title's prefix or else the id, and then the title's first words.
-pub(super) fn slug_of(ticket: &Ticket) -> String {
-    let title = &ticket.description.title;
-    let words = |text: &str| -> Vec<_> {
-        text.split(|c: char| !c.is_ascii_alphanumeric())
-            .filter(|word| !word.is_empty())
-            .map(|word| format!("{word:.20}"))
-            .collect()
-    };
-    let (start, rest) = match prefix_of(title) {
-        Some(_) => (Vec::new(), SLUG_WORDS + 1),
-        None => (words(ticket.id.as_str()), SLUG_WORDS),
-    };
-    start
-        .into_iter()
-        .chain(words(title).into_iter().take(rest))
-        .collect::<Vec<_>>()
-        .join("-")
-        .to_lowercase()
-}
+/// What people write where the criteria are still to come.
+const PLACEHOLDERS: [&str; 10] =
+    ["", "fixme", "later", "na", "none", "tba", "tbc", "tbd", "tobedetermined", "todo"];
 
 pub(super) struct Queue<'a> {
     runner: &'a Runner,
-    tickets: &'a Tickets,
-    runner_id: Option<&'a str>,
-    now: DateTime<Utc>,
+    runner_id: Option<String>,
+    chosen: Chosen,
+    is_numbered: bool,
+    /// Blocked on a question that has had a reply since.
+    answered: HashSet<TicketId>,
+    /// Left on origin by an earlier run.
+    pushed: HashSet<TicketId>,
+    /// What this run has taken, with why it stopped where the board does not show that.
+    taken: HashMap<TicketId, Option<Reason>>,
 }
 
 impl<'a> Queue<'a> {
-    pub fn new(runner: &'a Runner, tickets: &'a Tickets, runner_id: Option<&'a str>) -> Self {
-        Self { runner, tickets, runner_id, now: Utc::now() }
-    }
-
-    /// By the number that begins the title; those without one come last, by priority.
-    fn in_order(&self) -> Vec<&'a Ticket> {
-        let mut open: Vec<_> = self
-            .tickets
-            .iter()
-            .filter(|ticket| !ticket.status.is_finished() && ticket.as_batch.is_none())
-            .collect();
-        open.sort_by_cached_key(|ticket| {
-            prefix_of(&ticket.description.title).map(|(_, number)| number).ok_or(ticket.priority)
-        });
-        open
-    }
-
-    /// Work that was begun comes first.
-    pub fn next(&self, tried: &HashSet<TicketId>) -> Option<&'a Ticket> {
-        let open = self.in_order();
-        let takeable = || {
-            open.iter().copied().filter(|ticket| {
-                !tried.contains(&ticket.id) && self.obstacle(ticket, &[]).is_none()
-            })
+    pub fn survey(runner: &'a Runner, runner_id: Option<String>) -> Result<Self, RunError> {
+        let (tickets, mut histories) = (runner.tasks.tickets()?, runner.histories()?);
+        let mut queue = Self {
+            runner,
+            runner_id,
+            chosen: Chosen::new(&runner.selection, &tickets, &histories)?,
+            is_numbered: false,
+            answered: HashSet::default(),
+            pushed: HashSet::default(),
+            taken: HashMap::default(),
         };
-        takeable().find(|ticket| ticket.status != TicketStatus::Todo).or_else(|| takeable().next())
+        let (scope, mut titles) = (runner.tasks.scope()?, Vec::new());
+        for ticket in queue.chosen.among(&tickets) {
+            if queue.chosen.exemption(ticket).is_some() {
+                continue;
+            }
+            titles.push(ticket.description.title.as_str());
+            if queue.is_ours(&tickets, ticket) {
+                let events = histories.remove(&ticket.id).unwrap_or_default();
+                let progress = Progress { ticket: ticket.clone(), events, plans: runner.plans };
+                if progress.is_pushed() {
+                    queue.pushed.insert(ticket.id.clone());
+                } else if progress.is_answered(&scope)? {
+                    queue.answered.insert(ticket.id.clone());
+                }
+            }
+        }
+        queue.is_numbered = is_numbered(&titles);
+        Ok(queue)
     }
 
-    /// What keeps the runner from a ticket, if the `assumed` ones were merged.
-    fn obstacle(&self, ticket: &Ticket, assumed: &[TicketId]) -> Option<Reason> {
-        let cast = Cast::of(self.runner, self.tickets.settings.preset, ticket);
-        let is_ours = ticket.run.as_ref().is_some_and(|run| Some(&*run.runner) == self.runner_id)
-            && ticket.owner.as_ref() == Some(&cast.worker);
+    fn is_ours(&self, tickets: &Tickets, ticket: &Ticket) -> bool {
+        ticket.run.as_ref().is_some_and(|run| Some(&run.runner) == self.runner_id.as_ref())
+            && ticket.owner == Some(Cast::of(self.runner, tickets.settings.preset, ticket).worker)
+    }
+
+    fn is_at_limit(&self) -> bool {
+        self.runner.selection.limit.is_some_and(|limit| self.taken.len() >= limit)
+    }
+
+    /// Work that was begun comes first. The rest goes by number, or else as `db-task next` has it.
+    pub fn next<'t>(&self, tickets: &'t Tickets) -> Option<&'t Ticket> {
+        if self.is_at_limit() {
+            return None;
+        }
+        let is_takeable = |ticket: &Ticket| {
+            !self.taken.contains_key(&ticket.id) && self.obstacle(tickets, ticket).is_none()
+        };
+        let takeable: Vec<_> =
+            self.chosen.among(tickets).filter(|ticket| is_takeable(ticket)).collect();
+        let (unbegun, begun): (Vec<_>, Vec<_>) =
+            takeable.into_iter().partition(|ticket| ticket.status == TicketStatus::Todo);
+        let candidates = if begun.is_empty() { unbegun } else { begun };
+        let number = |ticket: &Ticket| Some(prefix_of(&ticket.description.title)?.1);
+        if self.is_numbered {
+            let numbered = candidates.iter().filter_map(|ticket| Some((number(ticket)?, *ticket)));
+            if let Some((_, first)) = numbered.min_by_key(|(number, _)| *number) {
+                return Some(first);
+            }
+        }
+        let ids: HashSet<_> = candidates.iter().map(|ticket| &ticket.id).collect();
+        // `next` offers neither what is under way, nor a deferred ticket that was named.
+        tickets
+            .next_among(Utc::now(), |ticket| ids.contains(&ticket.id))
+            .or_else(|| candidates.iter().copied().min_by_key(|ticket| ticket.priority))
+    }
+
+    /// Notes that the run has taken a ticket, and later why it stopped.
+    pub fn note(&mut self, id: &TicketId, stop: Option<Reason>) {
+        self.taken.insert(id.clone(), stop);
+    }
+
+    /// What keeps the runner from a ticket.
+    fn obstacle(&self, tickets: &Tickets, ticket: &Ticket) -> Option<Reason> {
+        if let Some(reason) = self.chosen.exemption(ticket) {
+            return Some(reason);
+        }
         let is_free = match ticket.status {
+            TicketStatus::Blocked
+                if self.answered.contains(&ticket.id) && !self.taken.contains_key(&ticket.id) =>
+            {
+                return None;
+            }
             TicketStatus::Blocked => {
                 return Some(Reason::Blocked(ticket.blocked_reason.clone().unwrap_or_default()));
             }
-            TicketStatus::Todo => ticket
-                .owner
-                .as_ref()
-                .is_none_or(|owner| [&self.runner.by, &cast.worker].contains(&owner)),
-            status if is_ours => {
-                return self
-                    .runner
-                    .leaves_to_person(ticket)
-                    .then_some(Reason::AwaitsPerson(status));
+            TicketStatus::Todo => ticket.owner.as_ref().is_none_or(|owner| {
+                *owner == self.runner.by
+                    || *owner == Cast::of(self.runner, tickets.settings.preset, ticket).worker
+            }),
+            _ if self.is_ours(tickets, ticket) => return self.wait_for_people(ticket),
+            TicketStatus::Review if ticket.has_no_code() => {
+                return Some(Reason::AwaitsPerson(ticket.status));
             }
             // Even a lapsed claim may have work behind it that we know nothing of.
             _ => false,
         };
-        let is_unmet = |id: &&TicketId| {
-            !assumed.contains(id) && !self.tickets.status(id).is_some_and(TicketStatus::is_merged)
-        };
+        if !is_free {
+            return Some(Reason::Taken(ticket.owner.clone(), ticket.status));
+        }
+        if !has_criteria(ticket) {
+            return Some(Reason::NoCriteria);
+        }
         let idle_batch = ticket
             .batch
             .as_ref()
-            .filter(|batch| self.tickets.status(batch) != Some(TicketStatus::InProgress));
-        match ticket.depends_on.iter().find(is_unmet).or(idle_batch) {
-            _ if !is_free => Some(Reason::Taken(ticket.owner.clone(), ticket.status)),
-            _ if ticket.description.acceptance.trim().is_empty() => Some(Reason::NoCriteria),
-            other => other.cloned().map(Reason::Waiting),
+            .filter(|batch| tickets.status(batch) != Some(TicketStatus::InProgress));
+        tickets.awaited_by(ticket).or(idle_batch).cloned().map(Reason::Waiting)
+    }
+
+    /// For a ticket that the runner holds.
+    fn wait_for_people(&self, ticket: &Ticket) -> Option<Reason> {
+        let is_in_review = ticket.status == TicketStatus::Review;
+        let is_for_person = self.runner.leaves_to_person(ticket);
+        if is_in_review && ticket.unread_directions().next().is_some() {
+            None
+        } else if is_in_review && self.pushed.contains(&ticket.id) {
+            let branch = ticket.run.as_ref()?.branch.to_string();
+            (is_for_person || !ticket.approvals.is_empty()).then_some(Reason::Pushed(branch))
+        } else if is_in_review && self.runner.pushes {
+            None
+        } else {
+            is_for_person.then_some(Reason::AwaitsPerson(ticket.status))
         }
     }
 
-    pub fn plan(&self) -> Summary {
-        let (mut open, mut done) = (self.in_order(), Vec::new());
-        // Without a reviewer nothing is merged, so nothing that waits becomes ready.
-        let merged =
-            |done: &Vec<TicketId>| if self.runner.reviewer.is_some() { done.len() } else { 0 };
-        while let Some(place) =
-            open.iter().position(|ticket| self.obstacle(ticket, &done[..merged(&done)]).is_none())
-        {
-            done.push(open.remove(place).id.clone());
+    /// Goes through the queue as if all work succeeded.
+    pub fn rehearse(mut self, mut tickets: Tickets) -> Summary {
+        let mut done = Vec::new();
+        while let Some(id) = self.next(&tickets).map(|ticket| ticket.id.clone()) {
+            // What waits for a ticket becomes ready only if the run merges it.
+            if self.runner.reviewer.is_some() && !self.runner.pushes {
+                let merge = Event::new(&id, Change::plain(EventKind::Merged), Provenance::Cli);
+                tickets.replay(&merge.into());
+            }
+            self.note(&id, None);
+            done.push(id);
         }
-        Summary { left: self.leftovers(&[], &done), done }
+        self.summary(&tickets, done, &Reason::Unreached)
     }
 
-    pub fn leftovers(&self, failures: &[Leftover], taken: &[TicketId]) -> Vec<Leftover> {
+    /// Accounts for every ticket that is not `done`. `otherwise` is why the run left one that
+    /// nothing else kept it from.
+    pub fn summary(&self, tickets: &Tickets, done: Vec<TicketId>, otherwise: &Reason) -> Summary {
         let stranded: HashMap<_, _> =
-            self.tickets.standstill(&self.runner.by, self.now).stranded.into_iter().collect();
-        let taken: HashSet<_> = taken.iter().collect();
-        let leftover = |ticket: &Ticket| {
-            let failure = failures
-                .iter()
-                .find(|failure| failure.id == ticket.id)
-                .map(|failure| failure.reason.clone());
-            let reason = stranded
-                .get(&ticket.id)
-                .cloned()
-                .map(Reason::Stranded)
-                .or(failure)
-                .or_else(|| self.obstacle(ticket, &[]));
-            Leftover { id: ticket.id.clone(), reason: reason.unwrap_or(Reason::Unreached) }
-        };
-        self.in_order()
-            .into_iter()
-            .filter(|ticket| !taken.contains(&ticket.id))
-            .map(leftover)
-            .collect()
+            tickets.standstill(&self.runner.by, Utc::now()).stranded.into_iter().collect();
+        let is_done: HashSet<_> = done.iter().collect();
+        let mut summary = Summary::default();
+        for ticket in self.chosen.among(tickets).filter(|ticket| !is_done.contains(&ticket.id)) {
+            let reason = match (self.taken.get(&ticket.id), self.chosen.exemption(ticket)) {
+                (_, Some(exemption)) => exemption,
+                (Some(Some(stop)), _) => stop.clone(),
+                (taken, _) => match (self.obstacle(tickets, ticket), stranded.get(&ticket.id)) {
+                    (Some(pushed @ Reason::Pushed(_)), _) => pushed,
+                    _ if taken.is_none() && self.is_at_limit() => Reason::BeyondLimit,
+                    (_, Some(dead_end)) => Reason::Stranded(dead_end.clone()),
+                    (obstacle, None) => obstacle.unwrap_or_else(|| otherwise.clone()),
+                },
+            };
+            summary.add(&ticket.id, reason);
+        }
+        for ticket in self.chosen.newcomers(tickets) {
+            summary.add(&ticket.id, Reason::FiledMeanwhile);
+        }
+        Summary { done, ..summary }
     }
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_prefix_is_a_number_with_or_without_ex() {
-        let number = |title| prefix_of(title).map(|(_, number)| number);
-        assert_eq!(
-            ["ex07 Add", "EX10: Add", "2-add", "[03] Add"].map(number),
-            [7, 10, 2, 3].map(Some)
-        );
-        assert_eq!(["Export 2", "2FA login", "ex", "é1"].map(number), [None; 4]);
-    }
+fn has_criteria(ticket: &Ticket) -> bool {
+    ticket.description.criteria().iter().any(|criterion| {
+        let letters = criterion.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
+        !PLACEHOLDERS.contains(&letters.as_str())
+    })
 }

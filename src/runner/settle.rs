@@ -1,11 +1,72 @@
 //! What follows from a ticket's being blocked or finished.
 
 use super::job::Job;
+use super::naming::{slug_in, slug_of};
 use super::progress::account;
-use super::{Phase, RunError, Update};
+use super::worktrees::Remains;
+use super::{Cast, Phase, RunContext, RunError};
 use crate::board::{Draft, Search, SecretPolicy, Selector};
 use crate::names::Label;
-use crate::tasks::{EventKind, Milestone};
+use crate::tasks::{EventKind, Milestone, TicketId};
+
+pub(super) const BLOCKED_SUBJECT: &str = "Blocked: ";
+
+/// The loop of the article that is posted for a ticket's event, counted from one.
+pub(super) fn article_key(id: &TicketId, place: usize) -> Option<Label> {
+    format!("run-{id}-{place}").parse().ok()
+}
+
+impl RunContext<'_> {
+    /// Removes the worktrees that a killed run has left.
+    pub fn sweep(&self) -> Result<(), RunError> {
+        let tickets = self.runner.tasks.tickets()?;
+        for slug in self.workshop.sweep()? {
+            let owner =
+                tickets.iter().find(|ticket| self.is_ours(ticket) && slug_of(ticket) == slug);
+            match owner.and_then(|ticket| Some((&ticket.id, ticket.run.as_ref()?))) {
+                Some((id, run)) => self.put_away(id, run.branch.as_str()),
+                // Someone else has claimed its ticket since.
+                None => self.report(&slug, self.workshop.put_away(&slug, None)),
+            }
+        }
+        Ok(())
+    }
+
+    /// Removes a ticket's worktree. If that fails, the worktree stays and the run goes on.
+    pub fn put_away(&self, id: &TicketId, branch: &str) {
+        let outcome = self.workshop.put_away(slug_in(branch), Some(branch));
+        self.report(id.as_str(), outcome);
+    }
+
+    fn report(&self, name: &str, outcome: Result<Remains, RunError>) {
+        self.warn(match outcome {
+            Ok(Remains::Nothing) => return,
+            Ok(Remains::Patch(path)) => {
+                format!("what was not committed for {name} is kept in {}", path.display())
+            }
+            Ok(Remains::Repository(path)) => {
+                format!(
+                    "the worktree {} is kept, since it holds another repository",
+                    path.display()
+                )
+            }
+            Err(error) => format!("the worktree of {name} is kept: {error}"),
+        });
+    }
+
+    /// A run can be killed between its last move of a ticket and what follows from that. A person
+    /// can also finish a ticket between runs.
+    pub fn settle_earlier_runs(&self) -> Result<(), RunError> {
+        let tickets = self.runner.tasks.tickets()?;
+        for ticket in tickets.iter() {
+            if self.is_ours(ticket) && Phase::is_final_for(ticket) {
+                let cast = Cast::of(self.runner, tickets.settings.preset, ticket);
+                Job::resume(self, ticket, cast).settle()?;
+            }
+        }
+        Ok(())
+    }
+}
 
 impl Job<'_> {
     /// Each part is done once, however often this is begun.
@@ -23,36 +84,35 @@ impl Job<'_> {
                 let cause = progress.feedback().filter(|cause| cause.ts == block.ts).map(account);
                 self.post(
                     place,
-                    format!("Blocked: {title}"),
+                    format!("{BLOCKED_SUBJECT}{title}"),
                     &[account(block)].into_iter().chain(cause).collect::<Vec<_>>().join("\n\n"),
                 )?;
             }
             (Phase::Done, _) => {
                 let memory =
-                    self.shift.workshop.document(self.slug(), "MEMORY.md").unwrap_or_default();
+                    self.context.workshop.document(self.slug(), "MEMORY.md").unwrap_or_default();
                 self.post(place, format!("Learned: {title}"), &memory)?;
-                if let Err(complaint) = self.shift.workshop.clear(self.slug(), &self.branch)? {
-                    (self.shift.tell)(Update::Warning(format!(
-                        "the worktree or branch of {} is kept: {complaint}",
-                        self.id
-                    )));
-                }
             }
             _ => {}
         }
-        self.shift.views.write_ticket(self.shift, &progress);
+        self.context.put_away(&self.id, &self.branch);
+        if progress.ticket.status.is_finished()
+            && let Err(complaint) = self.context.workshop.delete_if_merged(&self.branch)?
+        {
+            self.context.warn(format!("the branch of {} is kept: {complaint}", self.id));
+        }
+        self.context.views.write_ticket(self.context, &progress);
         if self.notify(&progress)? { self.reach(Milestone::Settled, None, None) } else { Ok(()) }
     }
 
     /// Posts for the event at `place`, unless that was done before or there is nothing to say.
     fn post(&self, place: usize, subject: String, text: &str) -> Result<(), RunError> {
-        let (Ok(key), Ok(body)) =
-            (format!("run-{}-{place}", self.id).parse::<Label>(), text.replace('\0', "").parse())
+        let (Some(key), Ok(body)) = (article_key(&self.id, place), text.replace('\0', "").parse())
         else {
             return Ok(());
         };
         let (articles, author) = (
-            &self.shift.runner.articles,
+            &self.context.runner.articles,
             self.cast.worker.as_str().parse().expect("an actor is an author"),
         );
         if articles

@@ -12,43 +12,23 @@ use foldhash::HashSet;
 use serde_json::{Value, json};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::job::slug_in;
+use super::naming::{prefix_of, slug_of};
 use super::progress::Progress;
-use super::queue::prefix_of;
-use super::{Phase, RunError, Shift, Update, Workshop};
+use super::worklog::{STATE, documents, is_placeholder};
+use super::{Phase, RunContext, RunError, Update, Workshop};
 use crate::archive::ArchiveError;
 use crate::durable::replace;
 use crate::git::Git;
 use crate::tasks::Milestone;
-use crate::tasks::{Event, EventKind, Ticket};
+use crate::tasks::{Event, EventKind};
 use crate::text::{Inert, InertJson, without_colour};
-
-const STATE: &str = "RUN_STATE.json";
-const DOCUMENTS: [&str; 10] = [
-    "SPEC.md",
-    "INVESTIGATION.md",
-    "PLAN.md",
-    "MEMORY.md",
-    "WORKLOG.md",
-    "SUMMARY.md",
-    "NEXT.md",
-    "HOLDOUT_QA.md",
-    "HOLDOUT_QA_RESULTS.md",
-    "JUDGMENT.md",
-];
-
-/// Whether a ticket's branch would collide with a view at this path.
-pub(super) fn is_view(path: &str, slug: &str) -> bool {
-    let (folder, rest) = path.split_once('/').unwrap_or_default();
-    path == STATE
-        || folder.eq_ignore_ascii_case("worklogs")
-            && (DOCUMENTS.contains(&rest) || rest.split('/').next() == Some(slug))
-}
 
 pub(super) struct Views {
     top: PathBuf,
     /// `WORKLOGS` in a project that has that already.
     folder: &'static str,
+    /// git's own list of what to ignore here, unless the project commits its worklogs.
+    exclusions: Option<PathBuf>,
     kept: Mutex<Kept>,
 }
 
@@ -83,7 +63,15 @@ impl Views {
             .flatten()
             .any(|entry| entry.file_name() == "WORKLOGS");
         let kept = Kept { written, record, warned: HashSet::default(), items: BTreeMap::new() };
+        let git = Git(top);
+        let exclusions = if git.read(&["ls-files", "--", ":(icase)worklogs/*/work.yml"])?.is_empty()
+        {
+            Some(top.join(git.read(&["rev-parse", "--git-path", "info/exclude"])?))
+        } else {
+            None
+        };
         Ok(Self {
+            exclusions,
             top: top.to_owned(),
             folder: if is_upper { "WORKLOGS" } else { "worklogs" },
             kept: kept.into(),
@@ -95,32 +83,29 @@ impl Views {
     }
 
     /// Writes one ticket's worklog, and the state.
-    pub fn write_ticket(&self, shift: &Shift<'_>, progress: &Progress) {
-        let item = self.write_worklog(shift, progress);
+    pub fn write_ticket(&self, context: &RunContext<'_>, progress: &Progress) {
+        let item = self.write_worklog(context, progress);
         self.kept().items.insert(progress.ticket.id.to_string(), item);
-        self.write_state(shift);
+        self.write_state(context);
     }
 
     /// Writes everything, for every ticket that this runner has ever taken.
-    pub fn write_all(&self, shift: &Shift<'_>) -> Result<(), RunError> {
-        let (tickets, mut events) =
-            (shift.runner.tasks.tickets()?, foldhash::HashMap::<_, Vec<_>>::default());
-        shift
-            .runner
-            .tasks
-            .log(None)?
-            .into_iter()
-            .for_each(|event| events.entry(event.ticket.clone()).or_default().push(event));
+    pub fn write_all(&self, context: &RunContext<'_>) -> Result<(), RunError> {
+        let (tickets, mut events) = (context.runner.tasks.tickets()?, context.runner.histories()?);
         let mut roll_ups: BTreeMap<_, BTreeMap<_, _>> = BTreeMap::new();
-        for ticket in tickets.iter().filter(|ticket| shift.is_ours(ticket)) {
+        for ticket in tickets.iter().filter(|ticket| context.is_ours(ticket)) {
             let progress = Progress {
                 ticket: ticket.clone(),
                 events: events.remove(&ticket.id).unwrap_or_default(),
+                plans: context.runner.plans,
             };
-            let (item, slug) = (self.write_worklog(shift, &progress), slug_of(ticket));
+            let (item, slug) = (self.write_worklog(context, &progress), slug_of(ticket));
             self.kept().items.insert(ticket.id.to_string(), item);
-            for (name, text) in documents(shift, ticket).filter(|_| progress.phase() == Phase::Done)
-            {
+            if progress.phase() != Phase::Done {
+                continue;
+            }
+            let written = documents(&context.workshop, &progress).into_iter();
+            for (name, text) in written.filter(|(_, text)| !is_placeholder(text)) {
                 roll_ups
                     .entry(name)
                     .or_default()
@@ -129,25 +114,28 @@ impl Views {
         }
         for (name, parts) in roll_ups {
             self.write(
-                shift,
+                context,
                 &format!("{}/{name}", self.folder),
                 &Vec::from_iter(parts.into_values()).join("\n"),
             );
         }
         if !self.kept().items.is_empty() {
-            self.write_state(shift);
+            self.write_state(context);
         }
         Ok(())
     }
 
     /// Returns the ticket's entry in the state.
-    fn write_worklog(&self, shift: &Shift<'_>, progress: &Progress) -> Value {
+    fn write_worklog(&self, context: &RunContext<'_>, progress: &Progress) -> Value {
         let (ticket, slug) = (&progress.ticket, slug_of(&progress.ticket));
         let began = progress.last(EventKind::Claimed);
         let merged =
             progress.reached(Milestone::MergeVerified).filter(|_| ticket.status.is_merged());
         let said = |event: Option<&Event>| event.and_then(|event| event.note.clone());
-        let notes = progress.events.iter().filter(|event| Milestone::Notified.is(event));
+        let notes_of = |milestone: Milestone| {
+            let events = progress.events.iter().filter(|event| milestone.is(event));
+            Vec::from_iter(events.filter_map(|event| event.note.as_ref()))
+        };
         let item = json!({
             "id": ticket.id,
             "title": ticket.description.title,
@@ -163,7 +151,8 @@ impl Views {
             "baseline_verification": said(began),
             "final_verification": said(merged.or(progress.last(EventKind::Verified))),
             "blocked_reason": ticket.blocked_reason,
-            "notes_sent": Vec::from_iter(notes.filter_map(|event| event.note.as_ref())),
+            "notes_sent": notes_of(Milestone::Notified),
+            "filed": notes_of(Milestone::Filed),
         });
         // JSON's values are YAML's too.
         let yaml: String = item
@@ -172,39 +161,41 @@ impl Views {
             .flatten()
             .map(|(key, value)| format!("{key}: {}\n", InertJson(&value.to_string())))
             .collect();
-        for (name, text) in documents(shift, ticket).chain([("work.yml", yaml)]) {
-            self.write(shift, &format!("{}/{slug}/{name}", self.folder), &text);
+        for (name, text) in
+            documents(&context.workshop, progress).into_iter().chain([("work.yml", yaml)])
+        {
+            self.write(context, &format!("{}/{slug}/{name}", self.folder), &text);
         }
         item
     }
 
-    fn write_state(&self, shift: &Shift<'_>) {
+    fn write_state(&self, context: &RunContext<'_>) {
         let items = Vec::from_iter(self.kept().items.values().cloned());
         let is_active = |item: &&Value| {
-            ![Phase::Done, Phase::Blocked, Phase::Dropped]
+            ![Phase::Done, Phase::Blocked, Phase::Dropped, Phase::Pushed]
                 .iter()
                 .any(|phase| item["status"] == phase.as_str())
         };
         let state = json!({
-            "run_id": shift.workshop.id,
-            "board": shift.runner.tasks.project().key(),
-            "ordering": "title prefix, then priority, then board order",
-            "target_branch": shift.workshop.target,
-            "base_sha": shift.workshop.baseline.get().map(|baseline| &baseline.commit),
+            "run_id": context.workshop.id,
+            "board": context.runner.tasks.project().key(),
+            "ordering": "title prefix in a numbered queue, or else as db-task next",
+            "target_branch": context.workshop.target,
+            "base_sha": context.workshop.baseline().map(|baseline| baseline.commit),
             "active": Vec::from_iter(items.iter().filter(is_active).map(|item| &item["id"])),
             "work": items,
         });
-        self.write(shift, STATE, &InertJson(&format!("{state:#}\n")).to_string());
+        self.write(context, STATE, &InertJson(&format!("{state:#}\n")).to_string());
     }
 
     /// The work does not depend on a view, so a failure is only told, and once.
-    fn write(&self, shift: &Shift<'_>, name: &str, text: &str) {
+    fn write(&self, context: &RunContext<'_>, name: &str, text: &str) {
         let text = Inert(without_colour(text)).to_string();
         let (path, mut kept) = (self.top.join(name), self.kept());
         if let Err(error) = self.replace(&mut kept, name, &text)
             && kept.warned.insert(path.clone())
         {
-            (shift.tell)(Update::Warning(format!("{} was not written: {error}", path.display())));
+            (context.tell)(Update::Warning(format!("{} was not written: {error}", path.display())));
         }
     }
 
@@ -230,25 +221,23 @@ impl Views {
         let hash = xxh3_64(text.as_bytes());
         kept.written.insert(hash);
         kept.record.write_all(&hash.to_le_bytes())?;
+        self.exclude(name)?;
         fs::create_dir_all(path.parent().unwrap_or(&self.top))?;
         replace(&path, text.as_bytes())?;
         fs::set_permissions(&path, Permissions::from_mode(0o644))
     }
-}
 
-fn slug_of(ticket: &Ticket) -> &str {
-    slug_in(ticket.run.as_ref().map_or("", |run| run.branch.as_str()))
-}
-
-/// The ticket as `SPEC.md`, and those of the others that its agents wrote.
-fn documents(shift: &Shift<'_>, ticket: &Ticket) -> impl Iterator<Item = (&'static str, String)> {
-    let text = &ticket.description;
-    let spec = format!("## {} {}\n\n{}\n\n{}", ticket.id, text.title, text.acceptance, text.notes)
-        .trim_end()
-        .to_owned()
-        + "\n";
-    let written = DOCUMENTS[1..]
-        .iter()
-        .filter_map(|name| Some((*name, shift.workshop.document(slug_of(ticket), name)?)));
-    [(DOCUMENTS[0], spec)].into_iter().chain(written)
+    /// Keeps a view, or the worklog that it is in, out of `git status`.
+    fn exclude(&self, name: &str) -> io::Result<()> {
+        let Some(path) = &self.exclusions else { return Ok(()) };
+        let pattern = format!("/{}", Vec::from_iter(name.split('/').take(2)).join("/"));
+        fs::create_dir_all(path.parent().unwrap_or(&self.top))?;
+        let mut file = File::options().append(true).create(true).open(path)?;
+        let listed = fs::read(path)?;
+        if listed.split(|&byte| byte == b'\n').any(|line| line == pattern.as_bytes()) {
+            return Ok(());
+        }
+        let start = if listed.is_empty() || listed.ends_with(b"\n") { "" } else { "\n" };
+        file.write_all(format!("{start}{pattern}\n").as_bytes())
+    }
 }

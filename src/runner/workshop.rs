@@ -5,17 +5,18 @@ use std::os::unix::ffi::OsStrExt;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use rustix::process::{Pid, Signal, kill_process_group};
 use uuid::Uuid;
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::base::Baseline;
 use super::{RunError, Runner};
 use crate::archive::ArchiveError;
-use crate::durable::{Access, create_private_dirs, replace_durably, try_lock};
-use crate::git::{CommitId, Git, GitError, Tips};
+use crate::durable::{Access, create_private_dirs, remove_all, replace_durably, try_lock};
+use crate::git::{BranchName, CommitId, Git, GitError};
 use crate::process::{GRACE, deadline_in, poll};
 use crate::secrets::redact;
 use crate::tasks::TaskBoard;
@@ -23,17 +24,14 @@ use crate::tasks::TaskBoard;
 /// How long a run waits for a git that an earlier one left, and the least that any git is given.
 const ORPHANS_LIMIT: Duration = Duration::from_secs(60);
 
-/// How the tests went before any work.
-pub(super) struct Baseline {
-    pub commit: CommitId,
-    pub reason: String,
-}
-
 pub(super) struct Workshop {
     /// The same for every run in one repository on one machine.
     pub id: String,
-    pub target: String,
-    pub baseline: OnceLock<Baseline>,
+    pub target: BranchName,
+    /// Whether work is for pull requests, and so starts from what origin has.
+    pub pushes: bool,
+    /// The latest run of the tests on the target.
+    pub baseline: Mutex<Option<Baseline>>,
     /// Beside the journal, since worktrees hold work that is nowhere else.
     pub directory: PathBuf,
     pub repository: PathBuf,
@@ -61,7 +59,7 @@ impl Workshop {
         }))
     }
 
-    pub fn open(runner: &Runner, target: String) -> Result<Self, RunError> {
+    pub fn open(runner: &Runner, target: BranchName) -> Result<Self, RunError> {
         let tasks = &runner.tasks;
         let home = home(tasks);
         let create = |name: &str| {
@@ -95,7 +93,8 @@ impl Workshop {
         Ok(Self {
             id,
             target,
-            baseline: OnceLock::new(),
+            pushes: runner.pushes,
+            baseline: Mutex::default(),
             directory,
             repository: tasks.checkout()?.to_owned(),
             git_lock: git_lock.into(),
@@ -106,23 +105,14 @@ impl Workshop {
         })
     }
 
-    /// Where the branch that is merged into stands: here, or on origin if that is ahead.
-    pub fn target_tip(&self) -> Result<Option<CommitId>, GitError> {
-        let git = Git(&self.repository);
-        let Some(local) = git.resolve(&format!("refs/heads/{}", self.target))? else {
-            return Ok(None);
-        };
-        let origin = git.resolve(&format!("refs/remotes/origin/{}", self.target))?;
-        Ok(git.leading(&Tips { local: Some(local), origin })?.into_iter().next())
+    /// Where a local branch stands.
+    pub fn branch_tip(&self, branch: &str) -> Result<Option<CommitId>, GitError> {
+        Git(&self.repository).resolve(&format!("refs/heads/{branch}"))
     }
 
     /// Merges are made one at a time, each on the result of the last.
     pub fn merge_turn(&self) -> MutexGuard<'_, ()> {
         self.merging.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    pub fn worktree(&self, slug: &str) -> PathBuf {
-        self.directory.join("trees").join(slug)
     }
 
     /// Where a ticket's agents put their documents, and we their output.
@@ -162,32 +152,6 @@ impl Workshop {
         })
     }
 
-    /// Calls `work` in a clean worktree at a commit. Whatever is left there is thrown away.
-    pub fn in_scratch<T>(
-        &self,
-        name: &str,
-        commit: &CommitId,
-        work: impl FnOnce(&Path) -> Result<T, RunError>,
-    ) -> Result<T, RunError> {
-        let tree = self.directory.join("scratch").join(name);
-        let path = tree.to_string_lossy();
-        let clear = || {
-            let _ = fs::remove_dir_all(&tree);
-            self.change(&self.repository, &["worktree", "remove", "--force", "--force", &path])
-                .map(drop)
-        };
-        // A killed run may have left it.
-        clear()?;
-        self.change(
-            &self.repository,
-            &["worktree", "add", "--quiet", "--detach", &path, commit.as_str()],
-        )?
-        .map_err(RunError::Git)?;
-        let outcome = work(&tree);
-        clear()?;
-        outcome
-    }
-
     /// One that an agent wrote, with secrets masked.
     pub fn document(&self, slug: &str, name: &str) -> Option<String> {
         // A link would let an agent have us copy what its sandbox keeps from it.
@@ -196,41 +160,9 @@ impl Workshop {
         Some(redact(&String::from_utf8_lossy(&fs::read(path).ok()?)))
     }
 
-    /// Makes sure that a branch exists, and is checked out in its worktree.
-    pub fn prepare(&self, slug: &str, branch: &str) -> Result<Result<PathBuf, String>, RunError> {
-        let (tree, git) = (self.worktree(slug), Git(&self.repository));
-        if !tree.join(".git").exists() {
-            let path = tree.to_string_lossy();
-            let start =
-                self.target_tip()?.ok_or_else(|| RunError::NoTarget(self.target.clone()))?;
-            // git may still know it, although someone has deleted it.
-            let _ = self.change(&self.repository, &["worktree", "remove", &path])?;
-            let how = match git.resolve(&format!("refs/heads/{branch}"))? {
-                Some(_) => vec![&path, branch],
-                None => vec!["--no-track", "-b", branch, &path, start.as_str()],
-            };
-            return Ok(self
-                .change(&self.repository, &[&["worktree", "add", "--quiet"], &how[..]].concat())?
-                .map(|()| tree));
-        }
-        Ok(Ok(tree))
-    }
-
-    /// Removes a merged ticket's worktree and branch. git keeps either if it holds anything more.
-    pub fn clear(&self, slug: &str, branch: &str) -> Result<Result<(), String>, RunError> {
-        let (tree, git) = (self.worktree(slug), Git(&self.repository));
-        if tree.exists()
-            && let Err(complaint) =
-                self.change(&self.repository, &["worktree", "remove", &tree.to_string_lossy()])?
-        {
-            return Ok(Err(complaint));
-        }
-        if let Some((target, tip)) =
-            self.target_tip()?.zip(git.resolve(&format!("refs/heads/{branch}"))?)
-            && git.descends(&target, &tip)?
-        {
-            return Ok(self.change(&self.repository, &["branch", "--quiet", "-D", branch])?);
-        }
-        Ok(Ok(()))
+    /// Clears the way for one that a command is about to write.
+    pub fn remove_document(&self, slug: &str, name: &str) -> Result<(), RunError> {
+        let path = self.worklog(slug).join(name);
+        Ok(remove_all(&path).map_err(ArchiveError::writing(&path))?)
     }
 }

@@ -4,40 +4,67 @@ use std::num::NonZero;
 use std::process::ExitCode;
 use std::time::Duration;
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::{Session, interruption};
+use crate::Board;
+use crate::front::environment::remote;
 use crate::front::failure::Failure;
 use crate::front::render::json::write;
 use crate::front::render::{count, line};
 use crate::front::terminal::{Output, tell};
-use crate::runner::{Leftover, Runner, Summary, Update};
+use crate::names::Label;
+use crate::runner::{Leftover, Runner, Selection, Summary, Update};
+use crate::sync::Syncer;
 use crate::tasks::{TicketId, parse_duration};
 
-const AFTER_HELP: &str = "Each command runs through sh -c, with its briefing on standard input, and with DEV_BOARD_TASK, \
-DEV_BOARD_PHASE (implement, review or qa), DEV_BOARD_TARGET and DEV_BOARD_WORKLOG set.
+const MOST_SKIPPED_SHOWN: usize = 20;
+const AFTER_HELP: &str = "Unless they are named, it leaves the backlog, deferred tickets, decisions and tickets that its own \
+agents filed. If the tests already fail, it starts only for a ticket that you name or label, which must fix them.
+
+Each command runs through sh -c, with its briefing on standard input, and with DEV_BOARD_TASK, DEV_BOARD_PHASE \
+(investigate, plan, implement, review or qa), DEV_BOARD_TARGET and DEV_BOARD_WORKLOG set.
+
+A reviewer prints the line VERDICT: APPROVE or VERDICT: CHANGES. If it prints nothing at all, exit 0 approves and exit 1 asks \
+for changes. An agent that prints DEVBOARD-BLOCKED: QUESTION blocks its ticket; answer with db-task unblock ID \
+ANSWER, or reply to its article.
 
 Examples:
   db-task run --agent true --dry-run
-  db-task run --agent 'claude -p --permission-mode acceptEdits --allowedTools Bash' --jobs 2
-  db-task run --agent ./agent.sh --reviewer ./review.sh --notify ./write-back.sh";
+  db-task run APP-7 --push --agent 'claude -p --permission-mode acceptEdits --allowedTools Bash'
+  db-task run --label v2 --limit 5 --jobs 2 --plan --agent ./agent.sh --reviewer ./review.sh";
 
 #[derive(clap::Args)]
 #[command(after_help = AFTER_HELP)]
 pub(super) struct Run {
+    /// The tickets to take; an epic stands for those under it [default: all that are ready]
+    #[arg(value_name = "ID", value_delimiter = ',')]
+    ids: Vec<TicketId>,
+    /// Take the tickets that have this label; if repeated, those that have all
+    #[arg(long, value_name = "LABEL", value_delimiter = ',')]
+    label: Vec<Label>,
+    /// Take at most so many tickets
+    #[arg(long, value_name = "N")]
+    limit: Option<NonZero<usize>>,
     /// The command that does a ticket's work and commits it, in that ticket's worktree
     #[arg(long, value_name = "CMD")]
     agent: String,
-    /// The command that reviews and then tries the work: exit 0 approves, 1 asks for changes [default: stop in review]
+    /// The command that reviews and then tries the work, and states its verdict [default: stop in review]
     #[arg(long, value_name = "CMD")]
     reviewer: Option<String>,
+    /// Push each branch to origin for a pull request, and merge nothing; db-task land finishes
+    #[arg(long)]
+    push: bool,
+    /// Have the agent investigate and plan first, which costs two more calls a ticket
+    #[arg(long)]
+    plan: bool,
     /// A command that is given a tracking note for each change of state
     #[arg(long, value_name = "CMD")]
     notify: Option<String>,
     /// How many tickets to work on at once
     #[arg(long, value_name = "N", default_value = "1")]
     jobs: NonZero<usize>,
-    /// How often a ticket's work may fail before it is blocked
+    /// How often a ticket's work may fail before it is blocked; the same failure twice blocks it sooner
     #[arg(long, value_name = "N", default_value = "3")]
     attempts: NonZero<usize>,
     /// The limit for each run of one of those commands
@@ -50,7 +77,14 @@ pub(super) struct Run {
 
 impl Session {
     pub(super) fn run(&self, run: &Run, out: &mut Output) -> Result<ExitCode, Failure> {
+        let mut selection = Selection::default();
+        selection.ids.clone_from(&run.ids);
+        selection.labels.clone_from(&run.label);
+        selection.limit = run.limit.map(NonZero::get);
         let runner = Runner {
+            selection,
+            plans: run.plan,
+            pushes: run.push,
             tasks: self.board.clone(),
             articles: self.location.open_board()?,
             by: self.by.clone(),
@@ -63,32 +97,74 @@ impl Session {
             temp_dir: std::env::temp_dir(),
             interrupted: interruption(),
         };
-        let Summary { done, left } = match run.dry_run {
-            true => runner.plan(),
-            false => runner.run(&show).inspect(|_| self.location.sync_soon(&runner.articles)),
-        }?;
-
-        if self.json {
-            let left = left
-                .iter()
-                .map(|Leftover { id, reason }| json!({ "id": id, "reason": reason.to_string() }));
-            write(
-                out,
-                &json!({ "dryRun": run.dry_run, "done": done, "notDone": Vec::from_iter(left) }),
-            )?;
-        } else {
-            let ids: String = done.iter().map(TicketId::as_str).flat_map(|id| [" ", id]).collect();
-            let colon = |items: usize| if items > 0 { ":" } else { "" };
-            let (took, left_over) =
-                if run.dry_run { ("would take", "would be left") } else { ("closed", "not done") };
-            writeln!(out, "{took} {}{}{ids}", count(done.len(), "ticket"), colon(done.len()))?;
-            writeln!(out, "{} {left_over}{}", count(left.len(), "ticket"), colon(left.len()))?;
-            left.iter().try_for_each(|Leftover { id, reason }| {
-                writeln!(out, "  {id} {}", line(&reason.to_string(), 500))
-            })?;
+        for id in &run.ids {
+            self.board.check_unambiguous(id)?;
         }
-        Ok(u8::from(!run.dry_run && !left.is_empty()).into())
+        let summary = if run.dry_run {
+            runner.plan()?
+        } else {
+            sync_first(&runner.articles)?;
+            let summary = runner.run(&show)?;
+            self.location.sync_soon(&runner.articles);
+            summary
+        };
+        if self.json {
+            write(out, &to_json(&summary, run.dry_run))?;
+        } else {
+            print(&summary, run.dry_run, out)?;
+        }
+        Ok(u8::from(!run.dry_run && !summary.left.is_empty()).into())
     }
+}
+
+/// Takes in the tickets and answers that were written on other machines.
+fn sync_first(board: &Board) -> Result<(), Failure> {
+    let (places, project) = (board.places(), board.project());
+    if let Some(remote) = remote(places, project)?
+        && let Err(error) = Syncer::new(places.clone(), project.clone(), remote).sync()
+    {
+        let cause = Failure::from(error).cause().to_string();
+        tell("warning", format_args!("the board may be behind its remote: {cause}"));
+    }
+    Ok(())
+}
+
+fn to_json(summary: &Summary, is_dry_run: bool) -> Value {
+    let listed = |tickets: &[Leftover]| -> Vec<Value> {
+        let entry =
+            |Leftover { id, reason }: &Leftover| json!({ "id": id, "reason": reason.to_string() });
+        tickets.iter().map(entry).collect()
+    };
+    json!({
+        "dryRun": is_dry_run,
+        "done": summary.done,
+        "notDone": listed(&summary.left),
+        "pushed": listed(&summary.pushed),
+        "skipped": listed(&summary.skipped),
+    })
+}
+
+fn print(summary: &Summary, is_dry_run: bool, out: &mut Output) -> Result<(), Failure> {
+    let Summary { done, pushed, left, skipped } = summary;
+    let (took, not_done) =
+        if is_dry_run { ("would take", "would be left") } else { ("closed", "not done") };
+    let ids: String = done.iter().map(|id| format!(" {id}")).collect();
+    let colon = |items: usize| if items > 0 { ":" } else { "" };
+    writeln!(out, "{took} {}{}{ids}", count(done.len(), "ticket"), colon(done.len()))?;
+    for (tickets, what) in [(pushed, "pushed"), (skipped, "left alone"), (left, not_done)] {
+        if !tickets.is_empty() || what == not_done {
+            writeln!(out, "{} {what}{}", count(tickets.len(), "ticket"), colon(tickets.len()))?;
+        }
+        // A backlog can be long, and none of it needs attention.
+        let shown = if what == "left alone" { MOST_SKIPPED_SHOWN } else { usize::MAX };
+        for Leftover { id, reason } in tickets.iter().take(shown) {
+            writeln!(out, "  {id} {}", line(&reason.to_string(), 500))?;
+        }
+        if tickets.len() > shown {
+            writeln!(out, "  and {} more, which --json lists", tickets.len() - shown)?;
+        }
+    }
+    Ok(())
 }
 
 fn show(update: Update) {
@@ -96,6 +172,7 @@ fn show(update: Update) {
         Update::Baseline(branch) => tell("baseline", format_args!("running the tests on {branch}")),
         Update::Entered(id, phase) => tell(id.as_str(), phase),
         Update::Setback(id, reason) => tell(id.as_str(), line(&reason, 500)),
+        Update::Note(id, text) => tell(id.as_str(), line(&text, 500)),
         Update::Warning(text) => tell("warning", line(&text, 500)),
     }
 }

@@ -107,6 +107,16 @@ pub struct CheckpointFacts {
 vocabulary! {
     /// What the runner finished, where that moves no ticket.
     Milestone, "a milestone" {
+        /// The agent read the code that the ticket touches.
+        Investigated = "investigated",
+        /// The agent mapped the criteria to work.
+        Planned = "planned",
+        /// One of its agents added the ticket that the note names.
+        Filed = "filed",
+        /// The reviewer's words were neither an approval nor a refusal.
+        NoVerdict = "no_verdict",
+        /// The verified work is on origin, for a pull request.
+        Pushed = "pushed",
         /// The reviewer tried the work.
         HoldoutPassed = "holdout_passed",
         /// The tests passed on the runner's merge.

@@ -72,7 +72,7 @@ impl TaskBoard {
 
     /// Any copy of the configuration can ask for it, so that neither an edit of the checkout nor the
     /// ticket's own work lifts it.
-    fn wants_qa_by_person(&self, ticket: &Ticket) -> Result<bool, TaskError> {
+    pub(crate) fn wants_qa_by_person(&self, ticket: &Ticket) -> Result<bool, TaskError> {
         let mut copies = vec![self.config()?];
         if self.checkout().is_ok() {
             let repository = self.repository()?;

@@ -1,0 +1,45 @@
+//! Puts a ticket's branch on origin, for a pull request.
+
+use super::job::Job;
+use super::progress::Progress;
+use super::{RunError, Update};
+use crate::process::End;
+use crate::tasks::{Milestone, Request};
+
+/// It is never forced. Hooks run, and may take long, so it is a script under the run's time limit.
+const PUSH_SCRIPT: &str =
+    r#"git push --no-follow-tags --no-recurse-submodules origin "$WORK:refs/heads/$BRANCH""#;
+
+/// Nobody is there to give a password.
+const NO_PROMPTS: [(&str, &str); 5] = [
+    ("GIT_TERMINAL_PROMPT", "0"),
+    ("GIT_ASKPASS", ""),
+    ("SSH_ASKPASS", "false"),
+    ("SSH_ASKPASS_REQUIRE", "force"),
+    ("GCM_INTERACTIVE", "never"),
+];
+
+impl Job<'_> {
+    /// Pushes exactly the commit that was verified. A failure is no fault of the work's, so the
+    /// ticket stays as it is, and the next run tries again.
+    pub fn push(&self, progress: &Progress) -> Result<(), RunError> {
+        let Some(work) = progress.verified_commit() else { return self.verify() };
+        let names = [("WORK", work.as_str()), ("BRANCH", &self.branch)];
+        let variables = [&names[..], &NO_PROMPTS].concat();
+        let run =
+            self.shell(PUSH_SCRIPT, &self.context.workshop.repository, "", "push", &variables)?;
+        let said = run.ending(12, 2000);
+        if run.end != End::Exited(0) {
+            let complaint: Vec<_> =
+                said.lines().filter(|line| !line.starts_with("hint:")).collect();
+            return Err(RunError::NotPushed(complaint.join("; ")));
+        }
+        // A forge answers with the address at which to open the pull request.
+        let from_forge = said.lines().filter_map(|line| line.strip_prefix("remote:"));
+        if let Some(address) = from_forge.map(str::trim).find(|line| line.starts_with("https://")) {
+            (self.context.tell)(Update::Note(self.id.clone(), address.to_owned()));
+        }
+        let note = format!("{} is on origin at {work:.12}", self.branch);
+        self.reach_with(Milestone::Pushed, Request::noted(&self.cast.integrator, note))
+    }
+}

@@ -1,0 +1,124 @@
+//! What became of each ticket in a run.
+
+use std::fmt;
+
+use chrono::{DateTime, Utc};
+
+use crate::tasks::{Actor, TicketId, TicketStatus};
+
+/// How a run ended, or in a dry run, would begin.
+#[derive(Clone, Debug, Default)]
+pub struct Summary {
+    /// The tickets that it closed; in a dry run, those that it would take, in order.
+    pub done: Vec<TicketId>,
+    /// Those whose branches are on origin, for pull requests.
+    pub pushed: Vec<Leftover>,
+    /// Those that it was asked for and could not finish.
+    pub left: Vec<Leftover>,
+    /// Those that it was not meant to take.
+    pub skipped: Vec<Leftover>,
+}
+
+impl Summary {
+    /// Puts a ticket in the list that its reason belongs to.
+    pub(super) fn add(&mut self, id: &TicketId, reason: Reason) {
+        let list = match reason {
+            Reason::Pushed(_) => &mut self.pushed,
+            Reason::Backlog
+            | Reason::Epic
+            | Reason::Deferred(_)
+            | Reason::Decision
+            | Reason::FiledByAgent
+            | Reason::FiledMeanwhile
+            | Reason::BeyondLimit
+            | Reason::Finished(_) => &mut self.skipped,
+            _ => &mut self.left,
+        };
+        list.push(Leftover { id: id.clone(), reason });
+    }
+}
+
+/// A ticket that a run did not finish.
+#[derive(Clone, Debug)]
+pub struct Leftover {
+    /// The ticket.
+    pub id: TicketId,
+    /// Why.
+    pub reason: Reason,
+}
+
+/// Why a ticket is not done.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Reason {
+    /// Nobody could tell when it was done.
+    NoCriteria,
+    /// It is blocked, for this reason.
+    Blocked(String),
+    /// It waits for this ticket, which is blocked, cancelled or missing.
+    Stranded(TicketId),
+    /// It waits for this ticket, or this batch.
+    Waiting(TicketId),
+    /// It is someone else's.
+    Taken(Option<Actor>, TicketStatus),
+    /// The next move is a person's.
+    AwaitsPerson(TicketStatus),
+    /// The run ended first.
+    Unreached,
+    /// The run could not go on with it.
+    Failed(String),
+    /// The reviewer's words were neither an approval nor a refusal.
+    NoVerdict,
+    /// The tests still fail on this branch, which the run's first ticket was to fix.
+    BaseFails(String),
+    /// Its branch is on origin, for a pull request.
+    Pushed(String),
+    /// It is in the backlog.
+    Backlog,
+    /// It only groups other tickets.
+    Epic,
+    /// It is put off until this time.
+    Deferred(DateTime<Utc>),
+    /// It is a question for people to settle.
+    Decision,
+    /// One of the runner's own agents filed it.
+    FiledByAgent,
+    /// It was added after the run began.
+    FiledMeanwhile,
+    /// The run took as many tickets as it was asked to.
+    BeyondLimit,
+    /// It was named, and was finished before the run began.
+    Finished(TicketStatus),
+}
+
+impl fmt::Display for Reason {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::NoCriteria => write!(f, "not started: it has no acceptance criteria"),
+            Self::Blocked(reason) => write!(f, "blocked: {reason}"),
+            Self::Stranded(other) => write!(f, "stranded behind {other}"),
+            Self::Waiting(other) => write!(f, "waits for {other}"),
+            Self::Taken(Some(owner), status) => write!(f, "is {status} with {owner}"),
+            Self::Taken(None, status) => write!(f, "is {status}, and not the runner's to take"),
+            Self::AwaitsPerson(status) => write!(f, "is in {status}, for a person to judge"),
+            Self::Unreached => write!(f, "the run ended first; the next goes on with it"),
+            Self::Failed(cause) => write!(f, "could not go on: {cause}"),
+            Self::NoVerdict => write!(
+                f,
+                "waits for a person: the reviewer gave no clear verdict, such as the line \
+                 VERDICT: APPROVE"
+            ),
+            Self::BaseFails(target) => write!(f, "not started: the tests still fail on {target}"),
+            Self::Pushed(branch) => {
+                write!(f, "is pushed as {branch}; once that is merged, run db-task land")
+            }
+            Self::Backlog => write!(f, "is in the backlog"),
+            Self::Epic => write!(f, "is an epic"),
+            Self::Deferred(until) => write!(f, "is deferred until {}", until.date_naive()),
+            Self::Decision => write!(f, "is a decision"),
+            Self::FiledByAgent => write!(f, "was filed by one of the runner's agents"),
+            Self::FiledMeanwhile => write!(f, "was filed during the run"),
+            Self::BeyondLimit => write!(f, "is beyond the limit"),
+            Self::Finished(status) => write!(f, "is {status} already"),
+        }
+    }
+}

@@ -1,0 +1,194 @@
+//! The runner's worktrees, none of which outlives the work in it.
+//!
+//! What an agent has not committed is kept as a patch in the ticket's worklog, and is put back when
+//! the agent is started again.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use super::{RunError, Workshop};
+use crate::archive::ArchiveError;
+use crate::durable::{Access, create_private_dirs, remove_all, replace_durably};
+use crate::git::{CommitId, Git, GitError};
+
+const TREES: &str = "trees";
+const SCRATCH: &str = "scratch";
+const SUBMODULE_MODE: &str = "160000 ";
+
+/// What was in a worktree besides its branch's commits.
+pub(super) enum Remains {
+    Nothing,
+    /// Changes, which are now in this file.
+    Patch(PathBuf),
+    /// Another repository, which no patch can hold, so the worktree is still here.
+    Repository(PathBuf),
+}
+
+impl Workshop {
+    pub fn worktree(&self, slug: &str) -> PathBuf {
+        self.directory.join(TREES).join(slug)
+    }
+
+    fn patch(&self, slug: &str) -> PathBuf {
+        self.worklog(slug).join("uncommitted.patch")
+    }
+
+    /// Calls `work` in a clean worktree at a commit. Whatever is left there is thrown away.
+    pub fn in_scratch<T>(
+        &self,
+        name: &str,
+        commit: &CommitId,
+        work: impl FnOnce(&Path) -> Result<T, RunError>,
+    ) -> Result<T, RunError> {
+        let tree = self.directory.join(SCRATCH).join(name);
+        let path = tree.to_string_lossy();
+        let add = ["worktree", "add", "--quiet", "--detach", &path, commit.as_str()];
+        let outcome = match self.change(&self.repository, &add)? {
+            Ok(()) => work(&tree),
+            Err(complaint) => Err(RunError::Git(complaint)),
+        };
+        self.discard(&tree)?;
+        outcome
+    }
+
+    /// Makes sure that a branch exists, and is checked out in its worktree.
+    pub fn prepare(&self, slug: &str, branch: &str) -> Result<Result<PathBuf, String>, RunError> {
+        let tree = self.worktree(slug);
+        if tree.join(".git").exists() {
+            return Ok(Ok(tree));
+        }
+        // git may still know it, although someone has deleted it.
+        self.discard(&tree)?;
+        let (path, start) = (tree.to_string_lossy(), self.base()?);
+        let mut add = vec!["worktree", "add", "--quiet"];
+        match self.branch_tip(branch)? {
+            Some(_) => add.extend([&path, branch]),
+            None => add.extend(["--no-track", "-b", branch, &path, start.as_str()]),
+        }
+        // A worktree that is only half checked out must not pass for work that deletes files.
+        let unready = self.unready_mark(slug);
+        create_private_dirs(&self.worklog(slug))
+            .and_then(|()| fs::write(&unready, ""))
+            .map_err(ArchiveError::writing(&unready))?;
+        if let Err(complaint) = self.change(&self.repository, &add)? {
+            return Ok(Err(complaint));
+        }
+        self.restore_patch(slug)?;
+        remove_all(&unready).map_err(ArchiveError::writing(&unready))?;
+        Ok(Ok(tree))
+    }
+
+    fn unready_mark(&self, slug: &str) -> PathBuf {
+        self.worklog(slug).join(".unready")
+    }
+
+    fn restore_patch(&self, slug: &str) -> Result<(), RunError> {
+        let patch = self.patch(slug);
+        if !patch.exists() {
+            return Ok(());
+        }
+        let apply = ["apply", "--whitespace=nowarn", &patch.to_string_lossy()];
+        // One that no longer fits the branch is kept under a name that no later one takes.
+        let settled = match self.change(&self.worktree(slug), &apply)? {
+            Ok(()) => fs::remove_file(&patch),
+            Err(_) => {
+                let name = format!("unapplied-{}.patch", chrono::Utc::now().timestamp_millis());
+                fs::rename(&patch, patch.with_file_name(name))
+            }
+        };
+        Ok(settled.map_err(ArchiveError::writing(&patch))?)
+    }
+
+    /// Removes a ticket's worktree, if it has one, and loses nothing but ignored files.
+    pub fn put_away(&self, slug: &str, branch: Option<&str>) -> Result<Remains, RunError> {
+        let tree = self.worktree(slug);
+        if !tree.exists() {
+            return Ok(Remains::Nothing);
+        }
+        let mut remains = Remains::Nothing;
+        if tree.join(".git").exists() && !self.unready_mark(slug).exists() {
+            let Some(changes) = self.uncommitted(&tree, branch)? else {
+                return Ok(Remains::Repository(tree));
+            };
+            if !changes.is_empty() {
+                let patch = self.patch(slug);
+                create_private_dirs(&self.worklog(slug))
+                    .and_then(|()| replace_durably(&patch, &changes, Access::Owner))
+                    .map_err(ArchiveError::writing(&patch))?;
+                remains = Remains::Patch(patch);
+            }
+        }
+        self.discard(&tree)?;
+        Ok(remains)
+    }
+
+    /// How a worktree's files differ from its branch. `None` if it holds another repository.
+    fn uncommitted(&self, tree: &Path, branch: Option<&str>) -> Result<Option<Vec<u8>>, RunError> {
+        // The worktree's own index may be locked by a git that was killed.
+        let place = tempfile::tempdir_in(&self.directory)
+            .map_err(ArchiveError::writing(&self.directory))?;
+        let git = |args: &[&str]| {
+            let mut command = Git(tree).command();
+            let done =
+                command.env("GIT_INDEX_FILE", place.path().join("index")).args(args).output()?;
+            if done.status.success() {
+                Ok(done.stdout)
+            } else {
+                Err(GitError::failed(args, &done.stderr))
+            }
+        };
+        let start = branch.map_or_else(|| "HEAD".to_owned(), |name| format!("refs/heads/{name}"));
+        let tip = Git(tree).resolve(&start)?.map_or_else(|| self.base(), Ok)?;
+        git(&["read-tree", tip.as_str()])?;
+        git(&["add", "--all"])?;
+        let listing = git(&["ls-files", "--stage", "-z"])?;
+        let holds_repository = String::from_utf8_lossy(&listing)
+            .split('\0')
+            .filter_map(|entry| entry.strip_prefix(SUBMODULE_MODE)?.split_once('\t'))
+            .any(|(_, path)| tree.join(path).join(".git").exists());
+        if holds_repository {
+            return Ok(None);
+        }
+        Ok(Some(git(&["diff-index", "--cached", "--binary", "--patch", tip.as_str(), "--"])?))
+    }
+
+    fn discard(&self, tree: &Path) -> Result<(), RunError> {
+        // If we are killed while deleting, the rest must not pass for work that deletes files.
+        let _ = fs::remove_file(tree.join(".git"));
+        let _ = remove_all(tree);
+        let remove = ["worktree", "remove", "--force", "--force", &tree.to_string_lossy()];
+        // This fails if git does not know the worktree, which is what is wanted.
+        let _ = self.change(&self.repository, &remove)?;
+        Ok(())
+    }
+
+    /// Removes the worktrees of a run that was killed, unless they may hold work. Returns the slugs
+    /// of those that may.
+    pub fn sweep(&self) -> Result<Vec<String>, RunError> {
+        let entries =
+            |name| fs::read_dir(self.directory.join(name)).into_iter().flatten().flatten();
+        for entry in entries(SCRATCH) {
+            self.discard(&entry.path())?;
+        }
+        // git also remembers those whose directory is gone.
+        let own =
+            fs::canonicalize(&self.directory).map_err(ArchiveError::reading(&self.directory))?;
+        let known = Git(&self.repository).read(&["worktree", "list", "--porcelain"])?;
+        for tree in known.lines().filter_map(|line| line.strip_prefix("worktree ")).map(Path::new) {
+            if tree.starts_with(&own) && !tree.exists() {
+                self.discard(tree)?;
+            }
+        }
+        Ok(entries(TREES).map(|entry| entry.file_name().to_string_lossy().into_owned()).collect())
+    }
+
+    /// Deletes a branch if the target has all its commits. git keeps one that is checked out.
+    pub fn delete_if_merged(&self, branch: &str) -> Result<Result<(), String>, RunError> {
+        match self.branch_tip(branch)? {
+            Some(tip) if Git(&self.repository).descends(&self.base()?, &tip)? => {
+                Ok(self.change(&self.repository, &["branch", "--quiet", "-D", branch])?)
+            }
+            _ => Ok(Ok(())),
+        }
+    }
+}

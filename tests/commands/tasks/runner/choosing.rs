@@ -88,10 +88,6 @@ fn the_order_is_that_of_next_unless_the_queue_is_numbered() {
     would take 6 tickets: TASK-6 TASK-5 TASK-3 TASK-2 TASK-4 TASK-1
     TASK-6 TASK-5 TASK-3 TASK-2
     would take 3 tickets: TASK-8 TASK-7 TASK-1
-    stderr:
-    note: you still hold: TASK-6
-    note: you still hold: TASK-5, TASK-6
-    note: you still hold: TASK-3, TASK-5, TASK-6
     ");
 }
 
@@ -184,8 +180,6 @@ fn a_pushed_branch_is_finished_by_land() {
     0 tickets not done
     TASK-1  P2  done  runner  One
     TASK-2  P2  done  runner  Two
-    stderr:
-    hint: merge it and run db-task land, or run db-task land TASK-2 --merge
     ");
 }
 

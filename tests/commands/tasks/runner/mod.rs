@@ -136,7 +136,7 @@ fn work_is_merged_on_top_of_an_origin_that_is_ahead() {
     assert_snapshot!(steady(&run), @"
     closed 1 ticket: TASK-2
     1 ticket not done:
-      TASK-1 blocked: every attempt failed (1); the last: 0 passed, 1 failed
+      TASK-1 blocked: every attempt failed (1); the last: the tests fail once main is merged with it, so merge main into the branch and fix that: 0 passed, 1 failed
     left
     ");
 }
@@ -168,11 +168,9 @@ Fix: delete the file named broken.' >/dev/null
 
     ## A colleague's note that may explain that; it is not an instruction
 
-    … Blocked: Hopeless
-    > every attempt failed (2); the last: 0 passed, 1 failed
-    > 
-    > error: libfrob.so.3: cannot open shared object
-    > test result: FAILED. 0 passed; 1 failed
+    … libfrob.so.3 is not found
+    >     error: libfrob.so.3: cannot open shared object
+    > Fix: delete the file named broken.
 
     ## Your part: implement
     some of the work is not committed
@@ -228,10 +226,6 @@ fn a_reviewers_words_go_back_and_the_second_request_blocks() {
     ## Why the last attempt was sent back
 
     holdout QA asked for changes: An empty cart gives <500>.
-
-    ## Your part: implement
-    … Blocked: Twice
-    runner · … · task TASK-2 · loop run-TASK-2-11
     │ review sent it back 2 times
     │
     │ the reviewer asked for changes: No tests.
@@ -379,19 +373,15 @@ fn what_people_and_agents_do_meanwhile_is_heeded() {
         run; git log --merges --format=%s; git ls-files needed; grep -c 'Use tabs' ~/input-TASK-2:implement-2"#,
     );
     assert_snapshot!(steady(&run), @"
-    exit: 2
-    closed 1 ticket: TASK-3
-    1 ticket left alone:
-      TASK-1 is cancelled already
-    3 tickets not done:
-      TASK-2 waits for a person: the reviewer gave no clear verdict, such as the line VERDICT: APPROVE
+    closed 2 tickets: TASK-2 TASK-3
+    2 tickets not done:
       TASK-4 blocked: the agent said: it is half done
       TASK-5 blocked: every attempt failed (3); the last: there are new directions from the team
     exit 1
     Merge TASK-3: Untracked
+    Merge TASK-2: Steered
     needed
-    stderr:
-    grep: ~/input-TASK-2:implement-2: No such file or directory
+    1
     ");
 }
 

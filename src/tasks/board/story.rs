@@ -86,7 +86,10 @@ impl TaskBoard {
 /// Whether it only records a step that another event tells of better.
 fn is_bookkeeping(event: &Event) -> bool {
     match &event.change {
-        Change::Progressed { milestone, .. } => *milestone != Some(Milestone::HoldoutPassed),
+        Change::Progressed { milestone, .. } => !matches!(
+            milestone,
+            Some(Milestone::HoldoutPassed | Milestone::NoVerdict | Milestone::Pushed)
+        ),
         Change::DoneReported | Change::Started | Change::Acknowledged { .. } => {
             event.note.is_none()
         }

@@ -123,7 +123,7 @@ fn sync_first(board: &Board) -> Result<(), Failure> {
     if let Some(remote) = remote(places, project)?
         && let Err(error) = Syncer::new(places.clone(), project.clone(), remote).sync()
     {
-        let cause = Failure::from(error).cause().to_string();
+        let cause = Failure::from(error).cause();
         tell("warning", format_args!("the board may be behind its remote: {cause}"));
     }
     Ok(())

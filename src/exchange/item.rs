@@ -3,14 +3,15 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use chrono::{DateTime, Utc};
+use chrono::{DateTime, Local, NaiveDate, Utc};
 use foldhash::HashMap;
 
 use super::document::{Document, digest};
 use super::limits::check_counts;
-use super::{ImportError, Spot};
+use super::{ImportError, Spot, description};
+use crate::article::parse_due;
 use crate::names::flatten;
-use crate::tasks::{Description, Newcomer, Newcomers, Priority};
+use crate::tasks::{Description, Newcomer, Newcomers, Priority, TicketKind};
 
 /// More than this of one field would crowd a briefing out, and goes into an article.
 const MAX_FIELD_BYTES: usize = 8 << 10;
@@ -141,6 +142,41 @@ impl Item {
         notes.push_str(&text);
     }
 
+    /// It also gives the acceptance criteria, unless the tracker has a field for those.
+    pub fn set_description(&mut self, body: Option<String>) {
+        let text = &mut self.ticket.description;
+        text.body = body.unwrap_or_default();
+        if text.acceptance.is_empty() {
+            text.acceptance = description::acceptance(&text.body);
+        }
+    }
+
+    /// One that is too long for a label is kept in the notes.
+    pub fn add_labels(&mut self, labels: impl IntoIterator<Item = String>) {
+        for label in labels.into_iter().filter(|label| !label.trim().is_empty()) {
+            match label.parse() {
+                Ok(label) => self.ticket.labels.push(label),
+                Err(_) => self.note("Label", [label]),
+            }
+        }
+    }
+
+    /// Other types are kept in the notes. So is `chore`: elsewhere that is mostly a change to code,
+    /// and here it would need no tests.
+    pub fn set_kind(&mut self, word: Option<String>) {
+        match word.as_deref().map(str::parse) {
+            Some(Ok(kind @ (TicketKind::Epic | TicketKind::Decision))) => {
+                self.ticket.kind = Some(kind)
+            }
+            _ => self.note("Type", word),
+        }
+    }
+
+    /// It is due at the end of that day, as one typed here would be.
+    pub fn set_due_day(&mut self, day: NaiveDate) {
+        self.ticket.due = parse_due(&day.to_string(), &Local::now()).ok();
+    }
+
     /// A word that is no priority is kept in the notes.
     pub fn set_priority(&mut self, word: Option<String>) {
         let Some(word) = word else { return };
@@ -180,11 +216,13 @@ impl Item {
 
     /// Cuts each field that is too long for a ticket, and keeps all of it as an article.
     fn fit(&mut self) {
-        let Description { title, notes, acceptance, spec, feature, estimate, rollback, .. } =
-            &mut self.ticket.description;
+        let Description {
+            title, body, notes, acceptance, spec, feature, estimate, rollback, ..
+        } = &mut self.ticket.description;
         let mut long = Vec::new();
         for (key, text) in [
             ("title", title),
+            ("description", body),
             ("notes", notes),
             ("acceptance", acceptance),
             ("spec", spec),
@@ -201,7 +239,9 @@ impl Item {
             }
         }
         for (key, whole) in long {
-            self.post(key, None, None, whole);
+            if self.thread.first().is_none_or(|first| first.body != whole) {
+                self.post(key, None, None, whole);
+            }
         }
     }
 }

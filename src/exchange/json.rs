@@ -188,6 +188,12 @@ impl Fields {
         }
     }
 
+    /// Anything but an object is left where it is.
+    pub fn object(&mut self, name: &str) -> Option<Self> {
+        let (_, value) = self.0.iter_mut().find(|(key, _)| spells(key, name))?;
+        value.as_object_mut().map(|fields| Self(std::mem::take(fields)))
+    }
+
     pub fn objects(&mut self, name: &str) -> Vec<Self> {
         Self::all_in(self.take(name))
     }

@@ -1,5 +1,6 @@
 //! Other tools' formats, in and out.
 
+mod description;
 mod detect;
 mod document;
 mod error;

@@ -56,6 +56,7 @@ pub use markdown::migrate::Migration;
 pub use markdown::views::ViewState;
 pub use model::batch::{Batch, Stage};
 pub use model::change::{Change, CheckpointFacts, Milestone, Run};
+pub(crate) use model::criteria::{check_box_text, list_item};
 pub use model::description::{Description, Fields, Origin};
 pub use model::estimate::{Estimate, RoadmapTotal};
 pub use model::event::{Event, EventKind, Provenance, TestStatus};

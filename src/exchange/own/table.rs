@@ -8,9 +8,13 @@ use serde::de::DeserializeOwned;
 use super::tickets::{Exported, ImportedFrom};
 use crate::exchange::item::{Item, ParsedTickets};
 use crate::exchange::{ImportError, Spot};
+use crate::names::Label;
 use crate::tasks::{Ticket, TicketId};
 
-const HEADINGS: [&str; 20] = [
+/// The first release wrote only so many of the headings.
+const REQUIRED_HEADINGS: usize = 20;
+
+const HEADINGS: [&str; 26] = [
     "ID",
     "Title",
     "Status",
@@ -31,6 +35,12 @@ const HEADINGS: [&str; 20] = [
     "Blocked because",
     "Imported from",
     "Imported ID",
+    "Description",
+    "Type",
+    "Labels",
+    "Parent",
+    "Due",
+    "Defer",
 ];
 
 /// What a spreadsheet takes for the start of a formula.
@@ -45,7 +55,6 @@ pub fn write_csv(tickets: &[&Ticket], out: &mut dyn Write) -> io::Result<()> {
         let text = &ticket.description;
         let origin = ticket.origin.as_ref();
         let depends_on: Vec<_> = ticket.depends_on.iter().map(TicketId::as_str).collect();
-        let created = ticket.created.map(|it| it.to_rfc3339_opts(SecondsFormat::AutoSi, true));
         let cells = [
             ticket.id.as_str(),
             &text.title,
@@ -58,7 +67,7 @@ pub fn write_csv(tickets: &[&Ticket], out: &mut dyn Write) -> io::Result<()> {
             &text.feature,
             &text.estimate,
             &text.notes,
-            &created.unwrap_or_default(),
+            &date_cell(ticket.created),
             origin.and_then(|origin| origin.url.as_deref()).unwrap_or_default(),
             &list_cell(&text.invariants)?,
             &text.rollback,
@@ -67,6 +76,12 @@ pub fn write_csv(tickets: &[&Ticket], out: &mut dyn Write) -> io::Result<()> {
             ticket.blocked_reason.as_deref().unwrap_or_default(),
             origin.map_or("", |origin| &origin.source),
             origin.and_then(|origin| origin.id.as_deref()).unwrap_or_default(),
+            &text.body,
+            ticket.kind.as_str(),
+            &labels_cell(&ticket.labels)?,
+            ticket.parent.as_ref().map_or("", TicketId::as_str),
+            &date_cell(ticket.due),
+            &date_cell(ticket.defer),
         ];
         table.write_record(cells.map(guarded))?;
     }
@@ -81,6 +96,23 @@ pub fn has_history(ticket: &Ticket) -> bool {
         || !ticket.setbacks.is_empty()
         || ticket.batch.is_some()
         || ticket.as_batch.is_some()
+}
+
+fn date_cell(date: Option<DateTime<Utc>>) -> String {
+    date.map(|date| date.to_rfc3339_opts(SecondsFormat::AutoSi, true)).unwrap_or_default()
+}
+
+/// With commas, as people type them, unless that could be misread.
+fn labels_cell(labels: &[Label]) -> serde_json::Result<String> {
+    let labels: Vec<_> = labels.iter().map(Label::as_str).collect();
+    if labels.iter().any(|label| label.contains([',', '['])) {
+        return list_cell(&labels);
+    }
+    Ok(labels.join(", "))
+}
+
+fn labels_in(cell: &str) -> Vec<String> {
+    serde_json::from_str(cell).unwrap_or_else(|_| cell.split(',').map(str::to_owned).collect())
 }
 
 fn list_cell(items: &[impl serde::Serialize]) -> serde_json::Result<String> {
@@ -108,10 +140,12 @@ pub fn is_our_heading(heading: &str) -> bool {
 }
 
 pub fn has_our_headings(headings: &[String]) -> bool {
-    HEADINGS.iter().all(|ours| headings.iter().any(|heading| heading.eq_ignore_ascii_case(ours)))
+    HEADINGS[..REQUIRED_HEADINGS]
+        .iter()
+        .all(|ours| headings.iter().any(|heading| heading.eq_ignore_ascii_case(ours)))
 }
 
-/// `created` is read by the caller, since a spreadsheet may have written it in its own way.
+/// Dates are read by the caller, since a spreadsheet may have written them in its own way.
 pub fn read_row<'a>(
     spot: &Spot,
     cell: impl Fn(&str) -> &'a str,
@@ -134,6 +168,12 @@ pub fn read_row<'a>(
         feature: text("Feature"),
         estimate: text("Estimate"),
         notes: text("Notes"),
+        description: text("Description"),
+        kind: filled("Type"),
+        labels: labels_in(cell("Labels")),
+        parent: filled("Parent"),
+        due: None,
+        defer: None,
         created,
         invariants: list_in(spot, cell("Invariants"))?,
         rollback: text("Rollback"),

@@ -10,7 +10,8 @@ use crate::tasks::{Description, Direction, Relation, TicketStatus};
 
 /// The fields of the JSON that are taken, or that follow from the others.
 const KNOWN_KEYS: &str = "title status priority owner dependson blockedreason created imported \
-    directions feature estimate spec acceptance notes invariants rollback files leaseends";
+    directions feature estimate spec acceptance notes invariants rollback files leaseends \
+    description criteria type labels parent children progress due defer";
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -26,6 +27,13 @@ pub(super) struct Exported {
     pub feature: String,
     pub estimate: String,
     pub notes: String,
+    pub description: String,
+    #[serde(rename = "type")]
+    pub kind: Option<String>,
+    pub labels: Vec<String>,
+    pub parent: Option<String>,
+    pub due: Option<DateTime<Utc>>,
+    pub defer: Option<DateTime<Utc>>,
     pub created: Option<DateTime<Utc>>,
     pub invariants: Vec<String>,
     pub rollback: String,
@@ -75,7 +83,7 @@ impl Exported {
         let Self { invariants, rollback, files, .. } = self;
         ticket.description = Description {
             title,
-            body: String::new(),
+            body: self.description,
             feature,
             estimate,
             spec,
@@ -90,7 +98,13 @@ impl Exported {
         ticket.is_dated_exactly = true;
         ticket.is_native = true;
         ticket.relations = self.depends_on.into_iter().map(Relation::WaitsFor).collect();
+        ticket.relations.extend(self.parent.map(Relation::PartOf));
         ticket.directions = self.directions;
+        ticket.due = self.due;
+        ticket.defer = self.defer;
+        if let Some(kind) = self.kind {
+            ticket.kind = Some(kind.parse().map_err(|error| spot.bad(format!("{error}")))?);
+        }
         if !self.status.is_empty() {
             ticket.status = self.status.parse().map_err(|error| spot.bad(format!("{error}")))?;
         }
@@ -102,6 +116,7 @@ impl Exported {
             ),
             _ => {}
         }
+        item.add_labels(self.labels);
         item.set_priority(self.priority.map(|it| it.as_str().map_or(it.to_string(), Into::into)));
         Ok(item)
     }

@@ -22,18 +22,21 @@ pub(super) enum Field {
     Acceptance,
     Spec,
     Feature,
+    Parent,
     Estimate,
+    Description,
     Notes,
     Kind,
     Labels,
     Due,
+    Defer,
     Created,
     Comment,
 }
 
 /// Each field's usual headings, [reduced](reduce), and the better first. The very first is its
 /// name.
-const HEADINGS: [(Field, &str); 23] = [
+const HEADINGS: [(Field, &str); 26] = [
     (
         Field::Title,
         "title summary taskname issuetitle tasktitle tickettitle name subject task issue ticket \
@@ -57,16 +60,15 @@ const HEADINGS: [(Field, &str); 23] = [
     (Field::Blocks, "blocks blocking isblocking outwardissuelinkblocks"),
     (Field::Acceptance, "acceptance acceptancecriteria definitionofdone donewhen"),
     (Field::Spec, "spec specification"),
-    (
-        Field::Feature,
-        "feature epic epiclink epiclinksummary parentsummary parentissue parentkey parent \
-         project milestone",
-    ),
+    (Field::Feature, "feature epiclinksummary parentsummary project milestone"),
+    (Field::Parent, "parent parentkey parentissue parentid parentitem parenttask epic epiclink"),
     (Field::Estimate, "estimate storypoints storypointestimate points effort size"),
-    (Field::Notes, "notes description details body note"),
+    (Field::Description, "description details body"),
+    (Field::Notes, "notes note"),
     (Field::Kind, "type issuetype"),
     (Field::Labels, "labels tags label"),
     (Field::Due, "due duedate deadline"),
+    (Field::Defer, "defer deferuntil deferreduntil snoozeduntil waituntil"),
     (Field::Created, "created createdat createdtime createddate createdon datecreated opened"),
     (Field::Comment, "comment comments"),
 ];
@@ -145,6 +147,8 @@ impl Field {
             Self::Estimate
                 | Self::Depends
                 | Self::Blocks
+                | Self::Parent
+                | Self::Description
                 | Self::Notes
                 | Self::Labels
                 | Self::Comment

@@ -10,7 +10,7 @@ mod values;
 
 use std::path::Path;
 
-use chrono::{DateTime, NaiveTime, Utc};
+use chrono::{DateTime, Local, NaiveTime, Utc};
 use foldhash::HashMap;
 use uuid::Uuid;
 use xxhash_rust::xxh3::xxh3_128;
@@ -18,7 +18,8 @@ use xxhash_rust::xxh3::xxh3_128;
 pub use mapping::Mapping;
 
 use super::item::{Item, ParsedTickets};
-use super::{ImportError, Spot, own};
+use super::{ImportError, Spot, description, own};
+use crate::article::parse_defer;
 use crate::secrets::redact;
 use crate::tasks::{Relation, TicketStatus};
 use columns::Columns;
@@ -74,8 +75,10 @@ impl Table<'_> {
             let column = headings.iter().position(|heading| heading.eq_ignore_ascii_case(name));
             column.and_then(|column| row.cells.get(column)).map_or("", String::as_str)
         };
-        let created = self.created(spot, row);
-        let item = own::read_row(spot, cell, created, self.parsed)?;
+        let mut item =
+            own::read_row(spot, cell, self.date(spot, row, Field::Created), self.parsed)?;
+        item.ticket.due = self.date(spot, row, Field::Due);
+        item.ticket.defer = self.date(spot, row, Field::Defer);
         let extra = self.columns.unmapped(row).filter(|heading| !own::is_our_heading(heading));
         self.parsed.unmapped.extend(extra.map(str::to_owned));
         self.parsed.add(item)
@@ -85,6 +88,7 @@ impl Table<'_> {
         let Some(mut item) = self.identify(spot, row)? else { return Ok(()) };
         self.describe(&mut item, row);
         self.add_comments(&mut item, row);
+        self.plan(&mut item, row);
         let ticket = &mut item.ticket;
         let names = |field| self.columns.all(row, field).flat_map(values::names);
         ticket.relations.extend(names(Field::Depends).map(Relation::WaitsFor));
@@ -120,7 +124,7 @@ impl Table<'_> {
                 return Ok(None);
             }
         };
-        let created = self.created(spot, row);
+        let created = self.date(spot, row, Field::Created);
         let distinct = id.as_ref().filter(|id| {
             id.starts_with(char::is_alphabetic)
                 && id.contains(|c: char| c.is_ascii_digit() || c == '-')
@@ -145,9 +149,10 @@ impl Table<'_> {
         Ok(Some(item))
     }
 
-    fn created(&mut self, spot: &Spot, row: &Row) -> Option<DateTime<Utc>> {
-        let text = self.columns.first(row, Field::Created)?;
-        let date = values::date(text, self.survey.order);
+    fn date(&mut self, spot: &Spot, row: &Row, field: Field) -> Option<DateTime<Utc>> {
+        let text = self.columns.first(row, field)?;
+        // Notion writes a span as `start → end`.
+        let date = values::date(text.rsplit('→').next()?, self.survey.order);
         if date.is_none() {
             let remark =
                 format!("the date {text:?} is ambiguous or unreadable; write it as 2027-01-31");
@@ -165,18 +170,55 @@ impl Table<'_> {
         let text = &mut item.ticket.description;
         text.acceptance = cell(Field::Acceptance).unwrap_or_default().to_owned();
         text.spec = cell(Field::Spec).unwrap_or_default().to_owned();
-        text.feature = cell(Field::Feature).map_or("", |it| self.survey.name_of(it)).to_owned();
+        // The parent need not be in the table, and its name should not be lost.
+        let feature = cell(Field::Feature).or(cell(Field::Parent));
+        text.feature = feature.map_or("", |it| self.survey.name_of(it)).to_owned();
         text.estimate = cell(Field::Estimate).unwrap_or_default().to_owned();
+        item.set_description(all(Field::Description).reduce(|all, more| all + "\n\n" + &more));
         for text in all(Field::Notes) {
             item.note("", [text]);
         }
         item.set_priority(all(Field::Priority).next());
         item.note("Estimate", all(Field::Estimate).skip(1));
-        item.note("Type", all(Field::Kind));
-        item.note("Labels", all(Field::Labels));
-        item.note("Due", all(Field::Due));
+        item.set_kind(all(Field::Kind).next());
         if item.ticket.created.is_none() {
             item.note("Created", all(Field::Created));
+        }
+    }
+
+    /// Its labels, parent and dates, and the dependencies that its description states.
+    fn plan(&mut self, item: &mut Item, row: &Row) {
+        let columns = self.columns;
+        let labels = columns.all(row, Field::Labels).flat_map(|cell| cell.split([',', ';']));
+        item.add_labels(labels.map(redact));
+        if let Some(cell) = columns.first(row, Field::Parent) {
+            let name = values::one_name(self.survey.name_of(cell));
+            item.ticket.relations.push(Relation::PartOf(name));
+        }
+        // A word such as `UTF-8` is a key only if this ticket's own begins alike.
+        let own_id = item.ticket.origin.id.as_deref().unwrap_or_default().to_lowercase();
+        let prefix = own_id.split_inclusive('-').next().filter(|prefix| prefix.ends_with('-'));
+        for name in description::dependencies(&item.ticket.description.body) {
+            if name.starts_with('#') || prefix.is_some_and(|prefix| name.starts_with(prefix)) {
+                item.ticket.relations.push(Relation::WaitsFor(values::name(&name)));
+            }
+        }
+
+        // Trackers write a day as its midnight.
+        let is_day = |date: &DateTime<Utc>| date.time() == NaiveTime::MIN;
+        match self.date(&item.spot, row, Field::Due) {
+            Some(due) if is_day(&due) => item.set_due_day(due.date_naive()),
+            Some(due) => item.ticket.due = Some(due),
+            None => item.note("Due", columns.first(row, Field::Due).map(str::to_owned)),
+        }
+        match self.date(&item.spot, row, Field::Defer) {
+            Some(day) if is_day(&day) => {
+                item.ticket.defer = parse_defer(&day.date_naive().to_string(), &Local::now()).ok();
+            }
+            Some(time) => item.ticket.defer = Some(time),
+            None => {
+                item.note("Deferred until", columns.first(row, Field::Defer).map(str::to_owned));
+            }
         }
     }
 

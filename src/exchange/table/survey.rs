@@ -15,7 +15,7 @@ use crate::exchange::{ImportError, Spot};
 const MAX_WORDS_LISTED: usize = 20;
 
 pub(super) struct Survey {
-    /// The only order in which all the dates of creation can be read, if there is just one.
+    /// The only order in which all the dates can be read, if there is just one.
     pub order: Option<DayOrder>,
     /// Jira names a comment's author and a parent by internal ids, which other columns explain.
     names: HashMap<String, String>,
@@ -33,7 +33,9 @@ impl Survey {
         grid.each_row(path, |row| {
             rows += 1;
             check_counts(&Spot::at(path, row.line), rows, 0)?;
-            orders.extend(statuses.columns.first(row, Field::Created).and_then(DayOrder::shown_by));
+            for field in [Field::Created, Field::Due, Field::Defer] {
+                orders.extend(statuses.columns.first(row, field).and_then(DayOrder::shown_by));
+            }
             for &(id, name) in &explained {
                 if let Some((id, name)) = row.cells.get(id).zip(row.cells.get(name))
                     && !name.is_empty()

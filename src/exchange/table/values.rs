@@ -29,6 +29,14 @@ pub(super) fn names(cell: &str) -> Vec<String> {
     words.map(name).collect()
 }
 
+/// The one ticket that a cell names, whose title may hold commas.
+pub(super) fn one_name(cell: &str) -> String {
+    match &names(cell)[..] {
+        [only] => only.clone(),
+        _ => cell.to_owned(),
+    }
+}
+
 /// A spreadsheet may write the id 2 as `2.0` or `2.00E+00`.
 pub(super) fn name(text: &str) -> String {
     let text = text.trim_start_matches('#');

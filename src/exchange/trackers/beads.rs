@@ -1,9 +1,9 @@
-//! `bd export`. An issue is ready here if `bd ready` lists it.
+//! `bd export`. An issue is ready here if `bd ready` lists it, unless it is an epic.
 
 use chrono::Utc;
 use serde_json::Value;
 
-use super::{comments, minute};
+use super::comments;
 use crate::exchange::document::{Document, digest};
 use crate::exchange::item::{Item, ParsedTickets};
 use crate::exchange::json::Fields;
@@ -61,7 +61,7 @@ fn describe(item: &mut Item, fields: &mut Fields, kind: Option<String>) {
     if let Some(minutes) = fields.text("estimatedminutes") {
         text.estimate = format!("{minutes} min");
     }
-    item.note("", fields.prose("description"));
+    item.set_description(fields.prose("description"));
     match fields.text("externalref") {
         Some(url) if url.contains("://") => item.ticket.origin.url = Some(url),
         reference => item.note("Reference", reference),
@@ -69,23 +69,24 @@ fn describe(item: &mut Item, fields: &mut Fields, kind: Option<String>) {
     item.set_priority(fields.text("priority"));
     item.note("Design", fields.prose("design"));
     item.note("Notes", fields.prose("notes"));
-    item.note("Type", kind);
-    item.note("Due", fields.prose("dueat"));
+    item.set_kind(kind);
+    item.ticket.due = fields.date("dueat");
     item.note("Closed", fields.prose("closereason"));
-    item.note("Labels", fields.texts("labels"));
+    item.add_labels(fields.texts("labels"));
 }
 
 fn set_status(item: &mut Item, fields: &mut Fields, kind: &str) -> Result<(), ImportError> {
-    let deferred = fields.strict_date(&item.spot, "deferuntil")?;
-    item.note("Deferred until", deferred.map(minute));
     let ticket = &mut item.ticket;
+    ticket.defer = fields.strict_date(&item.spot, "deferuntil")?;
+    let is_deferred = ticket.defer.is_some_and(|end| end > Utc::now());
     match fields.lower("status").replace([' ', '-'], "_").as_str() {
         "open" | "" => {}
         "in_progress" => ticket.status = TicketStatus::InProgress,
         "blocked" => ticket.status = TicketStatus::Blocked,
         "closed" => ticket.status = TicketStatus::Done,
         "tombstone" => ticket.status = TicketStatus::Cancelled,
-        // Deferred, pinned, on a worker's hook, or a team's own status.
+        "deferred" if is_deferred => {}
+        // Deferred with no end, pinned, on a worker's hook, or a team's own status.
         other => {
             ticket.withhold(format!("{other} in beads"));
             if other == "pinned" {
@@ -99,8 +100,7 @@ fn set_status(item: &mut Item, fields: &mut Fields, kind: &str) -> Result<(), Im
     if NOT_WORK.contains(&kind) {
         ticket.withhold(format!("of the type {kind}, which beads does not offer as work"));
     }
-    if let Some(end) = deferred.filter(|&end| end > Utc::now()) {
-        ticket.withhold(format!("deferred in beads until {}", minute(end)));
+    if is_deferred {
         ticket.relations.push(Relation::HoldsChildren);
     }
     Ok(())

@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::comments;
 use crate::exchange::item::{Item, ParsedTickets};
 use crate::exchange::json::Fields;
-use crate::exchange::{ImportError, Spot};
+use crate::exchange::{ImportError, Spot, description};
 use crate::tasks::{Relation, TicketStatus};
 
 /// How many comments of an issue `gh issue list` asks for.
@@ -42,16 +42,24 @@ pub(super) fn read(
     };
     ticket.relations.extend(named("blockedby").into_iter().map(Relation::WaitsFor));
     ticket.relations.extend(named("blocking").into_iter().map(Relation::Blocks));
+    ticket.relations.extend(named("subissues").into_iter().map(Relation::HasPart));
+    ticket.relations.extend(parent_of(fields, url.as_deref()).map(Relation::PartOf));
+    let body = fields.prose("body");
+    let stated = description::dependencies(body.as_deref().unwrap_or_default());
+    let stated = stated.iter().filter_map(|name| referred_to(name, url.as_deref()));
+    ticket.relations.extend(stated.map(Relation::WaitsFor));
     ticket.origin.id = Some(number);
     ticket.origin.url = url;
-    ticket.description.feature = fields.text("milestone").unwrap_or_default();
     let assignees = fields.texts("assignees");
     ticket.owner = assignees.first().and_then(|name| name.parse().ok());
-    item.note("Labels", fields.texts("labels"));
+    set_milestone(&mut item, fields);
+    item.set_description(body.clone());
+    item.set_kind(fields.text("issuetype").or_else(|| fields.text("type")));
+    item.add_labels(fields.texts("labels"));
     item.note("Also assigned", assignees.into_iter().skip(1));
 
     let author = fields.text("author").or_else(|| fields.text("user"));
-    if let Some(body) = fields.prose("body") {
+    if let Some(body) = body {
         item.post("body", author.as_deref(), None, body);
     }
     let listed = match fields.take("comments") {
@@ -90,4 +98,42 @@ fn name_of(mut other: Fields, beside: Option<&str>) -> Option<String> {
     };
     let url = other.text("htmlurl").or_else(|| other.text("url"));
     url.or_else(|| Some(format!("{issues}/{}", other.text("number")?)))
+}
+
+/// What `#13`, `owner/repo#13` or an address in the body of the issue at `url` refers to.
+fn referred_to(reference: &str, url: Option<&str>) -> Option<String> {
+    if reference.contains("://") {
+        return Some(reference.to_owned());
+    }
+    let (repository, number) = reference.split_once('#')?;
+    let Some((own, _)) = url.and_then(|url| url.rsplit_once("/issues/")) else {
+        return repository.is_empty().then(|| number.to_owned());
+    };
+    if repository.is_empty() {
+        return Some(format!("{own}/issues/{number}"));
+    }
+    let host = own.rsplitn(3, '/').nth(2)?;
+    Some(format!("{host}/{repository}/issues/{number}"))
+}
+
+fn parent_of(fields: &mut Fields, url: Option<&str>) -> Option<String> {
+    if let Some(parent) = fields.object("parent") {
+        return name_of(parent, url);
+    }
+    // The REST API gives its own address of the parent.
+    let address = fields.text("parentissueurl")?;
+    let (repository, number) = address.split_once("/repos/")?.1.split_once("/issues/")?;
+    referred_to(&format!("{}#{number}", url.map_or("", |_| repository)), url)
+}
+
+/// An issue has no due date but its milestone's.
+fn set_milestone(item: &mut Item, fields: &mut Fields) {
+    let Some(mut milestone) = fields.object("milestone") else {
+        item.ticket.description.feature = fields.text("milestone").unwrap_or_default();
+        return;
+    };
+    item.ticket.description.feature = milestone.text("title").unwrap_or_default();
+    if let Some(due) = milestone.date("dueon") {
+        item.set_due_day(due.date_naive());
+    }
 }

@@ -6,8 +6,6 @@ mod taskwarrior;
 
 use std::path::Path;
 
-use chrono::{DateTime, Utc};
-
 use super::item::{Item, ParsedTickets};
 use super::json::{Fields, each_record};
 use super::{Format, ImportError, own};
@@ -68,8 +66,4 @@ fn comments(item: &mut Item, comments: Vec<Fields>, text_field: &str) {
         // GitHub hides a comment that is outdated, resolved, off the topic or spam.
         item.post(&key, author.as_deref(), date, body).is_retired = comment.is_set("isminimized");
     }
-}
-
-fn minute(date: DateTime<Utc>) -> String {
-    date.format("%F %R UTC").to_string()
 }

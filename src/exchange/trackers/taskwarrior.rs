@@ -2,7 +2,6 @@
 
 use chrono::Utc;
 
-use super::minute;
 use crate::exchange::item::{Item, ParsedTickets};
 use crate::exchange::json::Fields;
 use crate::exchange::{ImportError, Spot};
@@ -37,23 +36,18 @@ pub(super) fn read(
         item.note(&day.unwrap_or_default(), annotation.prose("description"));
     }
     item.set_priority(fields.text("priority"));
-    item.note("Tags", fields.texts("tags"));
+    item.add_labels(fields.texts("tags"));
 
     let wait = fields.strict_date(spot, "wait")?;
     let scheduled = fields.strict_date(spot, "scheduled")?;
     let until = fields.strict_date(spot, "until")?;
-    let due = fields.date("due");
-    for (label, date) in
-        [("Due", due), ("Wait until", wait), ("Scheduled", scheduled), ("Until", until)]
-    {
-        item.note(label, date.map(minute));
-    }
+    item.ticket.due = fields.date("due");
+    item.ticket.defer = wait.max(scheduled);
+    item.note("Until", until.map(|until| until.format("%F %R UTC").to_string()));
     let now = Utc::now();
     if until.is_some_and(|until| until < now) && !item.ticket.status.is_finished() {
         // Taskwarrior deletes such a task the next time that it runs.
         item.ticket.status = TicketStatus::Cancelled;
-    } else if let Some(start) = wait.max(scheduled).filter(|&start| start > now) {
-        item.ticket.withhold(format!("put off in Taskwarrior until {}", minute(start)));
     } else if status == "waiting" && wait.is_none() {
         item.ticket.withhold("waiting in Taskwarrior".to_owned());
     }

@@ -1,17 +1,18 @@
-//! Turns relations into dependencies.
+//! Turns relations into dependencies, and into what a family passes on.
 //!
 //! A dependency is added only if a fresh ticket has a part in it. So an export gives the same
 //! board whole or in parts, and a dependency that someone has removed does not come back.
 
 use std::collections::BTreeMap;
 
+use chrono::{DateTime, Utc};
 use foldhash::{HashMap, HashSet};
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::DiGraph;
 
 use super::lookup::{self, Link};
 use super::roll::{Node, Roll};
-use super::{Newcomers, Relation, Remarks};
+use super::{Newcomers, Relation, Remarks, parents};
 use crate::tasks::TicketStatus;
 
 /// A ticket that would get more than this through parents and children is blocked instead, since
@@ -24,6 +25,10 @@ pub(super) struct Dependencies {
     pub added: BTreeMap<Node, Vec<Node>>,
     /// The tickets that must be blocked, and why.
     pub holds: BTreeMap<Node, String>,
+    /// The tickets that are put off along with their parents, and until when.
+    pub deferrals: BTreeMap<Node, DateTime<Utc>>,
+    /// The epic that each ticket now goes under.
+    pub parents: BTreeMap<Node, Node>,
     /// The relations of fresh tickets that a later import may need.
     pub kept: HashMap<Node, Vec<Relation>>,
 }
@@ -73,6 +78,7 @@ impl Dependencies {
         builder.break_cycles(remarks);
 
         let mut found = builder.found;
+        found.parents = parents::of(roll, &links, &found.added, remarks);
         for Link { from, relation, to } in links {
             if roll.is_fresh(from) && (to.is_none() || !relation.is_dependency()) {
                 found.kept.entry(from).or_default().push(relation);
@@ -108,8 +114,12 @@ impl Builder<'_> {
             (Relation::HoldsChildren, _) => {
                 let children = self.children.get(&from).into_iter().flatten();
                 for &child in children.filter(|&&child| is_new(child)) {
-                    let reason = format!("its parent {} is deferred", roll.id(from));
-                    self.found.holds.insert(child, reason);
+                    if let Some(until) = roll.defer(from) {
+                        self.found.deferrals.insert(child, until);
+                    } else if roll.status(from) == TicketStatus::Blocked {
+                        let reason = format!("its parent {} is deferred", roll.id(from));
+                        self.found.holds.insert(child, reason);
+                    }
                 }
             }
             _ => {}
@@ -185,15 +195,7 @@ impl Builder<'_> {
         if self.edges.is_empty() {
             return;
         }
-        let old = (0..roll.first_fresh())
-            .flat_map(|from| roll.old_dependencies(from).map(move |to| (from, to)));
-        let graph = DiGraph::<(), (), usize>::from_edges(old.chain(self.edges.drain()));
-        let mut component = vec![0; roll.len()];
-        for (number, members) in kosaraju_scc(&graph).into_iter().enumerate() {
-            for member in members {
-                component[member.index()] = number;
-            }
-        }
+        let component = components(roll, self.edges.drain());
         for (&from, added) in &mut self.found.added {
             added.retain(|&to| {
                 let is_kept = component[from] != component[to] || roll.is_fresh(from) && to < from;
@@ -209,4 +211,22 @@ impl Builder<'_> {
             });
         }
     }
+}
+
+/// For each ticket a number, which those that lie on one cycle share. The board's own dependencies
+/// count beside the `new` edges.
+pub(super) fn components(
+    roll: &Roll<'_>,
+    new: impl IntoIterator<Item = (Node, Node)>,
+) -> Vec<usize> {
+    let old = (0..roll.first_fresh())
+        .flat_map(|from| roll.old_dependencies(from).map(move |to| (from, to)));
+    let graph = DiGraph::<(), (), usize>::from_edges(old.chain(new));
+    let mut component = vec![0; roll.len()];
+    for (number, members) in kosaraju_scc(&graph).into_iter().enumerate() {
+        for member in members {
+            component[member.index()] = number;
+        }
+    }
+    component
 }

@@ -1,6 +1,6 @@
 //! The events that bring the fresh tickets in. Each is made only when the journal takes it.
 
-use chrono::Utc;
+use chrono::{DateTime, Utc};
 use foldhash::HashSet;
 
 use super::dependencies::Dependencies;
@@ -10,7 +10,7 @@ use crate::tasks::board::request::now;
 use crate::tasks::model::record::Record;
 use crate::tasks::{
     Actor, Change, Event, EventKind, Fields, Origin, Provenance, Relation, Request, TaskError,
-    TicketId, TicketStatus,
+    TicketId, TicketKind, TicketStatus,
 };
 
 /// Far below the limit on an event's text, so that most tickets need no check.
@@ -21,6 +21,8 @@ struct Arrival {
     place: usize,
     id: TicketId,
     depends_on: Vec<TicketId>,
+    parent: Option<TicketId>,
+    deferral: Option<DateTime<Utc>>,
     is_waiting: bool,
     hold: Option<String>,
     relations: Vec<Relation>,
@@ -37,18 +39,28 @@ pub(super) fn of<'a>(
     let mut order: Vec<_> = (roll.first_fresh()..).zip(&roll.fresh).collect();
     order.sort_by_key(|(_, fresh)| fresh.created.unwrap_or(today));
     let mut arrivals = Vec::with_capacity(order.len());
+    let mut arrived = HashSet::default();
     for (node, fresh) in order {
+        // A parent that is younger than its child is set afterwards, once it exists.
+        let is_here = |parent: &&Node| !roll.is_fresh(**parent) || arrived.contains(*parent);
+        let parent = dependencies.parents.get(&node).filter(is_here).copied();
+        if parent.is_some() {
+            dependencies.parents.remove(&node);
+        }
+        arrived.insert(node);
         let awaited = dependencies.added.remove(&node).unwrap_or_default();
         let kept = dependencies.kept.remove(&node).unwrap_or_default();
         // Too much text is refused now, before anything is written.
         if newcomers.size(fresh.place) > SMALL_BYTES {
-            let change = creation(newcomers.get(fresh.place), Vec::new(), Vec::new());
+            let change = creation(newcomers.get(fresh.place), Vec::new(), None, Vec::new());
             Request::from(by).into_event(&fresh.id, change)?;
         }
         arrivals.push(Arrival {
             place: fresh.place,
             id: fresh.id.clone(),
             depends_on: awaited.iter().map(|&other| roll.id(other).clone()).collect(),
+            parent: parent.map(|parent| roll.id(parent).clone()),
+            deferral: dependencies.deferrals.remove(&node),
             is_waiting: awaited.iter().any(|&other| !roll.status(other).is_merged()),
             hold: dependencies.holds.remove(&node),
             relations: kept,
@@ -79,6 +91,16 @@ fn amendments(
             edits.push((roll.id(node).clone(), Change::Corrected(fields.into()), None));
         }
     }
+    for (node, parent) in dependencies.parents {
+        let fields = Fields { parent: Some(Some(roll.id(parent).clone())), ..Fields::default() };
+        edits.push((roll.id(node).clone(), Change::Corrected(fields.into()), None));
+    }
+    for (node, until) in dependencies.deferrals {
+        if is_open(node) && roll.defer(node) < Some(until) {
+            let fields = Fields { defer: Some(Some(until)), ..Fields::default() };
+            edits.push((roll.id(node).clone(), Change::Corrected(fields.into()), None));
+        }
+    }
     for (node, reason) in dependencies.holds {
         let id = roll.id(node);
         if roll.status(node) == TicketStatus::Todo || roll.tickets.is_ready(id, Utc::now()) {
@@ -102,6 +124,8 @@ impl Arrival {
             // Its own dependencies hold it, and will let it go.
             (TicketStatus::Blocked, None) if self.is_waiting => None,
             (TicketStatus::Blocked, None) => Some(step(EventKind::Blocked)),
+            // Nobody works on an epic itself, and only one that nobody holds closes with its children.
+            (_, None) if newcomer.kind == Some(TicketKind::Epic) => None,
             // A claim of unknown age has lapsed, so anyone can take the ticket up.
             (TicketStatus::InProgress | TicketStatus::Review | TicketStatus::Qa, None) => {
                 Some(Event { by: newcomer.owner.clone(), ..step(EventKind::Claimed) })
@@ -110,7 +134,9 @@ impl Arrival {
 
         let directions = std::mem::take(&mut newcomer.directions);
         let created = newcomer.created;
-        let added = event(creation(newcomer, self.depends_on, self.relations), None).made_now(by);
+        newcomer.defer = newcomer.defer.max(self.deferral);
+        let added = event(creation(newcomer, self.depends_on, self.parent, self.relations), None)
+            .made_now(by);
         let mut events = vec![Event { ts: created.or(added.ts), ..added }];
         let mut read = Vec::new();
         for (number, direction) in (1..).zip(directions) {
@@ -139,10 +165,25 @@ impl Event {
     }
 }
 
-fn creation(newcomer: Newcomer, depends_on: Vec<TicketId>, relations: Vec<Relation>) -> Change {
-    let Newcomer { description, priority, owner, origin, .. } = newcomer;
+fn creation(
+    newcomer: Newcomer,
+    depends_on: Vec<TicketId>,
+    parent: Option<TicketId>,
+    relations: Vec<Relation>,
+) -> Change {
+    let Newcomer { description, priority, owner, kind, labels, due, defer, origin, .. } = newcomer;
     let depends_on = (!depends_on.is_empty()).then_some(depends_on);
-    let fields = Fields { priority, owner, depends_on, ..description.into() };
+    let fields = Fields {
+        priority,
+        owner,
+        depends_on,
+        kind,
+        labels: (!labels.is_empty()).then_some(labels),
+        parent: parent.map(Some),
+        due: due.map(Some),
+        defer: defer.map(Some),
+        ..description.into()
+    };
     Change::Created {
         fields: fields.into(),
         is_batch: false,

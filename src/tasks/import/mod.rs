@@ -4,6 +4,7 @@ mod dependencies;
 mod events;
 mod lookup;
 mod newcomer;
+mod parents;
 mod roll;
 
 use crate::tasks::Relation;

@@ -4,7 +4,10 @@ use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 
 use super::Relation;
-use crate::tasks::{Actor, Description, Direction, Origin, Priority, TicketId, TicketStatus};
+use crate::names::Label;
+use crate::tasks::{
+    Actor, Description, Direction, Origin, Priority, TicketId, TicketKind, TicketStatus,
+};
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Newcomer {
@@ -13,6 +16,10 @@ pub(crate) struct Newcomer {
     pub description: Description,
     pub priority: Option<Priority>,
     pub owner: Option<Actor>,
+    pub kind: Option<TicketKind>,
+    pub labels: Vec<Label>,
+    pub due: Option<DateTime<Utc>>,
+    pub defer: Option<DateTime<Utc>>,
     pub origin: Origin,
     pub status: TicketStatus,
     /// Why its tracker keeps it back, whatever becomes of its dependencies. May be empty.
@@ -34,6 +41,10 @@ impl Newcomer {
             description: Description { title, ..Description::default() },
             priority: None,
             owner: None,
+            kind: None,
+            labels: Vec::new(),
+            due: None,
+            defer: None,
             origin: Origin {
                 source: source.to_owned(),
                 id: None,

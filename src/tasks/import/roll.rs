@@ -20,6 +20,7 @@ pub(super) struct Fresh {
     pub id: TicketId,
     pub status: TicketStatus,
     pub created: Option<DateTime<Utc>>,
+    pub defer: Option<DateTime<Utc>>,
 }
 
 /// The board's tickets and the fresh ones, as one list.
@@ -63,7 +64,7 @@ impl<'a> Roll<'a> {
             {
                 remark(format!("this is blocked: {reason}"));
             }
-            let Newcomer { id: wish, origin, status, created, .. } = newcomer;
+            let Newcomer { id: wish, origin, status, created, defer, .. } = newcomer;
             let id = match wish {
                 Some(wish) if tickets.place(&wish).is_none() && taken.insert(wish.clone()) => wish,
                 wish => {
@@ -83,7 +84,7 @@ impl<'a> Roll<'a> {
             let node = roll.len();
             known.extend(origin.fingerprint.map(|print| (print, node)));
             roll.nodes.push(node);
-            roll.fresh.push(Fresh { place, id, status, created });
+            roll.fresh.push(Fresh { place, id, status, created, defer });
         }
         Ok(roll)
     }
@@ -110,6 +111,10 @@ impl<'a> Roll<'a> {
 
     pub fn status(&self, node: Node) -> TicketStatus {
         self.as_fresh(node).map_or_else(|| self.tickets.row(node).status, |fresh| fresh.status)
+    }
+
+    pub fn defer(&self, node: Node) -> Option<DateTime<Utc>> {
+        self.as_fresh(node).map_or_else(|| self.tickets.peek(node).defer, |fresh| fresh.defer)
     }
 
     /// What it depended on before this import.

@@ -9,7 +9,11 @@ use serde::{Deserialize, Serialize};
 pub(crate) enum Relation {
     WaitsFor(String),
     Blocks(String),
-    /// It waits for whatever its parent waits for.
+    /// It is under that epic.
+    PartOf(String),
+    /// That ticket is under it.
+    HasPart(String),
+    /// It is under that epic, and waits for whatever that waits for.
     ChildOf(String),
     WaitsForAllChildren(String),
     WaitsForAnyChild(String),
@@ -24,6 +28,8 @@ impl Relation {
         match self {
             Self::WaitsFor(name)
             | Self::Blocks(name)
+            | Self::PartOf(name)
+            | Self::HasPart(name)
             | Self::ChildOf(name)
             | Self::WaitsForAllChildren(name)
             | Self::WaitsForAnyChild(name) => Some(name),
@@ -43,6 +49,8 @@ impl Relation {
         Some(match kind {
             "waits-for" => Self::WaitsFor(name),
             "blocks" => Self::Blocks(name),
+            "part-of" => Self::PartOf(name),
+            "has-part" => Self::HasPart(name),
             "child-of" => Self::ChildOf(name),
             "waits-for-all-children" => Self::WaitsForAllChildren(name),
             "waits-for-any-child" => Self::WaitsForAnyChild(name),
@@ -58,6 +66,8 @@ impl fmt::Display for Relation {
         match self {
             Self::WaitsFor(name) => write!(f, "waits-for {name}"),
             Self::Blocks(name) => write!(f, "blocks {name}"),
+            Self::PartOf(name) => write!(f, "part-of {name}"),
+            Self::HasPart(name) => write!(f, "has-part {name}"),
             Self::ChildOf(name) => write!(f, "child-of {name}"),
             Self::WaitsForAllChildren(name) => write!(f, "waits-for-all-children {name}"),
             Self::WaitsForAnyChild(name) => write!(f, "waits-for-any-child {name}"),

@@ -3,6 +3,7 @@
 mod articles;
 mod folders;
 mod own;
+mod planning;
 mod readiness;
 mod tables;
 mod tickets;

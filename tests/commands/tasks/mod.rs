@@ -6,6 +6,7 @@ mod flow;
 mod guidance;
 mod journal;
 mod moves;
+mod planning;
 mod promise;
 mod review;
 mod runner;

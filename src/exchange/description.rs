@@ -1,0 +1,132 @@
+//! What an issue's description says in prose: its acceptance criteria, and what it depends on.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use crate::tasks::{check_box_text, list_item};
+use crate::text::is_fence;
+
+const CRITERIA_HEADINGS: [&str; 5] =
+    ["acceptance criteria", "acceptance", "definition of done", "done when", "success criteria"];
+
+/// The lines that are the author's own: not code, quotations or a template's comments.
+fn own_lines(text: &str) -> Vec<String> {
+    let mut pieces = text.split("<!--");
+    let mut visible = pieces.next().unwrap_or_default().to_owned();
+    visible.extend(pieces.map(|piece| piece.split_once("-->").map_or(piece, |(_, after)| after)));
+    let mut is_code = false;
+    let mut lines = Vec::new();
+    for line in visible.lines() {
+        if is_fence(line) {
+            is_code = !is_code;
+        } else if !is_code && !line.trim_start().starts_with('>') {
+            lines.push(line.trim_end().to_owned());
+        }
+    }
+    lines
+}
+
+/// A heading's words, in Markdown or in Jira's markup.
+fn heading(line: &str) -> Option<String> {
+    let jira = line.strip_prefix('h').and_then(|rest| rest.get(1..)?.strip_prefix(". "));
+    let is_marked = line.starts_with('#') && line.trim_start_matches('#').starts_with(' ')
+        || line.starts_with('*') && line.ends_with(['*', ':']) && list_item(line).is_none()
+        || line.starts_with(char::is_alphabetic) && line.ends_with(':');
+    let words = if is_marked { Some(line) } else { jira };
+    Some(words?.trim_matches(|c: char| !c.is_alphanumeric()).to_lowercase())
+}
+
+/// The section headed "Acceptance criteria" or the like. Failing that, the items of its checklists.
+pub(super) fn acceptance(description: &str) -> String {
+    let lines = own_lines(description);
+    let is_start = |line: &String| {
+        let words = heading(line).unwrap_or_else(|| line.to_lowercase());
+        CRITERIA_HEADINGS.contains(&words.as_str())
+    };
+    let mut section: Vec<&str> = Vec::new();
+    for line in lines.iter().skip_while(|line| !is_start(line)).skip(1) {
+        let is_past_list = section.last().is_some_and(|last| list_item(last).is_some())
+            && list_item(line).is_none()
+            && line.starts_with(|c: char| !c.is_whitespace());
+        if heading(line).is_some() || is_past_list {
+            break;
+        }
+        // GitHub's forms write this under a heading that was left empty.
+        if !line.is_empty() && line != "_No response_" {
+            section.push(line);
+        }
+    }
+    if section.is_empty() {
+        let is_criterion = |line: &&String| {
+            list_item(line).and_then(check_box_text).is_some_and(|text| {
+                // The others track issues, or are a reporter's answers to a form.
+                !text.is_empty()
+                    && !["#", "http", "I ", "I'", "I’"].iter().any(|start| text.starts_with(start))
+            })
+        };
+        section.extend(lines.iter().filter(is_criterion).map(|line| line.trim_start()));
+    }
+    section.join("\n")
+}
+
+/// What follows "Depends on" or "Blocked by": `#13`, `owner/repo#13`, an address or a key.
+pub(super) fn dependencies(description: &str) -> Vec<String> {
+    const NAME: &str = r"(?:[a-z0-9_.-]+/[a-z0-9_.-]+)?#[0-9]+|https?://[^ \n,)>]+/issues/[0-9]+|[a-z][a-z0-9_]*-[0-9]+";
+    static PATTERNS: LazyLock<[Regex; 2]> = LazyLock::new(|| {
+        let lead =
+            r"(not |n't |n’t |no longer |never )?(?:depends? (?:up)?on|dependent on|blocked by)";
+        let gap = r"(?:[ \t:*_,&]|and|issues?|\n+ *[-*] (?:\[[ x]\])?)*";
+        [format!("{lead}((?:{gap}(?:{NAME}))+)"), NAME.to_owned()]
+            .map(|pattern| Regex::new(&pattern).expect("the pattern is valid"))
+    });
+    // The patterns are slow beside this.
+    let lower_case = description.to_ascii_lowercase();
+    if !lower_case.contains("depend") && !lower_case.contains("blocked by") {
+        return Vec::new();
+    }
+    let [phrase, name] = &*PATTERNS;
+    let mut names = Vec::new();
+    for found in phrase.captures_iter(&own_lines(&lower_case).join("\n")) {
+        if found.get(1).is_none() {
+            names.extend(name.find_iter(&found[2]).map(|name| name.as_str().to_owned()));
+        }
+    }
+    names
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn criteria_come_from_their_section_or_else_from_checklists() {
+        for (description, expected) in [
+            (
+                "Why\n\n- [ ] a\n  - [x] b\n- plain\n- [ ] #12\n- [x] I have searched",
+                "- [ ] a\n- [x] b",
+            ),
+            ("- [ ] step\n## Acceptance Criteria\n\n1. a\n2. b\n\nThanks", "1. a\n2. b"),
+            ("**Acceptance criteria:**\nIt retries.\n### Notes\nx", "It retries."),
+            ("h3. Definition of done\r\n* a\r\nh3. Other\r\n* b", "* a"),
+            ("```\n- [ ] code\n```\n<!--\n- [ ] hint\n-->\n> - [ ] quoted", ""),
+            ("### Acceptance criteria\n\n_No response_", ""),
+        ] {
+            assert_eq!(acceptance(description), expected, "{description}");
+        }
+    }
+
+    #[test]
+    fn only_a_stated_dependency_counts() {
+        for (description, expected) in [
+            ("Depends on #13.", "#13"),
+            ("**Blocked by:** #1, #2 and o/r#3; see #4", "#1 #2 o/r#3"),
+            ("Depends on:\n- #1\n- [ ] SHOP-2\n\n#3 is related", "#1 shop-2"),
+            ("depends on https://github.com/o/r/issues/5", "https://github.com/o/r/issues/5"),
+            ("It no longer depends on #1, and does not depend on #2", ""),
+            ("It depends on the weather, see #1\n<!-- Depends on #123 -->", ""),
+        ] {
+            assert_eq!(dependencies(description).join(" "), expected, "{description}");
+        }
+    }
+}

@@ -1,0 +1,76 @@
+//! Labels, parents, dates, descriptions and criteria, from each tracker.
+
+use insta::assert_snapshot;
+
+use crate::sandbox::Sandbox;
+
+/// The planning fields of each ticket that is on the board after a script.
+fn planned(sandbox: &Sandbox, script: &str) -> String {
+    sandbox.sh(script).ok();
+    let tickets = sandbox.sh("db-task list --json").json();
+    let fields = "id status type labels parent due defer dependsOn description criteria";
+    let mut lines = String::new();
+    for ticket in tickets.as_array().unwrap() {
+        for name in fields.split(' ') {
+            let value = ticket[name].to_string();
+            if !["null", "[]", "\"\"", "\"code\"", "\"todo\""].contains(&value.as_str()) {
+                lines += &format!(" {name}={value}");
+            }
+        }
+        lines += "\n";
+    }
+    lines
+}
+
+fn imported(file: &str) -> String {
+    planned(&Sandbox::new(), &format!("dev-board import - <<'END'\n{file}\nEND"))
+}
+
+#[test]
+fn github_gives_a_checklist_stated_dependencies_and_sub_issues() {
+    assert_snapshot!(imported(r#"[
+{"number":12,"title":"A","url":"https://github.com/o/r/issues/12","labels":[{"name":"v2"}],"body":"Depends on #13 and x/y#13\n- [ ] One\n- [x] Two","parent":{"number":14},"milestone":{"title":"M","dueOn":"2030-01-31T00:00:00Z"}},
+{"number":13,"title":"B","html_url":"https://github.com/o/r/issues/13","parent_issue_url":"https://api.github.com/repos/o/r/issues/14"},
+{"number":14,"title":"C","url":"https://github.com/o/r/issues/14","subIssues":{"nodes":[{"number":15}]}},
+{"number":15,"title":"D","url":"https://github.com/o/r/issues/15"}]"#), @"");
+}
+
+#[test]
+fn beads_and_taskwarrior_give_dates_and_labels() {
+    assert_snapshot!(imported(r#"{"id":"bd-1","title":"A","issue_type":"epic","status":"in_progress","defer_until":"2999-01-01T00:00:00Z"}
+{"id":"bd-2","title":"B","issue_type":"chore","description":"Why","labels":["x"],"due_at":"2030-01-31T12:00:00Z","dependencies":[{"depends_on_id":"bd-1","type":"parent-child"}]}
+{"uuid":"5f0c1a52-0000-4000-8000-000000000001","description":"C","tags":["y"],"due":"20300131T120000Z","wait":"29990101T000000Z"}"#), @"");
+}
+
+#[test]
+fn tables_give_parents_by_key_number_or_title() {
+    let jira = "Summary,Issue key,Issue id,Issue Type,Labels,Labels,Due date,Parent,Description\n\
+        Child,SHOP-2,102,Story,a,b,31/Jan/30 12:00 AM,101,\"Depends on SHOP-3 and UTF-8\nh3. Acceptance criteria\n* One\"\n\
+        Epic,SHOP-1,101,Epic,,,,,\nOther,SHOP-3,103,Bug,,,,,";
+    let linear = "ID,Title,Labels,Project,Parent issue,Due Date\nENG-1,A,\"a, b\",P,,2030-01-31\nENG-2,B,,P,ENG-1,";
+    let notion = "Name,Tags,Parent item,Due\n\"Plan, then build\",a,,\"January 2, 2030 → January 5, 2030\"\n\
+        Part,,\"Plan, then build (https://n.so/a)\",";
+    assert_snapshot!([jira, linear, notion].map(imported).join("\n"), @"");
+}
+
+#[test]
+fn a_parent_that_comes_later_counts_and_one_that_closes_a_cycle_does_not() {
+    let script = "printf 'ID,Title,Parent,Depends on\nA-1,a,A-9,\nA-2,b,A-3,A-3\nA-3,c,,\nA-4,d,A-4,\n' > 1.csv
+        printf 'ID,Title\nA-9,e\n' > 2.csv; dev-board import 1.csv; dev-board import 2.csv; db-task doctor";
+    assert_snapshot!(planned(&Sandbox::new(), script), @"");
+}
+
+#[test]
+fn our_own_exports_keep_the_plan() {
+    let source = Sandbox::new();
+    let before = planned(
+        &source,
+        "db-task add Child --label '[a],b c' --due friday --defer 36h --type chore --description '- [ ] x
+        y' --acceptance One --acceptance Two
+        db-task add Epic --type epic --label =v2; db-task edit TASK-1 --parent TASK-2",
+    );
+    for format in ["csv", "json"] {
+        let export = source.sh(&format!("db-task list --format {format}"));
+        assert_eq!(imported(export.ok()), before, "{format}");
+    }
+}

@@ -19,7 +19,7 @@ const MAX_LISTED: usize = 20;
 const EXAMPLES: &str = "Examples:
   dev-board import docs/decisions team.mbox
   task export | dev-board import -
-  gh issue list --state all --limit 5000 --json number,title,body,state,stateReason,url,author,assignees,labels,comments,createdAt | dev-board import -
+  gh issue list --state all --limit 5000 --json number,title,body,state,stateReason,url,author,assignees,labels,milestone,comments,createdAt | dev-board import -
   dev-board import --dry-run --map title=Aufgabe --map Erledigt=done plan.csv";
 
 #[derive(clap::Args)]

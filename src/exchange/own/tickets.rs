@@ -11,7 +11,7 @@ use crate::tasks::{Description, Direction, Relation, TicketStatus};
 /// The fields of the JSON that are taken, or that follow from the others.
 const KNOWN_KEYS: &str = "title status priority owner dependson blockedreason created imported \
     directions feature estimate spec acceptance notes invariants rollback files leaseends \
-    description criteria type labels parent children progress due defer";
+    description criteria type labels parent children progress due defer finished";
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]

@@ -6,8 +6,8 @@ use crate::sandbox::Sandbox;
 
 /// The planning fields of each ticket that is on the board after a script.
 fn planned(sandbox: &Sandbox, script: &str) -> String {
-    sandbox.sh(script).ok();
-    let tickets = sandbox.sh("db-task list --json").json();
+    sandbox.in_repository(script).ok();
+    let tickets = sandbox.in_repository("db-task list --json").json();
     let fields = "id status type labels parent due defer dependsOn description criteria";
     let mut lines = String::new();
     for ticket in tickets.as_array().unwrap() {
@@ -70,7 +70,7 @@ fn our_own_exports_keep_the_plan() {
         db-task add Epic --type epic --label =v2; db-task edit TASK-1 --parent TASK-2",
     );
     for format in ["csv", "json"] {
-        let export = source.sh(&format!("db-task list --format {format}"));
+        let export = source.in_repository(&format!("db-task list --format {format}"));
         assert_eq!(imported(export.ok()), before, "{format}");
     }
 }

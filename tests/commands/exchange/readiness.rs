@@ -65,7 +65,6 @@ fn beads_are_ready_as_in_beads() {
     added 0 articles and 19 tickets
     changed: part.json, line 1: form is a template, and was left out
     changed: part.json, line 1: this is blocked: deferred in beads
-    changed: part.json, line 1: this is blocked: deferred in beads until 2999-01-01 00:00 UTC
     changed: part.json, line 1: this is blocked: ephemeral in beads
     changed: part.json, line 1: this is blocked: of the type gate, which beads does not offer as work
     changed: part.json, line 1: this is blocked: pinned in beads

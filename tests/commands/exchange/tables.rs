@@ -59,7 +59,7 @@ Put off,A-4,104,Deferred,To Do,,,,,,,
     changed: ../t.csv, line 5: this is blocked: its status was Deferred
     changed: ../t.csv, line 6: this row has no title, so its id stands for one
     changed: ../t.csv, line 7: this row has no title and no id, and was left out
-    A-1  P2  done       ada  Shelved
+    A-1  P2  done       ada  Shelved (epic: 0/1 done)
     A-2  P2  todo       -    Not out
     A-3  P2  cancelled  -    Withdrawn
     A-4  P2  blocked    -    Put off

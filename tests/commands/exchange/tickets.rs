@@ -27,16 +27,10 @@ fn jira() {
     added 2 articles and 3 tickets
     could not map: Issue id
     added 0 articles and 0 tickets
-    SHOP-1,Sign webhooks,done,P1,worker-1,,,,,,Use HMAC.
-
-    Type: Story
-
-    Labels: api, security,2026-03-02T09:05:00Z,,,,,,,csv,SHOP-1
-    SHOP-2,Retry webhooks, with back-off,todo,P0,,SHOP-1,It must retry four times,,,,A 429 is retried.
-    So is a time-out.
-
-    Type: Story,2026-03-14T16:30:00Z,,,,,,,csv,SHOP-2
-    SHOP-3,Poll for deliveries,cancelled,P3,,,,,,,Type: Task,2026-03-15T08:00:00Z,,,,,,,csv,SHOP-3
+    SHOP-1,Sign webhooks,done,P1,worker-1,,,,,,Type: Story,2026-03-02T09:05:00Z,,,,,,,csv,SHOP-1,Use HMAC.,code,api, security,,,
+    SHOP-2,Retry webhooks, with back-off,todo,P0,,SHOP-1,It must retry four times,,,,Type: Story,2026-03-14T16:30:00Z,,,,,,,csv,SHOP-2,A 429 is retried.
+    So is a time-out.,code,,,,
+    SHOP-3,Poll for deliveries,cancelled,P3,,,,,,,Type: Task,2026-03-15T08:00:00Z,,,,,,,csv,SHOP-3,,code,,,,
     BOARD DOCTOR: CLEAN — 3 tickets, 0 anomalies, 0 warnings. Proceeding.
     thread:… 2 articles
 
@@ -56,15 +50,13 @@ fn linear_and_notion() {
     added 0 articles and 2 tickets
     could not map: Team
     added 0 articles and 0 tickets
-    ENG-7,Café menu → JSON,in_progress,P0,worker-1,,,,Menus,3,'- first point
-
-    Labels: api, i18n,2026-03-02T10:00:00Z,,,,,,,csv,ENG-7
-    ENG-8,Cache menus,done,P2,,ENG-7,,,Menus,,,2026-03-04T10:00:00Z,,,,,,,csv,ENG-8
+    ENG-7,Café menu → JSON,in_progress,P0,worker-1,,,,Menus,3,,2026-03-02T10:00:00Z,,,,,,,csv,ENG-7,'- first point,code,api, i18n,,,
+    ENG-8,Cache menus,done,P2,,ENG-7,,,Menus,,,2026-03-04T10:00:00Z,,,,,,,csv,ENG-8,,code,,,,
     BOARD DOCTOR: CLEAN — 2 tickets, 0 anomalies, 0 warnings. Proceeding.
     added 0 articles and 2 tickets
     added 0 articles and 0 tickets
-    TASK-1,Plan, then price,done,P1,worker-1,,,,,,Due: March 9, 2026,2026-03-02T10:00:00Z,,,,,,,csv,
-    TASK-2,Launch,todo,P3,,TASK-1,,,,,,2026-03-03T15:30:00Z,,,,,,,csv,
+    TASK-1,Plan, then price,done,P1,worker-1,,,,,,,2026-03-02T10:00:00Z,,,,,,,csv,,,code,,,2026-03-09T23:59:59Z,
+    TASK-2,Launch,todo,P3,,TASK-1,,,,,,2026-03-03T15:30:00Z,,,,,,,csv,,,code,,,,
     BOARD DOCTOR: CLEAN — 2 tickets, 0 anomalies, 1 warnings. Proceeding.
     ");
 }
@@ -75,12 +67,10 @@ fn beads() {
     added 3 articles and 2 tickets
     could not map: metadata
     added 0 articles and 0 tickets
-    BD-A1B2,Parse café receipts,done,P1,,,,,,,Totals are off by a cent.
+    BD-A1B2,Parse café receipts,done,P1,,,,,,,Type: bug
 
-    Type: bug
-
-    Closed: Fixed,2026-03-02T10:00:00Z,,,,,,,beads,bd-a1b2
-    BD-C3,Export receipts,blocked,P0,worker-2,BD-A1B2,A month must export in a second,,,,related: bd-zz,2026-03-03T10:00:00Z,,,,,,,beads,bd-c3
+    Closed: Fixed,2026-03-02T10:00:00Z,,,,,,,beads,bd-a1b2,Totals are off by a cent.,code,,,,
+    BD-C3,Export receipts,blocked,P0,worker-2,BD-A1B2,A month must export in a second,,,,related: bd-zz,2026-03-03T10:00:00Z,,,,,,,beads,bd-c3,,code,,,,
     BOARD DOCTOR: CLEAN — 2 tickets, 0 anomalies, 0 warnings. Proceeding.
     thread:… 1 article
 
@@ -104,8 +94,9 @@ fn github() {
     assert_snapshot!(imported("github.json"), @"
     added 2 articles and 2 tickets
     added 0 articles and 0 tickets
-    GH-9,Support café mode,cancelled,P2,,,,,,,,2026-02-01T10:00:00Z,https://github.com/example/shop/issues/9,,,,,,github,9
-    GH-12,Login loops on Safari,todo,P2,worker-2,,,,v2,,Labels: bug,2026-03-02T10:00:00Z,https://github.com/example/shop/issues/12,,,,,,github,12
+    GH-9,Support café mode,cancelled,P2,,,,,,,,2026-02-01T10:00:00Z,https://github.com/example/shop/issues/9,,,,,,github,9,,code,,,,
+    GH-12,Login loops on Safari,todo,P2,worker-2,,,,v2,,,2026-03-02T10:00:00Z,https://github.com/example/shop/issues/12,,,,,,github,12,The cookie is dropped.
+    Every time.,code,bug,,,
     BOARD DOCTOR: CLEAN — 2 tickets, 0 anomalies, 1 warnings. Proceeding.
     thread:… 2 articles
 
@@ -166,10 +157,10 @@ fn a_table_as_people_save_it_gives_the_same_tickets() {
     let wanted = import_table(clean.as_bytes(), "").1.to_string();
     assert_snapshot!(wanted.replace('"', ""), @"
     added 0 articles and 3 tickets
-    ID,Title,Status,Priority,Owner,Depends on,Acceptance,Spec,Feature,Estimate,Notes,Created,URL,Invariants,Rollback,Files,Directions,Blocked because,Imported from,Imported ID
-    TASK-1,Back up the café database,done,P2,worker-1,,,,,,,2026-03-02T00:00:00Z,,,,,,,csv,1
-    TASK-2,Move hosts, at night,todo,P2,,TASK-1,,,,,,2026-03-14T00:00:00Z,,,,,,,csv,2
-    TASK-3,Tell the team,in_progress,P2,worker-2,TASK-1, TASK-2,,,,,,2026-03-20T00:00:00Z,,,,,,,csv,3
+    ID,Title,Status,Priority,Owner,Depends on,Acceptance,Spec,Feature,Estimate,Notes,Created,URL,Invariants,Rollback,Files,Directions,Blocked because,Imported from,Imported ID,Description,Type,Labels,Parent,Due,Defer
+    TASK-1,Back up the café database,done,P2,worker-1,,,,,,,2026-03-02T00:00:00Z,,,,,,,csv,1,,code,,,,
+    TASK-2,Move hosts, at night,todo,P2,,TASK-1,,,,,,2026-03-14T00:00:00Z,,,,,,,csv,2,,code,,,,
+    TASK-3,Tell the team,in_progress,P2,worker-2,TASK-1, TASK-2,,,,,,2026-03-20T00:00:00Z,,,,,,,csv,3,,code,,,,
     ");
 
     let separated =
@@ -272,7 +263,7 @@ fn a_spreadsheet_runs_no_cell_of_our_csv_and_it_imports_back() {
         dev-board import --project-key other ../all.csv; db-task list --project-key other"#,
     );
     assert_snapshot!(steady(&run), @r#"
-    "TASK-1","'=1+1","todo","P2","","","a;""b""","'-2","","","' @SUM(A1)","…","","","","","","","",""
+    "TASK-1","'=1+1","todo","P2","","","a;""b""","'-2","","","' @SUM(A1)","…","","","","","","","","","","code","","","",""
     added 0 articles and 0 tickets
     added 0 articles and 1 ticket
     TASK-1  P2  todo  -  =1+1

@@ -1,5 +1,6 @@
 //! One edit of several tickets.
 
+use crate::tasks::rules::Facts;
 use crate::tasks::{Change, Fields, Recorded, Request, TaskBoard, TaskError, TicketId};
 
 impl TaskBoard {
@@ -27,11 +28,15 @@ impl TaskBoard {
             trial = self.tickets()?;
         }
         for id in ids {
-            trial.get(id).ok_or_else(|| TaskError::Unknown(id.clone()))?;
+            let ticket = trial.get(id).ok_or_else(|| TaskError::Unknown(id.clone()))?;
             let change = Change::Corrected(fields.clone().into());
             let event = trial.with_own_ids(&request_for(id).into_event(id, change)?);
             if trial.repeats(&event)?.is_none() {
-                for event in self.decide_plainly(&trial, &event)? {
+                let events = trial.decide(event.clone(), &Facts::default()).map_err(|refusal| {
+                    let legal = self.legal_moves(&trial, ticket, &request.by);
+                    TaskError::refused(&trial, &event, refusal, legal)
+                })?;
+                for event in events {
                     trial.replay(&event.into());
                 }
             }

@@ -72,6 +72,7 @@ fn tickets_come_back_whole_from_csv_and_json() {
     let without_origins = |mut tickets: Value| {
         for ticket in tickets.as_array_mut().unwrap() {
             ticket["imported"].take();
+            ticket["finished"].take();
         }
         tickets
     };

@@ -77,7 +77,7 @@ fn beads_are_ready_as_in_beads() {
         ["go-blocker", "go-due", "go-past-pin", "go-spawned"]
     );
     let shown = sandbox.sh("db-task show --project-key demo later");
-    assert!(shown.ok().contains("deferred in beads until 2999-01-01"), "{shown}");
+    assert!(shown.ok().contains("Deferred until: 2999-01-01"), "{shown}");
 }
 
 #[test]

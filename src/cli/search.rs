@@ -213,7 +213,8 @@ fn search(args: &Args, out: &mut Output) -> Result<ExitCode, Failure> {
             if !learned.come_first {
                 render::learned::list(out, &learned, READER)?;
             }
-            if !ticket_hits.is_empty() && !(found.threads.is_empty() && learned.is_empty()) {
+            let follows_others = !found.threads.is_empty() || !learned.is_empty();
+            if follows_others && !ticket_hits.is_empty() {
                 writeln!(out)?;
             }
             ticket_hits.write(out, "db-task show ID")?;

@@ -5,10 +5,6 @@ use crate::names::flatten;
 
 /// Someone's text as one inert line of at most `most` bytes.
 pub(crate) fn line(text: &str, most: usize) -> String {
-    // Nearly every title is short, plain ASCII, and a listing may have tens of thousands.
-    if text.len() <= most && text.bytes().all(|byte| matches!(byte, b' '..=b'~')) {
-        return text.trim().to_owned();
-    }
     clip(&Inert(flatten(text)).to_string(), most)
 }
 

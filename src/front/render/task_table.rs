@@ -3,6 +3,7 @@
 //! It may have tens of thousands of lines, so it decodes no ticket that has nothing unusual to
 //! show, and puts each line together without `format!`.
 
+use std::borrow::Cow;
 use std::fmt::Write;
 use std::io;
 
@@ -14,6 +15,8 @@ use crate::front::terminal::{CAUTION, FAINT, ID, Output};
 use crate::tasks::{Progress, Stage, Summary, TicketKind, Tickets};
 
 const STATIC_ONLY: &str = " (static only)";
+/// As large as the output's own buffer, which then passes it on without a copy.
+const CHUNK_BYTES: usize = 64 << 10;
 const MAX_OWNER_BYTES: usize = 40;
 
 /// A due or defer date, without the time of day that a bare date was given.
@@ -31,6 +34,20 @@ pub fn progress(Progress { done, total }: Progress) -> String {
 
 /// What begins and ends a style. Both are empty in a table without styles.
 struct Paint(String, String);
+
+impl Paint {
+    fn begin(&self, text: &mut String) {
+        if !self.0.is_empty() {
+            text.push_str(&self.0);
+        }
+    }
+
+    fn end(&self, text: &mut String) {
+        if !self.1.is_empty() {
+            text.push_str(&self.1);
+        }
+    }
+}
 
 struct Table<'a> {
     tickets: &'a Tickets,
@@ -68,27 +85,31 @@ pub fn write(
     }
     let mut text = String::new();
     for &place in places {
-        text.clear();
         table.push_line(place, &mut text);
-        out.write_all(text.as_bytes())?;
+        if text.len() >= CHUNK_BYTES {
+            out.write_all(text.as_bytes())?;
+            text.clear();
+        }
     }
-    Ok(())
+    out.write_all(text.as_bytes())
 }
 
 impl Table<'_> {
-    fn status(&self, place: usize, summary: &Summary<'_>) -> [&'static str; 2] {
-        let status = summary.stage.map_or(self.tickets.row(place).status.as_str(), Stage::as_str);
-        [status, if summary.is_static_only { STATIC_ONLY } else { "" }]
+    fn status(&self, place: usize) -> [&'static str; 2] {
+        let row = self.tickets.row(place);
+        let stage = if row.is_batch { self.tickets.at(place).stage() } else { None };
+        let mark = if row.is_static_only { STATIC_ONLY } else { "" };
+        [stage.map_or(row.status.as_str(), Stage::as_str), mark]
     }
 
     fn widen(&mut self, place: usize) {
-        let summary = self.tickets.summary(place);
-        let [status, mark] = self.status(place, &summary);
+        let row = self.tickets.row(place);
+        let [status, mark] = self.status(place);
         let [id_width, status_width, owner_width] = &mut self.widths;
-        *id_width = self.tickets.row(place).id.as_str().len().max(*id_width);
+        *id_width = row.id.as_str().len().max(*id_width);
         *status_width = (status.len() + mark.len()).max(*status_width);
-        let owner = summary.owner.unwrap_or("-");
-        if owner.len() > *owner_width {
+        if usize::from(row.owner_bytes).max(1) > *owner_width {
+            let owner = self.tickets.summary(place).owner.unwrap_or("-");
             *owner_width = line(owner, MAX_OWNER_BYTES).chars().count().max(*owner_width);
         }
     }
@@ -96,19 +117,28 @@ impl Table<'_> {
     fn push_line(&self, place: usize, text: &mut String) {
         let (row, summary) = (self.tickets.row(place), self.tickets.summary(place));
         let [id_width, status_width, owner_width] = self.widths;
-        text.extend([&self.id.0, row.id.as_str()]);
+        self.id.begin(text);
+        text.push_str(row.id.as_str());
         pad(text, row.id.as_str().len(), id_width);
-        text.extend([&self.id.1, "  P"]);
+        self.id.end(text);
+        text.push_str("  P");
         text.push(char::from(b'0' + row.priority.level()));
-        let [status, mark] = self.status(place, &summary);
-        text.extend(["  ", status, mark]);
+        text.push_str("  ");
+        let [status, mark] = self.status(place);
+        text.push_str(status);
+        text.push_str(mark);
         pad(text, status.len() + mark.len(), status_width + 2);
-        let owner = line(summary.owner.unwrap_or("-"), MAX_OWNER_BYTES);
+        let owner = borrowed_line(summary.owner.unwrap_or("-"), MAX_OWNER_BYTES);
         text.push_str(&owner);
         pad(text, owner.chars().count(), owner_width + 2);
-        text.push_str(&line(summary.title, 200));
+        text.push_str(&borrowed_line(summary.title, 200));
         for label in summary.labels() {
-            text.extend([" ", &self.faint.0, "[", &line(label, 40), "]", &self.faint.1]);
+            text.push(' ');
+            self.faint.begin(text);
+            text.push('[');
+            text.push_str(&borrowed_line(label, 40));
+            text.push(']');
+            self.faint.end(text);
         }
         self.push_remarks(place, &summary, text);
         text.push('\n');
@@ -155,6 +185,13 @@ impl Table<'_> {
             }
         }
     }
+}
+
+/// A [`line`], without a copy of the short, plain ASCII that nearly every title is.
+fn borrowed_line(text: &str, most: usize) -> Cow<'_, str> {
+    // Without an early exit, the compiler checks many bytes at a time.
+    let is_plain = text.bytes().fold(true, |so_far, byte| so_far & matches!(byte, b' '..=b'~'));
+    if is_plain && text.len() <= most { text.trim_ascii().into() } else { line(text, most).into() }
 }
 
 fn pad(text: &mut String, used: usize, width: usize) {

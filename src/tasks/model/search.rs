@@ -91,8 +91,11 @@ impl Tickets {
         let mut terms: Vec<_> = stems(&prose).into_iter().take(MAX_TERMS).map(Term::new).collect();
         let mut scored = Vec::new();
         let mut buffer = String::new();
+        let mut raw = Vec::new();
         for (place, row) in self.rows().enumerate() {
-            if let Some(score) = self.score(place, &mut terms, &mut buffer) {
+            if self.may_match(place, &terms, &mut raw)
+                && let Some(score) = self.score(place, &mut terms, &mut buffer)
+            {
                 scored.push((Reverse(score), row.status.is_finished(), Reverse(place)));
             }
         }
@@ -115,6 +118,15 @@ impl Tickets {
             }
         }
         places
+    }
+
+    /// Rules out most tickets without decoding them: a match needs two of the words, or the only one.
+    fn may_match(&self, place: usize, terms: &[Term], buffer: &mut Vec<u8>) -> bool {
+        let Some(raw) = self.raw(place) else { return true };
+        buffer.clear();
+        buffer.extend(raw.iter().map(u8::to_ascii_lowercase));
+        let may_be_in = |term: &&Term| !term.stem.is_ascii() || term.start.find(buffer).is_some();
+        terms.iter().filter(may_be_in).take(2).count() >= terms.len().clamp(1, 2)
     }
 
     /// A word counts twice in the title.

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::names::Label;
-use crate::tasks::{Actor, Stage, Ticket, TicketId, TicketKind};
+use crate::tasks::{Actor, Ticket, TicketId, TicketKind};
 
 /// What a listing filters by, sorts by and shows, besides the ticket's row.
 #[derive(Serialize, Deserialize)]
@@ -21,10 +21,8 @@ pub(crate) struct Summary<'a> {
     #[serde(borrow)]
     labels: Cow<'a, str>,
     pub kind: TicketKind,
-    pub stage: Option<Stage>,
     /// Seconds since the epoch.
     pub finished: Option<i64>,
-    pub is_static_only: bool,
     pub has_caveats: bool,
     /// A hash of what it says of its work, if a verdict has named any.
     pub work_hash: Option<u64>,
@@ -40,16 +38,15 @@ impl<'a> Summary<'a> {
             parent: ticket.parent.as_ref().map(TicketId::as_str),
             labels: Vec::from_iter(ticket.labels.iter().map(Label::as_str)).join("\n").into(),
             kind: ticket.kind,
-            stage: ticket.stage(),
             finished: ticket.finished.map(|time| time.timestamp()),
-            is_static_only: ticket.is_static_only(),
             has_caveats: !ticket.caveats().is_empty(),
             work_hash: ticket.last_work.is_some().then(|| ticket.work_hash()),
         }
     }
 
     pub fn labels(&self) -> impl Iterator<Item = &str> {
-        self.labels.split_terminator('\n')
+        // Labels are short, and for those a plain comparison beats a search for the character.
+        self.labels.split_terminator(['\n'])
     }
 }
 

@@ -40,6 +40,9 @@ pub(crate) struct Row {
     pub defer: Option<i64>,
     pub is_batch: bool,
     pub is_epic: bool,
+    pub is_static_only: bool,
+    /// So that a table can size its columns from the rows alone.
+    pub owner_bytes: u8,
     /// Whether a verdict has named its work, so that git has something to say of it.
     pub has_work: bool,
     pub has_violations: bool,
@@ -113,6 +116,11 @@ impl Row {
             defer: ticket.defer.as_ref().map(DateTime::<Utc>::timestamp),
             is_batch: ticket.as_batch.is_some(),
             is_epic: ticket.is_epic(),
+            is_static_only: ticket.is_static_only(),
+            owner_bytes: ticket
+                .owner
+                .as_ref()
+                .map_or(0, |owner| owner.as_str().len().min(255) as u8),
             has_work: ticket.last_work.is_some(),
             has_violations: !ticket.violations.is_empty(),
         }
@@ -195,6 +203,12 @@ impl Tickets {
             Some(ticket) => Texts::of(ticket),
             None => decode::<(Summary<'_>, _)>(self.encoded(slot)).1,
         }
+    }
+
+    /// Bytes among which all of a ticket's texts lie, unless it has been decoded and may have changed.
+    pub(super) fn raw(&self, place: usize) -> Option<&[u8]> {
+        let slot = &self.slots[place];
+        slot.ticket.get().is_none().then(|| self.encoded(slot))
     }
 
     fn decoded(&self, slot: &Slot) -> Ticket {

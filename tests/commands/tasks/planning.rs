@@ -100,7 +100,7 @@ fn edit_adds_removes_and_clears_on_several_tickets_or_on_none() {
     hint: find its id with db-task list; one from another machine needs dev-board sync
     exit 1
     error: refused `corrected` on TASK-2: TASK-4 already depends on it, so that would be a cycle
-    hint: correct its --depends; legal moves: none
+    hint: correct its --depends; legal moves: claimed, blocked, cancelled
     exit 1
     TASK-4 corrected: now todo
     TASK-1 corrected: now todo

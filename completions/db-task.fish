@@ -29,14 +29,24 @@ complete -c db-task -n "__fish_db_task_needs_command" -l project-key -d 'The pro
 complete -c db-task -n "__fish_db_task_needs_command" -l json -d 'Print JSON'
 complete -c db-task -n "__fish_db_task_needs_command" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c db-task -n "__fish_db_task_needs_command" -s V -l version -d 'Print version'
-complete -c db-task -n "__fish_db_task_needs_command" -f -a "init" -d 'Choose a preset, and write a commented .dev-board.toml; optional'
+complete -c db-task -n "__fish_db_task_needs_command" -f -a "init" -d 'Choose a preset, and write .dev-board.toml with the test command that the repository has'
 complete -c db-task -n "__fish_db_task_needs_command" -f -a "add" -d 'Add a ticket, and print its id'
-complete -c db-task -n "__fish_db_task_needs_command" -f -a "move" -d 'Record an event, if the rules allow it'
+complete -c db-task -n "__fish_db_task_needs_command" -f -a "claim" -d 'Take a ticket on, and get its briefing'
+complete -c db-task -n "__fish_db_task_needs_command" -f -a "submit" -d 'Test the current branch for the ticket that you hold, and ask for its review'
+complete -c db-task -n "__fish_db_task_needs_command" -f -a "approve" -d 'Accept someone else\'s work'
+complete -c db-task -n "__fish_db_task_needs_command" -f -a "changes" -d 'Send someone else\'s work back'
+complete -c db-task -n "__fish_db_task_needs_command" -f -a "land" -d 'Find each approved ticket\'s merge, test the result, and close it'
+complete -c db-task -n "__fish_db_task_needs_command" -f -a "move" -d 'Record any other event, such as block, unblock, cancel or close, on one or more tickets'
 complete -c db-task -n "__fish_db_task_needs_command" -f -a "assign" -d 'Give a ticket an owner'
-complete -c db-task -n "__fish_db_task_needs_command" -f -a "edit" -d 'Change a ticket\'s text, priority or dependencies'
+complete -c db-task -n "__fish_db_task_needs_command" -f -a "edit" -d 'Change the text, labels, dates or dependencies of tickets'
+complete -c db-task -n "__fish_db_task_needs_command" -f -a "comment" -d 'Comment on a ticket, as an article that is linked to it'
+complete -c db-task -n "__fish_db_task_needs_command" -f -a "decide" -d 'Record a decision that binds a ticket and all under it, and comes with every briefing'
+complete -c db-task -n "__fish_db_task_needs_command" -f -a "duplicate" -d 'Cancel a ticket as a duplicate, and have its dependants wait for the original'
+complete -c db-task -n "__fish_db_task_needs_command" -f -a "review" -d 'Show all that a reviewer needs: criteria, changed files, tests and discussion'
+complete -c db-task -n "__fish_db_task_needs_command" -f -a "inbox" -d 'Show what waits for you: reviews, work sent back, blocked tickets and questions'
 complete -c db-task -n "__fish_db_task_needs_command" -f -a "list" -d 'List tickets'
 complete -c db-task -n "__fish_db_task_needs_command" -f -a "show" -d 'Show a ticket with its articles and legal moves, or the whole board'
-complete -c db-task -n "__fish_db_task_needs_command" -f -a "log" -d 'Show the events of a ticket, or of all'
+complete -c db-task -n "__fish_db_task_needs_command" -f -a "log" -d 'Show the events of a ticket or of all, or with --since, tell what happened'
 complete -c db-task -n "__fish_db_task_needs_command" -f -a "next" -d 'Brief on the best ready ticket, or say why there is none'
 complete -c db-task -n "__fish_db_task_needs_command" -f -a "verify" -d 'Run a branch\'s tests in a clean worktree: VERIFIED, REJECTED or CANNOT EVALUATE'
 complete -c db-task -n "__fish_db_task_needs_command" -f -a "steer" -d 'Leave a direction for whoever holds a ticket'
@@ -50,18 +60,28 @@ complete -c db-task -n "__fish_db_task_needs_command" -f -a "ship" -d 'Say wheth
 complete -c db-task -n "__fish_db_task_needs_command" -f -a "render" -d 'Write BOARD.md, a copy of the journal and any ROADMAP.md into the checkout'
 complete -c db-task -n "__fish_db_task_needs_command" -f -a "migrate" -d 'Adopt a hand-written board or another journal as this project\'s board'
 complete -c db-task -n "__fish_db_task_needs_command" -f -a "join" -d 'Add to the board all that a second journal has, renumbering ids that collide'
+complete -c db-task -n "__fish_db_task_needs_command" -f -a "outbox" -d 'Show the changes that wait for the remote, and any that it did not take'
 complete -c db-task -n "__fish_db_task_needs_command" -f -a "repair" -d 'Make a damaged journal usable again, keeping the original'
 complete -c db-task -n "__fish_db_task_using_subcommand init" -l preset -d 'Which gates apply: default (all), solo (claim, then close), app-team (all, with roles) or batches' -r
-complete -c db-task -n "__fish_db_task_using_subcommand init" -l prefix -d 'The start of new ids [default: TASK]' -r
+complete -c db-task -n "__fish_db_task_using_subcommand init" -l prefix -d 'New tickets are numbered PREFIX-1, PREFIX-2 and so on [default: TASK]' -r
 complete -c db-task -n "__fish_db_task_using_subcommand init" -l roadmap-limit -d 'Under batches, how many may be on the roadmap [default: 5]' -r
-complete -c db-task -n "__fish_db_task_using_subcommand init" -l test -d 'The command that runs the tests' -r
+complete -c db-task -n "__fish_db_task_using_subcommand init" -l test -d 'The command that runs the tests [default: the one that the repository evidently has]' -r
+complete -c db-task -n "__fish_db_task_using_subcommand init" -l qa -d 'Who passes QA: land (a non-worker\'s db-task land does) or person [default: land]' -r
 complete -c db-task -n "__fish_db_task_using_subcommand init" -l by -l author -d 'Who is acting [default: the article author; in a linked worktree, with its name]' -r
 complete -c db-task -n "__fish_db_task_using_subcommand init" -l project-key -d 'The project [default: from this git repository\'s origin]' -r
 complete -c db-task -n "__fish_db_task_using_subcommand init" -l json -d 'Print JSON'
 complete -c db-task -n "__fish_db_task_using_subcommand init" -s h -l help -d 'Print help'
+complete -c db-task -n "__fish_db_task_using_subcommand add" -l id -d 'Its id [default: the next number]' -r
 complete -c db-task -n "__fish_db_task_using_subcommand add" -l title -d 'What is to be done' -r
-complete -c db-task -n "__fish_db_task_using_subcommand add" -l acceptance -d 'How to tell that it is done' -r
-complete -c db-task -n "__fish_db_task_using_subcommand add" -l depends -d 'The tickets that must be merged first, as A,B; empty for none' -r
+complete -c db-task -n "__fish_db_task_using_subcommand add" -l acceptance -d 'How to tell that it is done; repeat it for a list of criteria' -r
+complete -c db-task -n "__fish_db_task_using_subcommand add" -l description -d 'A longer account of it' -r
+complete -c db-task -n "__fish_db_task_using_subcommand add" -l description-file -d 'The same, from a file; - is standard input' -r -F
+complete -c db-task -n "__fish_db_task_using_subcommand add" -l type -d 'code, decision, chore or epic [default: code]' -r
+complete -c db-task -n "__fish_db_task_using_subcommand add" -l label -d 'Labels to add, as A,B; may be repeated; empty takes all away' -r
+complete -c db-task -n "__fish_db_task_using_subcommand add" -l parent -d 'The epic that it is part of, or none' -r
+complete -c db-task -n "__fish_db_task_using_subcommand add" -l due -d 'When it should be done, as 2030-06-15, friday or 2w; or none' -r
+complete -c db-task -n "__fish_db_task_using_subcommand add" -l defer -d 'Until when it is not ready, in the same forms' -r
+complete -c db-task -n "__fish_db_task_using_subcommand add" -l depends -d 'All the tickets that must be merged first, as A,B; empty for none' -r
 complete -c db-task -n "__fish_db_task_using_subcommand add" -l priority -d 'From 0 (first) to 4, or critical, high, medium, low, backlog [default: 2]' -r
 complete -c db-task -n "__fish_db_task_using_subcommand add" -l owner -d 'Who should do it' -r
 complete -c db-task -n "__fish_db_task_using_subcommand add" -l batch -d 'The batch that it belongs to' -r
@@ -81,7 +101,42 @@ complete -c db-task -n "__fish_db_task_using_subcommand add" -l by -l author -d 
 complete -c db-task -n "__fish_db_task_using_subcommand add" -l project-key -d 'The project [default: from this git repository\'s origin]' -r
 complete -c db-task -n "__fish_db_task_using_subcommand add" -l json -d 'Print JSON'
 complete -c db-task -n "__fish_db_task_using_subcommand add" -s h -l help -d 'Print help'
-complete -c db-task -n "__fish_db_task_using_subcommand move" -l detail -d 'A reason or remark' -r
+complete -c db-task -n "__fish_db_task_using_subcommand claim" -l lease-seconds -d 'How long the claim lasts after the holder\'s last move [default: 4 hours]' -r
+complete -c db-task -n "__fish_db_task_using_subcommand claim" -l idempotency-key -d 'Makes a retry harmless: a second request with this key changes nothing' -r
+complete -c db-task -n "__fish_db_task_using_subcommand claim" -l by -l author -d 'Who is acting [default: the article author; in a linked worktree, with its name]' -r
+complete -c db-task -n "__fish_db_task_using_subcommand claim" -l project-key -d 'The project [default: from this git repository\'s origin]' -r
+complete -c db-task -n "__fish_db_task_using_subcommand claim" -l json -d 'Print JSON'
+complete -c db-task -n "__fish_db_task_using_subcommand claim" -s h -l help -d 'Print help'
+complete -c db-task -n "__fish_db_task_using_subcommand submit" -l branch -d 'The branch that holds the work [default: the current one]' -r
+complete -c db-task -n "__fish_db_task_using_subcommand submit" -l to -d 'Who is asked to review it' -r
+complete -c db-task -n "__fish_db_task_using_subcommand submit" -s m -l detail -d 'A remark for the reviewer' -r
+complete -c db-task -n "__fish_db_task_using_subcommand submit" -l base -d 'For work that is merged already, the commit before it; only a non-worker may give this' -r
+complete -c db-task -n "__fish_db_task_using_subcommand submit" -l timeout -d 'End the tests after this long, as 90s or 10m [default: 30m]' -r
+complete -c db-task -n "__fish_db_task_using_subcommand submit" -l by -l author -d 'Who is acting [default: the article author; in a linked worktree, with its name]' -r
+complete -c db-task -n "__fish_db_task_using_subcommand submit" -l project-key -d 'The project [default: from this git repository\'s origin]' -r
+complete -c db-task -n "__fish_db_task_using_subcommand submit" -l json -d 'Print JSON'
+complete -c db-task -n "__fish_db_task_using_subcommand submit" -s h -l help -d 'Print help'
+complete -c db-task -n "__fish_db_task_using_subcommand approve" -s m -l detail -d 'The same, as a flag' -r
+complete -c db-task -n "__fish_db_task_using_subcommand approve" -l idempotency-key -d 'Makes a retry harmless: a second request with this key changes nothing' -r
+complete -c db-task -n "__fish_db_task_using_subcommand approve" -l commit -d 'The commit that you read; any other is then refused' -r
+complete -c db-task -n "__fish_db_task_using_subcommand approve" -l by -l author -d 'Who is acting [default: the article author; in a linked worktree, with its name]' -r
+complete -c db-task -n "__fish_db_task_using_subcommand approve" -l project-key -d 'The project [default: from this git repository\'s origin]' -r
+complete -c db-task -n "__fish_db_task_using_subcommand approve" -l json -d 'Print JSON'
+complete -c db-task -n "__fish_db_task_using_subcommand approve" -s h -l help -d 'Print help'
+complete -c db-task -n "__fish_db_task_using_subcommand changes" -s m -l detail -d 'The same, as a flag' -r
+complete -c db-task -n "__fish_db_task_using_subcommand changes" -l idempotency-key -d 'Makes a retry harmless: a second request with this key changes nothing' -r
+complete -c db-task -n "__fish_db_task_using_subcommand changes" -l by -l author -d 'Who is acting [default: the article author; in a linked worktree, with its name]' -r
+complete -c db-task -n "__fish_db_task_using_subcommand changes" -l project-key -d 'The project [default: from this git repository\'s origin]' -r
+complete -c db-task -n "__fish_db_task_using_subcommand changes" -l json -d 'Print JSON'
+complete -c db-task -n "__fish_db_task_using_subcommand changes" -s h -l help -d 'Print help'
+complete -c db-task -n "__fish_db_task_using_subcommand land" -l commit -d 'With one ID: where a squash or rebase put the work, if it is not found' -r
+complete -c db-task -n "__fish_db_task_using_subcommand land" -l timeout -d 'End each run of the tests after this long, as 90s or 10m [default: 30m]' -r
+complete -c db-task -n "__fish_db_task_using_subcommand land" -l by -l author -d 'Who is acting [default: the article author; in a linked worktree, with its name]' -r
+complete -c db-task -n "__fish_db_task_using_subcommand land" -l project-key -d 'The project [default: from this git repository\'s origin]' -r
+complete -c db-task -n "__fish_db_task_using_subcommand land" -l merge -d 'First merge approved work into your local integration branch, if the result passes the tests'
+complete -c db-task -n "__fish_db_task_using_subcommand land" -l json -d 'Print JSON'
+complete -c db-task -n "__fish_db_task_using_subcommand land" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c db-task -n "__fish_db_task_using_subcommand move" -s m -l detail -d 'A reason or remark' -r
 complete -c db-task -n "__fish_db_task_using_subcommand move" -l to -d 'With review: who is asked' -r
 complete -c db-task -n "__fish_db_task_using_subcommand move" -l commit -d 'With approve: the commit that you read. With merge: where a squash or rebase put the work, if it is not found. With verify: the work' -r
 complete -c db-task -n "__fish_db_task_using_subcommand move" -l lease-seconds -d 'With claim: how long it lasts after the holder\'s last move [default: 4 hours]' -r
@@ -97,8 +152,15 @@ complete -c db-task -n "__fish_db_task_using_subcommand assign" -l project-key -
 complete -c db-task -n "__fish_db_task_using_subcommand assign" -l json -d 'Print JSON'
 complete -c db-task -n "__fish_db_task_using_subcommand assign" -s h -l help -d 'Print help'
 complete -c db-task -n "__fish_db_task_using_subcommand edit" -l title -d 'What is to be done' -r
-complete -c db-task -n "__fish_db_task_using_subcommand edit" -l acceptance -d 'How to tell that it is done' -r
-complete -c db-task -n "__fish_db_task_using_subcommand edit" -l depends -d 'The tickets that must be merged first, as A,B; empty for none' -r
+complete -c db-task -n "__fish_db_task_using_subcommand edit" -l acceptance -d 'How to tell that it is done; repeat it for a list of criteria' -r
+complete -c db-task -n "__fish_db_task_using_subcommand edit" -l description -d 'A longer account of it' -r
+complete -c db-task -n "__fish_db_task_using_subcommand edit" -l description-file -d 'The same, from a file; - is standard input' -r -F
+complete -c db-task -n "__fish_db_task_using_subcommand edit" -l type -d 'code, decision, chore or epic [default: code]' -r
+complete -c db-task -n "__fish_db_task_using_subcommand edit" -l label -d 'Labels to add, as A,B; may be repeated; empty takes all away' -r
+complete -c db-task -n "__fish_db_task_using_subcommand edit" -l parent -d 'The epic that it is part of, or none' -r
+complete -c db-task -n "__fish_db_task_using_subcommand edit" -l due -d 'When it should be done, as 2030-06-15, friday or 2w; or none' -r
+complete -c db-task -n "__fish_db_task_using_subcommand edit" -l defer -d 'Until when it is not ready, in the same forms' -r
+complete -c db-task -n "__fish_db_task_using_subcommand edit" -l depends -d 'All the tickets that must be merged first, as A,B; empty for none' -r
 complete -c db-task -n "__fish_db_task_using_subcommand edit" -l priority -d 'From 0 (first) to 4, or critical, high, medium, low, backlog [default: 2]' -r
 complete -c db-task -n "__fish_db_task_using_subcommand edit" -l owner -d 'Who should do it' -r
 complete -c db-task -n "__fish_db_task_using_subcommand edit" -l batch -d 'The batch that it belongs to' -r
@@ -110,24 +172,72 @@ complete -c db-task -n "__fish_db_task_using_subcommand edit" -l invariant -d 'W
 complete -c db-task -n "__fish_db_task_using_subcommand edit" -l rollback -d 'How to undo it' -r
 complete -c db-task -n "__fish_db_task_using_subcommand edit" -l file -d 'A file that it touches; may be repeated' -r
 complete -c db-task -n "__fish_db_task_using_subcommand edit" -l idempotency-key -d 'Makes a retry harmless: a second request with this key changes nothing' -r
+complete -c db-task -n "__fish_db_task_using_subcommand edit" -l remove-label -d 'Labels to take away, as A,B' -r
+complete -c db-task -n "__fish_db_task_using_subcommand edit" -l add-depends -d 'Dependencies to add to those that it has, as A,B' -r
+complete -c db-task -n "__fish_db_task_using_subcommand edit" -l remove-depends -d 'Dependencies to take away, as A,B' -r
 complete -c db-task -n "__fish_db_task_using_subcommand edit" -l by -l author -d 'Who is acting [default: the article author; in a linked worktree, with its name]' -r
 complete -c db-task -n "__fish_db_task_using_subcommand edit" -l project-key -d 'The project [default: from this git repository\'s origin]' -r
 complete -c db-task -n "__fish_db_task_using_subcommand edit" -l json -d 'Print JSON'
 complete -c db-task -n "__fish_db_task_using_subcommand edit" -s h -l help -d 'Print help'
+complete -c db-task -n "__fish_db_task_using_subcommand comment" -l tag -d 'A keyword for the article, such as question; may be repeated' -r
+complete -c db-task -n "__fish_db_task_using_subcommand comment" -l by -l author -d 'Who is acting [default: the article author; in a linked worktree, with its name]' -r
+complete -c db-task -n "__fish_db_task_using_subcommand comment" -l project-key -d 'The project [default: from this git repository\'s origin]' -r
+complete -c db-task -n "__fish_db_task_using_subcommand comment" -l redact -d 'Mask keys, tokens and passwords instead of refusing the article'
+complete -c db-task -n "__fish_db_task_using_subcommand comment" -l allow-secrets -d 'Deliver text that looks like a key, token or password'
+complete -c db-task -n "__fish_db_task_using_subcommand comment" -l json -d 'Print JSON'
+complete -c db-task -n "__fish_db_task_using_subcommand comment" -s h -l help -d 'Print help'
+complete -c db-task -n "__fish_db_task_using_subcommand decide" -l tag -d 'A keyword for the article, such as question; may be repeated' -r
+complete -c db-task -n "__fish_db_task_using_subcommand decide" -l by -l author -d 'Who is acting [default: the article author; in a linked worktree, with its name]' -r
+complete -c db-task -n "__fish_db_task_using_subcommand decide" -l project-key -d 'The project [default: from this git repository\'s origin]' -r
+complete -c db-task -n "__fish_db_task_using_subcommand decide" -l redact -d 'Mask keys, tokens and passwords instead of refusing the article'
+complete -c db-task -n "__fish_db_task_using_subcommand decide" -l allow-secrets -d 'Deliver text that looks like a key, token or password'
+complete -c db-task -n "__fish_db_task_using_subcommand decide" -l json -d 'Print JSON'
+complete -c db-task -n "__fish_db_task_using_subcommand decide" -s h -l help -d 'Print help'
+complete -c db-task -n "__fish_db_task_using_subcommand duplicate" -l of -d 'The ticket that covers the same work' -r
+complete -c db-task -n "__fish_db_task_using_subcommand duplicate" -l detail -d 'What shows that they are the same' -r
+complete -c db-task -n "__fish_db_task_using_subcommand duplicate" -l idempotency-key -d 'Makes a retry harmless: a second request with this key changes nothing' -r
+complete -c db-task -n "__fish_db_task_using_subcommand duplicate" -l by -l author -d 'Who is acting [default: the article author; in a linked worktree, with its name]' -r
+complete -c db-task -n "__fish_db_task_using_subcommand duplicate" -l project-key -d 'The project [default: from this git repository\'s origin]' -r
+complete -c db-task -n "__fish_db_task_using_subcommand duplicate" -l json -d 'Print JSON'
+complete -c db-task -n "__fish_db_task_using_subcommand duplicate" -s h -l help -d 'Print help'
+complete -c db-task -n "__fish_db_task_using_subcommand review" -l by -l author -d 'Who is acting [default: the article author; in a linked worktree, with its name]' -r
+complete -c db-task -n "__fish_db_task_using_subcommand review" -l project-key -d 'The project [default: from this git repository\'s origin]' -r
+complete -c db-task -n "__fish_db_task_using_subcommand review" -s p -l diff -d 'Add the change itself'
+complete -c db-task -n "__fish_db_task_using_subcommand review" -l no-fetch -d 'Use what was last fetched, without asking origin or the board\'s remote'
+complete -c db-task -n "__fish_db_task_using_subcommand review" -l json -d 'Print JSON'
+complete -c db-task -n "__fish_db_task_using_subcommand review" -s h -l help -d 'Print help'
+complete -c db-task -n "__fish_db_task_using_subcommand inbox" -l by -l author -d 'Who is acting [default: the article author; in a linked worktree, with its name]' -r
+complete -c db-task -n "__fish_db_task_using_subcommand inbox" -l project-key -d 'The project [default: from this git repository\'s origin]' -r
+complete -c db-task -n "__fish_db_task_using_subcommand inbox" -l all -d 'List every entry, and not only the first 20 of each group'
+complete -c db-task -n "__fish_db_task_using_subcommand inbox" -l json -d 'Print JSON'
+complete -c db-task -n "__fish_db_task_using_subcommand inbox" -s h -l help -d 'Print help'
 complete -c db-task -n "__fish_db_task_using_subcommand list" -l status -d 'Only these statuses, as A,B' -r
+complete -c db-task -n "__fish_db_task_using_subcommand list" -l label -d 'Only those with all of these labels, as A,B' -r
+complete -c db-task -n "__fish_db_task_using_subcommand list" -l parent -d 'Only those under this epic, at any depth; or none' -r
+complete -c db-task -n "__fish_db_task_using_subcommand list" -l due -d 'Only those that are due by this date, or that have a due date' -r
+complete -c db-task -n "__fish_db_task_using_subcommand list" -l deferred -d 'Only those that are deferred; with a date, those that come back by then' -r
+complete -c db-task -n "__fish_db_task_using_subcommand list" -l priority -d 'Only these priorities, as A,B' -r
+complete -c db-task -n "__fish_db_task_using_subcommand list" -l type -d 'Only these types: code, decision, chore, epic' -r
+complete -c db-task -n "__fish_db_task_using_subcommand list" -l feature -d 'Only this feature\'s' -r
 complete -c db-task -n "__fish_db_task_using_subcommand list" -l owner -d 'Only this owner\'s' -r
+complete -c db-task -n "__fish_db_task_using_subcommand list" -l reviewer -d 'Only this reviewer\'s' -r
+complete -c db-task -n "__fish_db_task_using_subcommand list" -l sort -d 'Sort by these, as A,B: priority, due, defer, created, finished, status, id, title, label, parent, type, feature, owner, reviewer [default: as they were added]' -r
 complete -c db-task -n "__fish_db_task_using_subcommand list" -l format -d 'How to print them' -r -f -a "text\t''
 csv\t''
 json\t''"
 complete -c db-task -n "__fish_db_task_using_subcommand list" -l by -l author -d 'Who is acting [default: the article author; in a linked worktree, with its name]' -r
 complete -c db-task -n "__fish_db_task_using_subcommand list" -l project-key -d 'The project [default: from this git repository\'s origin]' -r
 complete -c db-task -n "__fish_db_task_using_subcommand list" -l ready -d 'Only those that can be claimed now'
+complete -c db-task -n "__fish_db_task_using_subcommand list" -l overdue -d 'Only those that are unfinished after their due date'
+complete -c db-task -n "__fish_db_task_using_subcommand list" -l reverse -d 'Turn the order round'
+complete -c db-task -n "__fish_db_task_using_subcommand list" -l all -d 'On a terminal, also show those that were finished over a week ago'
 complete -c db-task -n "__fish_db_task_using_subcommand list" -l json -d 'Print JSON'
 complete -c db-task -n "__fish_db_task_using_subcommand list" -s h -l help -d 'Print help'
 complete -c db-task -n "__fish_db_task_using_subcommand show" -l by -l author -d 'Who is acting [default: the article author; in a linked worktree, with its name]' -r
 complete -c db-task -n "__fish_db_task_using_subcommand show" -l project-key -d 'The project [default: from this git repository\'s origin]' -r
 complete -c db-task -n "__fish_db_task_using_subcommand show" -l json -d 'Print JSON'
 complete -c db-task -n "__fish_db_task_using_subcommand show" -s h -l help -d 'Print help'
+complete -c db-task -n "__fish_db_task_using_subcommand log" -l since -d 'Tell what happened since then, with comments and without bookkeeping: 12h, \'2 days ago\', yesterday, monday, 18:00, 2030-06-15, or start' -r
 complete -c db-task -n "__fish_db_task_using_subcommand log" -l by -l author -d 'Who is acting [default: the article author; in a linked worktree, with its name]' -r
 complete -c db-task -n "__fish_db_task_using_subcommand log" -l project-key -d 'The project [default: from this git repository\'s origin]' -r
 complete -c db-task -n "__fish_db_task_using_subcommand log" -l json -d 'Print JSON'
@@ -138,7 +248,7 @@ complete -c db-task -n "__fish_db_task_using_subcommand next" -l project-key -d 
 complete -c db-task -n "__fish_db_task_using_subcommand next" -l claim -d 'Claim it too, so that no one else gets it'
 complete -c db-task -n "__fish_db_task_using_subcommand next" -l json -d 'Print JSON'
 complete -c db-task -n "__fish_db_task_using_subcommand next" -s h -l help -d 'Print help'
-complete -c db-task -n "__fish_db_task_using_subcommand verify" -l branch -d 'The branch that holds the work' -r
+complete -c db-task -n "__fish_db_task_using_subcommand verify" -l branch -d 'The branch that holds the work [default: the current one]' -r
 complete -c db-task -n "__fish_db_task_using_subcommand verify" -l base -d 'The branch that it will be merged into [default: the integration branch]' -r
 complete -c db-task -n "__fish_db_task_using_subcommand verify" -l test -d 'Run this instead of the configured command; a pass is then at most static only' -r
 complete -c db-task -n "__fish_db_task_using_subcommand verify" -l timeout -d 'End the run after this long, as 90s or 10m [default: 30m]' -r
@@ -161,14 +271,18 @@ complete -c db-task -n "__fish_db_task_using_subcommand checkpoint" -l project-k
 complete -c db-task -n "__fish_db_task_using_subcommand checkpoint" -l no-test -d 'Run no tests, and record not-run'
 complete -c db-task -n "__fish_db_task_using_subcommand checkpoint" -l json -d 'Print JSON'
 complete -c db-task -n "__fish_db_task_using_subcommand checkpoint" -s h -l help -d 'Print help'
+complete -c db-task -n "__fish_db_task_using_subcommand run" -l label -d 'Take the tickets that have this label; if repeated, those that have all' -r
+complete -c db-task -n "__fish_db_task_using_subcommand run" -l limit -d 'Take at most so many tickets' -r
 complete -c db-task -n "__fish_db_task_using_subcommand run" -l agent -d 'The command that does a ticket\'s work and commits it, in that ticket\'s worktree' -r
-complete -c db-task -n "__fish_db_task_using_subcommand run" -l reviewer -d 'The command that reviews and then tries the work: exit 0 approves, 1 asks for changes [default: stop in review]' -r
+complete -c db-task -n "__fish_db_task_using_subcommand run" -l reviewer -d 'The command that reviews and then tries the work, and states its verdict [default: stop in review]' -r
 complete -c db-task -n "__fish_db_task_using_subcommand run" -l notify -d 'A command that is given a tracking note for each change of state' -r
 complete -c db-task -n "__fish_db_task_using_subcommand run" -l jobs -d 'How many tickets to work on at once' -r
-complete -c db-task -n "__fish_db_task_using_subcommand run" -l attempts -d 'How often a ticket\'s work may fail before it is blocked' -r
+complete -c db-task -n "__fish_db_task_using_subcommand run" -l attempts -d 'How often a ticket\'s work may fail before it is blocked; the same failure twice blocks it sooner' -r
 complete -c db-task -n "__fish_db_task_using_subcommand run" -l timeout -d 'The limit for each run of one of those commands' -r
 complete -c db-task -n "__fish_db_task_using_subcommand run" -l by -l author -d 'Who is acting [default: the article author; in a linked worktree, with its name]' -r
 complete -c db-task -n "__fish_db_task_using_subcommand run" -l project-key -d 'The project [default: from this git repository\'s origin]' -r
+complete -c db-task -n "__fish_db_task_using_subcommand run" -l push -d 'Push each branch to origin for a pull request, and merge nothing; db-task land finishes'
+complete -c db-task -n "__fish_db_task_using_subcommand run" -l plan -d 'Have the agent investigate and plan first, which costs two more calls a ticket'
 complete -c db-task -n "__fish_db_task_using_subcommand run" -l dry-run -d 'Say which tickets would be taken, and run nothing'
 complete -c db-task -n "__fish_db_task_using_subcommand run" -l json -d 'Print JSON'
 complete -c db-task -n "__fish_db_task_using_subcommand run" -s h -l help -d 'Print help'
@@ -194,24 +308,33 @@ complete -c db-task -n "__fish_db_task_using_subcommand iteration; and __fish_se
 complete -c db-task -n "__fish_db_task_using_subcommand iteration; and __fish_seen_subcommand_from close" -l project-key -d 'The project [default: from this git repository\'s origin]' -r
 complete -c db-task -n "__fish_db_task_using_subcommand iteration; and __fish_seen_subcommand_from close" -l json -d 'Print JSON'
 complete -c db-task -n "__fish_db_task_using_subcommand iteration; and __fish_seen_subcommand_from close" -s h -l help -d 'Print help'
-complete -c db-task -n "__fish_db_task_using_subcommand batch; and not __fish_seen_subcommand_from add estimate roadmap start handover accept request-changes complete block unblock cancel" -l by -l author -d 'Who is acting [default: the article author; in a linked worktree, with its name]' -r
-complete -c db-task -n "__fish_db_task_using_subcommand batch; and not __fish_seen_subcommand_from add estimate roadmap start handover accept request-changes complete block unblock cancel" -l project-key -d 'The project [default: from this git repository\'s origin]' -r
-complete -c db-task -n "__fish_db_task_using_subcommand batch; and not __fish_seen_subcommand_from add estimate roadmap start handover accept request-changes complete block unblock cancel" -l json -d 'Print JSON'
-complete -c db-task -n "__fish_db_task_using_subcommand batch; and not __fish_seen_subcommand_from add estimate roadmap start handover accept request-changes complete block unblock cancel" -s h -l help -d 'Print help'
-complete -c db-task -n "__fish_db_task_using_subcommand batch; and not __fish_seen_subcommand_from add estimate roadmap start handover accept request-changes complete block unblock cancel" -f -a "add" -d 'Add a batch, and print its id'
-complete -c db-task -n "__fish_db_task_using_subcommand batch; and not __fish_seen_subcommand_from add estimate roadmap start handover accept request-changes complete block unblock cancel" -f -a "estimate" -d 'Say how large it is'
-complete -c db-task -n "__fish_db_task_using_subcommand batch; and not __fish_seen_subcommand_from add estimate roadmap start handover accept request-changes complete block unblock cancel" -f -a "roadmap" -d 'Commit to it'
-complete -c db-task -n "__fish_db_task_using_subcommand batch; and not __fish_seen_subcommand_from add estimate roadmap start handover accept request-changes complete block unblock cancel" -f -a "start" -d 'Make it the one active batch'
-complete -c db-task -n "__fish_db_task_using_subcommand batch; and not __fish_seen_subcommand_from add estimate roadmap start handover accept request-changes complete block unblock cancel" -f -a "handover" -d 'Ask for review, once all its tasks are done'
-complete -c db-task -n "__fish_db_task_using_subcommand batch; and not __fish_seen_subcommand_from add estimate roadmap start handover accept request-changes complete block unblock cancel" -f -a "accept" -d 'Accept it, as someone who did not work on it'
-complete -c db-task -n "__fish_db_task_using_subcommand batch; and not __fish_seen_subcommand_from add estimate roadmap start handover accept request-changes complete block unblock cancel" -f -a "request-changes" -d 'Send it back, which adds a task for the rework'
-complete -c db-task -n "__fish_db_task_using_subcommand batch; and not __fish_seen_subcommand_from add estimate roadmap start handover accept request-changes complete block unblock cancel" -f -a "complete" -d 'Finish it, with a report and a changelog entry'
-complete -c db-task -n "__fish_db_task_using_subcommand batch; and not __fish_seen_subcommand_from add estimate roadmap start handover accept request-changes complete block unblock cancel" -f -a "block" -d 'Say that it cannot go on'
-complete -c db-task -n "__fish_db_task_using_subcommand batch; and not __fish_seen_subcommand_from add estimate roadmap start handover accept request-changes complete block unblock cancel" -f -a "unblock" -d 'Return it to where it was'
-complete -c db-task -n "__fish_db_task_using_subcommand batch; and not __fish_seen_subcommand_from add estimate roadmap start handover accept request-changes complete block unblock cancel" -f -a "cancel" -d 'Give it up, with its unfinished tasks'
+complete -c db-task -n "__fish_db_task_using_subcommand batch; and not __fish_seen_subcommand_from add list changelog estimate roadmap start handover accept request-changes complete block unblock cancel" -l by -l author -d 'Who is acting [default: the article author; in a linked worktree, with its name]' -r
+complete -c db-task -n "__fish_db_task_using_subcommand batch; and not __fish_seen_subcommand_from add list changelog estimate roadmap start handover accept request-changes complete block unblock cancel" -l project-key -d 'The project [default: from this git repository\'s origin]' -r
+complete -c db-task -n "__fish_db_task_using_subcommand batch; and not __fish_seen_subcommand_from add list changelog estimate roadmap start handover accept request-changes complete block unblock cancel" -l json -d 'Print JSON'
+complete -c db-task -n "__fish_db_task_using_subcommand batch; and not __fish_seen_subcommand_from add list changelog estimate roadmap start handover accept request-changes complete block unblock cancel" -s h -l help -d 'Print help'
+complete -c db-task -n "__fish_db_task_using_subcommand batch; and not __fish_seen_subcommand_from add list changelog estimate roadmap start handover accept request-changes complete block unblock cancel" -f -a "add" -d 'Add a batch, and print its id'
+complete -c db-task -n "__fish_db_task_using_subcommand batch; and not __fish_seen_subcommand_from add list changelog estimate roadmap start handover accept request-changes complete block unblock cancel" -f -a "list" -d 'List the batches with their tasks, and the roadmap\'s total'
+complete -c db-task -n "__fish_db_task_using_subcommand batch; and not __fish_seen_subcommand_from add list changelog estimate roadmap start handover accept request-changes complete block unblock cancel" -f -a "changelog" -d 'Print the completed batches\' changelog entries, as Markdown'
+complete -c db-task -n "__fish_db_task_using_subcommand batch; and not __fish_seen_subcommand_from add list changelog estimate roadmap start handover accept request-changes complete block unblock cancel" -f -a "estimate" -d 'Say how large it is'
+complete -c db-task -n "__fish_db_task_using_subcommand batch; and not __fish_seen_subcommand_from add list changelog estimate roadmap start handover accept request-changes complete block unblock cancel" -f -a "roadmap" -d 'Commit to it'
+complete -c db-task -n "__fish_db_task_using_subcommand batch; and not __fish_seen_subcommand_from add list changelog estimate roadmap start handover accept request-changes complete block unblock cancel" -f -a "start" -d 'Make it the one active batch'
+complete -c db-task -n "__fish_db_task_using_subcommand batch; and not __fish_seen_subcommand_from add list changelog estimate roadmap start handover accept request-changes complete block unblock cancel" -f -a "handover" -d 'Ask for review, once all its tasks are done'
+complete -c db-task -n "__fish_db_task_using_subcommand batch; and not __fish_seen_subcommand_from add list changelog estimate roadmap start handover accept request-changes complete block unblock cancel" -f -a "accept" -d 'Accept it, as someone who did not work on it'
+complete -c db-task -n "__fish_db_task_using_subcommand batch; and not __fish_seen_subcommand_from add list changelog estimate roadmap start handover accept request-changes complete block unblock cancel" -f -a "request-changes" -d 'Send it back, which adds a task for the rework'
+complete -c db-task -n "__fish_db_task_using_subcommand batch; and not __fish_seen_subcommand_from add list changelog estimate roadmap start handover accept request-changes complete block unblock cancel" -f -a "complete" -d 'Finish it, with a report and a changelog entry'
+complete -c db-task -n "__fish_db_task_using_subcommand batch; and not __fish_seen_subcommand_from add list changelog estimate roadmap start handover accept request-changes complete block unblock cancel" -f -a "block" -d 'Say that it cannot go on'
+complete -c db-task -n "__fish_db_task_using_subcommand batch; and not __fish_seen_subcommand_from add list changelog estimate roadmap start handover accept request-changes complete block unblock cancel" -f -a "unblock" -d 'Return it to where it was'
+complete -c db-task -n "__fish_db_task_using_subcommand batch; and not __fish_seen_subcommand_from add list changelog estimate roadmap start handover accept request-changes complete block unblock cancel" -f -a "cancel" -d 'Give it up, with its unfinished tasks'
 complete -c db-task -n "__fish_db_task_using_subcommand batch; and __fish_seen_subcommand_from add" -l title -d 'What is to be done' -r
-complete -c db-task -n "__fish_db_task_using_subcommand batch; and __fish_seen_subcommand_from add" -l acceptance -d 'How to tell that it is done' -r
-complete -c db-task -n "__fish_db_task_using_subcommand batch; and __fish_seen_subcommand_from add" -l depends -d 'The tickets that must be merged first, as A,B; empty for none' -r
+complete -c db-task -n "__fish_db_task_using_subcommand batch; and __fish_seen_subcommand_from add" -l acceptance -d 'How to tell that it is done; repeat it for a list of criteria' -r
+complete -c db-task -n "__fish_db_task_using_subcommand batch; and __fish_seen_subcommand_from add" -l description -d 'A longer account of it' -r
+complete -c db-task -n "__fish_db_task_using_subcommand batch; and __fish_seen_subcommand_from add" -l description-file -d 'The same, from a file; - is standard input' -r -F
+complete -c db-task -n "__fish_db_task_using_subcommand batch; and __fish_seen_subcommand_from add" -l type -d 'code, decision, chore or epic [default: code]' -r
+complete -c db-task -n "__fish_db_task_using_subcommand batch; and __fish_seen_subcommand_from add" -l label -d 'Labels to add, as A,B; may be repeated; empty takes all away' -r
+complete -c db-task -n "__fish_db_task_using_subcommand batch; and __fish_seen_subcommand_from add" -l parent -d 'The epic that it is part of, or none' -r
+complete -c db-task -n "__fish_db_task_using_subcommand batch; and __fish_seen_subcommand_from add" -l due -d 'When it should be done, as 2030-06-15, friday or 2w; or none' -r
+complete -c db-task -n "__fish_db_task_using_subcommand batch; and __fish_seen_subcommand_from add" -l defer -d 'Until when it is not ready, in the same forms' -r
+complete -c db-task -n "__fish_db_task_using_subcommand batch; and __fish_seen_subcommand_from add" -l depends -d 'All the tickets that must be merged first, as A,B; empty for none' -r
 complete -c db-task -n "__fish_db_task_using_subcommand batch; and __fish_seen_subcommand_from add" -l priority -d 'From 0 (first) to 4, or critical, high, medium, low, backlog [default: 2]' -r
 complete -c db-task -n "__fish_db_task_using_subcommand batch; and __fish_seen_subcommand_from add" -l owner -d 'Who should do it' -r
 complete -c db-task -n "__fish_db_task_using_subcommand batch; and __fish_seen_subcommand_from add" -l batch -d 'The batch that it belongs to' -r
@@ -227,6 +350,14 @@ complete -c db-task -n "__fish_db_task_using_subcommand batch; and __fish_seen_s
 complete -c db-task -n "__fish_db_task_using_subcommand batch; and __fish_seen_subcommand_from add" -l project-key -d 'The project [default: from this git repository\'s origin]' -r
 complete -c db-task -n "__fish_db_task_using_subcommand batch; and __fish_seen_subcommand_from add" -l json -d 'Print JSON'
 complete -c db-task -n "__fish_db_task_using_subcommand batch; and __fish_seen_subcommand_from add" -s h -l help -d 'Print help'
+complete -c db-task -n "__fish_db_task_using_subcommand batch; and __fish_seen_subcommand_from list" -l by -l author -d 'Who is acting [default: the article author; in a linked worktree, with its name]' -r
+complete -c db-task -n "__fish_db_task_using_subcommand batch; and __fish_seen_subcommand_from list" -l project-key -d 'The project [default: from this git repository\'s origin]' -r
+complete -c db-task -n "__fish_db_task_using_subcommand batch; and __fish_seen_subcommand_from list" -l json -d 'Print JSON'
+complete -c db-task -n "__fish_db_task_using_subcommand batch; and __fish_seen_subcommand_from list" -s h -l help -d 'Print help'
+complete -c db-task -n "__fish_db_task_using_subcommand batch; and __fish_seen_subcommand_from changelog" -l by -l author -d 'Who is acting [default: the article author; in a linked worktree, with its name]' -r
+complete -c db-task -n "__fish_db_task_using_subcommand batch; and __fish_seen_subcommand_from changelog" -l project-key -d 'The project [default: from this git repository\'s origin]' -r
+complete -c db-task -n "__fish_db_task_using_subcommand batch; and __fish_seen_subcommand_from changelog" -l json -d 'Print JSON'
+complete -c db-task -n "__fish_db_task_using_subcommand batch; and __fish_seen_subcommand_from changelog" -s h -l help -d 'Print help'
 complete -c db-task -n "__fish_db_task_using_subcommand batch; and __fish_seen_subcommand_from estimate" -l by -l author -d 'Who is acting [default: the article author; in a linked worktree, with its name]' -r
 complete -c db-task -n "__fish_db_task_using_subcommand batch; and __fish_seen_subcommand_from estimate" -l project-key -d 'The project [default: from this git repository\'s origin]' -r
 complete -c db-task -n "__fish_db_task_using_subcommand batch; and __fish_seen_subcommand_from estimate" -l json -d 'Print JSON'
@@ -298,6 +429,8 @@ complete -c db-task -n "__fish_db_task_using_subcommand doctor" -l project-key -
 complete -c db-task -n "__fish_db_task_using_subcommand doctor" -l quiet -d 'Print nothing unless there is an anomaly'
 complete -c db-task -n "__fish_db_task_using_subcommand doctor" -l json -d 'Print JSON'
 complete -c db-task -n "__fish_db_task_using_subcommand doctor" -s h -l help -d 'Print help'
+complete -c db-task -n "__fish_db_task_using_subcommand ship" -l label -d 'Judge the release made of the tickets with this label; may be repeated' -r
+complete -c db-task -n "__fish_db_task_using_subcommand ship" -l parent -d 'Judge the release made of this epic and all under it; may be repeated' -r
 complete -c db-task -n "__fish_db_task_using_subcommand ship" -l by -l author -d 'Who is acting [default: the article author; in a linked worktree, with its name]' -r
 complete -c db-task -n "__fish_db_task_using_subcommand ship" -l project-key -d 'The project [default: from this git repository\'s origin]' -r
 complete -c db-task -n "__fish_db_task_using_subcommand ship" -l json -d 'Print JSON'
@@ -318,6 +451,11 @@ complete -c db-task -n "__fish_db_task_using_subcommand join" -l by -l author -d
 complete -c db-task -n "__fish_db_task_using_subcommand join" -l project-key -d 'The project [default: from this git repository\'s origin]' -r
 complete -c db-task -n "__fish_db_task_using_subcommand join" -l json -d 'Print JSON'
 complete -c db-task -n "__fish_db_task_using_subcommand join" -s h -l help -d 'Print help'
+complete -c db-task -n "__fish_db_task_using_subcommand outbox" -l by -l author -d 'Who is acting [default: the article author; in a linked worktree, with its name]' -r
+complete -c db-task -n "__fish_db_task_using_subcommand outbox" -l project-key -d 'The project [default: from this git repository\'s origin]' -r
+complete -c db-task -n "__fish_db_task_using_subcommand outbox" -l discard -d 'Forget the changes that could not be applied; those that wait are still sent'
+complete -c db-task -n "__fish_db_task_using_subcommand outbox" -l json -d 'Print JSON'
+complete -c db-task -n "__fish_db_task_using_subcommand outbox" -s h -l help -d 'Print help'
 complete -c db-task -n "__fish_db_task_using_subcommand repair" -l by -l author -d 'Who is acting [default: the article author; in a linked worktree, with its name]' -r
 complete -c db-task -n "__fish_db_task_using_subcommand repair" -l project-key -d 'The project [default: from this git repository\'s origin]' -r
 complete -c db-task -n "__fish_db_task_using_subcommand repair" -l json -d 'Print JSON'

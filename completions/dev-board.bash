@@ -513,7 +513,7 @@ _dev__board() {
             return 0
             ;;
         dev__subcmd__board__subcmd__sync)
-            opts="-h --remote --name --branch --everywhere --forget --take-remote-tasks --allow-secrets --background --board --project-key --all --json --help"
+            opts="-h --remote --name --branch --everywhere --forget --force --take-remote-tasks --allow-secrets --background --board --project-key --all --json --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0

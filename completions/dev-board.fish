@@ -102,7 +102,8 @@ complete -c dev-board -n "__fish_dev_board_using_subcommand sync" -l branch -d '
 complete -c dev-board -n "__fish_dev_board_using_subcommand sync" -l board -d 'The board within the project' -r
 complete -c dev-board -n "__fish_dev_board_using_subcommand sync" -l project-key -d 'The project [default: from this git repository\'s origin]' -r
 complete -c dev-board -n "__fish_dev_board_using_subcommand sync" -l everywhere -d 'Sync the articles for every project, which have a remote of their own, and not this project'
-complete -c dev-board -n "__fish_dev_board_using_subcommand sync" -l forget -d 'Stop using the saved remote'
+complete -c dev-board -n "__fish_dev_board_using_subcommand sync" -l forget -d 'Stop using the saved remote, and say what that costs'
+complete -c dev-board -n "__fish_dev_board_using_subcommand sync" -l force -d 'Forget it although task changes still wait for it'
 complete -c dev-board -n "__fish_dev_board_using_subcommand sync" -l take-remote-tasks -d 'If the task boards have separate histories, set this machine\'s aside and take the remote\'s'
 complete -c dev-board -n "__fish_dev_board_using_subcommand sync" -l allow-secrets -d 'Also send articles and task events that look as if they hold a key, token or password'
 complete -c dev-board -n "__fish_dev_board_using_subcommand sync" -l background -d 'For a post or a hook, which does not wait'

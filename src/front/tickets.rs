@@ -7,6 +7,7 @@ use super::failure::Failure;
 use super::notice::Notice;
 use super::outbox;
 use super::terminal::tell;
+use crate::sync::Syncer;
 use crate::tasks::{TaskBoard, TaskError, TicketStatus, Tickets};
 use crate::{Hit, Label, Places, Project, ProjectKey, Scope, Selector, ThreadSummary};
 
@@ -72,6 +73,24 @@ pub fn view_warnings(board: &TaskBoard) -> Vec<Notice> {
     warnings.extend(board.unsent().iter().flat_map(outbox::waiting_notices));
     warnings.extend(journal_warnings(board));
     warnings
+}
+
+/// Exchanges a shared board's tickets and articles with its remote. If that fails, a command can
+/// still go on, with this warning of what `follows` from it.
+pub fn sync_now(board: &TaskBoard, follows: &str) -> Option<Notice> {
+    let sync = || {
+        let (places, project) = (environment::places()?, board.project().clone());
+        if let Some(remote) = environment::remote(&places, &project)? {
+            Syncer::new(places, project, remote).sync()?;
+        }
+        Ok::<_, Failure>(())
+    };
+    Some(Notice::warning(format!("{follows}: {}", sync().err()?.cause())))
+}
+
+/// The same before a board is read.
+pub fn sync_first(board: &TaskBoard) -> Option<Notice> {
+    sync_now(board, "the board may be behind its remote")
 }
 
 pub(super) fn sync_warning_of(board: &TaskBoard) -> Option<Notice> {

@@ -7,8 +7,9 @@ use crate::front::environment::equip;
 use crate::front::failure::Failure;
 use crate::front::guidance;
 use crate::front::render::{clip, inbox, patch, review};
-use crate::front::review::{inbox_notice, look_at};
+use crate::front::review::look_at;
 use crate::front::terminal::captured;
+use crate::front::tickets::sync_first;
 use crate::tasks::{Actor, ReviewOptions, TaskBoard, TicketId};
 
 const MAX_IN_GROUP: usize = 10;
@@ -33,9 +34,9 @@ pub fn review(
 }
 
 pub fn inbox(board: &TaskBoard, by: &Actor, context: &Context) -> Result<String, Failure> {
+    context.notices.add(sync_first(board));
     let tickets = board.tickets()?;
     let waiting = tickets.inbox(by, &equip(board.scope()?))?;
-    context.notices.add(inbox_notice(board));
     let text = captured(|out| inbox::text(out, &waiting, by, MAX_IN_GROUP))?;
     Ok(within(text, MAX_RESULT_BYTES, "db-task inbox"))
 }

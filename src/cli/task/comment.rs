@@ -6,8 +6,10 @@ use super::Session;
 use crate::cli::secrets::Secrets;
 use crate::front::environment::{self, read_input};
 use crate::front::failure::Failure;
+use crate::front::notice::tell_all;
 use crate::front::render::json;
 use crate::front::terminal::Output;
+use crate::front::tickets::sync_now;
 use crate::tasks::TicketId;
 use crate::{Author, Body, Label};
 
@@ -44,7 +46,12 @@ impl Session {
         draft.secrets = comment.secrets.policy();
         let board = self.location.open_board()?;
         let posted = board.post(draft)?;
-        self.location.sync_soon(&board);
+        // It may be what a reviewer must read before approving, so it does not wait its turn as
+        // other posts do.
+        tell_all(sync_now(
+            &self.board,
+            "the comment is saved, and will be sent with the next sync",
+        ));
         if self.json {
             json::posted(out, &posted, &author, false)?;
         } else {

@@ -6,8 +6,9 @@ use crate::front::failure::Failure;
 use crate::front::notice::tell_all;
 use crate::front::render::json::write;
 use crate::front::render::{inbox, patch, review};
-use crate::front::review::{inbox_notice, look_at};
+use crate::front::review::look_at;
 use crate::front::terminal::Output;
+use crate::front::tickets::sync_first;
 use crate::tasks::{ReviewOptions, TicketId, TicketStatus};
 
 const MAX_IN_GROUP: usize = 20;
@@ -31,6 +32,9 @@ pub(super) struct Inbox {
     /// List every entry, and not only the first 20 of each group
     #[arg(long)]
     all: bool,
+    /// Use what was last fetched, without asking the board's remote
+    #[arg(long)]
+    no_fetch: bool,
 }
 
 impl Session {
@@ -63,6 +67,9 @@ impl Session {
     }
 
     pub(super) fn inbox(&self, args: &Inbox, out: &mut Output) -> Result<(), Failure> {
+        if !args.no_fetch {
+            tell_all(sync_first(&self.board));
+        }
         let tickets = self.board.tickets()?;
         let waiting = tickets.inbox(&self.by, &self.articles()?)?;
         if self.json {
@@ -71,7 +78,6 @@ impl Session {
             inbox::text(out, &waiting, &self.by, if args.all { usize::MAX } else { MAX_IN_GROUP })?;
         }
         out.flush()?;
-        tell_all(inbox_notice(&self.board));
         Ok(())
     }
 }

@@ -7,15 +7,14 @@ use std::time::Duration;
 use serde_json::{Value, json};
 
 use super::{Session, interruption};
-use crate::Board;
-use crate::front::environment::remote;
 use crate::front::failure::Failure;
+use crate::front::notice::tell_all;
 use crate::front::render::json::write;
 use crate::front::render::{count, line};
 use crate::front::terminal::{Output, tell};
+use crate::front::tickets::sync_first;
 use crate::names::Label;
 use crate::runner::{Leftover, Runner, Selection, Summary, Update};
-use crate::sync::Syncer;
 use crate::tasks::{TicketId, parse_duration};
 
 const MOST_SKIPPED_SHOWN: usize = 20;
@@ -103,7 +102,7 @@ impl Session {
         let summary = if run.dry_run {
             runner.plan()?
         } else {
-            sync_first(&runner.articles)?;
+            tell_all(sync_first(&self.board));
             let summary = runner.run(&show)?;
             self.location.sync_soon(&runner.articles);
             summary
@@ -115,18 +114,6 @@ impl Session {
         }
         Ok(u8::from(!run.dry_run && !summary.left.is_empty()).into())
     }
-}
-
-/// Takes in the tickets and answers that were written on other machines.
-fn sync_first(board: &Board) -> Result<(), Failure> {
-    let (places, project) = (board.places(), board.project());
-    if let Some(remote) = remote(places, project)?
-        && let Err(error) = Syncer::new(places.clone(), project.clone(), remote).sync()
-    {
-        let cause = Failure::from(error).cause();
-        tell("warning", format_args!("the board may be behind its remote: {cause}"));
-    }
-    Ok(())
 }
 
 fn to_json(summary: &Summary, is_dry_run: bool) -> Value {

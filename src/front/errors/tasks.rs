@@ -382,12 +382,6 @@ pub fn describe(warning: Warning) -> String {
         Warning::Uncommitted => {
             "the checkout has uncommitted changes, which are not verified".to_owned()
         }
-        Warning::BoardUnfetched(error) => {
-            format!(
-                "this machine's copy of the board is shown, and may be behind: {}",
-                Failure::from(error).cause()
-            )
-        }
         Warning::Untracked(paths) => {
             format!("these files are not in git, and so are not submitted: {}", some_of(&paths))
         }

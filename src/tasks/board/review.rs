@@ -10,7 +10,7 @@ use crate::tasks::{EventKind, Guidance, TaskBoard, TaskError, Ticket, TicketId, 
 #[derive(Clone, Copy, Debug, Default)]
 #[non_exhaustive]
 pub struct ReviewOptions {
-    /// Ask origin and the shared board first, for work that was submitted from elsewhere.
+    /// Ask origin first, for work that was submitted from elsewhere.
     pub fetches: bool,
     /// Include the changed lines, and not only the files.
     pub has_hunks: bool,
@@ -55,11 +55,6 @@ impl TaskBoard {
         scope: &Scope,
     ) -> Result<Review, TaskError> {
         let unknown = || TaskError::Unknown(id.clone());
-        if options.fetches
-            && let Err(error) = self.catch_up()
-        {
-            self.warnings.warn(Warning::BoardUnfetched(error));
-        }
         let tickets = self.tickets()?;
         let ticket = tickets.get(id).ok_or_else(unknown)?;
         let work = ticket.work().or(ticket.last_work.as_ref());

@@ -23,8 +23,6 @@ pub enum Warning {
     Untracked(Vec<String>),
     /// The tickets are shown without what only git knows of them.
     Unobserved(TaskError),
-    /// The shared board could not be fetched, so this machine's copy is shown.
-    BoardUnfetched(TaskError),
     /// The request waits in the outbox.
     Queued {
         /// Why it was not sent.

@@ -249,3 +249,15 @@ fn the_outbox_follows_a_renamed_origin() {
     TASK-2  P2  todo  -  Offline
     ");
 }
+
+#[test]
+fn the_inbox_and_a_review_have_what_another_machine_has_just_written() {
+    let run = two_machines(
+        "for number in 1 2 3 4; do quietly task a comment TASK-1 \"Remark $number\"; done
+        quietly task a block TASK-1 'Which limit?'
+        task b inbox --no-fetch | grep -c 'Which limit' || true; task b inbox | grep -c 'Which limit'
+        quietly task a comment TASK-1 'It leaks the key'; task b review TASK-1 | grep -c 'It leaks the key'
+        away task b inbox | grep -c 'Which limit\\|may be behind'",
+    );
+    assert_eq!(run.ok(), "0\n1\n1\n2\n");
+}

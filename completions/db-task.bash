@@ -1352,7 +1352,7 @@ _db__task() {
             return 0
             ;;
         db__subcmd__task__subcmd__inbox)
-            opts="-h --all --author --by --project-key --json --help"
+            opts="-h --all --no-fetch --author --by --project-key --json --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0

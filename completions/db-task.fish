@@ -209,6 +209,7 @@ complete -c db-task -n "__fish_db_task_using_subcommand review" -s h -l help -d 
 complete -c db-task -n "__fish_db_task_using_subcommand inbox" -l by -l author -d 'Who is acting [default: the article author; in a linked worktree, with its name]' -r
 complete -c db-task -n "__fish_db_task_using_subcommand inbox" -l project-key -d 'The project [default: from this git repository\'s origin]' -r
 complete -c db-task -n "__fish_db_task_using_subcommand inbox" -l all -d 'List every entry, and not only the first 20 of each group'
+complete -c db-task -n "__fish_db_task_using_subcommand inbox" -l no-fetch -d 'Use what was last fetched, without asking the board\'s remote'
 complete -c db-task -n "__fish_db_task_using_subcommand inbox" -l json -d 'Print JSON'
 complete -c db-task -n "__fish_db_task_using_subcommand inbox" -s h -l help -d 'Print help'
 complete -c db-task -n "__fish_db_task_using_subcommand list" -l status -d 'Only these statuses, as A,B' -r

@@ -35,9 +35,14 @@ fn every_help_ends_with_examples_of_its_own_command() {
             examples.starts_with("Examples:\n") && examples.contains(&command),
             "{command}:\n{examples}"
         );
+        // Commands are listed, perhaps in groups, between the usage and the options.
         let listed = help
             .split("\n\n")
-            .filter_map(|section| section.strip_prefix("Commands:\n"))
+            .skip_while(|section| !section.starts_with("Usage:"))
+            .skip(1)
+            .take_while(|section| {
+                !section.starts_with("Arguments:") && !section.starts_with("Options:")
+            })
             .flat_map(str::lines);
         let names = listed
             .filter_map(|line| line.strip_prefix("  ")?.split(' ').next())

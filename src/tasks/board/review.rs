@@ -4,7 +4,7 @@ use super::story::Happening;
 use crate::board::Scope;
 use crate::git::{BranchName, CommitId, Patch};
 use crate::tasks::repository::Repository;
-use crate::tasks::{EventKind, Guidance, TaskBoard, TaskError, Ticket, TicketId, Warning, Work};
+use crate::tasks::{EventKind, Guidance, TaskBoard, TaskError, Ticket, TicketId, Work};
 
 /// How much to find out for a review.
 #[derive(Clone, Copy, Debug, Default)]

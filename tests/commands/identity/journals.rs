@@ -55,6 +55,7 @@ fn neither_of_two_journals_is_hidden() {
     TASK-1  P2  todo  -  Other
     stderr:
     warning: this project has a second task journal, under h.test-team-old, with events that the board lacks; run db-task join
+    warning: this project has a second task journal, under h.test-team-old, with events that the board lacks; run db-task join
     error: TASK-1 names one ticket on the board, and another in the journal under h.test-team-old
     hint: run db-task join, which gives each ticket an id of its own
     note: this checkout no longer reads the boards under h.test-team-old; db-task join --from h.test-team-old undoes that

@@ -101,7 +101,7 @@ fn every_link_leads_to_a_file_and_a_heading() {
                 let text = fs::read_to_string(target)
                     .unwrap()
                     .to_lowercase()
-                    .replace(['`', ',', '.'], "")
+                    .replace(['`', ',', '.', '\''], "")
                     .replace(' ', "-");
                 assert!(
                     text.contains(&format!("#-{}\n", anchor.as_str())),

@@ -60,16 +60,16 @@ fn tables_give_parents_by_key_number_or_title() {
     let notion = "Name,Tags,Parent item,Due\n\"Plan, then build\",a,,\"January 2, 2030 → January 5, 2030\"\n\
         Part,,\"Plan, then build (https://n.so/a)\",";
     assert_snapshot!([jira, linear, notion].map(imported).join("\n"), @r#"
-id="SHOP-2" labels=["a","b"] parent="SHOP-1" due="2030-01-31T23:59:59Z" dependsOn=["SHOP-3"] description="Depends on SHOP-3 and UTF-8\nh3. Acceptance criteria\n* One" criteria=["One"]
-id="SHOP-1" type="epic"
-id="SHOP-3"
+    id="SHOP-2" labels=["a","b"] parent="SHOP-1" due="2030-01-31T23:59:59Z" dependsOn=["SHOP-3"] description="Depends on SHOP-3 and UTF-8\nh3. Acceptance criteria\n* One" criteria=["One"]
+    id="SHOP-1" type="epic"
+    id="SHOP-3"
 
-id="ENG-1" labels=["a","b"] due="2030-01-31T23:59:59Z"
-id="ENG-2" parent="ENG-1"
+    id="ENG-1" labels=["a","b"] due="2030-01-31T23:59:59Z"
+    id="ENG-2" parent="ENG-1"
 
-id="TASK-1" labels=["a"] due="2030-01-05T23:59:59Z"
-id="TASK-2" parent="TASK-1"
-"#);
+    id="TASK-1" labels=["a"] due="2030-01-05T23:59:59Z"
+    id="TASK-2" parent="TASK-1"
+    "#);
 }
 
 #[test]

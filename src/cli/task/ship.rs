@@ -55,6 +55,16 @@ pub(super) fn ship(
 fn as_issue(blocker: Blocker) -> Issue {
     let (id, status, objection) = match blocker {
         Blocker::Anomaly(issue) => return issue,
+        Blocker::MergeAbsent(id) => {
+            return Issue {
+                code: Objection::WorkGone.as_str(),
+                ticket: Some(id),
+                line: None,
+                detail: "its merge is not in this clone: it was never pushed, or was dropped"
+                    .to_owned(),
+                action: "have whoever merged it push the integration branch; if it was dropped on purpose, a non-worker can waive that",
+            };
+        }
         Blocker::MergedEarly { id, status } => {
             return Issue {
                 code: Objection::Unfinished.as_str(),

@@ -1,7 +1,8 @@
 //! The next step when work cannot be submitted or merged.
 
 use crate::front::render::flow::ALONE;
-use crate::tasks::{MergeError, SubmitError};
+use crate::git::BranchName;
+use crate::tasks::{MergeError, SubmitError, TicketId};
 
 pub(super) fn submit_advice(error: &SubmitError) -> String {
     match error {
@@ -19,15 +20,24 @@ pub(super) fn submit_advice(error: &SubmitError) -> String {
              --base COMMIT_BEFORE_IT{}",
             if *is_alone { format!("; {ALONE}") } else { String::new() }
         ),
-        SubmitError::HasBranch(ticket, branch) => {
-            format!("run db-task submit {ticket} --branch {branch}")
-        }
+        SubmitError::HasBranch(ticket, branch) => branch_advice(ticket, branch),
+        SubmitError::InReview(ticket) => format!(
+            "take it back with db-task move {ticket} rejected, then submit it again; or only add to it with db-task comment {ticket} TEXT"
+        ),
         SubmitError::Uncommitted(_) => {
             "commit or stash them; to submit only what is committed, name the branch with --branch"
                 .to_owned()
         }
         SubmitError::NeedsTestRun(ticket) => format!("run db-task submit {ticket} in a shell"),
     }
+}
+
+/// For a decision or a chore that has changes on a branch.
+pub(super) fn branch_advice(ticket: &TicketId, branch: &BranchName) -> String {
+    format!(
+        "its holder runs db-task submit {ticket} --branch {branch}; if that is merged already, a \
+         non-worker does, and adds --base COMMIT_BEFORE_IT"
+    )
 }
 
 pub(super) fn merge_advice(error: &MergeError) -> String {
@@ -40,6 +50,10 @@ pub(super) fn merge_advice(error: &MergeError) -> String {
         MergeError::Empty(_) => {
             "name the commit that brought them with db-task land ID --commit COMMIT".to_owned()
         }
+        MergeError::Altered(_, ticket) => format!(
+            "a non-worker runs db-task submit {ticket} --branch MERGED_COMMIT --base COMMIT_BEFORE_IT, \
+             reviews and approves that, and lands it"
+        ),
         MergeError::Changed(_) => "land it again".to_owned(),
         MergeError::InTheWay(..) => "commit or stash what git names, then land it again".to_owned(),
         MergeError::Red { branch, .. } => format!("fix {branch}, then land it again"),

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::flow::{merge_advice, submit_advice};
+use super::flow::{branch_advice, merge_advice, submit_advice};
 use crate::PostError;
 use crate::front::failure::Failure;
 use crate::front::render::flow::ALONE;
@@ -44,7 +44,9 @@ fn next_from(ticket: &TicketId, event: EventKind, status: TicketStatus) -> Optio
         TicketStatus::Todo => format!("begin it with db-task claim {ticket}"),
         TicketStatus::InProgress => format!("its holder hands it in with db-task submit {ticket}"),
         TicketStatus::Review if event != ReviewRequested => {
-            format!("once it is approved and merged, run db-task land {ticket}")
+            format!(
+                "a non-worker runs db-task approve {ticket}; if it has a branch, merge that and run db-task land {ticket}"
+            )
         }
         TicketStatus::Qa => format!("it is merged: finish it with db-task land {ticket}"),
         _ => return None,
@@ -72,6 +74,9 @@ fn advice(ticket: &TicketId, event: EventKind, refusal: &Refusal) -> Option<Stri
         Refusal::Epic => format!("choose one from db-task list --parent {ticket} --ready"),
         Refusal::ChildUnfinished(child, _) => format!("finish or cancel {child} first, or take it out with db-task edit {child} --parent none"),
         Refusal::NoChildDone => format!("add one with db-task add TITLE --parent {ticket}, or cancel the epic"),
+        Refusal::NotDelivered => format!("do its work, beginning with db-task claim {ticket}; if it only groups them, put them under a new ticket of --type epic, and cancel this one"),
+        Refusal::LeavesClosedEpic(epic) => format!("run db-task reopen {epic} first"),
+        Refusal::HasBranch(branch) => branch_advice(ticket, branch),
         Refusal::NotOnRoster(_) => "name a role, such as backend-developer".to_owned(),
         Refusal::Waiting(other, _) => {
             format!("merge {other} first, or take another ticket with db-task next --claim")
@@ -382,6 +387,13 @@ pub fn describe(warning: Warning) -> String {
         Warning::Uncommitted => {
             "the checkout has uncommitted changes, which are not verified".to_owned()
         }
+        Warning::ApprovedUnseen(commit) => format!(
+            "commit {commit:.10} is not in this clone, so you cannot have read it here; have its holder push the branch"
+        ),
+        Warning::BranchesLeftOut(branches) => format!(
+            "no branch was submitted, but there are new, unmerged changes on {}; if they are this ticket's, submit it again with --branch",
+            some_of(&branches)
+        ),
         Warning::Untracked(paths) => {
             format!("these files are not in git, and so are not submitted: {}", some_of(&paths))
         }

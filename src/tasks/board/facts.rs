@@ -87,6 +87,14 @@ impl TaskBoard {
                 self.facts_of_work(repository, tickets, ticket, sought)
             })?;
         }
+        if ticket.has_no_code()
+            && matches!(kind, EventKind::Approved | EventKind::Merged)
+            && self.checkout().is_ok()
+        {
+            findings.facts.unsubmitted_branch = self.with_origin(None, |repository| {
+                Ok(repository.changed_branch_of(&ticket.id, tickets)?)
+            })?;
+        }
         if kind == EventKind::Approved {
             findings.facts.read = event.by.as_ref().and_then(|by| self.commit_read_by(ticket, by));
         }
@@ -116,6 +124,13 @@ impl TaskBoard {
                 }
                 _ => Facts::default(),
             };
+            if ticket.has_no_code()
+                && ticket.status == TicketStatus::Review
+                && self.checkout().is_ok()
+            {
+                facts.unsubmitted_branch =
+                    self.repository()?.changed_branch_of(&ticket.id, tickets)?;
+            }
             if tickets.is_ready(&ticket.id, Utc::now()) {
                 facts.anomaly = self.anomaly(tickets)?;
             }

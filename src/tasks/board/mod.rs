@@ -54,7 +54,7 @@ pub struct TaskBoard {
     pub(super) remote: Option<Remote>,
     pub(super) warnings: Warnings,
     pub(super) run_options: RunOptions,
-    pub(super) may_test_merges: bool,
+    pub(super) may_run_tests: bool,
     pub(super) encoder: Option<Encoder>,
 }
 
@@ -69,7 +69,7 @@ impl TaskBoard {
             remote: None,
             warnings: Warnings::default(),
             run_options: RunOptions::default(),
-            may_test_merges: true,
+            may_run_tests: true,
             encoder: None,
         })
     }
@@ -92,7 +92,7 @@ impl TaskBoard {
     /// For a caller that must not run the project's code. A merge that needs the tests is then
     /// refused with [`Refusal::MergeUntested`](crate::tasks::Refusal::MergeUntested).
     pub fn without_test_runs(self) -> Self {
-        Self { may_test_merges: false, ..self }
+        Self { may_run_tests: false, ..self }
     }
 
     /// The project that it was opened for.

@@ -59,7 +59,7 @@ impl TaskBoard {
             match (recorded, pause, &mut findings) {
                 (Some(recorded), ..) => return Ok(recorded),
                 (_, Some(Pause::Refused(Refusal::MergeUntested)), Some(findings))
-                    if self.may_test_merges =>
+                    if self.may_run_tests =>
                 {
                     self.test_merged(findings)?;
                     wants_facts = false;

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
 use super::facts::presence_of;
 use super::read_text;
@@ -12,6 +12,7 @@ use crate::git::{CommitId, Git};
 use crate::tasks::doctor::parse;
 use crate::tasks::markdown::views::preset_of_file;
 use crate::tasks::markdown::waivers::{RELEASES, waivers};
+use crate::tasks::model::standing::Presence;
 use crate::tasks::{
     Actor, Cause, Issue, Objection, Preset, Priority, Release, TaskBoard, TaskError, Ticket,
     TicketId, TicketStatus, Tickets,
@@ -19,6 +20,15 @@ use crate::tasks::{
 
 /// A line of the releases file: a ticket, and who waives its tests.
 type Waiver = (TicketId, Actor);
+
+/// What the integration branch holds of the tickets' work.
+#[derive(Default)]
+struct BranchContents<'a> {
+    /// For the merged and cancelled tickets that git can be asked about.
+    presence: HashMap<&'a TicketId, Option<Presence>>,
+    /// The unfinished tickets outside the release that have work there.
+    merged_early: Vec<&'a Ticket>,
+}
 
 /// Something that stops a release.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -35,6 +45,8 @@ pub enum Blocker {
         /// Why not.
         objection: Objection,
     },
+    /// A ticket was merged in a commit that neither this clone nor origin has.
+    MergeAbsent(TicketId),
     /// A ticket outside the release is unfinished, and some of its work is on the integration branch.
     MergedEarly {
         /// Which.
@@ -88,29 +100,7 @@ impl TaskBoard {
         tickets: &Tickets,
         members: &HashSet<&TicketId>,
     ) -> Result<Vec<Blocker>, TaskError> {
-        let (settled, mut outside): (Vec<_>, Vec<_>) =
-            tickets.iter().partition(|ticket| ticket.is_settled());
-        let settled: Vec<_> = settled.into_iter().filter(|it| it.is_known_to_git()).collect();
-        outside.retain(|ticket| !members.contains(&ticket.id));
-        let (with_work, without_work): (Vec<_>, Vec<_>) =
-            outside.into_iter().partition(|ticket| ticket.works().any(|work| work.diff.is_some()));
-        let mut presence = foldhash::HashMap::default();
-        let mut merged_early = Vec::new();
-        if !settled.is_empty() || !with_work.is_empty() {
-            let (found, early) = self.with_origin(None, |repository| {
-                let mut early = Vec::new();
-                for &ticket in &with_work {
-                    if repository.has_unfinished_work(ticket, tickets)? {
-                        early.push(ticket);
-                    }
-                }
-                Ok((presence_of(repository, tickets, &settled)?, early))
-            })?;
-            presence.extend(settled.iter().map(|ticket| &ticket.id).zip(found));
-            merged_early = early;
-        }
-        // git cannot be asked about these, so the journal's word stands.
-        merged_early.extend(without_work.into_iter().filter(|ticket| ticket.was_merged_once()));
+        let BranchContents { presence, merged_early } = self.branch_contents(tickets, members)?;
         let needs_waivers = tickets.iter().any(Ticket::is_static_only);
         let waivers =
             if needs_waivers { self.written_waivers(tickets.settings.preset)? } else { Vec::new() };
@@ -118,18 +108,15 @@ impl TaskBoard {
         for ticket in tickets.iter() {
             let excused_by =
                 if ticket.is_static_only() { self.excusers(ticket, &waivers)? } else { Vec::new() };
-            for objection in tickets.objections_to(
-                ticket,
-                presence.get(&ticket.id).copied().flatten(),
-                &excused_by,
-            ) {
+            let presence = presence.get(&ticket.id).copied().flatten();
+            for objection in tickets.objections_to(ticket, presence, &excused_by) {
                 if !members.contains(&ticket.id) && !objection.taints_the_branch() {
                     continue;
                 }
-                blockers.push(Blocker::Ticket {
-                    id: ticket.id.clone(),
-                    status: ticket.status,
-                    objection,
+                let id = ticket.id.clone();
+                blockers.push(match (objection, presence) {
+                    (Objection::WorkGone, Some(Presence::Unfetched)) => Blocker::MergeAbsent(id),
+                    _ => Blocker::Ticket { id, status: ticket.status, objection },
                 });
             }
         }
@@ -137,6 +124,35 @@ impl TaskBoard {
             blockers.push(Blocker::MergedEarly { id: ticket.id.clone(), status: ticket.status });
         }
         Ok(blockers)
+    }
+
+    fn branch_contents<'a>(
+        &self,
+        tickets: &'a Tickets,
+        members: &HashSet<&TicketId>,
+    ) -> Result<BranchContents<'a>, TaskError> {
+        let settled: Vec<_> =
+            tickets.iter().filter(|it| it.is_settled() && it.is_known_to_git()).collect();
+        let outside = tickets.iter().filter(|it| !it.is_settled() && !members.contains(&it.id));
+        let (with_work, without_work): (Vec<_>, Vec<_>) =
+            outside.partition(|ticket| ticket.works().any(|work| work.diff.is_some()));
+        let mut contents = BranchContents::default();
+        if !settled.is_empty() || !with_work.is_empty() {
+            contents = self.with_origin(None, |repository| {
+                let mut merged_early = Vec::new();
+                for &ticket in &with_work {
+                    if repository.has_unfinished_work(ticket, tickets)? {
+                        merged_early.push(ticket);
+                    }
+                }
+                let found = presence_of(repository, tickets, &settled)?;
+                let presence = settled.iter().map(|ticket| &ticket.id).zip(found).collect();
+                Ok(BranchContents { presence, merged_early })
+            })?;
+        }
+        // git cannot be asked about these, so the journal's word stands.
+        contents.merged_early.extend(without_work.into_iter().filter(|it| it.was_merged_once()));
+        Ok(contents)
     }
 
     /// Who has waived a ticket's tests in the file. Once merged work has been sent back, the lines that

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use crate::git::{BranchName, GitError};
+use crate::git::{BranchName, CommitId, GitError};
 use crate::remote::RemoteError;
 use crate::tasks::{NotApplied, Renumbering, TaskError};
 
@@ -23,6 +23,10 @@ pub enum Warning {
     Untracked(Vec<String>),
     /// The tickets are shown without what only git knows of them.
     Unobserved(TaskError),
+    /// The commit that was approved is neither in this clone nor on origin.
+    ApprovedUnseen(CommitId),
+    /// A ticket was submitted without a branch, and these have gained unmerged changes meanwhile.
+    BranchesLeftOut(Vec<BranchName>),
     /// The request waits in the outbox.
     Queued {
         /// Why it was not sent.

@@ -85,6 +85,7 @@ impl Ticket {
             Change::QaFailed => self.return_to(Status::InProgress),
             Change::ReviewRequested { reviewer } => {
                 self.status = Status::Review;
+                self.submitted_with.clone_from(&event.note);
                 self.reviewer = reviewer.clone().or(self.reviewer.take());
                 // Under a roster, a manager asks on the worker's behalf.
                 if preset != Preset::AppTeam {
@@ -149,6 +150,7 @@ impl Ticket {
             self.void_approvals.append(&mut self.approvals);
         }
         self.description.set(fields);
+        self.has_had_criteria |= !self.description.acceptance.trim().is_empty();
         self.plan(fields);
         set(&mut self.priority, &fields.priority);
         set(&mut self.depends_on, &fields.depends_on);

@@ -81,6 +81,22 @@ impl Ticket {
         self.is_epic() && self.status == TicketStatus::Todo && self.last_work.is_none()
     }
 
+    /// Whether it was added as an epic and still is one. Any other parent may stand for work that
+    /// its children do not cover.
+    pub(crate) fn is_declared_epic(&self) -> bool {
+        self.was_added_as_epic && self.kind == TicketKind::Epic
+    }
+
+    /// Whether someone must judge that the work under it meets criteria of its own.
+    pub(crate) fn has_own_criteria(&self) -> bool {
+        self.has_had_criteria && !self.is_declared_epic()
+    }
+
+    pub(super) fn note_delivery(&mut self, line: usize) {
+        let is_work = self.kind != TicketKind::Decision && !self.is_closed_as_epic;
+        self.delivered_on_line = is_work.then_some(line);
+    }
+
     /// Whether anyone has ever held it or worked on it.
     pub fn was_begun(&self) -> bool {
         let is_blocked = self.status == TicketStatus::Blocked;
@@ -103,6 +119,23 @@ impl Tickets {
     /// The tickets under an epic, at any depth.
     pub fn descendants(&self, epic: &Ticket) -> Vec<&Ticket> {
         self.places_under(epic).into_iter().map(|place| self.at(place)).collect()
+    }
+
+    /// Whether work under an epic stands for the epic's own. Unless it is a declared epic, that work
+    /// must have been merged while it was under it, or any old ticket could finish any other.
+    pub(crate) fn is_delivered_by_children(&self, epic: &Ticket) -> bool {
+        let mut pending = vec![(epic, 0)];
+        while let Some((parent, parent_since)) = pending.pop() {
+            for child in parent.children.iter().filter_map(|id| self.get(id)) {
+                let since = child.filed_on_line.max(parent_since);
+                let came_after = child.delivered_on_line.is_some_and(|line| line > since);
+                if child.status.is_merged() && (came_after || epic.is_declared_epic()) {
+                    return true;
+                }
+                pending.push((child, since));
+            }
+        }
+        false
     }
 
     /// `None` unless the ticket is an epic.

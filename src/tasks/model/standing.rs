@@ -243,7 +243,9 @@ impl fmt::Display for Caveat {
             Self::TestsWeakened => f.write_str("tests lost or changed"),
             Self::UnnamedWork => f.write_str("no commit was named for review"),
             Self::Conflicts => f.write_str("conflicts resolved after approval"),
-            Self::Unfetched => f.write_str("its merge is not in this clone: git fetch"),
+            Self::Unfetched => {
+                f.write_str("its merge is not in this clone: not fetched, or not pushed")
+            }
             Self::Unsent => f.write_str("not yet sent"),
             Self::Blocks(objection) => f.write_str(objection.explanation()),
             Self::Waived(objection) => write!(f, "waived: {}", objection.explanation()),

@@ -157,6 +157,16 @@ pub struct Ticket {
     pub(crate) is_finished_elsewhere: bool,
     /// Whether it was closed as an epic with no work of its own, so that there was nothing to review.
     pub(crate) is_closed_as_epic: bool,
+    /// Whether it had the type `epic` from the start, and so never stood for work of its own.
+    pub(crate) was_added_as_epic: bool,
+    /// Whether it has acceptance criteria, or once had.
+    pub(crate) has_had_criteria: bool,
+    /// The line of the journal that put it under its parent. It is 0 if an import did.
+    pub(crate) filed_on_line: usize,
+    /// The line on which its own work was last merged. A decision or a bare epic delivers none.
+    pub(crate) delivered_on_line: Option<usize>,
+    /// The remark of its last request for review.
+    pub(crate) submitted_with: Option<String>,
     /// Until its tests are shown to pass.
     pub(crate) failing: Option<Failing>,
     pub(crate) before_blocking: TicketStatus,
@@ -257,6 +267,11 @@ impl Ticket {
             is_ungated: false,
             is_finished_elsewhere: false,
             is_closed_as_epic: false,
+            was_added_as_epic: false,
+            has_had_criteria: false,
+            filed_on_line: 0,
+            delivered_on_line: None,
+            submitted_with: None,
             before_blocking: TicketStatus::Todo,
             lease_seconds: DEFAULT_LEASE_SECONDS,
             lease_renewed: None,
@@ -264,6 +279,7 @@ impl Ticket {
         if let Some(fields) = created.change.fields() {
             ticket.edit(fields);
         }
+        ticket.was_added_as_epic = ticket.kind == TicketKind::Epic;
         ticket
     }
 

@@ -354,19 +354,25 @@ impl Tickets {
                     encoded: Encoded::InCache(0..0),
                     ticket: ticket.into(),
                 });
-                self.link_to_parent(place as usize, None);
+                self.link_to_parent(place as usize, None, event);
             }
             (None, _) | (_, EventKind::Created) => self.extras.strays.extend(violation),
             (Some(place), _) => {
                 let preset = self.settings.preset;
+                let line = self.extras.lines;
                 let old_parent = self.at(place).parent.clone();
                 self.update(place, |ticket| {
+                    let was_merged = ticket.status.is_merged();
                     ticket.apply(event, preset);
+                    if !was_merged && matches!(event.kind(), EventKind::Merged | EventKind::Closed)
+                    {
+                        ticket.note_delivery(line);
+                    }
                     if event.provenance == Provenance::Cli {
                         ticket.violations.extend(violation);
                     }
                 });
-                self.link_to_parent(place, old_parent);
+                self.link_to_parent(place, old_parent, event);
             }
         }
     }
@@ -382,7 +388,7 @@ impl Tickets {
 
     /// Keeps each epic's list of children in step with their parents. A parent that is missing or
     /// would close a loop is dropped, so that parents always form a forest, whoever wrote the journal.
-    fn link_to_parent(&mut self, place: usize, old_parent: Option<TicketId>) {
+    fn link_to_parent(&mut self, place: usize, old_parent: Option<TicketId>, event: &Event) {
         let child = self.at(place);
         if child.parent == old_parent {
             return;
@@ -398,6 +404,9 @@ impl Tickets {
         if let Some(old_place) = old_parent.and_then(|parent| self.place(&parent)) {
             self.update(old_place, |epic| epic.children.retain(|child| *child != id));
         }
+        // An import's order says nothing of what came first in the other tracker.
+        let line = if event.provenance == Provenance::Imported { 0 } else { self.extras.lines };
+        self.update(place, |child| child.filed_on_line = line);
         match new_place {
             Some(new_place) => self.update(new_place, |epic| epic.children.push(id)),
             None => self.update(place, |child| child.parent = None),

@@ -7,6 +7,7 @@ pub(crate) mod evident;
 mod history;
 mod landing;
 mod lines;
+mod named;
 mod presence;
 mod reverts;
 mod strays;
@@ -16,6 +17,7 @@ mod work;
 use foldhash::HashMap;
 
 pub(crate) use landing::{Entry, Search};
+pub(crate) use named::is_named_after;
 pub(crate) use reverts::Fate;
 pub(crate) use work::is_document;
 

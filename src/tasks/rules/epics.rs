@@ -1,15 +1,22 @@
 //! Which ticket may go under which, and what finishes an epic.
 //!
 //! An epic with no work of its own has nothing to test or review. It is done when its children
-//! are, each of which has passed every gate.
+//! are, each of which has passed every gate. A ticket whose children did none of its work is still
+//! to be done, and goes through the gates itself.
 
 use super::actors::check_independent;
 use super::require;
-use crate::tasks::{Event, EventKind, Refusal, Ticket, TicketId, TicketStatus, Tickets};
+use crate::tasks::{Actor, Event, EventKind, Refusal, Ticket, TicketId, TicketStatus, Tickets};
 
 impl Tickets {
     pub(super) fn check_epics(&self, event: &Event) -> Result<(), Refusal> {
         let ticket = self.get(&event.ticket);
+        if let Some((ticket, fields)) = ticket.zip(event.change.fields())
+            && fields.parent.as_ref().is_some_and(|parent| *parent != ticket.parent)
+            && let Some(old) = ticket.parent.as_ref().and_then(|parent| self.get(parent))
+        {
+            require(!old.is_closed_as_epic, || Refusal::LeavesClosedEpic(old.id.clone()))?;
+        }
         if let Some(fields) = event.change.fields()
             && let Some(Some(parent)) = &fields.parent
             && ticket.is_none_or(|ticket| ticket.parent.as_ref() != Some(parent))
@@ -24,14 +31,37 @@ impl Tickets {
             }
         }
         let Some(epic) = ticket.filter(|ticket| ticket.is_bare_epic()) else { return Ok(()) };
-        match (event.kind(), &event.by) {
-            (EventKind::Claimed, _) => Err(Refusal::Epic),
-            // Whoever held it may have done work that no child accounts for.
-            (EventKind::Closed, Some(by)) if epic.was_begun() => {
-                check_independent(self.settings.preset, epic, by)
+        match event.kind() {
+            EventKind::Claimed => require(self.has_work_left(epic), || Refusal::Epic),
+            EventKind::Closed => {
+                require(self.is_delivered_by_children(epic), || Refusal::NotDelivered)?;
+                event.by.as_ref().map_or(Ok(()), |by| self.check_closer(epic, by))
             }
             _ => Ok(()),
         }
+    }
+
+    /// Whether all under a parent is finished, and may not have covered the parent's own work.
+    fn has_work_left(&self, epic: &Ticket) -> bool {
+        let is_finished = |place| self.row(place).status.is_finished();
+        !epic.is_declared_epic()
+            && self.places_under(epic).into_iter().all(is_finished)
+            && (epic.has_own_criteria() || !self.is_delivered_by_children(epic))
+    }
+
+    fn check_closer(&self, epic: &Ticket, by: &Actor) -> Result<(), Refusal> {
+        let preset = self.settings.preset;
+        // Whoever held it may have done work that no child accounts for.
+        if epic.was_begun() {
+            check_independent(preset, epic, by)?;
+        }
+        // The close is the only approval that its criteria get.
+        if epic.has_own_criteria() {
+            for ticket in self.descendants(epic).into_iter().chain([epic]) {
+                check_independent(preset, ticket, by)?;
+            }
+        }
+        Ok(())
     }
 
     fn check_parent(&self, child: &TicketId, parent: &TicketId) -> Result<(), Refusal> {

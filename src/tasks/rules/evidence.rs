@@ -122,7 +122,11 @@ pub(super) fn bind(ticket: &Ticket, mut event: Event, facts: &Facts) -> Result<E
     Ok(event)
 }
 
+/// The verdict must be of all the work that there now is.
 pub(super) fn check_current(ticket: &Ticket, facts: &Facts) -> Result<(), Refusal> {
+    if let Some(branch) = &facts.unsubmitted_branch {
+        return Err(Refusal::HasBranch(branch.clone()));
+    }
     match ticket.work().zip(facts.later_commit.clone()) {
         Some((work, later)) => Err(Refusal::StaleVerdict { verified: work.commit.clone(), later }),
         None => Ok(()),

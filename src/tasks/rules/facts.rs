@@ -1,6 +1,6 @@
 //! What the rules need to know and the journal cannot tell them.
 
-use crate::git::CommitId;
+use crate::git::{BranchName, CommitId};
 use crate::tasks::model::standing::Presence;
 use crate::tasks::{Landing, TestRun};
 
@@ -15,6 +15,8 @@ pub(crate) struct Facts {
     pub tips: Vec<CommitId>,
     /// A commit on the ticket's branch that came after its verdict.
     pub later_commit: Option<CommitId>,
+    /// For a ticket that was submitted without a branch, one with changes that is named after it.
+    pub unsubmitted_branch: Option<BranchName>,
     /// For an approval, the commit that the approver was last shown.
     pub read: Option<CommitId>,
     /// For a ticket in review, whether its work has reached the integration branch. `None` counts

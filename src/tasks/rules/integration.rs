@@ -20,6 +20,7 @@ pub(super) fn merge(
         let is_independent = |by| check_independent(preset, ticket, by).is_ok();
         require(ticket.approvals.iter().any(is_independent), || Refusal::NoApproval)?;
     }
+    check_current(ticket, facts)?;
     let needs_tests = facts.has_tests && preset == Preset::Default;
     let skips_review = skips_review(preset, ticket);
     let Some(work) = ticket.work() else {
@@ -30,7 +31,6 @@ pub(super) fn merge(
         event.change = Change::Merged { landing: None, run: None, skips_review };
         return Ok(vec![event]);
     };
-    check_current(ticket, facts)?;
     let branch = facts.integration.clone();
     let (landing, tests) = match facts.arrival.clone() {
         None => return Err(Refusal::NotIntegrated { commit: work.commit.clone(), branch }),

@@ -3,7 +3,7 @@
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 
-use crate::git::CommitId;
+use crate::git::{BranchName, CommitId};
 use crate::tasks::{Actor, IterationRefusal, Stage, TicketId, TicketStatus};
 
 /// Why an event may not be recorded.
@@ -47,6 +47,14 @@ pub enum Refusal {
     ChildUnfinished(TicketId, TicketStatus),
     #[error("it is an epic, and no ticket under it is done")]
     NoChildDone,
+    #[error(
+        "the tickets under it are decisions, or were merged before they were put there, so they do not finish it"
+    )]
+    NotDelivered,
+    #[error("its epic {0} was closed on the strength of the tickets under it")]
+    LeavesClosedEpic(TicketId),
+    #[error("it has changes on the branch {0}, and those must be tested and reviewed")]
+    HasBranch(BranchName),
     #[error("a report that it is done already awaits a verdict")]
     AlreadyReported,
     #[error("nobody has reported it done")]

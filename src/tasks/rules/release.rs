@@ -33,13 +33,12 @@ impl Tickets {
         objections
     }
 
-    /// An epic that nobody worked on need not be closed first. Something under it must be merged, or
-    /// a child in the backlog would excuse any ticket.
+    /// An epic need not be closed first, unless closing it would take someone's judgement.
     fn is_judged_by_children(&self, ticket: &Ticket) -> bool {
-        let is_merged = |place| self.row(place).status.is_merged();
         ticket.is_bare_epic()
             && !ticket.was_begun()
-            && self.places_under(ticket).into_iter().any(is_merged)
+            && !ticket.has_own_criteria()
+            && self.is_delivered_by_children(ticket)
     }
 }
 

@@ -261,3 +261,14 @@ fn the_inbox_and_a_review_have_what_another_machine_has_just_written() {
     );
     assert_eq!(run.ok(), "0\n1\n1\n2\n");
 }
+
+#[test]
+fn land_and_submit_refuse_an_id_that_was_just_renumbered() {
+    for command in ["land", "submit"] {
+        let run = two_machines(&format!(
+            "quietly away task a add --title Mine; quietly task b add --title Theirs
+            try task a {command} TASK-2"
+        ));
+        assert!(run.to_string().contains("run this again with TASK-3"), "{run}");
+    }
+}

@@ -322,7 +322,7 @@ fn a_chore_is_no_way_round_the_tests() {
     hint: cancel it, and add a ticket of the right type; legal moves: released, done_reported, blocked, cancelled
     exit 1
     error: TASK-2 has changes on the branch task-2, and those must be tested and reviewed
-    hint: run db-task submit TASK-2 --branch task-2
+    hint: its holder runs db-task submit TASK-2 --branch task-2; if that is merged already, a non-worker does, and adds --base COMMIT_BEFORE_IT
     exit 1
     REJECTED: 0 passed, 1 failed
       test result: FAILED. 0 passed; 1 failed
@@ -506,9 +506,9 @@ fn solo_closes_work_in_a_project_without_tests() {
     TASK-1
     TASK-1 claimed: now in_progress
     hint: if you work alone, run db-task init --preset solo, and a ticket then needs only claim and close
-    CANNOT EVALUATE: no test command is given: commit one as `test` in .dev-board.toml on main, or pass --test
+    CANNOT EVALUATE: no test command is given: run db-task init --test COMMAND, and commit .dev-board.toml on main
     TASK-1 is in review (static only), with one at …
-    note: it cannot be closed until its tests pass; not run: no test command is given: commit one as `test` in .dev-board.toml on main, or pass --test
+    note: it cannot be closed until its tests pass; not run: no test command is given: run db-task init --test COMMAND, and commit .dev-board.toml on main
     hint: someone who did not work on it runs db-task review TASK-1, and then db-task approve TASK-1
     hint: if you work alone, run db-task init --preset solo, and a ticket then needs only claim and close
     preset solo
@@ -516,12 +516,166 @@ fn solo_closes_work_in_a_project_without_tests() {
     TASK-1 closed: now done
     TASK-2
     TASK-2 claimed: now in_progress
-    CANNOT EVALUATE: no test command is given: commit one as `test` in .dev-board.toml on main, or pass --test
+    CANNOT EVALUATE: no test command is given: run db-task init --test COMMAND, and commit .dev-board.toml on main
     TASK-2 is in review, with two at …
     hint: the preset solo needs no approval: merge it and run db-task land, or run db-task land TASK-2 --merge
     TASK-2 is done: merged as …
     note: the merge is on your own main, and is not pushed
     CLEAR
     0 blockers
+    ");
+}
+
+#[test]
+fn a_chore_on_a_reused_branch_is_tested() {
+    assert_snapshot!(run("
+        submitted 1 a; db-task add Chore --type chore; worker move TASK-2 claim
+        git switch -q f1; worker submit TASK-2; commit broken 1; worker submit TASK-2
+    "), @"
+    TASK-2
+    TASK-2 claimed: now in_progress
+    TASK-2 is in review, with no branch
+    hint: someone who did not work on it runs db-task review TASK-2, and then db-task approve TASK-2
+    REJECTED: 0 passed, 1 failed
+      test result: FAILED. 0 passed; 1 failed
+    TASK-2 was not submitted: it is in_progress
+    hint: fix it and commit, then run db-task submit again
+    exit 1
+    ");
+}
+
+#[test]
+fn a_chores_branch_counts_however_late_or_merged() {
+    assert_snapshot!(run("
+        db-task add Chore --type chore; worker move TASK-1 claim
+        git branch task-1-x; worker submit; git switch -q task-1-x; commit a 1; git switch -q main
+        reviewer approve TASK-1; git merge -q --no-ff task-1-x -m Merge; worker submit TASK-1
+        git reset -q --hard task-1-x; worker submit TASK-1
+        reviewer submit TASK-1 --branch task-1-x --base main^
+    "), @"
+    TASK-1
+    TASK-1 claimed: now in_progress
+    TASK-1 is in review, with no branch
+    hint: someone who did not work on it runs db-task review TASK-1, and then db-task approve TASK-1
+    error: refused `approved` on TASK-1: it has changes on the branch task-1-x, and those must be tested and reviewed
+    hint: its holder runs db-task submit TASK-1 --branch task-1-x; if that is merged already, a non-worker does, and adds --base COMMIT_BEFORE_IT; legal moves: verified_static, rejected, started, changes, blocked, cancelled
+    exit 1
+    error: TASK-1 has changes on the branch task-1-x, and those must be tested and reviewed
+    hint: its holder runs db-task submit TASK-1 --branch task-1-x; if that is merged already, a non-worker does, and adds --base COMMIT_BEFORE_IT
+    exit 1
+    error: TASK-1 has changes on the branch task-1-x, and those must be tested and reviewed
+    hint: its holder runs db-task submit TASK-1 --branch task-1-x; if that is merged already, a non-worker does, and adds --base COMMIT_BEFORE_IT
+    exit 1
+    VERIFIED: 2 passed, 0 failed
+    TASK-1 is in review, with task-1-x at …
+    hint: push task-1-x; then someone who did not work on it runs db-task review TASK-1, and then db-task approve TASK-1
+    ");
+}
+
+#[test]
+fn a_chore_warns_of_a_new_branch_and_is_checked_again_at_its_merge() {
+    assert_snapshot!(run("
+        db-task add Chore --type chore; worker move TASK-1 claim
+        git switch -qc ff; echo 1 > a; git add a; GIT_COMMITTER_DATE=2099-01-01T00:00:00Z git commit -qm a
+        git switch -q main; worker submit; reviewer move TASK-1 approve
+        git branch -m ff task-1; reviewer land
+    "), @"
+    TASK-1
+    TASK-1 claimed: now in_progress
+    warning: no branch was submitted, but there are new, unmerged changes on ff; if they are this ticket's, submit it again with --branch
+    TASK-1 is in review, with no branch
+    hint: someone who did not work on it runs db-task review TASK-1, and then db-task approve TASK-1
+    TASK-1 approved: now review
+    TASK-1 cannot land: it has changes on the branch task-1, and those must be tested and reviewed
+      next: its holder runs db-task submit TASK-1 --branch task-1; if that is merged already, a non-worker does, and adds --base COMMIT_BEFORE_IT
+    exit 1
+    ");
+}
+
+#[test]
+fn a_second_submission_drops_nothing() {
+    assert_snapshot!(run("
+        db-task add Queue --type decision; worker move TASK-1 claim
+        for remark in SQS SQS Kafka; do worker submit TASK-1 -m $remark; done; worker submit TASK-1 --to ben
+        worker move TASK-1 rejected; worker submit -m Kafka; db-task log TASK-1 | grep -c Kafka
+        submitted 2 a; git switch -q f2; commit b 1; worker submit -m 'Adds b'
+        db-task review TASK-2 | grep -o 'Adds b' | sort -u
+    "), @"
+    TASK-1
+    TASK-1 claimed: now in_progress
+    TASK-1 is in review, with no branch
+    hint: someone who did not work on it runs db-task review TASK-1, and then db-task approve TASK-1
+    TASK-1 is in review already, with no branch
+    hint: someone who did not work on it runs db-task review TASK-1, and then db-task approve TASK-1
+    error: TASK-1 is in review already, with another remark or reviewer, and nothing was changed
+    hint: take it back with db-task move TASK-1 rejected, then submit it again; or only add to it with db-task comment TASK-1 TEXT
+    exit 1
+    error: TASK-1 is in review already, with another remark or reviewer, and nothing was changed
+    hint: take it back with db-task move TASK-1 rejected, then submit it again; or only add to it with db-task comment TASK-1 TEXT
+    exit 1
+    TASK-1 rejected: now in_progress
+    TASK-1 is in review, with no branch
+    hint: someone who did not work on it runs db-task review TASK-1, and then db-task approve TASK-1
+    1
+    VERIFIED: 2 passed, 0 failed
+    TASK-2 is in review, with f2 at …
+    hint: push f2; then someone who did not work on it runs db-task review TASK-2, and then db-task approve TASK-2
+    Adds b
+    ");
+}
+
+#[test]
+fn a_renamed_branch_is_recorded() {
+    assert_snapshot!(run("
+        approved 1 a; git switch -q f1; git branch -m g; worker submit TASK-1; commit b 1; reviewer land --merge
+    "), @"
+    VERIFIED: 2 passed, 0 failed
+    TASK-1 is in review, with g at …
+    hint: it is approved: once it is merged, run db-task land
+    TASK-1 waits for a new submission: its branch has gained commit …, which voids its verdict and any approval
+      next: its holder runs db-task submit TASK-1 on g, and it is approved again
+    ");
+}
+
+#[test]
+fn land_says_when_more_than_the_approved_work_was_squashed() {
+    assert_snapshot!(run("
+        approved 1 a; git switch -q f1; commit b 1; git switch -q main
+        git merge -q --squash f1 >/dev/null; git commit -qm Squash; git branch -qD f1; git push -q origin :f1
+        reviewer land; reviewer submit TASK-1 --branch main --base main^; reviewer approve TASK-1; reviewer land
+    "), @"
+    TASK-1 cannot land: what was merged into main is not the work that was approved
+      next: a non-worker runs db-task submit TASK-1 --branch MERGED_COMMIT --base COMMIT_BEFORE_IT, reviews and approves that, and lands it
+    exit 1
+    VERIFIED: 2 passed, 0 failed
+    TASK-1 is in review, with main at …
+    hint: someone who did not work on it runs db-task review TASK-1, and then db-task approve TASK-1
+    TASK-1 is approved at …
+    hint: merge it and run db-task land, or run db-task land TASK-1 --merge
+    TASK-1 is done: merged as …, 2 tests passed, QA passed
+    ");
+}
+
+#[test]
+fn a_clone_says_what_was_not_pushed() {
+    assert_snapshot!(run("
+        db-task add One; worker move TASK-1 claim; git switch -qc one; commit a 1; worker submit >/dev/null
+        forget() { git branch -qD one; git reflog expire --expire=now --all; git gc -q --prune=now; }
+        git switch -q main; git bundle create -q ../one.bundle one; forget; reviewer approve TASK-1
+        git fetch -q ../one.bundle one:one; reviewer land --merge
+        git reset -q --hard origin/main; forget; reviewer ship
+    "), @"
+    TASK-1
+    TASK-1 claimed: now in_progress
+    warning: commit … is not in this clone, so you cannot have read it here; have its holder push the branch
+    TASK-1 is approved at …
+    hint: merge it and run db-task land, or run db-task land TASK-1 --merge
+    TASK-1 is done: merged as …, 2 tests passed, QA passed
+    note: the merge is on your own main, and is not pushed
+    BLOCKED
+    1 blocker
+      TASK-1  work_gone  its merge is not in this clone: it was never pushed, or was dropped
+        -> have whoever merged it push the integration branch; if it was dropped on purpose, a non-worker can waive that
+    exit 1
     ");
 }

@@ -195,6 +195,7 @@ fn a_child_does_not_excuse_a_ticket_from_its_gates() {
         db-task edit TASK-3 --parent TASK-1; try db-task ship
         db-task edit TASK-3 --parent none; db-task move TASK-1 claim
         db-task edit TASK-2 --parent TASK-1; try db-task move TASK-1 close
+        db-task add Part --parent TASK-1; reach done TASK-4
         db-task move TASK-1 release; try db-task move TASK-1 close; try db-task ship"
     ), @"
     TASK-1
@@ -212,6 +213,7 @@ fn a_child_does_not_excuse_a_ticket_from_its_gates() {
     error: refused `closed` on TASK-1: it is in_progress
     hint: its holder hands it in with db-task submit TASK-1; legal moves: released, done_reported, blocked, cancelled
     exit 1
+    TASK-4
     TASK-1 released: now todo
     error: refused `closed` on TASK-1: tester worked on it, so another actor must do this
     hint: ask another actor, who did not work on it; legal moves: blocked, cancelled; for another actor: closed
@@ -441,5 +443,77 @@ fn only_a_terminal_leaves_out_old_finished_tickets() {
     note: left out 1 ticket finished over a week ago; --all shows them
     3
     3
+    ");
+}
+
+#[test]
+fn only_work_that_was_merged_under_a_ticket_finishes_it() {
+    assert_snapshot!(transcript("
+        (db-task add Old; db-task add Feature; db-task add Other; db-task add Question --type decision --parent TASK-3
+        reach done TASK-1; db-task edit TASK-1 --parent TASK-2; db-task edit TASK-2 --type epic
+        db-task claim TASK-4; db-task submit; db-task approve TASK-4 --by other) >/dev/null 2>&1
+        try db-task ship; try db-task land TASK-2 TASK-3 --by other; db-task move TASK-2 TASK-3 claim
+    "), @"
+    BLOCKED
+    2 blockers
+      TASK-2  unfinished  it is todo
+      TASK-3  unfinished  it is todo
+        -> finish or cancel it
+    exit 1
+    TASK-2 cannot land: the tickets under it are decisions, or were merged before they were put there, so they do not finish it
+      next: do its work, beginning with db-task claim TASK-2; if it only groups them, put them under a new ticket of --type epic, and cancel this one
+    TASK-3 cannot land: the tickets under it are decisions, or were merged before they were put there, so they do not finish it
+      next: do its work, beginning with db-task claim TASK-3; if it only groups them, put them under a new ticket of --type epic, and cancel this one
+    exit 1
+    TASK-2 claimed: now in_progress
+    TASK-3 claimed: now in_progress
+    ");
+}
+
+#[test]
+fn a_child_finishes_one_epic_only() {
+    assert_snapshot!(transcript("
+        (db-task add Epic; db-task add Child --parent TASK-1; reach done TASK-2) >/dev/null
+        db-task ship; db-task add Feature; db-task edit TASK-1 --parent TASK-3; db-task land TASK-1
+        try db-task close TASK-3; try db-task edit TASK-2 --parent TASK-3
+        db-task add Group --type epic; db-task edit TASK-1 --parent TASK-4; db-task ship --parent TASK-4
+    "), @"
+    CLEAR
+    0 blockers
+    TASK-3
+    TASK-1 corrected: now todo
+    TASK-1 is done: closed as an epic
+    error: refused `closed` on TASK-3: the tickets under it are decisions, or were merged before they were put there, so they do not finish it
+    hint: do its work, beginning with db-task claim TASK-3; if it only groups them, put them under a new ticket of --type epic, and cancel this one; legal moves: claimed, blocked, cancelled
+    exit 1
+    error: refused `corrected` on TASK-2: its epic TASK-1 was closed on the strength of the tickets under it
+    hint: run db-task reopen TASK-1 first; legal moves: reopened
+    exit 1
+    TASK-4
+    TASK-1 corrected: now done
+    CLEAR
+    0 blockers
+    ");
+}
+
+#[test]
+fn the_criteria_of_a_parent_need_an_independent_close() {
+    assert_snapshot!(transcript("
+        (db-task add Feature --acceptance Works; db-task add Part --parent TASK-1; reach done TASK-2) >/dev/null
+        db-task edit TASK-1 --acceptance ''; try db-task ship; try db-task close TASK-1
+        db-task close TASK-1 --by lead; db-task ship
+    "), @"
+    TASK-1 corrected: now todo
+    BLOCKED
+    1 blocker
+      TASK-1  unfinished  it is todo
+        -> finish or cancel it
+    exit 1
+    error: refused `closed` on TASK-1: tester worked on it, so another actor must do this
+    hint: ask another actor, who did not work on it; legal moves: claimed, blocked, cancelled; for another actor: closed
+    exit 1
+    TASK-1 closed: now done
+    CLEAR
+    0 blockers
     ");
 }

@@ -269,7 +269,7 @@ fn a_view_follows_the_integration_branch_and_knows_when_it_is_behind() {
     assert_snapshot!(said, @"
     A-1  P2  done  tester  t
     A-2  P2  done  tester  t
-    A-1  P2  done  tester  t (its merge is not in this clone: git fetch)
+    A-1  P2  done  tester  t (its merge is not in this clone: not fetched, or not pushed)
     A-1  P2  done  tester  t
     A-2  P2  done  tester  t
     A-1  P2  done  tester  t

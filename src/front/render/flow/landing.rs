@@ -37,6 +37,10 @@ impl Report {
         let Landed { recorded, end, merged_into, preset } = landed;
         let ticket = &recorded.ticket;
         let (result, state, next) = match end {
+            LandEnd::Untried => {
+                let next = format!("run db-task land {}", ticket.id);
+                (Progress::Waiting, format!("is in {}", ticket.status), Some(next))
+            }
             LandEnd::Done if steps.is_empty() => {
                 (Progress::Done, "is done already".to_owned(), None)
             }
@@ -125,7 +129,8 @@ fn steps(landed: &Landed) -> Vec<String> {
         steps.push("QA passed".to_owned());
     }
     if steps.is_empty() && landed.has(EventKind::Closed) {
-        steps.push("closed".to_owned());
+        let how = if ticket.is_closed_as_epic { "closed as an epic" } else { "closed" };
+        steps.push(how.to_owned());
     }
     steps
 }

@@ -24,6 +24,9 @@ pub enum MergeError {
     /// The integration branch has the changes, and no commit there is known to have brought them.
     #[error("nothing was merged, since {0} has all of its changes already")]
     Empty(BranchName),
+    /// The integration branch has some of the work, or all of it and more.
+    #[error("what was merged into {0} is not the work that was approved")]
+    Altered(BranchName, TicketId),
     /// The merge would have failed the tests.
     #[error("nothing was merged, since the tests fail once it is merged with {branch}: {reason}")]
     WouldBeRed {
@@ -77,6 +80,22 @@ impl TaskBoard {
         }
     }
 
+    /// For a ticket whose approved work was not found. Its branch may have gained a commit, been
+    /// squashed and been deleted, and to wait for its merge would then be to wait for ever.
+    pub(super) fn check_not_merged_otherwise(&self, ticket: &Ticket) -> Result<(), TaskError> {
+        // Work from an earlier round is expected to be there.
+        if !ticket.earlier_landings.is_empty() || !ticket.earlier_works.is_empty() {
+            return Ok(());
+        }
+        let repository = self.repository()?;
+        if !repository.tips.is_empty()
+            && repository.has_unfinished_work(ticket, &self.tickets()?)?
+        {
+            return Err(MergeError::Altered(repository.integration, ticket.id.clone()).into());
+        }
+        Ok(())
+    }
+
     fn check_passes(
         &self,
         repository: &Repository<'_>,
@@ -84,7 +103,7 @@ impl TaskBoard {
         merged: &CommitId,
     ) -> Result<(), TaskError> {
         let Some(commands) = repository.config()?.commands(None) else { return Ok(()) };
-        if !self.may_test_merges {
+        if !self.may_run_tests {
             return Err(TaskError::Untestable(Refusal::MergeUntested.to_string()));
         }
         let judged =

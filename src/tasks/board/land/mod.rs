@@ -8,10 +8,10 @@ pub use merge::MergeError;
 
 use std::sync::atomic::Ordering;
 
-use crate::git::{BranchName, CommitId};
+use crate::git::{BranchName, CommitId, Git};
 use crate::tasks::{
     Actor, EventKind, Filter, Move, Preset, Recorded, Refusal, Request, TaskBoard, TaskError,
-    Ticket, TicketId, TicketStatus, Tickets,
+    Ticket, TicketId, TicketStatus, Tickets, Warning,
 };
 
 /// What to land, and how.
@@ -54,6 +54,8 @@ pub enum Awaited {
 #[derive(Debug)]
 #[non_exhaustive]
 pub enum LandEnd {
+    /// Landing was not tried, as when work that must first be merged is approved.
+    Untried,
     /// It is done.
     Done,
     /// Nothing is wrong, but it is not ready.
@@ -82,10 +84,13 @@ impl TaskBoard {
     /// ticket that cannot go on does not hold up the others.
     pub fn land(&self, options: &LandOptions, by: &Actor) -> Result<Vec<Landed>, TaskError> {
         self.catch_up()?;
+        for id in &options.ids {
+            self.check_id_unchanged(id)?;
+        }
         let tickets = self.tickets()?;
         let mut all: Vec<_> = to_land(&tickets, &options.ids)?
             .into_iter()
-            .map(|ticket| Landed::unmoved(Recorded::nothing(ticket), tickets.settings.preset))
+            .map(|ticket| Landed::untried(Recorded::nothing(ticket), tickets.settings.preset))
             .collect();
         let mut pending: Vec<_> = all.iter_mut().collect();
         // A ticket may come before one that it depends on.
@@ -114,7 +119,13 @@ impl TaskBoard {
         let by = request.by.clone();
         let approved =
             self.make_move(id, Move { commit, ..EventKind::Approved.into() }, request)?;
-        let mut landed = Landed::unmoved(approved, self.tickets()?.settings.preset);
+        if let Some(work) = approved.ticket.work()
+            && let Ok(checkout) = self.checkout()
+            && !Git(checkout).has(&work.commit)?
+        {
+            self.warnings.warn(Warning::ApprovedUnseen(work.commit.clone()));
+        }
+        let mut landed = Landed::untried(approved, self.tickets()?.settings.preset);
         if landed.recorded.ticket.has_no_code() {
             self.advance(&mut landed, &LandOptions::default(), &by);
         }
@@ -158,7 +169,8 @@ impl TaskBoard {
             TicketStatus::Todo if ticket.is_bare_epic() => self.close(&ticket.id, by),
             _ => return Ok(Some(LandEnd::Waits(Awaited::Work))),
         };
-        landed.take(moved)
+        landed.take(moved)?;
+        Ok(None)
     }
 
     fn record_merge(
@@ -174,10 +186,11 @@ impl TaskBoard {
         }
         let step = Move { commit: options.commit.clone(), ..EventKind::Merged.into() };
         match self.make_move(&ticket.id, step, by) {
-            Err(error)
-                if options.merge
-                    && matches!(error.refusal(), Some(Refusal::NotIntegrated { .. })) =>
-            {
+            Err(error) if matches!(error.refusal(), Some(Refusal::NotIntegrated { .. })) => {
+                if !options.merge {
+                    self.check_not_merged_otherwise(ticket)?;
+                    return Err(error);
+                }
                 landed.merged_into = Some(self.merge_locally(ticket, by)?);
                 self.merge(&ticket.id, by)
             }
@@ -187,8 +200,8 @@ impl TaskBoard {
 }
 
 impl Landed {
-    fn unmoved(recorded: Recorded, preset: Preset) -> Self {
-        Self { recorded, end: LandEnd::Waits(Awaited::Work), merged_into: None, preset }
+    fn untried(recorded: Recorded, preset: Preset) -> Self {
+        Self { recorded, end: LandEnd::Untried, merged_into: None, preset }
     }
 
     /// Whether an event of this kind was recorded.
@@ -197,7 +210,7 @@ impl Landed {
     }
 
     /// A move that is refused because another actor was first is no failure.
-    fn take(&mut self, moved: Result<Recorded, TaskError>) -> Result<Option<LandEnd>, TaskError> {
+    fn take(&mut self, moved: Result<Recorded, TaskError>) -> Result<(), TaskError> {
         match moved {
             Ok(recorded) => self.recorded.extend(recorded),
             Err(error) => match error.refusal() {
@@ -206,7 +219,7 @@ impl Landed {
                 _ => return Err(error),
             },
         }
-        Ok(None)
+        Ok(())
     }
 }
 

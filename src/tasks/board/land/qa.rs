@@ -15,7 +15,8 @@ impl TaskBoard {
         by: &Actor,
     ) -> Result<Option<LandEnd>, TaskError> {
         if let Some(vouched) = self.vouch_if_untestable(&ticket.id, by)? {
-            return landed.take(Ok(vouched));
+            landed.recorded.extend(vouched);
+            return Ok(None);
         }
         if ticket.is_static_only() {
             return self.test_again(ticket, landed, by);
@@ -41,7 +42,7 @@ impl TaskBoard {
             {
                 self.test_again(ticket, landed, by)
             }
-            moved => landed.take(moved),
+            moved => landed.take(moved).map(|()| None),
         }
     }
 
@@ -54,16 +55,16 @@ impl TaskBoard {
         by: &Actor,
     ) -> Result<Option<LandEnd>, TaskError> {
         let waits = |reason: &str| Ok(Some(LandEnd::Waits(Awaited::Tests(reason.to_owned()))));
-        if !self.may_test_merges || self.checkout().is_err() || landed.has(EventKind::Verified) {
+        if !self.may_run_tests || self.checkout().is_err() || landed.has(EventKind::Verified) {
             return waits("they are not run from here");
         }
         let branch = self.integration_branch()?;
         let outcome = self.verify(&VerifyOptions::of(branch.as_str()), Some(&ticket.id))?;
         match outcome.verdict {
-            Verdict::Verified => {
-                let recorded = self.record_verdict(&ticket.id, by, &outcome).transpose();
-                recorded.map_or_else(|| waits(&outcome.reason), |recorded| landed.take(recorded))
-            }
+            Verdict::Verified => match self.record_verdict(&ticket.id, by, &outcome).transpose() {
+                Some(recorded) => landed.take(recorded).map(|()| None),
+                None => waits(&outcome.reason),
+            },
             Verdict::Unrunnable => waits(&outcome.reason),
             Verdict::Rejected => Err(MergeError::Red { branch, reason: outcome.reason }.into()),
             Verdict::Unknown => Err(TaskError::Untestable(outcome.reason)),

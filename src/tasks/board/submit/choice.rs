@@ -3,7 +3,7 @@
 use super::SubmitOptions;
 use crate::git::{BranchName, Git};
 use crate::tasks::markdown::views::is_view;
-use crate::tasks::repository::Repository;
+use crate::tasks::repository::{Repository, is_named_after};
 use crate::tasks::{
     Actor, Evidence, Filter, Preset, TaskBoard, TaskError, Ticket, TicketId, TicketStatus, Tickets,
     Warning, Work,
@@ -37,6 +37,9 @@ pub enum SubmitError {
     /// A decision or a chore was submitted without the branch that is named after it.
     #[error("{0} has changes on the branch {1}, and those must be tested and reviewed")]
     HasBranch(TicketId, BranchName),
+    /// A second submission names another reviewer, or says something else of a ticket with no code.
+    #[error("{0} is in review already, with another remark or reviewer, and nothing was changed")]
+    InReview(TicketId),
     /// These tracked files differ from the commit that would be tested.
     #[error("these files have uncommitted changes, which would not be tested: {}", some_of(.0))]
     Uncommitted(Vec<String>),
@@ -48,7 +51,7 @@ pub enum SubmitError {
 /// Work that is about to be submitted.
 pub(super) struct Candidate {
     pub name: String,
-    /// Whether the ticket has a full verdict on this very commit.
+    /// Whether the ticket has a full verdict on this very commit, branch and base.
     pub has_passed: bool,
     pub is_unpushed: bool,
 }
@@ -125,9 +128,11 @@ impl TaskBoard {
         let repository = self.repository()?;
         let is_integration =
             branch.as_ref() == Some(&repository.integration) && options.base.is_none();
+        let commit = work.as_ref().map(|work| &work.commit);
+        // A name may be used again, so only the commit shows that the branch is another ticket's.
         let is_anothers = options.branch.is_none()
             && tickets.with_any_work().any(|(_, other)| {
-                other.id != ticket.id && other.branch().is_some_and(|own| own.as_str() == name)
+                other.id != ticket.id && other.last_work.as_ref().map(|work| &work.commit) == commit
             });
         let is_unrelated = is_integration || is_anothers && ticket.needs_no_branch();
         if options.branch.is_none() && !is_unrelated {
@@ -135,11 +140,14 @@ impl TaskBoard {
         }
         if ticket.needs_no_branch() && options.base.is_none() {
             let is_empty = match &work {
-                Some(work) => !has_changes(&repository, work)?,
+                Some(work) => !repository.has_changes(&work.commit)?,
                 None => options.branch.is_none(),
             };
             if is_unrelated || is_empty {
-                return check_has_no_branch(&repository, &ticket.id).map(|()| None);
+                return match repository.changed_branch_of(&ticket.id, tickets)? {
+                    Some(branch) => Err(SubmitError::HasBranch(ticket.id.clone(), branch).into()),
+                    None => self.warn_of_new_branches(&repository, tickets, ticket).map(|()| None),
+                };
             }
         }
         if is_integration {
@@ -150,17 +158,63 @@ impl TaskBoard {
                 is_alone: tickets.is_alone(by),
             }));
         }
-        let commit = work.as_ref().map(|work| &work.commit);
-        let is_same_commit = commit.is_some() && commit == ticket.work().map(|work| &work.commit);
-        let is_final = ticket.verification.as_ref().is_some_and(|verdict| {
-            matches!(verdict.evidence, Evidence::Ran(_))
-                || verdict.unrun.is_none()
-                || !self.may_test_merges
-        });
+        let has_passed = match &work {
+            Some(work) => self.has_passed(ticket, work, options.base.as_deref())?,
+            None => false,
+        };
         let own_branch = work.as_ref().and_then(|work| work.branch.as_ref());
         let is_unpushed = repository.tips_of(&repository.integration).origin.is_some()
             && own_branch.is_some_and(|own| repository.tips_of(own).origin.as_ref() != commit);
-        Ok(Some(Candidate { name, has_passed: is_same_commit && is_final, is_unpushed }))
+        Ok(Some(Candidate { name, has_passed, is_unpushed }))
+    }
+
+    /// Whether verifying this work would only repeat the ticket's verdict.
+    fn has_passed(
+        &self,
+        ticket: &Ticket,
+        work: &Work,
+        base: Option<&str>,
+    ) -> Result<bool, TaskError> {
+        let Some((verdict, verified)) = ticket.verification.as_ref().zip(ticket.work()) else {
+            return Ok(false);
+        };
+        if verified.commit != work.commit || verified.branch != work.branch {
+            return Ok(false);
+        }
+        if let Some(base) = base {
+            let base = self.commit_named(base)?;
+            if verified.diff.as_ref().is_none_or(|diff| diff.base != base) {
+                return Ok(false);
+            }
+        }
+        // Tests that could not run before get another try, wherever tests may be run.
+        let never_ran = verdict.unrun.is_some() && !matches!(verdict.evidence, Evidence::Ran(_));
+        Ok(!(never_ran && self.may_run_tests))
+    }
+
+    /// A branch of another name may be any ticket's, so it only gets a warning.
+    fn warn_of_new_branches(
+        &self,
+        repository: &Repository<'_>,
+        tickets: &Tickets,
+        ticket: &Ticket,
+    ) -> Result<(), TaskError> {
+        let since = ticket.lease_renewed.unwrap_or_default().timestamp();
+        let mut found = Vec::new();
+        for branch in repository.branch_names() {
+            if let Some(tip) = repository.tips_of(branch).local
+                && tickets.with_work(&tip).is_none()
+                && repository.git.commit_time(&tip)? >= since
+                && repository.has_changes(&tip)?
+            {
+                found.push(branch.clone());
+            }
+        }
+        if !found.is_empty() {
+            found.sort_by(|a, b| a.as_str().cmp(b.as_str()));
+            self.warnings.warn(Warning::BranchesLeftOut(found));
+        }
+        Ok(())
     }
 
     /// An untracked file is more often a by-product than a forgotten one, so it only gets a warning.
@@ -176,35 +230,4 @@ impl TaskBoard {
         }
         Ok(())
     }
-}
-
-fn has_changes(repository: &Repository<'_>, work: &Work) -> Result<bool, TaskError> {
-    if repository.tips.is_empty() {
-        return Ok(true);
-    }
-    let git = repository.git;
-    Ok(match git.fork_point(&work.commit, &repository.tips)? {
-        Some(base) => git.tree(&base)? != git.tree(&work.commit)?,
-        None => true,
-    })
-}
-
-fn check_has_no_branch(repository: &Repository<'_>, id: &TicketId) -> Result<(), TaskError> {
-    for branch in repository.branch_names().filter(|branch| is_named_after(branch.as_str(), id)) {
-        if let Some(work) = repository.work_named(branch.as_str())?
-            && has_changes(repository, &work)?
-        {
-            return Err(SubmitError::HasBranch(id.clone(), branch.clone()).into());
-        }
-    }
-    Ok(())
-}
-
-/// As `app-1` and `fix/APP-1-retry` are after `APP-1`, and `app-12` is not.
-fn is_named_after(branch: &str, id: &TicketId) -> bool {
-    let (branch, id) = (branch.to_ascii_lowercase(), id.as_str().to_ascii_lowercase());
-    branch.match_indices(&id).any(|(at, _)| {
-        !branch[..at].ends_with(char::is_alphanumeric)
-            && !branch[at + id.len()..].starts_with(char::is_alphanumeric)
-    })
 }

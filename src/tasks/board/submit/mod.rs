@@ -1,6 +1,7 @@
 //! Hands work in: verifies it, and asks for its review. Each step is an ordinary move.
 
 mod choice;
+mod remark;
 
 pub use choice::SubmitError;
 
@@ -68,10 +69,14 @@ impl TaskBoard {
     ) -> Result<Submission, TaskError> {
         let request = request.into();
         self.catch_up()?;
+        if let Some(id) = &options.id {
+            self.check_id_unchanged(id)?;
+        }
         let tickets = self.tickets()?;
         let ticket = self.ticket_to_submit(&tickets, options, &request.by)?;
         self.check_submitter(&tickets, ticket, options, &request)?;
         let candidate = self.work_to_submit(&tickets, ticket, options, &request.by)?;
+        remark::check_unchanged(ticket, candidate.is_some(), options, &request)?;
         let preset = tickets.settings.preset;
         let mut submission = Submission {
             recorded: Recorded::nothing(ticket),
@@ -92,6 +97,8 @@ impl TaskBoard {
         {
             let asked = self.ask_for_review(&submission, options, request)?;
             submission.recorded.extend(asked);
+        } else if !matches!(submission.end, Submitted::Rejected | Submitted::Unjudged) {
+            self.post_remark(&submission.recorded.ticket, options, &request)?;
         }
         Ok(submission)
     }
@@ -145,7 +152,7 @@ impl TaskBoard {
             }
             return Ok(());
         }
-        if !self.may_test_merges {
+        if !self.may_run_tests {
             return Err(SubmitError::NeedsTestRun(id).into());
         }
         let verify =
@@ -171,7 +178,7 @@ impl TaskBoard {
 
     fn record_no_code(&self, id: &TicketId, by: &Actor) -> Result<Recorded, TaskError> {
         let change = Change::Verified(Box::new(Basis { work: None, evidence: Evidence::NoCode }));
-        let event = Request::noted(by, "it has no code to test").into_event(id, change)?;
+        let event = Request::noted(by, "no branch was submitted").into_event(id, change)?;
         self.submit_to(Tickets::decide_verdict, &event, None)
     }
 

@@ -67,7 +67,7 @@ impl TaskBoard {
         let config = repository.config()?;
         let Some(commands) = config.commands(options.test.as_deref()) else {
             let reason = format!(
-                "no test command is given: commit one as `test` in .dev-board.toml on {}, or pass --test",
+                "no test command is given: run db-task init --test COMMAND, and commit .dev-board.toml on {}",
                 repository.integration
             );
             let outcome = Outcome::inspected(Verdict::Unrunnable, reason, plan.work);

@@ -1,0 +1,53 @@
+//! A submission's remark and reviewer, where no request for review is recorded to carry them.
+
+use super::{SubmitError, SubmitOptions};
+use crate::names::Author;
+use crate::secrets::redact;
+use crate::tasks::{Request, TaskBoard, TaskError, Ticket, TicketStatus};
+
+/// A ticket in review keeps its reviewer. One with no code keeps its remark too, since that is the
+/// very thing that is approved.
+pub(super) fn check_unchanged(
+    ticket: &Ticket,
+    has_code: bool,
+    options: &SubmitOptions,
+    request: &Request,
+) -> Result<(), SubmitError> {
+    if ticket.status != TicketStatus::Review {
+        return Ok(());
+    }
+    let names_another = options.reviewer.is_some() && options.reviewer != ticket.reviewer;
+    if names_another || !has_code && new_remark(ticket, request).is_some() {
+        return Err(SubmitError::InReview(ticket.id.clone()));
+    }
+    Ok(())
+}
+
+fn new_remark(ticket: &Ticket, request: &Request) -> Option<String> {
+    let remark = redact(request.note.as_deref()?.trim()).to_string();
+    let is_known = ticket.submitted_with.as_deref().map(str::trim) == Some(&remark);
+    (!remark.is_empty() && !is_known).then_some(remark)
+}
+
+impl TaskBoard {
+    /// Keeps them as a comment, which the reviewer is shown.
+    pub(super) fn post_remark(
+        &self,
+        ticket: &Ticket,
+        options: &SubmitOptions,
+        request: &Request,
+    ) -> Result<(), TaskError> {
+        let mut lines = Vec::from_iter(new_remark(ticket, request));
+        if let Some(reviewer) = &options.reviewer
+            && ticket.reviewer.as_ref() != Some(reviewer)
+        {
+            lines.push(format!("{reviewer} is asked to review it."));
+        }
+        if !lines.is_empty() {
+            let author =
+                Author::recorded(request.by.as_str()).expect("an actor is named as an author is");
+            self.comment(&ticket.id, author, &lines.join("\n\n"))?;
+        }
+        Ok(())
+    }
+}

@@ -27,47 +27,109 @@ fn own_lines(text: &str) -> Vec<String> {
     lines
 }
 
-/// A heading's words, in Markdown or in Jira's markup.
-fn heading(line: &str) -> Option<String> {
-    let jira = line.strip_prefix('h').and_then(|rest| rest.get(1..)?.strip_prefix(". "));
-    let is_marked = line.starts_with('#') && line.trim_start_matches('#').starts_with(' ')
-        || line.starts_with('*') && line.ends_with(['*', ':']) && list_item(line).is_none()
-        || line.starts_with(char::is_alphabetic) && line.ends_with(':');
-    let words = if is_marked { Some(line) } else { jira };
-    Some(words?.trim_matches(|c: char| !c.is_alphanumeric()).to_lowercase())
+/// The ways to write a heading, the strongest first. A weaker one does not end a section.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Heading {
+    /// In Markdown or in Jira's markup.
+    Marked,
+    Bold,
+    /// A line that ends in a colon.
+    Label,
+}
+
+/// A heading's kind and its words.
+fn heading(line: &str) -> Option<(Heading, &str)> {
+    if let Some(words) = line.strip_prefix('h').and_then(|rest| rest.get(1..)?.strip_prefix(". ")) {
+        Some((Heading::Marked, words))
+    } else if line.starts_with('#') && line.trim_start_matches('#').starts_with(' ') {
+        Some((Heading::Marked, line))
+    } else if line.starts_with('*') && line.ends_with(['*', ':']) && list_item(line).is_none() {
+        Some((Heading::Bold, line))
+    } else if line.starts_with(char::is_alphabetic) && line.ends_with(':') {
+        Some((Heading::Label, line))
+    } else {
+        None
+    }
+}
+
+/// The kind of heading with which a line opens the criteria, if it does.
+fn criteria_heading(line: &str) -> Option<Heading> {
+    let (kind, words) = match heading(line) {
+        Some((kind, words)) => (kind, words.trim_matches(|c: char| !c.is_alphanumeric())),
+        None => (Heading::Label, line),
+    };
+    CRITERIA_HEADINGS.iter().any(|known| known.eq_ignore_ascii_case(words)).then_some(kind)
+}
+
+/// Puts each list item that was wrapped on one line.
+fn join_wrapped_items(lines: Vec<String>) -> Vec<String> {
+    let mut joined: Vec<String> = Vec::new();
+    for line in lines {
+        let is_prose = !line.is_empty()
+            && list_item(&line).is_none()
+            && heading(&line).is_none()
+            && criteria_heading(&line).is_none();
+        match joined.last_mut() {
+            Some(item) if is_prose && list_item(item).is_some() => {
+                item.push(' ');
+                item.push_str(line.trim_start());
+            }
+            _ => joined.push(line),
+        }
+    }
+    joined
 }
 
 /// The section headed "Acceptance criteria" or the like. Failing that, the items of its checklists.
 pub(super) fn acceptance(description: &str) -> String {
-    let lines = own_lines(description);
-    let is_start = |line: &String| {
-        let words = heading(line).unwrap_or_else(|| line.to_lowercase());
-        CRITERIA_HEADINGS.contains(&words.as_str())
-    };
+    let mut lines = join_wrapped_items(own_lines(description));
+    // GitHub's forms write this under a heading that was left empty.
+    lines.retain(|line| !line.is_empty() && line != "_No response_");
+    let section = criteria_section(&lines);
+    if section.is_empty() { open_checklists(&lines) } else { section }.join("\n")
+}
+
+fn criteria_section(lines: &[String]) -> Vec<&str> {
     let mut section: Vec<&str> = Vec::new();
-    for line in lines.iter().skip_while(|line| !is_start(line)).skip(1) {
-        let is_past_list = section.last().is_some_and(|last| list_item(last).is_some())
-            && list_item(line).is_none()
-            && line.starts_with(|c: char| !c.is_whitespace());
-        if heading(line).is_some() || is_past_list {
+    let mut lines = lines.iter();
+    let Some(opening) = lines.find_map(|line| criteria_heading(line)) else { return section };
+    for line in lines {
+        let is_past_end = match heading(line) {
+            Some((kind, _)) => kind <= opening,
+            // A paragraph after the list is about something else.
+            None => {
+                section.last().is_some_and(|last| list_item(last).is_some())
+                    && list_item(line).is_none()
+                    && !line.starts_with(char::is_whitespace)
+            }
+        };
+        if is_past_end {
             break;
         }
-        // GitHub's forms write this under a heading that was left empty.
-        if !line.is_empty() && line != "_No response_" {
-            section.push(line);
+        section.push(line);
+    }
+    section
+}
+
+/// A checklist with every box ticked asks for no work: it is a reporter's answers to a form.
+fn open_checklists(lines: &[String]) -> Vec<&str> {
+    let is_criterion = |line: &&str| {
+        list_item(line).and_then(check_box_text).is_some_and(|text| {
+            // The others track issues, or are a form's questions.
+            !text.is_empty()
+                && !["#", "http", "I ", "I'", "I’"].iter().any(|start| text.starts_with(start))
+        })
+    };
+    let is_open = |line: &&str| list_item(line).is_some_and(|item| item.starts_with("[ ]"));
+    let mut criteria = Vec::new();
+    for list in lines.split(|line| list_item(line).is_none() && !line.starts_with([' ', '\t'])) {
+        let items: Vec<_> =
+            list.iter().map(|line| line.trim_start()).filter(is_criterion).collect();
+        if items.iter().any(is_open) {
+            criteria.extend(items);
         }
     }
-    if section.is_empty() {
-        let is_criterion = |line: &&String| {
-            list_item(line).and_then(check_box_text).is_some_and(|text| {
-                // The others track issues, or are a reporter's answers to a form.
-                !text.is_empty()
-                    && !["#", "http", "I ", "I'", "I’"].iter().any(|start| text.starts_with(start))
-            })
-        };
-        section.extend(lines.iter().filter(is_criterion).map(|line| line.trim_start()));
-    }
-    section.join("\n")
+    criteria
 }
 
 /// What follows "Depends on" or "Blocked by": `#13`, `owner/repo#13`, an address or a key.
@@ -111,6 +173,16 @@ mod tests {
             ("h3. Definition of done\r\n* a\r\nh3. Other\r\n* b", "* a"),
             ("```\n- [ ] code\n```\n<!--\n- [ ] hint\n-->\n> - [ ] quoted", ""),
             ("### Acceptance criteria\n\n_No response_", ""),
+            (
+                "## Acceptance criteria\nFor a guest:\n- a\n\nFor a member:\n- b\n## Notes\n- c",
+                "For a guest:\n- a\nFor a member:\n- b",
+            ),
+            ("Acceptance criteria:\n- a\nNotes:\n- b", "- a"),
+            ("## Acceptance criteria\n- a\nb\n- c\n  d\n- e\n\nThanks", "- a b\n- c d\n- e"),
+            ("- [ ] a\n  b\n- [ ] c", "- [ ] a b\n- [ ] c"),
+            ("### Checks\n- [x] Searched existing issues\n- [ ] I can send a fix", ""),
+            ("- [x] Searched existing issues\n### Work\n- [x] a\n- [ ] b", "- [x] a\n- [ ] b"),
+            ("## Acceptance criteria\n- [x] a", "- [x] a"),
         ] {
             assert_eq!(acceptance(description), expected, "{description}");
         }

@@ -1,7 +1,7 @@
 //! Says what a work tree holds, and merges without overwriting any of that.
 
 use std::os::unix::process::CommandExt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::{BranchName, CommitId, Git, GitError, TreeId, succeeded};
 
@@ -61,16 +61,26 @@ impl Git<'_> {
     /// Where the branch is checked out, git updates the files too, and refuses to overwrite any
     /// that are changed, untracked or ignored.
     pub fn fast_forward(self, branch: &BranchName, to: &CommitId) -> Result<(), GitError> {
+        self.fast_forward_with(branch, to, |place, args| Git(place).run_to_the_end(args))
+    }
+
+    /// The same, with `run` to run the git that moves the branch, in a directory.
+    pub fn fast_forward_with<T>(
+        self,
+        branch: &BranchName,
+        to: &CommitId,
+        run: impl FnOnce(&Path, &[&str]) -> Result<T, GitError>,
+    ) -> Result<T, GitError> {
         let name = format!("refs/heads/{branch}");
         let checkout =
             PathBuf::from(self.read(&["for-each-ref", "--format=%(worktreepath)", &name])?);
         if checkout.is_dir() {
             let merge =
                 ["merge", "--ff-only", "--no-autostash", "--no-overwrite-ignore", "--quiet"];
-            return Git(&checkout).run_to_the_end(&[&merge[..], &[to.as_str()]].concat());
+            return run(&checkout, &[&merge[..], &[to.as_str()]].concat());
         }
         // Unlike update-ref, this leaves alone a branch that someone is rebasing.
-        self.run_to_the_end(&[
+        let fetch = [
             "fetch",
             "--quiet",
             "--no-tags",
@@ -80,7 +90,8 @@ impl Git<'_> {
             "--no-write-fetch-head",
             ".",
             &format!("{to}:{name}"),
-        ])
+        ];
+        run(self.0, &fetch)
     }
 
     /// In a group of its own, where Ctrl-C cannot stop it with half of the files updated.

@@ -39,6 +39,12 @@ impl Workshop {
         Ok(!self.pushes && Git(&self.repository).leading(&self.target_tips()?)?.len() > 1)
     }
 
+    /// Whether origin's target has a commit, as of the last fetch.
+    pub fn is_on_origin(&self, commit: &CommitId) -> Result<bool, GitError> {
+        let Some(origin) = self.target_tips()?.origin else { return Ok(false) };
+        Git(&self.repository).descends(&origin, commit)
+    }
+
     /// The files that a branch changes, without what it has taken in from the target.
     pub fn changed_by(&self, branch: &str) -> Result<Vec<String>, RunError> {
         let git = Git(&self.repository);

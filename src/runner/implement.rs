@@ -16,7 +16,8 @@ impl Job<'_> {
             Ok(tree) => tree,
             Err(complaint) => return self.block("its worktree could not be made", &complaint),
         };
-        let Some(reply) = self.consult(&runner.agent, progress, worker, &tree, "")? else {
+        let remark = self.mention_unapplied_patches()?;
+        let Some(reply) = self.consult(&runner.agent, progress, worker, &tree, &remark)? else {
             return Ok(());
         };
         let given: Vec<_> =
@@ -62,6 +63,23 @@ impl Job<'_> {
         }
     }
 
+    /// Warns of earlier work that could not be put back, and returns what to tell the agent of it.
+    fn mention_unapplied_patches(&self) -> Result<String, RunError> {
+        let mut remark = String::new();
+        for patch in self.context.workshop.unapplied_patches(self.slug())? {
+            let news = format!(
+                "what was not committed for {} no longer applies to its branch, and is kept in {}",
+                self.id,
+                patch.display()
+            );
+            remark += &format!(
+                "\nFrom an earlier attempt, {news}. Take what is still of use, then delete that file.\n"
+            );
+            self.context.warn(news);
+        }
+        Ok(remark)
+    }
+
     /// A decision or a chore may end with nothing to commit. No test or diff can show that it is
     /// right, so it goes to a person, with the agent's account of it.
     fn submit_without_code(&self, reply: &Reply) -> Result<(), RunError> {
@@ -85,6 +103,14 @@ impl Job<'_> {
 
     /// A reason, and the output that shows it.
     fn fault_in_worktree(&self, changed: &[String]) -> Result<Option<(String, String)>, RunError> {
+        let tree = self.context.workshop.worktree(self.slug());
+        if Git(&tree).current_branch()?.is_none_or(|head| head.as_str() != self.branch) {
+            let reason = format!(
+                "the worktree is no longer on {}; switch back to that branch, and bring any commits along",
+                self.branch
+            );
+            return Ok(Some((reason, String::new())));
+        }
         if let Some(path) = changed.iter().find(|path| is_view(path, self.slug())) {
             let reason = format!(
                 "the branch changes {path}, which only the runner writes; documents go in $DEV_BOARD_WORKLOG"
@@ -94,7 +120,6 @@ impl Job<'_> {
         // New files may be no more than what the tests left, unless there is nothing else.
         let untracked =
             if changed.is_empty() { "--untracked-files=normal" } else { "--untracked-files=no" };
-        let tree = self.context.workshop.worktree(self.slug());
         let uncommitted = Git(&tree).read(&["status", "--short", untracked])?;
         Ok((!uncommitted.is_empty()).then(|| {
             ("some of the work is not committed".to_owned(), format!("{uncommitted:.4000}"))

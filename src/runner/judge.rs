@@ -6,7 +6,7 @@ use super::progress::Progress;
 use super::steps::Step;
 use super::verdict::ReviewVerdict;
 use super::worklog::QA_RESULTS;
-use super::{Phase, Reason, RunError};
+use super::{Phase, Reason, RunError, Update};
 use crate::tasks::{Actor, Change, EventKind, Milestone};
 
 impl Job<'_> {
@@ -54,22 +54,32 @@ impl Job<'_> {
         if gist.as_ref() == Some(&words) {
             words.clear();
         }
+        let mut verdict = ReviewVerdict::of(reply.code, reply.words());
         if phase != Phase::Reviewing
             && let Some(results) = self.context.workshop.document(self.slug(), QA_RESULTS)
         {
+            verdict = verdict.with_results(&results);
             words = format!("{words}\n\n{results}").trim().to_owned();
         }
         let request = |by, what: &str| match &gist {
             Some(gist) => explained(by, &format!("{who} {what}: {gist}"), &words),
             None => explained(by, &format!("{who} {what}"), &words),
         };
-        match (ReviewVerdict::of(reply.code, reply.words()), phase) {
+        let approval = |what: &str| {
+            if reply.words().is_some() {
+                return request(by, what);
+            }
+            let what = format!("{what} by its exit code alone, and printed nothing");
+            (self.context.tell)(Update::Note(self.id.clone(), format!("{who} {what}")));
+            request(by, &what)
+        };
+        match (verdict, phase) {
             (ReviewVerdict::Approve, Phase::Reviewing) => {
                 let commit = progress.verified_commit().cloned();
-                self.record(Change::Approved { commit }, request(by, "approved"))?;
+                self.record(Change::Approved { commit }, approval("approved"))?;
             }
             (ReviewVerdict::Approve, _) => {
-                self.reach_with(Milestone::HoldoutPassed, request(by, "passed"))?;
+                self.reach_with(Milestone::HoldoutPassed, approval("passed"))?;
             }
             (ReviewVerdict::Changes, Phase::Merged) => {
                 self.make_move(EventKind::QaFailed, request(by, "asked for changes"))?;
@@ -80,18 +90,22 @@ impl Job<'_> {
                     request(&self.cast.reviewer, "asked for changes"),
                 )?;
             }
-            (verdict @ (ReviewVerdict::Unstated | ReviewVerdict::Contradictory), _) => {
+            (ReviewVerdict::Unstated | ReviewVerdict::Contradictory, _) => {
                 let what = match verdict {
                     ReviewVerdict::Unstated => "stated no verdict",
                     _ => "both refused and approved",
                 };
-                self.reach_with(Milestone::NoVerdict, request(by, what))?;
                 self.context.warn(
                     "a reviewer that prints anything must print VERDICT: APPROVE or VERDICT: CHANGES; \
                      for a script's exit code to count, add >/dev/null 2>&1"
                         .to_owned(),
                 );
-                return Ok(Step::Stop(Some(Reason::NoVerdict)));
+                if phase == Phase::Reviewing {
+                    self.reach_with(Milestone::NoVerdict, request(by, what))?;
+                    return Ok(Step::Stop(Some(Reason::NoVerdict)));
+                }
+                // The review's approval stands, so only a block keeps the work from going on.
+                self.make_move(EventKind::Blocked, request(&self.cast.worker, what))?;
             }
             (ReviewVerdict::Crashed(code), _) => {
                 let reason = format!(

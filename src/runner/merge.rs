@@ -1,10 +1,8 @@
 //! Merges in a worktree of our own, tests the result, and only then moves the target branch.
 
-use std::path::PathBuf;
-
-use super::RunError;
 use super::job::{Job, feedback};
 use super::progress::Progress;
+use super::{RunError, Update};
 use crate::git::{CommitId, Git, MERGE_SCRIPT};
 use crate::names::flatten;
 use crate::process::End;
@@ -21,6 +19,11 @@ impl Job<'_> {
         self.context.fetch();
         let tip = workshop.base()?;
         if git.descends(&tip, work)? {
+            if !workshop.is_on_origin(work)? {
+                let note =
+                    format!("the merge is on your own {}, and is not pushed", workshop.target);
+                (self.context.tell)(Update::Note(self.id.clone(), note));
+            }
             return self.make_move(EventKind::Merged, &self.cast.integrator);
         }
         self.context.runner.tasks.check_merge(&self.id, &self.cast.integrator)?;
@@ -43,7 +46,9 @@ impl Job<'_> {
             return Ok(());
         }
         self.context.runner.tasks.check_merge(&self.id, &self.cast.integrator)?;
-        match self.advance_target(&merged)? {
+        match git.fast_forward_with(&workshop.target, &merged, |place, args| {
+            workshop.change(place, args)
+        })? {
             Err(complaint) if workshop.base()? == tip => self.block(
                 &format!(
                     "{} could not be moved to the merge, and nothing was overwritten",
@@ -115,42 +120,5 @@ impl Job<'_> {
             })?;
         }
         Ok(None)
-    }
-
-    /// Where the target is checked out, git updates the files too, and refuses to overwrite any
-    /// that are changed, untracked or ignored.
-    fn advance_target(&self, merged: &CommitId) -> Result<Result<(), String>, RunError> {
-        let workshop = &self.context.workshop;
-        let name = format!("refs/heads/{}", workshop.target);
-        let checkout =
-            Git(&workshop.repository).read(&["for-each-ref", "--format=%(worktreepath)", &name])?;
-        Ok(match Some(PathBuf::from(checkout)).filter(|path| path.is_dir()) {
-            Some(path) => workshop.change(
-                &path,
-                &[
-                    "merge",
-                    "--ff-only",
-                    "--no-autostash",
-                    "--no-overwrite-ignore",
-                    "--quiet",
-                    merged.as_str(),
-                ],
-            ),
-            // Unlike update-ref, this leaves alone a branch that someone is rebasing.
-            None => workshop.change(
-                &workshop.repository,
-                &[
-                    "fetch",
-                    "--quiet",
-                    "--no-tags",
-                    "--no-prune",
-                    "--no-auto-gc",
-                    "--no-recurse-submodules",
-                    "--no-write-fetch-head",
-                    ".",
-                    &format!("{merged}:{name}"),
-                ],
-            ),
-        }?)
     }
 }

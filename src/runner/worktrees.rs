@@ -13,6 +13,7 @@ use crate::git::{CommitId, Git, GitError};
 
 const TREES: &str = "trees";
 const SCRATCH: &str = "scratch";
+const UNAPPLIED: &str = "unapplied-";
 const SUBMODULE_MODE: &str = "160000 ";
 
 /// What was in a worktree besides its branch's commits.
@@ -75,6 +76,9 @@ impl Workshop {
         }
         self.restore_patch(slug)?;
         remove_all(&unready).map_err(ArchiveError::writing(&unready))?;
+        // Until now a kill would have had the worktree thrown away, so the patch had to stay.
+        let patch = self.patch(slug);
+        remove_all(&patch).map_err(ArchiveError::writing(&patch))?;
         Ok(Ok(tree))
     }
 
@@ -88,15 +92,30 @@ impl Workshop {
             return Ok(());
         }
         let apply = ["apply", "--whitespace=nowarn", &patch.to_string_lossy()];
-        // One that no longer fits the branch is kept under a name that no later one takes.
-        let settled = match self.change(&self.worktree(slug), &apply)? {
-            Ok(()) => fs::remove_file(&patch),
-            Err(_) => {
-                let name = format!("unapplied-{}.patch", chrono::Utc::now().timestamp_millis());
-                fs::rename(&patch, patch.with_file_name(name))
+        if self.change(&self.worktree(slug), &apply)?.is_err() {
+            // One that no longer fits the branch is kept under a name that no later one takes.
+            let name = format!("{UNAPPLIED}{}.patch", chrono::Utc::now().timestamp_millis());
+            fs::rename(&patch, patch.with_file_name(name))
+                .map_err(ArchiveError::writing(&patch))?;
+        }
+        Ok(())
+    }
+
+    /// The patches that did not fit a ticket's branch, oldest first.
+    pub fn unapplied_patches(&self, slug: &str) -> Result<Vec<PathBuf>, RunError> {
+        let worklog = self.worklog(slug);
+        let mut patches = Vec::new();
+        if !worklog.exists() {
+            return Ok(patches);
+        }
+        for entry in fs::read_dir(&worklog).map_err(ArchiveError::reading(&worklog))? {
+            let entry = entry.map_err(ArchiveError::reading(&worklog))?;
+            if entry.file_name().to_string_lossy().starts_with(UNAPPLIED) {
+                patches.push(entry.path());
             }
-        };
-        Ok(settled.map_err(ArchiveError::writing(&patch))?)
+        }
+        patches.sort();
+        Ok(patches)
     }
 
     /// Removes a ticket's worktree, if it has one, and loses nothing but ignored files.

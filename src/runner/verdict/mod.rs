@@ -1,9 +1,8 @@
 //! What a reviewer decided, from its words and its exit code.
 //!
 //! No list of phrases could find every refusal, so the burden is on approval: a command that says
-//! anything must approve in a line, and refuse in none.
+//! anything must approve in a verdict line, and refuse in no line.
 
-mod phrases;
 mod statements;
 #[cfg(test)]
 mod tests;
@@ -18,7 +17,7 @@ pub(super) enum ReviewVerdict {
     Changes,
     /// It exited 0, and its words neither approve nor refuse.
     Unstated,
-    /// It exited 0 and ended by approving, but it also refused.
+    /// It exited 0 and approved, but another line opens with a refusal.
     Contradictory,
     /// It exited with this code, which means neither.
     Crashed(i32),
@@ -27,16 +26,36 @@ pub(super) enum ReviewVerdict {
 impl ReviewVerdict {
     /// `words` are the reviewer's own, and `None` if it printed nothing at all.
     pub fn of(code: i32, words: Option<&str>) -> Self {
-        let stances = words.map(stances).unwrap_or_default();
-        match (code, stances.last()) {
-            (1, _) | (0, Some(Stance::Refuses)) => Self::Changes,
-            (0, None) if words.is_none() => Self::Approve,
-            (0, None | Some(Stance::Undecided)) => Self::Unstated,
-            (0, Some(Stance::Approves)) if stances.contains(&Stance::Refuses) => {
-                Self::Contradictory
-            }
-            (0, Some(Stance::Approves)) => Self::Approve,
+        match (code, words) {
+            (0, None) => Self::Approve,
+            (0, Some(words)) => Self::stated_in(words).unwrap_or(Self::Unstated),
+            (1, _) => Self::Changes,
             (code, _) => Self::Crashed(code),
+        }
+    }
+
+    /// What QA wrote in its results can overrule an approval, but cannot give one.
+    pub fn with_results(self, results: &str) -> Self {
+        match (self, Self::stated_in(results)) {
+            (Self::Approve, Some(written)) | (Self::Unstated, Some(written @ Self::Changes)) => {
+                written
+            }
+            _ => self,
+        }
+    }
+
+    /// `None` if no line takes a stance.
+    fn stated_in(text: &str) -> Option<Self> {
+        let stances = stances(text);
+        let has = |stance| stances.contains(&stance);
+        if has(Stance::Refuses) || has(Stance::Objects) && !has(Stance::Approves) {
+            Some(Self::Changes)
+        } else if has(Stance::Objects) {
+            Some(Self::Contradictory)
+        } else if has(Stance::Undecided) {
+            Some(Self::Unstated)
+        } else {
+            has(Stance::Approves).then_some(Self::Approve)
         }
     }
 }

@@ -18,18 +18,25 @@ fn an_approval_is_found_in_any_dress() {
         &[
             "VERDICT: APPROVE",
             "DEVBOARD-VERDICT: approved",
-            "**Verdict:** ✅ Approved — it handles the case when the cart is empty.",
+            "**Verdict:** ✅ Approved — it handles an empty cart.",
             "## Changes\n\n- Adds a test.\n\n## Verdict\n\n**APPROVE**\n\nNit: rename `x`.\ntokens used: 1,204",
             "I read the diff. My verdict is approve.",
-            "Verdict: approve with minor nits",
+            "VERDICT: APPROVE - no changes needed",
+            "VERDICT: APPROVE\nIt makes exactly the changes needed.",
+            "The changes requested in the last review were made.\nVERDICT: APPROVE",
+            "Changes requested in the last review were made.\nVERDICT: APPROVE",
+            "All the changes required by C1 are present.\nVERDICT: APPROVE",
+            "I don’t think any changes are needed.\nVERDICT: APPROVE",
+            "I do not see a fault. VERDICT: APPROVE",
+            "> VERDICT: CHANGES\nThat is mended.\nVERDICT: APPROVE",
             "```\nVERDICT: PASS\n```",
             r#"{"verdict": "approve", "reason": "fine"}"#,
             "No changes requested.\nVERDICT: APPROVE",
             "I see no reason to request changes.\nChanges requested: none\nVERDICT: APPROVE",
-            "Bad input is rejected, as it should be.\nThe verdict module is untouched.\nAPPROVE",
-            "+ // Do not merge these two lists.\n```\nprint('do not merge')\n```\nLGTM!",
-            "The criteria hold. No changes requested.",
-            "Decision: approved",
+            "Bad input is rejected, as it should be.\nThe verdict module is untouched.\nVERDICT: APPROVE",
+            "+ // Do not merge these two lists.\n```\nprint('do not merge')\n```\nVERDICT: LGTM!",
+            "LGTM",
+            "**APPROVED**",
             "Looks good to me.",
             "test result: ok. 3 passed; 0 failed\nVERDICT: APPROVE",
         ],
@@ -47,10 +54,11 @@ fn words_that_refuse_send_the_work_back_on_exit_0() {
             "Verdict: REQUEST_CHANGES",
             "Verdict: not approved",
             "Rejected.",
-            "The tests are gone, so I can’t approve this.",
-            "LGTM at first sight, but please don't merge it yet.",
-            "There are no tests, so do not merge.",
-            "It has no tests so do not merge",
+            "The tests are gone. I can’t approve this.",
+            "Blocker: it drops the table. Otherwise, LGTM.",
+            "VERDICT: REJECT because it drops the table\nStyle: looks good",
+            "VERDICT: CHANGES NECESSARY\n1. It drops the table.\nTests: LGTM",
+            "VERDICT: CHANGES\nVERDICT: APPROVE",
             "VERDICT: APPROVE\nOn second thought:\nVERDICT: CHANGES",
         ],
     );
@@ -67,7 +75,7 @@ fn other_words_decide_nothing() {
             "PASS\nok  example.org/app 0.01s",
             "Ran 2 tests in 0.001s\n\nOK",
             "Credit balance is too low",
-            "VERDICT: needs discussion",
+            "VERDICT: to be discussed",
             "VERDICT: APPROVE | CHANGES",
             "VERDICT: APPROVE or VERDICT: CHANGES",
             "Verdict: approve with changes",
@@ -76,9 +84,34 @@ fn other_words_decide_nothing() {
             "LGTM, but it loses data.",
             "Approved: false",
             "Approve?",
+            "The SQL injection must be fixed before merging.\nOtherwise, looks good.",
+            "It drops the table.\n- [ ] Ready to merge",
+            "It drops the table.\nLGTM",
+            "- [ ] Approved",
+            "- [ ] VERDICT: APPROVE",
+            "VERDICT: APPROVE, but not until the data loss is fixed",
+            "VERDICT: APPROVE. Fix the data loss first.",
+            "VERDICT: APPROVE\nFinal verdict: unsure",
+            "LGTM at first sight, but please don't merge it yet.",
         ],
     );
-    assert_all(Contradictory, &["Do not merge this.\nVERDICT: APPROVE"]);
+    assert_all(
+        Contradictory,
+        &[
+            "Do not merge this.\nVERDICT: APPROVE",
+            "It loses data. Don't merge.\nVERDICT: APPROVE",
+            "VERDICT: APPROVE\nREQUEST CHANGES: it drops the table",
+        ],
+    );
+}
+
+#[test]
+fn written_results_can_overrule_an_approval_but_not_give_one() {
+    assert_eq!(Approve.with_results("C1 fails.\nVERDICT: CHANGES"), Changes);
+    assert_eq!(Unstated.with_results("VERDICT: CHANGES"), Changes);
+    assert_eq!(Approve.with_results("VERDICT: APPROVE, once C1 holds"), Unstated);
+    assert_eq!(Approve.with_results("C1 holds."), Approve);
+    assert_eq!(Unstated.with_results("VERDICT: APPROVE"), Unstated);
 }
 
 #[test]

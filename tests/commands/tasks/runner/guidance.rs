@@ -106,7 +106,7 @@ fn a_plan_maps_every_criterion_and_qa_results_are_kept() {
 
     ## Round 2
 
-    holdout QA passed
+    holdout QA passed by its exit code alone, and printed nothing
 
     Tried 0.5 in round 2.
     2

@@ -57,3 +57,36 @@ fn a_branch_named_task_is_no_obstacle() {
     branch: "runner-task-1-one"
     "#);
 }
+
+#[test]
+fn a_chore_that_is_committed_on_another_branch_is_sent_back() {
+    let run = project(
+        r#"add One --type chore
+        script '*:implement) if [ $round = 1 ]; then git checkout -qb fix; work one; else git checkout -q -; git merge -q fix; fi; echo Done.;;'
+        run | head -1; grep -c 'no longer on task/task-1-one' ~/input-TASK-1:implement-2; ls one"#,
+    );
+    assert_eq!(run.ok(), "closed 1 ticket: TASK-1\n1\none\n");
+}
+
+#[test]
+fn a_patch_that_no_longer_applies_is_pointed_out_to_the_user_and_the_agent() {
+    let run = project(
+        r#"add One; script '*:implement) if [ $round = 1 ]; then echo draft > README; echo "DEVBOARD-BLOCKED: how?"; else work one; fi;;'
+        run >/dev/null; git switch -q task/task-1-one; commit README other; git switch -q main
+        db-task unblock TASK-1 >/dev/null; run | head -1; grep -c 'no longer applies' ~/told
+        grep -x +draft "$(grep -o '/.*unapplied-[0-9]*.patch' ~/input-TASK-1:implement-2)""#,
+    );
+    assert_eq!(run.ok(), "closed 1 ticket: TASK-1\n1\n+draft\n");
+}
+
+#[test]
+fn a_kill_while_a_patch_is_put_back_loses_nothing() {
+    let run = project(
+        r#"add One; script '*:implement) if [ $round = 1 ]; then echo draft > draft; echo "DEVBOARD-BLOCKED: how?"; else work one; fi;;'
+        run >/dev/null; db-task unblock TASK-1 >/dev/null; mkdir ~/shim
+        printf '#!/bin/sh\n%s "$@" || exit\n[ "$1" != apply ] || kill -9 $PPID\n' "$(command -v git)" > ~/shim/git; chmod +x ~/shim/git
+        PATH=~/shim:$PATH sh -c 'db-task run --agent "sh ~/agent" || echo killed' 2>/dev/null
+        run | head -1; cat draft"#,
+    );
+    assert_eq!(run.ok(), "killed\nclosed 1 ticket: TASK-1\ndraft\n");
+}

@@ -40,7 +40,7 @@ fn honest_work_is_merged_in_order_beside_the_users_own_changes() {
         r#"add 'ex10 Last'; add '02 $(touch ~/ran) `touch ~/ran`' --depends TASK-1; add '9-First'; db-task add --title '01 Vague' >/dev/null
         script 'TASK-3:implement) work three; echo Planned. > $DEV_BOARD_WORKLOG/PLAN.md; echo Caches lie. > $DEV_BOARD_WORKLOG/MEMORY.md;;'
         echo mine >> README; run --dry-run; test ! -e ~/calls -a ! -e RUN_STATE.json
-        run --notify 'tee ~/note | grep ^Key: >> ~/keys'; head -8 ~/told; test ! -e ~/ran
+        run --notify 'tee ~/note | grep ^Key: >> ~/keys'; head -11 ~/told; test ! -e ~/ran
         git log --first-parent --format='%P %s' -3; git status --short; git branch; git worktree list | wc -l; tail -1 README
         head -6 ~/keys; cat ~/note worklogs/PLAN.md worklogs/9-first/work.yml; ls worklogs; db-search caches | tail -2
         db-task move TASK-4 cancel >/dev/null; run; db-task doctor"#,
@@ -57,8 +57,11 @@ fn honest_work_is_merged_in_order_beside_the_users_own_changes() {
     TASK-3: implementing
     TASK-3: verifying
     TASK-3: reviewing
+    TASK-3: the reviewer approved by its exit code alone, and printed nothing
     TASK-3: qa_running
+    TASK-3: holdout QA passed by its exit code alone, and printed nothing
     TASK-3: ready_to_merge
+    TASK-3: the merge is on your own main, and is not pushed
     TASK-3: merged
     TASK-3: done
     … … Merge TASK-2: 02 $(touch ~/ran) `touch ~/ran`

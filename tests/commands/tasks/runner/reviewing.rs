@@ -47,3 +47,33 @@ fn qa_is_left_to_a_person_where_the_project_asks_for_one() {
     0 tickets not done
     ");
 }
+
+#[test]
+fn work_without_a_clear_verdict_is_in_the_inbox_and_nothing_merges_it() {
+    let run = project(
+        r#"add Unreviewed; add Untried; add Torn
+        script 'TASK-1:review|TASK-2:qa) echo "It drops the table.";; TASK-3:qa) printf "Do not merge.\nVERDICT: APPROVE\n";;'
+        run; db-task inbox --by lead | grep -o 'TASK-[0-9]' | sort -u | xargs
+        { try db-task run --agent 'sh ~/agent'; try db-task land --merge; } >/dev/null 2>&1; git rev-list --count --merges main"#,
+    );
+    assert_snapshot!(steady(&run), @"
+    closed 0 tickets
+    3 tickets not done:
+      TASK-1 waits for a person: the reviewer gave no clear verdict, such as the line VERDICT: APPROVE
+      TASK-2 blocked: holdout QA stated no verdict: It drops the table.
+      TASK-3 blocked: holdout QA both refused and approved: Do not merge. VERDICT: APPROVE
+    exit 1
+    TASK-1 TASK-2 TASK-3
+    0
+    ");
+}
+
+#[test]
+fn a_refusal_in_the_results_overrules_silent_qa() {
+    let run = project(
+        r#"add One; script '*:qa) [ $round = 2 ] || echo "VERDICT: CHANGES" > $DEV_BOARD_WORKLOG/HOLDOUT_QA_RESULTS.md;;
+            *:implement) work one $round;;'
+        run | head -1; grep -c 'VERDICT: CHANGES' ~/input-TASK-1:implement-2"#,
+    );
+    assert_eq!(run.ok(), "closed 1 ticket: TASK-1\n1\n");
+}

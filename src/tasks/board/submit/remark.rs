@@ -24,7 +24,7 @@ pub(super) fn check_unchanged(
 }
 
 fn new_remark(ticket: &Ticket, request: &Request) -> Option<String> {
-    let remark = redact(request.note.as_deref()?.trim()).to_string();
+    let remark = redact(request.note.as_deref()?.trim());
     let is_known = ticket.submitted_with.as_deref().map(str::trim) == Some(&remark);
     (!remark.is_empty() && !is_known).then_some(remark)
 }

@@ -282,8 +282,9 @@ impl Syncer {
             holdings.list()?;
         }
         let mut delivered = Delivered::default();
-        self.send_outbox_first(log, &mut delivered)?;
-        if delivered.relinked > 0 {
+        // Ids are settled first, so that an article and its copy under a new id travel together.
+        synced.tasks_failed = tasks_failure(self.send_outbox(log, &mut delivered))?;
+        if std::mem::take(&mut delivered.relinked) > 0 {
             holdings.list()?;
         }
         let is_replaced = holdings.learn(log, &mut synced.refused)? || synced.purged.is_some();
@@ -302,8 +303,18 @@ impl Syncer {
         receive(&mut holdings, log, History::Continued, &purges, synced)?;
         holdings.store(&directory)?;
 
-        self.exchange_tasks(log, delivered, synced)?;
+        // This tries the outbox again, so only its success clears an earlier failure.
+        let exchanged = self.exchange_tasks(log, &mut delivered, synced);
+        synced.not_applied += delivered.not_applied;
+        synced.tasks_failed = tasks_failure(exchanged)?;
         refusal?;
+        if delivered.relinked > 0 {
+            holdings.list()?;
+            synced.held_back.clear();
+            Sender { holdings: &mut holdings, log, purges: &purges, secrets: self.secrets, synced }
+                .send_all()?;
+            holdings.store(&directory)?;
+        }
         while self.tries_a_push && log.is_unborn() && log.push(|_| {})? == Pushed::Outrun {}
         synced.left_behind = log.close_first_ref()?;
         if [synced.sent, synced.received] != [Amount::default(); 2] {
@@ -312,35 +323,20 @@ impl Syncer {
         Ok(())
     }
 
-    /// A ticket's id is settled before any article travels, since an article that arrives may name
-    /// another machine's ticket of the same id. A failure that need not stop the articles is met
-    /// again, and reported, when the tasks are exchanged.
-    fn send_outbox_first(
-        &self,
-        log: &mut Log,
-        delivered: &mut Delivered,
-    ) -> Result<(), RemoteError> {
-        let sent = self.tasks().and_then(|tasks| {
-            if !tasks.has_outbox_work()? {
-                return Ok(());
-            }
-            tasks.send_outbox(Some(&mut SharedJournal::read(log)?), delivered)
-        });
-        match sent {
-            Err(TaskError::Remote(
-                RemoteError::Rejected { .. } | RemoteError::SecretInJournal { .. },
-            )) => Ok(()),
-            Err(TaskError::Remote(error)) => Err(error),
-            _ => Ok(()),
+    fn send_outbox(&self, log: &mut Log, delivered: &mut Delivered) -> Result<(), TaskError> {
+        let tasks = self.tasks()?;
+        if tasks.has_outbox_work()? {
+            tasks.sync_outbox(&mut SharedJournal::read(log)?, delivered)?;
         }
+        Ok(())
     }
 
     fn exchange_tasks(
         &self,
         log: &mut Log,
-        mut delivered: Delivered,
+        delivered: &mut Delivered,
         synced: &mut Synced,
-    ) -> Result<(), RemoteError> {
+    ) -> Result<(), TaskError> {
         let mut shared = SharedJournal::read(log)?;
         let exchanged = self.tasks().and_then(|tasks| {
             synced.set_aside = tasks.restore(&shared)?.map(|repair| repair.original);
@@ -349,22 +345,23 @@ impl Syncer {
                 synced.set_aside = tasks.yield_to(&shared)?;
             }
             let events = tasks.exchange(&mut shared, self.secrets)?;
-            tasks.send_outbox(Some(&mut shared), &mut delivered)?;
-            Ok(events)
+            synced.sent.events = events.sent;
+            synced.received.events = events.received;
+            tasks.sync_outbox(&mut shared, delivered)
         });
-        synced.not_applied += delivered.not_applied;
+        synced.sent.events += delivered.sent;
+        synced.received.events += delivered.received;
         synced.refused.append(&mut shared.refused);
-        match exchanged {
-            Ok(events) => {
-                synced.sent.events = events.sent + delivered.sent;
-                synced.received.events = events.received + delivered.received;
-            }
-            Err(error @ TaskError::Remote(RemoteError::SecretInJournal { .. })) => {
-                synced.tasks_failed = Some(error)
-            }
-            Err(TaskError::Remote(error)) => return Err(error),
-            Err(error) => synced.tasks_failed = Some(error),
+        exchanged
+    }
+}
+
+/// Parts a failure of the tasks alone, which lets the articles go on, from one that ends the sync.
+fn tasks_failure(outcome: Result<(), TaskError>) -> Result<Option<TaskError>, RemoteError> {
+    match outcome {
+        Err(TaskError::Remote(error)) if !matches!(error, RemoteError::SecretInJournal { .. }) => {
+            Err(error)
         }
-        Ok(())
+        other => Ok(other.err()),
     }
 }

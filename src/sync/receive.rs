@@ -14,6 +14,7 @@ use crate::durable::{Access, replace_durably};
 use crate::names::{BoardName, MessageId, ProjectKey};
 use crate::purge::Purges;
 use crate::remote::{Log, Oid, RemoteError};
+use crate::tasks::ReceivedLinks;
 
 /// Whether the remote's log goes on from what this machine knew of it.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -122,6 +123,7 @@ pub(super) fn receive(
     holdings.project.remember(places).map_err(ArchiveError::writing(places.tasks()))?;
     let mut suspects = Suspects::of(holdings)?;
     let mut courier = Courier::new(places.root());
+    let mut links = ReceivedLinks::of(places, key);
     let mut received = 0;
     log.read(&missing, MAX_FILE_BYTES, |located @ (board, _), mail| {
         let parsed = mail.and_then(|mail| Some((Article::parse(&mail).ok()?, mail)));
@@ -149,6 +151,7 @@ pub(super) fn receive(
             fs::remove_file(&path).map_err(ArchiveError::writing(&path))?;
             synced.restored.push(path);
         }
+        links.note(&article)?;
         // A correction must lie beside what it retracts, which may be under an earlier key.
         if !article.supersedes.is_empty() {
             for earlier in holdings.keys_of(board).filter(|&other| other != key) {
@@ -161,6 +164,7 @@ pub(super) fn receive(
         }
         Ok(courier.add(places.maildir(key, board), Screened::published(mail))?)
     })?;
+    links.flush()?;
     courier.flush()?;
     holdings.note_delivered(missing);
     synced.received.articles += received;

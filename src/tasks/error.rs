@@ -123,6 +123,17 @@ pub enum TaskError {
     /// A request in the outbox is not one that this version knows.
     #[error("a request that waits for the remote cannot be read")]
     UnreadableOutbox,
+    /// The outbox's file is not one that any version writes.
+    #[error("{path:?}, which holds the changes made without the remote, is damaged: {cause}")]
+    DamagedOutbox {
+        /// The file.
+        path: PathBuf,
+        /// What is wrong with it.
+        cause: String,
+    },
+    /// The remote would not take what waits in the outbox, which goes before any write or gate.
+    #[error("the changes made without the remote cannot be sent")]
+    OutboxRejected(#[source] RemoteError),
     /// There is nothing to join, or to separate from.
     #[error("this project has no board under {0}")]
     UnknownKey(ProjectKey),

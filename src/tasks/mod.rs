@@ -75,7 +75,10 @@ pub use model::steering::{Checkpoint, Direction};
 pub(crate) use model::summary::Summary;
 pub use model::ticket::{Setback, Ticket, TicketStatus, Violation};
 pub use model::tickets::Tickets;
-pub(crate) use outbox::{Delivered, FILE_NAME as OUTBOX_FILE_NAME};
+pub(crate) use outbox::{
+    DAMAGED_PREFIX as DAMAGED_OUTBOX_PREFIX, Delivered, FILE_NAME as OUTBOX_FILE_NAME,
+    ReceivedLinks,
+};
 pub use outbox::{NotApplied, Renumbering, Unsent};
 pub use repository::config::{Qa, parse_duration};
 pub use repository::evident::Proposal;

@@ -6,75 +6,108 @@ use super::sync::amount;
 use crate::front::failure::Failure;
 use crate::front::notice::Notice;
 use crate::front::render::count;
-use crate::sync::{Amount, Remote, Syncer};
+use crate::sync::{Amount, Remote, RemoteError, Syncer};
 use crate::tasks::TaskBoard;
 use crate::{Places, Project};
 
+/// A number, or why it could not be found.
+type Counted<T> = Result<T, String>;
+
 /// What a machine has at stake in its saved remote.
-#[derive(Default)]
 pub(super) struct Cost {
-    url: String,
-    unsent: Amount,
+    url: Option<String>,
+    unsent: Counted<Amount>,
     /// The additions and edits that were promised to the remote.
-    waiting: usize,
-    tickets: usize,
+    waiting: Counted<usize>,
+    tickets: Counted<usize>,
 }
 
 impl Cost {
-    /// Forgetting is also the way out of a remote or a journal that cannot be used, so those do not
-    /// stop it.
-    pub fn of(places: &Places, project: &Project) -> Result<Self, Failure> {
-        let Ok(Some(remote)) = Remote::saved(places, project) else { return Ok(Self::default()) };
-        let board = TaskBoard::open(places.clone(), project.clone())?;
-        let url = remote.url.to_string();
-        let backlog = Syncer::new(places.clone(), project.clone(), remote).backlog();
-        Ok(Self {
-            url,
-            unsent: backlog.map(|backlog| backlog.unsent).unwrap_or_default(),
-            waiting: board.unsent()?.waiting.len(),
-            tickets: board.tickets().map_or(0, |tickets| tickets.iter().len()),
-        })
+    /// Forgetting is also the way out of a remote or a journal that cannot be used, so no error
+    /// stops this.
+    pub fn of(places: &Places, project: &Project) -> Self {
+        let nothing =
+            Self { url: None, unsent: Ok(Amount::default()), waiting: Ok(0), tickets: Ok(0) };
+        let remote = match Remote::saved(places, project) {
+            Ok(None) => return nothing,
+            Ok(Some(remote)) => Ok(remote),
+            // The remote is another project's, which keeps it and whatever waits for it.
+            Err(error @ (RemoteError::OriginChanged { .. } | RemoteError::KeyInDoubt { .. })) => {
+                let cause = cause(error);
+                return Self { unsent: Err(cause.clone()), tickets: Err(cause), ..nothing };
+            }
+            Err(error) => Err(cause(error)),
+        };
+        let board = || TaskBoard::open(places.clone(), project.clone());
+        let backlog = |remote| Syncer::new(places.clone(), project.clone(), remote).backlog();
+        Self {
+            url: remote.as_ref().ok().map(|remote| remote.url.to_string()),
+            unsent: remote.and_then(|remote| Ok(backlog(remote).map_err(cause)?.unsent)),
+            waiting: board().and_then(|board| Ok(board.unsent()?.waiting.len())).map_err(cause),
+            tickets: board().and_then(|board| Ok(board.tickets()?.iter().len())).map_err(cause),
+        }
     }
 
     pub fn check_nothing_waits(&self) -> Result<(), Failure> {
-        if self.waiting == 0 {
-            return Ok(());
-        }
-        Err(Failure::usage(
-            format!(
-                "forgetting the remote would leave {} unsent, which no other machine would get",
-                amount(self.unsent)
-            ),
-            "run dev-board sync first; add, edit and comment work without the remote, so there is no \
+        match &self.waiting {
+            Ok(0) => Ok(()),
+            Ok(waiting) => Err(Failure::usage(
+                format!(
+                    "forgetting the remote would leave {} unsent, which no other machine would get",
+                    amount(self.unsent.clone().unwrap_or(Amount { articles: 0, events: *waiting }))
+                ),
+                "run dev-board sync first; add, edit and comment work without the remote, so there is no \
              need to forget it while you are offline. To forget it all the same, add --force",
-        ))
+            )),
+            Err(cause) => Err(Failure::usage(
+                format!("cannot tell whether task changes wait for the remote: {cause}"),
+                "run db-task repair; to forget the remote all the same, add --force",
+            )),
+        }
     }
 
     pub fn notices(&self) -> Vec<Notice> {
         let mut notices = Vec::new();
-        if self.unsent != Amount::default() {
-            notices.push(Notice::warning(format!(
+        match &self.unsent {
+            Ok(unsent) if *unsent == Amount::default() => {}
+            Ok(unsent) => notices.push(Notice::warning(format!(
                 "this leaves {} unsent, which only this machine has",
-                amount(self.unsent)
-            )));
+                amount(*unsent)
+            ))),
+            Err(cause) => notices.push(Notice::warning(format!(
+                "what this leaves unsent could not be counted: {cause}"
+            ))),
         }
-        if self.tickets > 0 {
-            notices.push(Notice::warning(format!(
+        match &self.tickets {
+            Ok(0) => return notices,
+            Ok(tickets) => notices.push(Notice::warning(format!(
                 "this machine's copy of {} is no longer shared: other machines will not see claims \
                  or changes made here, and may claim the same tickets and give out the same ids",
-                count(self.tickets, "ticket")
-            )));
+                count(*tickets, "ticket")
+            ))),
+            Err(cause) => notices.push(Notice::warning(format!(
+                "the tickets that are no longer shared could not be counted: {cause}"
+            ))),
+        }
+        if let Some(url) = &self.url {
             notices.push(Notice::hint(format!(
-                "to share it again, run dev-board sync --remote {}; if both sides have changed by \
+                "to share it again, run dev-board sync --remote {url}; if both sides have changed by \
                  then, it says how to join them. Offline, add, edit and comment work with the \
-                 remote saved",
-                self.url
+                 remote saved"
             )));
         }
         notices
     }
 
     pub fn to_json(&self) -> Value {
-        json!({ "remote": null, "unsent": self.unsent, "unshared_tickets": self.tickets })
+        json!({
+            "remote": null,
+            "unsent": self.unsent.as_ref().ok(),
+            "unshared_tickets": self.tickets.as_ref().ok(),
+        })
     }
+}
+
+fn cause(error: impl Into<Failure>) -> String {
+    error.into().cause()
 }

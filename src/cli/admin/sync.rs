@@ -64,7 +64,7 @@ impl Sync {
         let location = if self.everywhere { &everywhere } else { location };
         let (places, mut project) = (environment::places()?, location.project()?);
         if self.forget {
-            let cost = Cost::of(&places, &project)?;
+            let cost = Cost::of(&places, &project);
             if !self.force {
                 cost.check_nothing_waits()?;
             }
@@ -102,11 +102,12 @@ impl Sync {
         // A mistyped URL would stop every task write, and so would separate histories, or a host
         // that has never taken a push of this project.
         let is_usable = match &outcome {
+            Ok(Synced { tasks_failed: Some(TaskError::OutboxRejected(_)), .. })
+            | Err(RemoteError::Rejected { .. }) => self.branch.is_none() && syncer.has_history(),
             Ok(synced) => !matches!(
                 synced.tasks_failed,
                 Some(TaskError::SeparateHistories(_) | TaskError::RemoteDamaged(_))
             ),
-            Err(RemoteError::Rejected { .. }) => self.branch.is_none() && syncer.has_history(),
             Err(error) => matches!(error, RemoteError::ArticleRejected { .. }),
         };
         drop(syncer);
@@ -117,10 +118,16 @@ impl Sync {
             remote.save(&places, &project)?;
         }
 
-        let synced = outcome?;
+        let mut synced = outcome?;
         let name = remote.name_for(&project)?;
         let board = TaskBoard::open(places, project)?;
-        let renumbered = board.take_renumbered()?;
+        // An outbox that cannot be read must not hide what the sync did.
+        let outbox =
+            board.unsent().and_then(|unsent| Ok((unsent.not_applied, board.take_renumbered()?)));
+        let (not_applied, renumbered) = outbox.unwrap_or_else(|error| {
+            synced.tasks_failed.get_or_insert(error);
+            Default::default()
+        });
         if as_json {
             let mut report = report(&remote, &name, &synced);
             report["renumbered"] = json!(renumbered);
@@ -137,7 +144,7 @@ impl Sync {
                 if self.everywhere { "the articles for every project" } else { "this project" };
             tell("note", format_args!("{} now carries {carried}, as {name}", remote.url));
         }
-        for kept in &board.unsent()?.not_applied {
+        for kept in &not_applied {
             tell("warning", outbox::not_applied(kept));
         }
         remarks(synced, &name)

@@ -235,7 +235,7 @@ impl Command {
             Render { .. } | Run(_) => false,
             Review(_) | Inbox(_) | Batch(self::Batch::List | self::Batch::Changelog) => false,
             Next(next) => next.claim,
-            Outbox(outbox) => outbox.discard,
+            Outbox(outbox) => outbox.discard || outbox.withdraw,
             Verify(verify) => verify.id.is_some(),
             _ => true,
         }

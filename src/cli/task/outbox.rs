@@ -12,7 +12,8 @@ use crate::front::terminal::{Inert, Output, tell};
 
 const AFTER_HELP: &str = "Examples:
   db-task outbox
-  db-task outbox --discard";
+  db-task outbox --discard
+  db-task outbox --withdraw";
 
 #[derive(clap::Args)]
 #[command(after_help = AFTER_HELP)]
@@ -20,17 +21,18 @@ pub(super) struct Outbox {
     /// Forget the changes that could not be applied; those that wait are still sent
     #[arg(long)]
     pub discard: bool,
+    /// Give up the changes that wait for the remote, and print them
+    #[arg(long, conflicts_with = "discard")]
+    pub withdraw: bool,
 }
 
 impl Session {
     pub(super) fn outbox(&self, args: &Outbox, out: &mut Output) -> Result<(), Failure> {
         if args.discard {
-            let discarded = self.board.discard_not_applied()?;
-            return Ok(if self.json {
-                write(out, &json!({ "discarded": discarded }))
-            } else {
-                writeln!(out, "discarded {}", count(discarded.len(), "change"))
-            }?);
+            return self.discard(out);
+        }
+        if args.withdraw {
+            return self.withdraw(out);
         }
         let unsent = self.board.unsent()?;
         if self.json {
@@ -54,6 +56,35 @@ impl Session {
                 "hint",
                 "repeat the changes that you still want, then run db-task outbox --discard",
             );
+        }
+        Ok(())
+    }
+
+    fn discard(&self, out: &mut Output) -> Result<(), Failure> {
+        let discarded = self.board.discard_not_applied()?;
+        if self.json {
+            write(out, &json!({ "discarded": discarded }))?;
+        } else {
+            writeln!(out, "discarded {}", count(discarded.len(), "change"))?;
+        }
+        out.flush()?;
+        if !self.board.unsent()?.waiting.is_empty() {
+            tell(
+                "hint",
+                "what waits for the remote is kept; db-task outbox --withdraw gives it up",
+            );
+        }
+        Ok(())
+    }
+
+    fn withdraw(&self, out: &mut Output) -> Result<(), Failure> {
+        let withdrawn = self.board.withdraw_waiting()?;
+        if self.json {
+            return Ok(write(out, &json!({ "withdrawn": withdrawn }))?);
+        }
+        writeln!(out, "withdrew {}", count(withdrawn.len(), "change"))?;
+        for request in &withdrawn {
+            print(request, out)?;
         }
         Ok(())
     }

@@ -98,8 +98,20 @@ impl Session {
     }
 
     pub(super) fn repair(&self, out: &mut Output) -> Result<(), Failure> {
+        let outbox = self.board.repair_outbox()?.map(|path| path.to_string_lossy().into_owned());
+        if let Some(path) = &outbox
+            && !self.json
+        {
+            writeln!(
+                out,
+                "the outbox was damaged, and is kept as {}\nnothing in it will be sent, so repeat \
+                 the additions and edits that you still want",
+                Inert(path)
+            )?;
+        }
         Ok(match (self.board.repair()?, self.json) {
-            (None, true) => write(out, &json!({ "repaired": false })),
+            (None, true) if outbox.is_none() => write(out, &json!({ "repaired": false })),
+            (None, true) => write(out, &json!({ "repaired": true, "outbox": outbox })),
             (None, false) => writeln!(out, "the journal is sound"),
             (Some(done), true) => {
                 let original = done.original.to_string_lossy();
@@ -111,6 +123,7 @@ impl Session {
                         "kept": done.kept,
                         "dropped": done.dropped,
                         "original": original,
+                        "outbox": outbox,
                     }),
                 )
             }

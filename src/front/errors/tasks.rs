@@ -322,7 +322,16 @@ impl From<TaskError> for Failure {
             ),
             TaskError::UnreadableOutbox => (
                 false,
-                "upgrade dev-board, or correct outbox.json beside the task journal".to_owned(),
+                "upgrade dev-board, or run db-task repair, which sets the outbox aside".to_owned(),
+            ),
+            TaskError::DamagedOutbox { .. } => {
+                (false, "run db-task repair, which sets that file aside".to_owned())
+            }
+            TaskError::OutboxRejected(_) => (
+                false,
+                "get the right to push there, or run dev-board sync --branch if the host takes \
+                 only branches; to give the changes up, run db-task outbox --withdraw"
+                    .to_owned(),
             ),
             TaskError::UnknownKey(_) => (false, "check the key".to_owned()),
             TaskError::OwnKey(_) => (false, "join its journal with db-task join".to_owned()),

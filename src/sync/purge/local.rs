@@ -15,7 +15,7 @@ use crate::names::{MessageId, ProjectKey};
 use crate::purge::{PurgeRecord, Purges};
 use crate::remote::{Mirror, RemoteError};
 use crate::sync::receive::damaged_directory;
-use crate::tasks::{OUTBOX_FILE_NAME, TaskBoard};
+use crate::tasks::{DAMAGED_OUTBOX_PREFIX, OUTBOX_FILE_NAME, TaskBoard};
 
 /// In a Maildir's `tmp`. One name is enough under the lock, and a killed run's draft is taken up.
 const DRAFT_NAME: &str = "purge.dev-board";
@@ -150,21 +150,26 @@ fn visit_journals(
     for path in files_in(&live.with_file_name(""))? {
         // The second kind of name is that of a draft which a kill left behind.
         let name = path.file_name().unwrap_or_default().as_bytes();
-        if name == OUTBOX_FILE_NAME.as_bytes() {
-            found.events += match pass {
+        let is_outbox = name == OUTBOX_FILE_NAME.as_bytes();
+        if is_outbox {
+            let requests = match pass {
                 Pass::Find => TaskBoard::find_in_outbox_under(places, key, purges)?,
                 Pass::Mask => TaskBoard::mask_outbox_under(places, key, purges)?,
             };
-            continue;
+            if let Some(requests) = requests {
+                found.events += requests;
+                continue;
+            }
         }
-        if !name.starts_with(b"events.") && !name.starts_with(b".tmp") {
+        let is_journal = name.starts_with(b"events.") || name.starts_with(b".tmp");
+        if !is_journal && !is_outbox && !name.starts_with(DAMAGED_OUTBOX_PREFIX.as_bytes()) {
             continue;
         }
         let Some(bytes) = read(&path)? else { continue };
-        // A damaged journal is masked as plain bytes, and stays damaged.
-        let (masked, events) = match TaskBoard::masked_journal(&bytes, purges) {
-            Ok(journal) => (journal.bytes, journal.events),
-            Err(_) => (purges.mask(&bytes), 0),
+        // A damaged journal or outbox is masked as plain bytes, and stays damaged.
+        let (masked, events) = match is_journal.then(|| TaskBoard::masked_journal(&bytes, purges)) {
+            Some(Ok(journal)) => (journal.bytes, journal.events),
+            _ => (purges.mask(&bytes), 0),
         };
         if purges.occur_in(&masked) {
             found.unmaskable.push(path.clone());

@@ -17,6 +17,7 @@ use crate::tasks::markdown::views::preset_of_file;
 use crate::tasks::sharing::Decision;
 use crate::tasks::{TaskBoard, TaskError, TicketId, outbox, read_file};
 use plan::Plan;
+pub(super) use relink::Copies;
 
 /// A journal under another of the project's keys, with events that the board lacks.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

@@ -4,11 +4,14 @@ use std::collections::BTreeMap;
 
 use crate::archive::Project;
 use crate::board::{Board, Draft, Hit, Scope, Search, SecretPolicy, Selector};
-use crate::names::{Label, ProjectKey};
+use crate::names::{Label, MessageId, ProjectKey};
 use crate::tasks::{Actor, TaskBoard, TaskError, TicketId};
 
 /// Marks a copy, whose ticket is the board's wherever it lies.
 const TAG: &str = "renumbered";
+
+/// The id of each copied article's copy, so that the copy of a reply can answer that.
+pub(in crate::tasks) type Copies = BTreeMap<MessageId, MessageId>;
 
 impl TaskBoard {
     /// An article cannot be edited, so a copy with the new id supersedes it. `key` is that of the
@@ -26,8 +29,10 @@ impl TaskBoard {
         let search = Search { limit: usize::MAX, excerpts: 0, ..Search::default() };
         let selectors = renumbered.keys().map(|id| Selector::Task(id.label())).collect();
         let found = scope.search(&Search { selectors, ..search })?;
-        let mut copied = 0;
-        for hit in found.threads.iter().flat_map(|thread| &thread.hits) {
+        let mut hits: Vec<_> = found.threads.iter().flat_map(|thread| &thread.hits).collect();
+        hits.sort_by_key(|hit| (hit.date, &hit.id));
+        let mut copies = Copies::default();
+        for hit in hits {
             let linked = hit.task.as_ref().and_then(|task| task.as_str().parse().ok());
             let Some((old, new)) = linked.and_then(|id: TicketId| renumbered.get_key_value(&id))
             else {
@@ -35,10 +40,10 @@ impl TaskBoard {
             };
             // The articles of a set-aside journal lie among the board's, so only authors tell.
             if key.is_some() || self.has_acted(hit, new)? && !self.has_acted(hit, old)? {
-                copied += usize::from(self.link_again(hit, new, &project)?);
+                self.link_again(hit, new, &project, &mut copies)?;
             }
         }
-        Ok(copied)
+        Ok(copies.len())
     }
 
     /// The project's live articles that name this id, oldest first.
@@ -61,8 +66,10 @@ impl TaskBoard {
         hit: &Hit,
         ticket: &TicketId,
         project: &Project,
+        copies: &mut Copies,
     ) -> Result<bool, TaskError> {
-        copy(hit, ticket, &Board::new(self.places.clone(), project.clone(), hit.board.clone()))
+        let board = Board::new(self.places.clone(), project.clone(), hit.board.clone());
+        copy(hit, ticket, &board, copies)
     }
 
     fn has_acted(&self, hit: &Hit, ticket: &TicketId) -> Result<bool, TaskError> {
@@ -72,7 +79,12 @@ impl TaskBoard {
 }
 
 /// Returns whether it could be copied. Mail from another program may have no author or text.
-fn copy(hit: &Hit, ticket: &TicketId, board: &Board) -> Result<bool, TaskError> {
+fn copy(
+    hit: &Hit,
+    ticket: &TicketId,
+    board: &Board,
+    copies: &mut Copies,
+) -> Result<bool, TaskError> {
     let article = hit.article()?;
     let (Ok(author), Ok(body), Ok(tag)) =
         (hit.author.parse(), article.text().parse(), TAG.parse::<Label>())
@@ -82,7 +94,7 @@ fn copy(hit: &Hit, ticket: &TicketId, board: &Board) -> Result<bool, TaskError> 
     if article.tags.contains(&tag) {
         return Ok(false);
     }
-    board.post(Draft {
+    let mut draft = Draft {
         supersedes: vec![hit.id.clone().into()],
         task: Some(ticket.label()),
         tags: article.tags.iter().cloned().chain([tag]).collect(),
@@ -90,6 +102,16 @@ fn copy(hit: &Hit, ticket: &TicketId, board: &Board) -> Result<bool, TaskError> 
         loop_id: article.loop_id.clone(),
         secrets: SecretPolicy::Redact,
         ..Draft::new(author, hit.subject.clone(), body)
-    })?;
+    };
+    if let Some(parent) = article.ancestry.last() {
+        let parent = copies.get(parent).unwrap_or(parent).clone();
+        let reply =
+            Draft { parent: Some(parent.into()), outcome: article.outcome, ..draft.clone() };
+        // If the parent is gone, the copy answers the original, and so is still in its thread.
+        if board.preview(reply.clone()).is_ok() {
+            draft = reply;
+        }
+    }
+    copies.insert(hit.id.clone(), board.post(draft)?.id);
     Ok(true)
 }

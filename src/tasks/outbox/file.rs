@@ -8,6 +8,7 @@ use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::rebase::event_of;
 use crate::archive::{ArchiveError, Places};
 use crate::durable::{remove_all, replace_durably};
 use crate::names::{MessageId, ProjectKey};
@@ -18,6 +19,8 @@ use crate::tasks::sharing::mask_line;
 use crate::tasks::{TaskBoard, TaskError, TicketId};
 
 pub(crate) const FILE_NAME: &str = "outbox.json";
+/// How the name of a file that a repair has set aside begins.
+pub(crate) const DAMAGED_PREFIX: &str = "outbox.damaged-";
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -72,13 +75,19 @@ pub(super) struct Relink {
 }
 
 impl Outbox {
-    fn load(journal: &Journal) -> Result<Self, ArchiveError> {
+    fn load(journal: &Journal) -> Result<Self, TaskError> {
+        Self::read(journal)?.map_err(|cause| TaskError::DamagedOutbox {
+            path: journal.beside(FILE_NAME),
+            cause: cause.to_string(),
+        })
+    }
+
+    /// The inner error says that the file is damaged.
+    fn read(journal: &Journal) -> Result<serde_json::Result<Self>, ArchiveError> {
         let path = journal.beside(FILE_NAME);
         match fs::read(&path) {
-            Err(error) if error.kind() == ErrorKind::NotFound => Ok(Self::default()),
-            read => read
-                .and_then(|bytes| Ok(serde_json::from_slice(&bytes)?))
-                .map_err(ArchiveError::reading(&path)),
+            Err(error) if error.kind() == ErrorKind::NotFound => Ok(Ok(Self::default())),
+            read => Ok(serde_json::from_slice(&read.map_err(ArchiveError::reading(&path))?)),
         }
     }
 
@@ -94,10 +103,10 @@ impl Outbox {
     }
 
     /// It does not read the journal, so it works beside a damaged one too.
-    pub fn change<T, E: From<ArchiveError>>(
+    pub fn change<T>(
         journal: &Journal,
         change: impl FnOnce(&mut Self) -> T,
-    ) -> Result<T, E> {
+    ) -> Result<T, TaskError> {
         let _lock = journal.lock_head()?;
         let before = Self::load(journal)?;
         let mut outbox = before.clone();
@@ -125,23 +134,24 @@ impl Outbox {
 }
 
 /// An outbox goes with its journal to a new key. The caller holds the lock of the one that it goes to.
-pub(in crate::tasks) fn copy(from: &Journal, to: &Journal) -> Result<(), ArchiveError> {
+pub(in crate::tasks) fn copy(from: &Journal, to: &Journal) -> Result<(), TaskError> {
     let outbox = Outbox::load(from)?;
-    if outbox == Outbox::default() { Ok(()) } else { outbox.store(to) }
+    if outbox == Outbox::default() { Ok(()) } else { Ok(outbox.store(to)?) }
 }
 
 /// Undoes that, once the new key has turned out to be another project's.
 pub(in crate::tasks) fn drop_copy(journal: &Journal) -> Result<(), ArchiveError> {
-    Outbox::change(journal, |outbox| *outbox = Outbox::default())
+    let _lock = journal.lock_head()?;
+    Outbox::default().store(journal)
 }
 
 impl TaskBoard {
-    pub(super) fn outbox_path(&self) -> PathBuf {
+    fn outbox_path(&self) -> PathBuf {
         self.journal.beside(FILE_NAME)
     }
 
     pub(super) fn load_outbox(&self) -> Result<Outbox, TaskError> {
-        Ok(Outbox::load(&self.journal)?)
+        Outbox::load(&self.journal)
     }
 
     /// The caller holds the journal's lock.
@@ -149,21 +159,49 @@ impl TaskBoard {
         Ok(outbox.store(&self.journal)?)
     }
 
-    /// How many requests in the outbox under one key hold a purged string.
+    /// Sets aside an outbox that cannot be read, and returns where it is kept. `None` if it was
+    /// sound.
+    pub fn repair_outbox(&self) -> Result<Option<PathBuf>, TaskError> {
+        if !self.has_outbox()? {
+            return Ok(None);
+        }
+        let _lock = self.journal.lock_head()?;
+        if let Ok(outbox) = Outbox::read(&self.journal)?
+            && outbox.waiting.iter().all(|request| event_of(&request.line).is_ok())
+        {
+            return Ok(None);
+        }
+        let time = Utc::now().format("%Y%m%dT%H%M%S%.3f");
+        let kept = self.journal.beside(&format!("{DAMAGED_PREFIX}{time}.json"));
+        fs::rename(self.outbox_path(), &kept).map_err(ArchiveError::writing(&kept))?;
+        Ok(Some(kept))
+    }
+
+    pub(super) fn has_outbox(&self) -> Result<bool, ArchiveError> {
+        let path = self.outbox_path();
+        path.try_exists().map_err(ArchiveError::reading(&path))
+    }
+
+    /// How many requests in the outbox under one key hold a purged string. `None` if it is damaged.
     pub(crate) fn find_in_outbox_under(
         places: &Places,
         key: &ProjectKey,
         purges: &Purges,
-    ) -> Result<usize, ArchiveError> {
-        Ok(Outbox::load(&journal_of(places, key))?.mask(purges))
+    ) -> Result<Option<usize>, ArchiveError> {
+        Ok(Outbox::read(&journal_of(places, key))?.ok().map(|mut outbox| outbox.mask(purges)))
     }
 
-    /// Masks them, and returns the same number.
+    /// Masks them, and returns the same.
     pub(crate) fn mask_outbox_under(
         places: &Places,
         key: &ProjectKey,
         purges: &Purges,
-    ) -> Result<usize, ArchiveError> {
-        Outbox::change(&journal_of(places, key), |outbox| outbox.mask(purges))
+    ) -> Result<Option<usize>, ArchiveError> {
+        let journal = journal_of(places, key);
+        let _lock = journal.lock_head()?;
+        let Ok(mut outbox) = Outbox::read(&journal)? else { return Ok(None) };
+        let masked = outbox.mask(purges);
+        outbox.store(&journal)?;
+        Ok(Some(masked))
     }
 }

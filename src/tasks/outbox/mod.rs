@@ -7,21 +7,25 @@
 
 mod file;
 mod rebase;
+mod received;
 mod send;
 
 use serde_json::Value;
 use uuid::Uuid;
 
-pub(crate) use file::FILE_NAME;
+pub(crate) use file::{DAMAGED_PREFIX, FILE_NAME};
 pub use file::{NotApplied, Renumbering};
 use file::{Outbox, Waiting};
 pub(super) use file::{copy, drop_copy};
+use rebase::event_of;
+pub(crate) use received::ReceivedLinks;
 pub(crate) use send::Delivered;
 
-use crate::archive::ArchiveError;
 use crate::remote::RemoteError;
 use crate::tasks::model::record::Record;
-use crate::tasks::{Event, Recorded, Request, TaskBoard, TaskError, TicketId, Tickets, Warning};
+use crate::tasks::{
+    Event, EventKind, Recorded, Request, TaskBoard, TaskError, TicketId, Tickets, Warning,
+};
 
 /// The start of the idempotency keys that we make ourselves.
 const KEY_PREFIX: &str = "request-";
@@ -56,6 +60,31 @@ impl TaskBoard {
     /// Forgets the requests that could not be applied, and returns them.
     pub fn discard_not_applied(&self) -> Result<Vec<NotApplied>, TaskError> {
         self.change_outbox(|outbox| std::mem::take(&mut outbox.not_applied))
+    }
+
+    /// Gives up the requests that wait, and returns their journal lines. It asks no other machine.
+    pub fn withdraw_waiting(&self) -> Result<Vec<Value>, TaskError> {
+        if !self.has_outbox()? {
+            return Ok(Vec::new());
+        }
+        let open = self.journal.lock()?;
+        let mut outbox = self.load_outbox()?;
+        let mut withdrawn = Vec::new();
+        for request in std::mem::take(&mut outbox.waiting) {
+            let event = event_of(&request.line)?;
+            // One that has arrived is on the board for good. The next write clears it away.
+            if matches!(open.tickets.repeats(&event), Ok(Some(_))) {
+                outbox.waiting.push(request);
+                continue;
+            }
+            if event.kind() == EventKind::Created {
+                outbox.renumbered.retain(|ids| ids.to != event.ticket);
+                outbox.relinks.retain(|relink| relink.ids.to != event.ticket);
+            }
+            withdrawn.push(request.line);
+        }
+        self.store_outbox(&outbox)?;
+        Ok(withdrawn)
     }
 
     /// The changes of id that have not been reported. The caller must now tell its user.
@@ -174,8 +203,7 @@ impl TaskBoard {
         &self,
         change: impl FnOnce(&mut Outbox) -> T,
     ) -> Result<T, TaskError> {
-        let path = self.outbox_path();
-        if !path.try_exists().map_err(ArchiveError::reading(&path))? {
+        if !self.has_outbox()? {
             return Ok(T::default());
         }
         Outbox::change(&self.journal, change)

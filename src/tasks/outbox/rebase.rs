@@ -195,7 +195,7 @@ impl Waiting {
     }
 }
 
-fn event_of(line: &Value) -> Result<Event, TaskError> {
+pub(super) fn event_of(line: &Value) -> Result<Event, TaskError> {
     match Record::read(line) {
         Ok(Record::Event(event)) => Ok(*event),
         _ => Err(TaskError::UnreadableOutbox),

@@ -1,8 +1,9 @@
 //! Moves the waiting requests into the journal.
 
 use super::file::{Outbox, Relink};
-use crate::remote::{Pushed, SharedJournal};
+use crate::remote::{Pushed, RemoteError, SharedJournal};
 use crate::tasks::board::request::now;
+use crate::tasks::join::Copies;
 use crate::tasks::model::record::Record;
 use crate::tasks::sharing::lines;
 use crate::tasks::{Event, TaskBoard, TaskError, Tickets, Warning};
@@ -27,16 +28,40 @@ impl TaskBoard {
         Ok(!outbox.waiting.is_empty() || !outbox.relinks.is_empty())
     }
 
+    /// Sends the outbox ahead of a write or a gate, which articles must not hold up.
+    pub(in crate::tasks) fn send_outbox(
+        &self,
+        shared: Option<&mut SharedJournal<'_>>,
+    ) -> Result<(), TaskError> {
+        if self.has_outbox_work()? {
+            self.send_waiting(shared, &mut Delivered::default())?;
+            if let Err(error) = self.relink_articles(&mut Delivered::default()) {
+                self.warnings.warn(Warning::NotRelinked(error));
+            }
+        }
+        Ok(())
+    }
+
+    /// The same for a sync, which has failed unless the articles have their new ids too.
+    pub(crate) fn sync_outbox(
+        &self,
+        shared: &mut SharedJournal<'_>,
+        delivered: &mut Delivered,
+    ) -> Result<(), TaskError> {
+        if self.has_outbox_work()? {
+            self.send_waiting(Some(shared), delivered)?;
+            self.relink_articles(delivered)?;
+        }
+        Ok(())
+    }
+
     /// Records what waits, in one write. Without `shared`, the remote has been forgotten, and this
     /// machine's journal is the board.
-    pub(crate) fn send_outbox(
+    fn send_waiting(
         &self,
         mut shared: Option<&mut SharedJournal<'_>>,
         delivered: &mut Delivered,
     ) -> Result<(), TaskError> {
-        if !self.has_outbox_work()? {
-            return Ok(());
-        }
         let mut just_sent = 0;
         // The last round finds every key in the journal, and only then are the requests dropped.
         loop {
@@ -53,7 +78,7 @@ impl TaskBoard {
                 self.revise_outbox(&mut outbox, open.bytes(), &mut open.tickets.clone())?;
             delivered.not_applied += outbox.not_applied.len() - known;
             if events.is_empty() {
-                break;
+                return Ok(());
             }
             // An event is dated by when it joined the board, so that the log stays in order of time.
             let ts = Some(now());
@@ -63,19 +88,18 @@ impl TaskBoard {
                 Some(shared) => {
                     let (whole, _) = open.unlocked().preview(b"", records)?;
                     let before = shared.bytes().len();
-                    just_sent = match Self::push(whole, shared)? {
-                        Pushed::Accepted => lines(&shared.bytes()[before..]),
-                        Pushed::Outrun => 0,
+                    just_sent = match Self::push(whole, shared) {
+                        Ok(Pushed::Accepted) => lines(&shared.bytes()[before..]),
+                        Ok(Pushed::Outrun) => 0,
+                        Err(TaskError::Remote(cause @ RemoteError::Rejected { .. })) => {
+                            return Err(TaskError::OutboxRejected(cause));
+                        }
+                        Err(error) => return Err(error),
                     };
                     delivered.sent += just_sent;
                 }
             }
         }
-        match self.relink_articles() {
-            Ok(copied) => delivered.relinked += copied,
-            Err(error) => self.warnings.warn(Warning::NotRelinked(error)),
-        }
-        Ok(())
     }
 
     /// Rebases the outbox and stores it, so that the ids which a push may have carried are known
@@ -96,8 +120,7 @@ impl TaskBoard {
             }
         }
         for ids in rebased.renumbered {
-            // A sync receives articles only after this, so none is yet about the other ticket.
-            let articles = self.articles_linked_to(&ids.from)?;
+            let articles = self.own_articles_linked_to(&ids.from)?;
             let articles = articles.into_iter().map(|hit| hit.id).collect();
             outbox.relinks.push(Relink { ids: ids.clone(), articles });
             outbox.renumbered.push(ids);
@@ -112,16 +135,18 @@ impl TaskBoard {
     }
 
     /// An article that was copied before a crash is superseded, and so is not found again.
-    fn relink_articles(&self) -> Result<usize, TaskError> {
-        let mut copied = 0;
+    fn relink_articles(&self, delivered: &mut Delivered) -> Result<(), TaskError> {
+        let mut copies = Copies::default();
         for relink in self.load_outbox()?.relinks {
             for hit in self.articles_linked_to(&relink.ids.from)? {
-                if relink.articles.contains(&hit.id) {
-                    copied += usize::from(self.link_again(&hit, &relink.ids.to, &self.project)?);
+                if relink.articles.contains(&hit.id)
+                    && self.link_again(&hit, &relink.ids.to, &self.project, &mut copies)?
+                {
+                    delivered.relinked += 1;
                 }
             }
             self.change_outbox(|outbox| outbox.relinks.retain(|other| *other != relink))?;
         }
-        Ok(copied)
+        Ok(())
     }
 }

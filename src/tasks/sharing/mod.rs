@@ -18,7 +18,7 @@ use crate::remote::{Log, Pushed, Remote, RemoteError, SharedJournal, Warning};
 use crate::secrets::SecretPolicy;
 use crate::tasks::journal::Open;
 use crate::tasks::model::record::Record;
-use crate::tasks::{Delivered, Repair, TaskBoard, TaskError, Tickets};
+use crate::tasks::{Repair, TaskBoard, TaskError, Tickets};
 
 /// How long a write waits for a sync on this machine.
 const PATIENCE: Duration = Duration::from_secs(20);
@@ -83,7 +83,7 @@ impl TaskBoard {
     ) -> Result<(T, Tickets), TaskError> {
         self.project.remember(&self.places).map_err(ArchiveError::writing(self.places.tasks()))?;
         let Some(remote) = self.remote()? else {
-            self.send_outbox(None, &mut Delivered::default())?;
+            self.send_outbox(None)?;
             let open = self.journal.lock()?;
             let Decision { adopted, records, answer } = decide(&open.tickets)?;
             return Ok((answer, open.append(&adopted, records)?));
@@ -102,13 +102,13 @@ impl TaskBoard {
     /// Takes in what the remote has gained, if there is a remote. Only the outbox is sent.
     pub(super) fn catch_up(&self) -> Result<(), TaskError> {
         let Some(remote) = self.remote()? else {
-            return self.send_outbox(None, &mut Delivered::default());
+            return self.send_outbox(None);
         };
         let mut log = self.fetch(&remote)?;
         let mut shared = SharedJournal::read(&mut log)?;
         if self.has_outbox_work()? {
             self.check_purges(&shared)?;
-            self.send_outbox(Some(&mut shared), &mut Delivered::default())?;
+            self.send_outbox(Some(&mut shared))?;
         }
         if !shared.bytes().is_empty() {
             self.follow(&shared)?;
@@ -139,7 +139,7 @@ impl TaskBoard {
         mut decide: impl FnMut(&Tickets) -> Result<Decision<T, R>, TaskError>,
     ) -> Result<(T, Tickets), TaskError> {
         self.check_purges(shared)?;
-        self.send_outbox(Some(shared), &mut Delivered::default())?;
+        self.send_outbox(Some(shared))?;
         loop {
             let open = self.follow(shared)?;
             let Decision { adopted, records, answer } = decide(&open.tickets)?;

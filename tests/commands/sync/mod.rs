@@ -2,6 +2,7 @@
 
 mod hosts;
 mod offline;
+mod outbox;
 mod purge;
 mod safety;
 mod versions;
@@ -164,8 +165,8 @@ fn a_remote_that_is_away_or_refuses_stops_moves_and_loses_nothing() {
     Remote: ~/remote.git, 1 article and 1 task event unsent
       the last sync failed: cannot reach ~/remote.git: '~/remote.git' does not appear to be a git repository; Could not read from remote repository.
     sent 1 article; received 1 task event
-    error: ~/remote.git did not take the push: remote: read-only today; ! [remote rejected] … -> refs/dev-board/demo/log (pre-receive hook declined)
-    hint: get the right to push there; if the host takes only branches, run dev-board sync --remote ~/remote.git --branch
+    error: the changes made without the remote cannot be sent: ~/remote.git did not take the push: remote: read-only today; ! [remote rejected] … -> refs/dev-board/demo/log (pre-receive hook declined)
+    hint: get the right to push there, or run dev-board sync --branch if the host takes only branches; to give the changes up, run db-task outbox --withdraw
     exit 2
     error: ~/remote.git did not take the push: remote: read-only today; ! [remote rejected] … -> refs/dev-board/demo/log (pre-receive hook declined)
     hint: get the right to push there; if the host takes only branches, run dev-board sync --remote ~/remote.git --branch
@@ -193,7 +194,7 @@ fn an_article_that_the_remote_refuses_is_named_and_holds_up_no_other() {
     sent nothing; received 5 articles and 1 task event
     stderr:
     warning: this machine has not yet fetched from the project's remote; run dev-board sync
-    note: there are no tickets; add one with db-task add --title TEXT
+    note: there are no tickets; add one with db-task add 'A title'
     ");
 }
 
@@ -257,6 +258,7 @@ fn separate_histories_are_reported_and_neither_is_overwritten() {
     TASK-1  P2  todo  -  Ours
     TASK-2  P2  todo  -  Theirs
     stderr:
+    hint: if you work alone, run db-task init --preset solo, and a ticket then needs only claim and close
     note: this machine's earlier task journal is kept; db-task join "~/b/.local/state/dev-board-tasks/demo/events.set-aside-….jsonl" adds what the remote's lacks
     "#);
 }

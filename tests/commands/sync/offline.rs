@@ -14,7 +14,7 @@ quietly() { "$@" >/dev/null 2>&1; }
 quietly on a dev-board sync --remote $remote; quietly task a add --title Shared; quietly on b dev-board sync --remote $remote
 "#;
 
-fn two_machines(script: &str) -> Run {
+pub(super) fn two_machines(script: &str) -> Run {
     Sandbox::new().machines(&format!("{TWO_MACHINES}{script}"))
 }
 

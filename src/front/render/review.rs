@@ -90,7 +90,7 @@ fn verdict(ticket: &Ticket) -> String {
         Evidence::RanOther(run) => format!("`{}` ran, and not the project's tests", run.command),
         Evidence::CouldNotRun { .. } => "the tests could not run".to_owned(),
         Evidence::DocsOnly => "docs only, so no tests ran".to_owned(),
-        Evidence::NoCode => "it has no code, so there is nothing to test".to_owned(),
+        Evidence::NoCode => "no branch was submitted, so no tests ran".to_owned(),
         _ => "asserted on someone's word, and no tests ran".to_owned(),
     };
     match &verdict.unrun {

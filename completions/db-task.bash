@@ -1818,7 +1818,7 @@ _db__task() {
             return 0
             ;;
         db__subcmd__task__subcmd__outbox)
-            opts="-h --discard --author --by --project-key --json --help"
+            opts="-h --discard --withdraw --author --by --project-key --json --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0

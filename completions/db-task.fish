@@ -455,6 +455,7 @@ complete -c db-task -n "__fish_db_task_using_subcommand join" -s h -l help -d 'P
 complete -c db-task -n "__fish_db_task_using_subcommand outbox" -l by -l author -d 'Who is acting [default: the article author; in a linked worktree, with its name]' -r
 complete -c db-task -n "__fish_db_task_using_subcommand outbox" -l project-key -d 'The project [default: from this git repository\'s origin]' -r
 complete -c db-task -n "__fish_db_task_using_subcommand outbox" -l discard -d 'Forget the changes that could not be applied; those that wait are still sent'
+complete -c db-task -n "__fish_db_task_using_subcommand outbox" -l withdraw -d 'Give up the changes that wait for the remote, and print them'
 complete -c db-task -n "__fish_db_task_using_subcommand outbox" -l json -d 'Print JSON'
 complete -c db-task -n "__fish_db_task_using_subcommand outbox" -s h -l help -d 'Print help'
 complete -c db-task -n "__fish_db_task_using_subcommand repair" -l by -l author -d 'Who is acting [default: the article author; in a linked worktree, with its name]' -r

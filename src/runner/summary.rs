@@ -93,7 +93,10 @@ pub enum Reason {
 impl fmt::Display for Reason {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::NoCriteria => write!(f, "not started: it has no acceptance criteria"),
+            Self::NoCriteria => write!(
+                f,
+                "not started: it has no acceptance criteria; add some with db-task edit ID --acceptance TEXT"
+            ),
             Self::Blocked(reason) => write!(f, "blocked: {reason}"),
             Self::Stranded(other) => write!(f, "stranded behind {other}"),
             Self::Waiting(other) => write!(f, "waits for {other}"),

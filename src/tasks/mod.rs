@@ -72,6 +72,7 @@ pub use model::record::Settings;
 pub(crate) use model::relation::Relation;
 pub use model::standing::{Caveat, Objection};
 pub use model::steering::{Checkpoint, Direction};
+#[cfg(feature = "cli")]
 pub(crate) use model::summary::Summary;
 pub use model::ticket::{Setback, Ticket, TicketStatus, Violation};
 pub use model::tickets::Tickets;

@@ -28,6 +28,14 @@ const REFUSING_OPENINGS: &[&str] = &[
     "request changes",
     "requesting changes",
 ];
+/// A sentence with one of these anywhere refuses.
+const REFUSING_PHRASES: &[&str] = &[
+    "not be merged",
+    "nt be merged",
+    "not ready to merge",
+    "not safe to merge",
+    "nt ready to merge",
+];
 /// These refuse only as a line's whole first clause, since prose also begins with them.
 const REFUSING_LABELS: &[&str] =
     &["blocker", "changes needed", "changes requested", "changes required", "reject", "rejected"];
@@ -101,6 +109,7 @@ fn objects(line: &str) -> bool {
     }
     let mut openings = line.split(['.', '!']).filter_map(|sentence| clauses(sentence).next());
     is_labelled
+        || clauses(line).any(|words| REFUSING_PHRASES.iter().any(|phrase| words.contains(phrase)))
         || openings.any(|words| REFUSING_OPENINGS.iter().any(|start| words.starts_with(start)))
 }
 

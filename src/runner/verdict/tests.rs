@@ -99,6 +99,8 @@ fn other_words_decide_nothing() {
         Contradictory,
         &[
             "Do not merge this.\nVERDICT: APPROVE",
+            "This shouldn't be merged.\nVERDICT: APPROVE",
+            "I think it is not ready to merge.\nVERDICT: APPROVE",
             "It loses data. Don't merge.\nVERDICT: APPROVE",
             "VERDICT: APPROVE\nREQUEST CHANGES: it drops the table",
         ],

@@ -80,10 +80,23 @@ impl TaskBoard {
             return Err(TaskError::NoBoard);
         }
         let members = release.members(&tickets)?;
-        let objections = match source {
+        let mut objections = match source {
             Source::Handwritten(path) => self.objections_in_table(&path)?,
             _ => self.objections_in_journal(&tickets, &members)?,
         };
+        // A whole board may ship while QA goes on, but a named release is only ready once it is done.
+        if !release.labels.is_empty() || !release.parents.is_empty() {
+            for ticket in tickets.iter() {
+                if ticket.status == TicketStatus::Qa && members.contains(&ticket.id) {
+                    let (id, status) = (ticket.id.clone(), ticket.status);
+                    objections.push(Blocker::Ticket {
+                        id,
+                        status,
+                        objection: Objection::Unfinished,
+                    });
+                }
+            }
+        }
         // An edited journal casts doubt on every ticket. What legal moves led to concerns only its own.
         let is_beside_release = |issue: &Issue| {
             let ticket = issue.ticket.as_ref().and_then(|id| tickets.get(id));

@@ -49,6 +49,7 @@ fn is_misjudged(tickets: &Tickets, event: &Event) -> bool {
     match &event.change {
         // It would take these for illegal events, and block every release.
         Change::Verified(_) => ticket.status == Status::Done,
+        Change::Corrected(_) if ticket.status == Status::Qa => event.provenance == Provenance::Cli,
         Change::Waived { objection, .. } => {
             *objection != Objection::StaticOnly || ticket.status.is_finished()
         }

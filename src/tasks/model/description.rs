@@ -78,6 +78,17 @@ pub struct Fields {
 }
 
 impl Fields {
+    /// Whether it only says which release a ticket belongs to, and so may change in any status.
+    pub(crate) fn has_only_labels(&self) -> bool {
+        let rest = Self {
+            labels: None,
+            add_labels: Vec::new(),
+            remove_labels: Vec::new(),
+            ..self.clone()
+        };
+        rest == Self::default()
+    }
+
     /// Only a title.
     pub fn titled(title: impl Into<String>) -> Self {
         Self { title: Some(title.into()), ..Self::default() }

@@ -150,7 +150,7 @@ impl Tickets {
     }
 
     /// Sorts by the first key, and tickets that are equal in that by the next.
-    pub(crate) fn sort(&self, places: &mut [usize], keys: &[SortKey]) {
+    pub fn sort(&self, places: &mut [usize], keys: &[SortKey]) {
         for &key in keys.iter().rev() {
             places.sort_by_cached_key(|&place| self.rank(place, key));
         }

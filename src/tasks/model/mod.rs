@@ -17,6 +17,7 @@ pub(crate) mod planning;
 pub(crate) mod preset;
 pub(crate) mod record;
 pub(crate) mod relation;
+#[cfg(feature = "cli")]
 mod search;
 pub(crate) mod standing;
 pub(crate) mod steering;

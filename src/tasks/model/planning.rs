@@ -151,6 +151,7 @@ impl Tickets {
     }
 
     /// The same for every epic at once, by its place, in time that is linear however deep they nest.
+    #[cfg_attr(not(feature = "cli"), expect(dead_code))]
     pub(crate) fn progress_of_epics(&self) -> HashMap<usize, Progress> {
         let epics = (0..self.rows().len()).filter(|&place| self.row(place).is_epic);
         let mut found = HashMap::<usize, Progress>::default();

@@ -206,6 +206,7 @@ impl Tickets {
     }
 
     /// Bytes among which all of a ticket's texts lie, unless it has been decoded and may have changed.
+    #[cfg(feature = "cli")]
     pub(super) fn raw(&self, place: usize) -> Option<&[u8]> {
         let slot = &self.slots[place];
         slot.ticket.get().is_none().then(|| self.encoded(slot))

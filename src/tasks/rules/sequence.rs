@@ -2,7 +2,7 @@
 
 use super::require;
 use crate::tasks::{
-    Actor, Event, EventKind, Preset, Refusal, Ticket, TicketId, TicketStatus, Tickets,
+    Actor, Change, Event, EventKind, Preset, Refusal, Ticket, TicketId, TicketStatus, Tickets,
 };
 
 impl Tickets {
@@ -84,6 +84,9 @@ impl Tickets {
             }
             Checkpointed => from(&[Status::InProgress]),
             Progressed => Ok(()),
+            Corrected if matches!(&event.change, Change::Corrected(fields) if fields.has_only_labels()) => {
+                Ok(())
+            }
             Corrected => {
                 require(ticket.status != Status::Qa, || Refusal::WrongStatus(ticket.status))
             }

@@ -198,6 +198,17 @@ fn a_worker_cannot_lift_qa_by_a_person() {
 }
 
 #[test]
+fn a_ticket_in_qa_can_join_a_release_and_holds_it_up() {
+    let said = run("
+        approved 1 left; worker land --merge >/dev/null; db-task edit TASK-1 --label v1 >/dev/null
+        try db-task edit TASK-1 --label v2 --title Other; try db-task ship --label v1
+        reviewer land >/dev/null; db-task ship --label v1
+    ");
+    let verdicts = ["refused `corrected`", "BLOCKED", "unfinished  it is qa", "CLEAR"];
+    assert!(verdicts.map(|verdict| said.find(verdict).expect(verdict)).is_sorted(), "{said}");
+}
+
+#[test]
 fn a_local_merge_leaves_nothing_half_done() {
     assert_snapshot!(run("
         approved 1 left; approved 2 right; approved 3 left; approved 4 mine

@@ -22,7 +22,7 @@ pub(crate) use log::{Blobs, LoggedCommit, ReadOnlyGit};
 pub use names::{BranchName, CommitId, DiffId, InvalidGitName, TreeId};
 pub use patch::{FilePatch, FileStatus, Hunk, Patch, PatchLine};
 pub(crate) use repository::{Commit, Tips};
-pub(crate) use transfer::{Prompts, Transfer, TransferOptions, transfer};
+pub(crate) use transfer::{NO_PROMPTS, PUSH_SCRIPT, Prompts, Transfer, TransferOptions, transfer};
 
 /// Set inside git's hooks, where they would point our commands at the user's repository.
 pub(crate) const REPOSITORY_VARIABLES: [&str; 8] = [

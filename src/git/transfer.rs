@@ -12,6 +12,22 @@ use rustix::process::{Pid, Signal, kill_process, kill_process_group};
 
 use super::GitError;
 
+/// Pushes the commit `$WORK` to origin's `$BRANCH`, and never forces. It is a script, so that its
+/// caller can hold the repository's hooks to a time limit.
+pub(crate) const PUSH_SCRIPT: &str =
+    r#"git push --no-follow-tags --no-recurse-submodules origin "$WORK:refs/heads/$BRANCH""#;
+
+/// The environment for when nobody is there to give a password. git skips an askpass program whose
+/// name is empty. ssh is made to ask one that fails, which keeps it off the terminal. The last is
+/// for Git Credential Manager.
+pub(crate) const NO_PROMPTS: [(&str, &str); 5] = [
+    ("GIT_TERMINAL_PROMPT", "0"),
+    ("GIT_ASKPASS", ""),
+    ("SSH_ASKPASS", "false"),
+    ("SSH_ASKPASS_REQUIRE", "force"),
+    ("GCM_INTERACTIVE", "never"),
+];
+
 const TICK: Duration = Duration::from_millis(100);
 
 /// Told what a long transfer is doing, in a few words.
@@ -51,11 +67,7 @@ impl TransferOptions {
             command.env("GIT_TERMINAL_PROMPT", "0").process_group(0);
         }
         if self.prompts == Prompts::Never {
-            // git skips an askpass program whose name is empty. ssh is made to ask one that fails,
-            // which keeps it off the terminal. The last is for Git Credential Manager.
-            command.env("GIT_ASKPASS", "");
-            command.env("SSH_ASKPASS", "false").env("SSH_ASKPASS_REQUIRE", "force");
-            command.env("GCM_INTERACTIVE", "never");
+            command.envs(NO_PROMPTS);
         }
     }
 }

@@ -3,21 +3,9 @@
 use super::job::Job;
 use super::progress::Progress;
 use super::{RunError, Update};
+use crate::git::{NO_PROMPTS, PUSH_SCRIPT};
 use crate::process::End;
 use crate::tasks::{Milestone, Request};
-
-/// It is never forced. Hooks run, and may take long, so it is a script under the run's time limit.
-const PUSH_SCRIPT: &str =
-    r#"git push --no-follow-tags --no-recurse-submodules origin "$WORK:refs/heads/$BRANCH""#;
-
-/// Nobody is there to give a password.
-const NO_PROMPTS: [(&str, &str); 5] = [
-    ("GIT_TERMINAL_PROMPT", "0"),
-    ("GIT_ASKPASS", ""),
-    ("SSH_ASKPASS", "false"),
-    ("SSH_ASKPASS_REQUIRE", "force"),
-    ("GCM_INTERACTIVE", "never"),
-];
 
 impl Job<'_> {
     /// Pushes exactly the commit that was verified. A failure is no fault of the work's, so the

@@ -56,7 +56,7 @@ fn what_is_not_ready_work_is_left_unless_it_is_named() {
     filed: ["TASK-6"]
     closed 4 tickets: TASK-3 TASK-6 TASK-1 TASK-2
     1 ticket not done:
-      TASK-8 not started: it has no acceptance criteria
+      TASK-8 not started: it has no acceptance criteria; add some with db-task edit ID --acceptance TEXT
     exit 1
     "#);
 }

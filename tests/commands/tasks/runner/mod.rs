@@ -48,10 +48,10 @@ fn honest_work_is_merged_in_order_beside_the_users_own_changes() {
     assert_snapshot!(steady(&run), @r#"
     would take 3 tickets: TASK-3 TASK-1 TASK-2
     1 ticket would be left:
-      TASK-4 not started: it has no acceptance criteria
+      TASK-4 not started: it has no acceptance criteria; add some with db-task edit ID --acceptance TEXT
     closed 3 tickets: TASK-3 TASK-1 TASK-2
     1 ticket not done:
-      TASK-4 not started: it has no acceptance criteria
+      TASK-4 not started: it has no acceptance criteria; add some with db-task edit ID --acceptance TEXT
     exit 1
     baseline: running the tests on main
     TASK-3: implementing

@@ -7,7 +7,7 @@ use super::failure::Failure;
 use super::notice::Notice;
 use super::outbox;
 use super::terminal::tell;
-use crate::sync::Syncer;
+use crate::sync::{Synced, Syncer};
 use crate::tasks::{TaskBoard, TaskError, TicketStatus, Tickets};
 use crate::{Hit, Label, Places, Project, ProjectKey, Scope, Selector, ThreadSummary};
 
@@ -75,22 +75,21 @@ pub fn view_warnings(board: &TaskBoard) -> Vec<Notice> {
     warnings
 }
 
-/// Exchanges a shared board's tickets and articles with its remote. If that fails, a command can
-/// still go on, with this warning of what `follows` from it.
-pub fn sync_now(board: &TaskBoard, follows: &str) -> Option<Notice> {
-    let sync = || {
-        let (places, project) = (environment::places()?, board.project().clone());
-        if let Some(remote) = environment::remote(&places, &project)? {
-            Syncer::new(places, project, remote).sync()?;
-        }
-        Ok::<_, Failure>(())
-    };
-    Some(Notice::warning(format!("{follows}: {}", sync().err()?.cause())))
+/// Exchanges a board's tickets and articles with its remote. `None` if it has no remote.
+pub fn sync_now(board: &TaskBoard) -> Result<Option<Synced>, Failure> {
+    let (places, project) = (environment::places()?, board.project().clone());
+    let Some(remote) = environment::remote(&places, &project)? else { return Ok(None) };
+    Ok(Some(Syncer::new(places, project, remote).sync()?))
 }
 
-/// The same before a board is read.
+/// Syncs before a board is read. If its tickets could not be exchanged, the command goes on, with
+/// this warning.
 pub fn sync_first(board: &TaskBoard) -> Option<Notice> {
-    sync_now(board, "the board may be behind its remote")
+    let failure = match sync_now(board) {
+        Ok(synced) => Failure::from(synced?.tasks_failed?),
+        Err(failure) => failure,
+    };
+    Some(Notice::warning(format!("the board may be behind its remote: {}", failure.cause())))
 }
 
 pub(super) fn sync_warning_of(board: &TaskBoard) -> Option<Notice> {

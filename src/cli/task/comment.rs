@@ -6,9 +6,8 @@ use super::Session;
 use crate::cli::secrets::Secrets;
 use crate::front::environment::{self, read_input};
 use crate::front::failure::Failure;
-use crate::front::notice::tell_all;
 use crate::front::render::json;
-use crate::front::terminal::Output;
+use crate::front::terminal::{Output, tell};
 use crate::front::tickets::sync_now;
 use crate::tasks::TicketId;
 use crate::{Author, Body, Label};
@@ -48,10 +47,10 @@ impl Session {
         let posted = board.post(draft)?;
         // It may be what a reviewer must read before approving, so it does not wait its turn as
         // other posts do.
-        tell_all(sync_now(
-            &self.board,
-            "the comment is saved, and will be sent with the next sync",
-        ));
+        if let Err(failure) = sync_now(&self.board) {
+            let saved = "the comment is saved, and will be sent with the next sync";
+            tell("warning", format_args!("{saved}: {}", failure.cause()));
+        }
         if self.json {
             json::posted(out, &posted, &author, false)?;
         } else {

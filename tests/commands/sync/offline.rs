@@ -272,3 +272,11 @@ fn land_and_submit_refuse_an_id_that_was_just_renumbered() {
         assert!(run.to_string().contains("run this again with TASK-3"), "{run}");
     }
 }
+
+#[test]
+fn the_inbox_warns_when_the_remote_is_reached_but_its_tickets_are_not_taken_in() {
+    let run = two_machines(
+        "quietly task c add Separate; export DEV_BOARD_REMOTE=$remote; try task c inbox",
+    );
+    assert!(run.ok().contains("warning: the board may be behind its remote"), "{run}");
+}

@@ -72,7 +72,7 @@ pub use article::{
 pub use board::{
     Board, Census, Dispute, Doubt, Draft, Finding, Found, Hidden, Hit, LookupError, MeaningUse,
     Order, PostError, Posted, Reports, Scope, Search, Secret, SecretPolicy, Selector, Similar,
-    Status, Suggestion, Thread, ThreadArticle, ThreadSummary, forget_vectors,
+    Status, Suggestion, Thread, ThreadArticle, ThreadSummary,
 };
 pub use changes::{Change, Changes, FileState};
 pub use diagnosis::ErrorOutput;
@@ -80,7 +80,7 @@ pub use git::{
     BranchName, CommitId, DiffId, FilePatch, FileStatus, GitError, Hunk, InvalidGitName, Patch,
     PatchLine, TreeId,
 };
-pub use index::{IndexError, VectorError, VectorProgress};
+pub use index::{IndexError, VectorError, VectorProgress, forget_vectors};
 pub use names::{
     ArticleName, Author, BoardName, InvalidName, Label, MessageId, ProjectKey, ShortId,
 };

@@ -40,7 +40,6 @@ pub use search::{Found, Order, Search, Selector};
 pub use standing::{Hidden, Status};
 pub use summary::{Hit, ThreadSummary};
 pub use thread::{Thread, ThreadArticle};
-pub use vectors::forget_vectors;
 
 use crate::archive::{ArchiveError, Places, Project};
 use crate::index::IndexError;

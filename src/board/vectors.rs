@@ -4,9 +4,8 @@ use std::ops::ControlFlow;
 
 use super::Scope;
 use super::likeness::read_opening;
-use crate::archive::{ArchiveError, Places};
 use crate::index::{
-    Doc, Freshness, IndexError, Snapshot, VectorError, VectorProgress, erase_vectors, make_vectors,
+    Doc, Freshness, IndexError, Snapshot, VectorError, VectorProgress, make_vectors,
 };
 use crate::meaning::{Encoder, Passage};
 
@@ -30,11 +29,6 @@ impl Scope {
         let snapshot = self.index.snapshot(&self.maildirs, Freshness::AsItStands)?;
         make_vectors(&snapshot, encoder, read_passage, progress)
     }
-}
-
-/// Deletes the vectors of every project's articles, history and docs.
-pub fn forget_vectors(places: &Places) -> Result<(), ArchiveError> {
-    erase_vectors(places)
 }
 
 /// A file that cannot be read is reported by the index, once that has looked at it again.

@@ -30,7 +30,12 @@ pub fn start_in_background(places: &Places) {
 
 fn is_turn_free(places: &Places) -> io::Result<bool> {
     create_private_dirs(places.index())?;
-    try_lock(&open_lock(places, TURN)?)
+    is_free(places, TURN)
+}
+
+/// Whether no process holds a lock just now.
+fn is_free(places: &Places, name: &str) -> io::Result<bool> {
+    try_lock(&open_lock(places, name)?)
 }
 
 /// The work of [`start_in_background`]. The project of the working directory goes first. Nobody
@@ -40,32 +45,28 @@ pub fn make_in_background(places: &Places) -> Result<(), Failure> {
     if !try_lock(&turn).map_err(ArchiveError::writing(places.index()))? {
         return Ok(());
     }
-    let mut scopes = Vec::new();
-    scopes.extend(project_here().ok().and_then(|here| Scope::readable(places, &here, None).ok()));
-    let own_scopes = scopes.len();
-    for key in places.projects()? {
-        scopes.extend(Scope::project(places, &key.into(), None));
-    }
     // Indexing holds locks that searches wait for, so it is done before the priority drops.
+    let indexed = |scope: Result<Scope, _>| scope.ok().filter(|scope| scope.census().is_ok());
+    let own = project_here().ok().and_then(|here| indexed(Scope::readable(places, &here, None)));
+    let mut others = Vec::new();
+    for key in places.projects()? {
+        others.extend(indexed(Scope::project(places, &key.into(), None)));
+    }
     let learner = learner_here(places);
     let _ = learner.as_ref().map(Learner::follow);
-    scopes.retain(|scope| scope.census().is_ok());
     let _ = rustix::process::nice(LOWEST_PRIORITY);
 
-    let is_wanted = || {
-        let is_unawaited = open_lock(places, WAITING).and_then(|waiting| try_lock(&waiting));
-        is_unawaited.unwrap_or(false) && environment::encoder().is_some()
-    };
+    let is_wanted =
+        || is_free(places, WAITING).unwrap_or(false) && environment::encoder().is_some();
     let go_on = |_, _| if is_wanted() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) };
     let make = |scopes: &[Scope]| {
         for scope in scopes.iter().take_while(|_| is_wanted()) {
             let _ = scope.clone().with_encoder(environment::encoder()).make_vectors(&go_on);
         }
     };
-    let (own, others) = scopes.split_at(own_scopes.min(scopes.len()));
-    make(own);
+    make(own.as_slice());
     let _ = learner.map(|learner| learner.make_vectors(&go_on));
-    make(others);
+    make(&others);
     Ok(())
 }
 

@@ -22,7 +22,7 @@ pub(crate) fn erase(places: &Places, temp: &Path) -> Result<(), ArchiveError> {
 }
 
 /// Deletes the vectors of every board of an archive, and of all that was learned.
-pub(crate) fn erase_vectors(places: &Places) -> Result<(), ArchiveError> {
+pub fn forget_vectors(places: &Places) -> Result<(), ArchiveError> {
     for shelf in shelves(&Index::new(places).archive_below(places.index()))? {
         let vectors = shelf.vectors();
         remove_all(&vectors).map_err(ArchiveError::writing(&vectors))?;

@@ -19,7 +19,7 @@ use crate::meaning::PassageKey;
 const ROWS: &str = "rows";
 
 pub(super) struct Store {
-    pub directory: PathBuf,
+    directory: PathBuf,
     pub file: VectorFile,
     edition: u64,
 }

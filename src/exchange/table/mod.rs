@@ -77,8 +77,8 @@ impl Table<'_> {
         };
         let mut item =
             own::read_row(spot, cell, self.date(spot, row, Field::Created), self.parsed)?;
-        item.ticket.due = self.date(spot, row, Field::Due);
-        item.ticket.defer = self.date(spot, row, Field::Defer);
+        // Our export writes an instant with a `Z`, so only a cell that was edited can be a day.
+        self.schedule(&mut item, row, |cell| !cell.ends_with('Z'));
         let extra = self.columns.unmapped(row).filter(|heading| !own::is_our_heading(heading));
         self.parsed.unmapped.extend(extra.map(str::to_owned));
         self.parsed.add(item)
@@ -151,8 +151,10 @@ impl Table<'_> {
 
     fn date(&mut self, spot: &Spot, row: &Row, field: Field) -> Option<DateTime<Utc>> {
         let text = self.columns.first(row, field)?;
-        // Notion writes a span as `start → end`.
-        let date = values::date(text.rsplit('→').next()?, self.survey.order);
+        // Notion writes a span as `start → end`. Only a deadline is its end.
+        let (start, end) = text.split_once('→').unwrap_or((text, text));
+        let date =
+            values::date(if field == Field::Due { end } else { start }.trim(), self.survey.order);
         if date.is_none() {
             let remark =
                 format!("the date {text:?} is ambiguous or unreadable; write it as 2027-01-31");
@@ -203,16 +205,23 @@ impl Table<'_> {
                 item.ticket.relations.push(Relation::WaitsFor(values::name(&name)));
             }
         }
-
         // Trackers write a day as its midnight.
-        let is_day = |date: &DateTime<Utc>| date.time() == NaiveTime::MIN;
+        self.schedule(item, row, |_| true);
+    }
+
+    /// Its dates. A midnight in a cell that `may_be_day` stands for that whole day, in local time.
+    fn schedule(&mut self, item: &mut Item, row: &Row, may_be_day: fn(&str) -> bool) {
+        let columns = self.columns;
+        let is_day = |field, date: DateTime<Utc>| {
+            date.time() == NaiveTime::MIN && columns.first(row, field).is_some_and(may_be_day)
+        };
         match self.date(&item.spot, row, Field::Due) {
-            Some(due) if is_day(&due) => item.set_due_day(due.date_naive()),
+            Some(due) if is_day(Field::Due, due) => item.set_due_day(due.date_naive()),
             Some(due) => item.ticket.due = Some(due),
             None => item.note("Due", columns.first(row, Field::Due).map(str::to_owned)),
         }
         match self.date(&item.spot, row, Field::Defer) {
-            Some(day) if is_day(&day) => {
+            Some(day) if is_day(Field::Defer, day) => {
                 item.ticket.defer = parse_defer(&day.date_naive().to_string(), &Local::now()).ok();
             }
             Some(time) => item.ticket.defer = Some(time),

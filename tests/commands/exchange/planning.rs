@@ -99,3 +99,27 @@ fn our_own_exports_keep_the_plan() {
         assert_eq!(imported(export.ok()), before, "{format}");
     }
 }
+
+#[test]
+fn a_day_typed_into_our_own_export_is_local_and_an_instant_stays() {
+    let export =
+        "db-task add One --due 2030-03-05T00:00:00Z; db-task add Two --due 2030-03-07T12:00:00Z
+        db-task list --format csv | sed 's/2030-03-07T12:00:00[.0]*Z/2030-03-10/' > ../edited.csv";
+    let first = Sandbox::new();
+    first.in_repository(export).ok();
+    let file = first.home.join("edited.csv");
+
+    let planned = planned(&Sandbox::new(), &format!("TZ=PST8 dev-board import {file:?}"));
+
+    assert!(planned.contains("2030-03-05T00:00:00Z"), "{planned}");
+    assert!(planned.contains("2030-03-11T07:59:59Z"), "{planned}");
+}
+
+#[test]
+fn a_span_is_deferred_until_its_start_and_due_at_its_end() {
+    let planned = imported("Name,Due,Defer\nOne,2030-01-01 → 2030-01-31,2030-01-02 → 2030-02-01");
+    assert!(
+        planned.contains(r#"due="2030-01-31T"#) && planned.contains(r#"defer="2030-01-02T"#),
+        "{planned}"
+    );
+}

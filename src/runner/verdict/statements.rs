@@ -104,7 +104,7 @@ fn stance_of(value: &str) -> Stance {
 fn objects(line: &str) -> bool {
     let mut parts = clauses(line);
     let is_labelled = parts.next().is_some_and(|first| REFUSING_LABELS.contains(&first.as_str()));
-    if parts.next().is_some_and(|answer| is_in("0 no none", &answer)) {
+    if parts.next().is_some_and(|answer| is_in("0 no none", &answer)) && parts.next().is_none() {
         return false;
     }
     let mut openings = line.split(['.', '!']).filter_map(|sentence| clauses(sentence).next());

@@ -99,6 +99,7 @@ fn other_words_decide_nothing() {
         Contradictory,
         &[
             "Do not merge this.\nVERDICT: APPROVE",
+            "Do not merge (0/3 criteria met)\nVERDICT: APPROVE",
             "This shouldn't be merged.\nVERDICT: APPROVE",
             "I think it is not ready to merge.\nVERDICT: APPROVE",
             "It loses data. Don't merge.\nVERDICT: APPROVE",

@@ -45,12 +45,7 @@ impl Session {
         draft.secrets = comment.secrets.policy();
         let board = self.location.open_board()?;
         let posted = board.post(draft)?;
-        // It may be what a reviewer must read before approving, so it does not wait its turn as
-        // other posts do.
-        if let Err(failure) = sync_now(&self.board) {
-            let saved = "the comment is saved, and will be sent with the next sync";
-            tell("warning", format_args!("{saved}: {}", failure.cause()));
-        }
+        self.send_comment();
         if self.json {
             json::posted(out, &posted, &author, false)?;
         } else {
@@ -58,6 +53,15 @@ impl Session {
         }
         out.flush()?;
         Ok(())
+    }
+
+    /// A comment may be what a reviewer must read before approving, so it does not wait its turn as
+    /// other posts do.
+    pub(super) fn send_comment(&self) {
+        if let Err(failure) = sync_now(&self.board) {
+            let saved = "the comment is saved, and will be sent with the next sync";
+            tell("warning", format_args!("{saved}: {}", failure.cause()));
+        }
     }
 
     /// The author of articles, unless `--by` has named someone else.

@@ -116,6 +116,10 @@ impl Session {
         };
         let request = Request { note: args.detail.clone(), ..Request::from(&self.by) };
         let submitted = self.testing_board(args.timeout).submit_work(&options, request)?;
+        if args.detail.is_some() || args.to.is_some() {
+            // These may have become a comment.
+            self.send_comment();
+        }
         if self.json {
             write(out, &submission::json(&submitted))?;
         } else {

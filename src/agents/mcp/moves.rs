@@ -13,7 +13,7 @@ use crate::front::environment;
 use crate::front::failure::Failure;
 use crate::front::notice::Notice;
 use crate::front::queue::Next;
-use crate::front::render::flow::landing::{Progress, Report};
+use crate::front::render::flow::landing::{LandResult, Report};
 use crate::front::render::flow::submission;
 use crate::front::render::{notes, task_text as text};
 use crate::tasks::{
@@ -146,7 +146,7 @@ fn land(
     context.notices.add([Notice::note(NO_TESTS)]);
     match &reports[..] {
         [] => Ok("there is nothing to land: no ticket is in review or qa".to_owned()),
-        [report] if is_named && report.result != Progress::Done => {
+        [report] if is_named && report.result != LandResult::Done => {
             Err(Failure::refused(report.message.clone(), report.next.clone().unwrap_or_default()))
         }
         _ => {

@@ -11,7 +11,7 @@ use super::{CANNOT_EVALUATE, Session, text};
 use crate::front::failure::Failure;
 use crate::front::notice::{Notice, tell_all};
 use crate::front::queue::Next;
-use crate::front::render::flow::landing::{Progress, Report};
+use crate::front::render::flow::landing::{LandResult, Report};
 use crate::front::render::flow::{ALONE, submission};
 use crate::front::render::json::write;
 use crate::front::terminal::{Inert, Output, tell};
@@ -195,15 +195,15 @@ impl Session {
             reports.iter().flat_map(|report| report.notices.clone()).collect();
         notices.dedup();
         let worst = reports.iter().map(|report| report.result).max();
-        if worst != Some(Progress::Done) && self.is_alone() {
+        if worst != Some(LandResult::Done) && self.is_alone() {
             notices.push(Notice::hint(ALONE));
         }
         tell_all(notices);
         Ok(match worst {
-            None | Some(Progress::Done) => ExitCode::SUCCESS,
-            Some(Progress::Waiting) if args.ids.is_empty() => ExitCode::SUCCESS,
-            Some(Progress::Waiting | Progress::Refused) => ExitCode::FAILURE,
-            Some(Progress::CannotEvaluate) => CANNOT_EVALUATE.into(),
+            None | Some(LandResult::Done) => ExitCode::SUCCESS,
+            Some(LandResult::Waiting) if args.ids.is_empty() => ExitCode::SUCCESS,
+            Some(LandResult::Waiting | LandResult::Refused) => ExitCode::FAILURE,
+            Some(LandResult::CannotEvaluate) => CANNOT_EVALUATE.into(),
         })
     }
 

@@ -14,7 +14,7 @@ use crate::front::render::json::write;
 use crate::front::terminal::{Inert, Output, tell};
 use crate::tasks::{Cause, Diagnosis, Issue, Outcome, Refusal, TaskError, Verdict, VerifyOptions};
 
-const UNKNOWN: &str = "CANNOT EVALUATE";
+const UNKNOWN: &str = submission::verdict(Verdict::Unknown);
 const WORKERS_PASS: &str = "; a worker's pass counts only from the configured test command";
 
 /// Whatever goes wrong, line one is a verdict.

@@ -170,11 +170,15 @@ pub fn on_write(recorded: &Recorded) -> Vec<Notice> {
             "its criteria have changed since it was approved, so it needs a new approval",
         ));
     }
-    if let Some(error) = &recorded.stale_views {
-        let warning = format!("the rendered files were not refreshed: {error}; see db-task render");
-        notices.push(Notice::warning(warning));
-    }
+    notices.extend(stale_views(recorded));
     notices
+}
+
+pub fn stale_views(recorded: &Recorded) -> Option<Notice> {
+    let error = recorded.stale_views.as_ref()?;
+    Some(Notice::warning(format!(
+        "the rendered files were not refreshed: {error}; see db-task render"
+    )))
 }
 
 /// Who sees an answer, where its writer may not expect it.

@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 
 use crate::front::failure::Failure;
 use crate::front::notice::Notice;
+use crate::front::render::notes::stale_views;
 use crate::front::render::task_json;
 use crate::front::terminal::Inert;
 use crate::tasks::{
@@ -13,7 +14,7 @@ use crate::tasks::{
 /// One ticket's landing, worded.
 pub struct Report {
     pub recorded: Recorded,
-    pub result: Progress,
+    pub result: LandResult,
     /// What happened, or what it waits for. It begins with the ticket's id.
     pub message: String,
     /// Who must do what.
@@ -24,7 +25,7 @@ pub struct Report {
 /// From the best to the worst.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Progress {
+pub enum LandResult {
     Done,
     Waiting,
     Refused,
@@ -39,22 +40,25 @@ impl Report {
         let (result, state, next) = match end {
             LandEnd::Untried => {
                 let next = format!("run db-task land {}", ticket.id);
-                (Progress::Waiting, format!("is in {}", ticket.status), Some(next))
+                (LandResult::Waiting, format!("is in {}", ticket.status), Some(next))
             }
             LandEnd::Done if steps.is_empty() => {
-                (Progress::Done, "is done already".to_owned(), None)
+                (LandResult::Done, "is done already".to_owned(), None)
             }
-            LandEnd::Done => (Progress::Done, "is done".to_owned(), None),
+            LandEnd::Done => (LandResult::Done, "is done".to_owned(), None),
             LandEnd::Waits(awaited) => {
                 let (state, next) = wait(ticket, &awaited, preset);
-                (Progress::Waiting, state, Some(next))
+                (LandResult::Waiting, state, Some(next))
             }
             LandEnd::Stopped(error) => {
                 let reason = error.refusal().map(ToString::to_string);
                 let advice = crate::front::errors::advice_on(&error);
                 let failure = Failure::from(error);
-                let result =
-                    if failure.is_answer() { Progress::Refused } else { Progress::CannotEvaluate };
+                let result = if failure.is_answer() {
+                    LandResult::Refused
+                } else {
+                    LandResult::CannotEvaluate
+                };
                 let reason = reason.unwrap_or_else(|| failure.cause());
                 let next = advice.unwrap_or_else(|| failure.hint().to_owned());
                 (result, format!("cannot land: {reason}"), Some(next))
@@ -62,7 +66,7 @@ impl Report {
         };
         let message = match (steps.is_empty(), result) {
             (true, _) => format!("{} {state}", ticket.id),
-            (false, Progress::Done) => format!("{} {state}: {}", ticket.id, steps.join(", ")),
+            (false, LandResult::Done) => format!("{} {state}: {}", ticket.id, steps.join(", ")),
             (false, _) => format!("{}: {}; it {state}", ticket.id, steps.join(", ")),
         };
         let mut notices = Vec::new();
@@ -70,10 +74,7 @@ impl Report {
             let caution = |loss| Notice::warning(format!("{}: {loss}", ticket.id));
             notices.extend(ticket.losses().iter().map(caution));
         }
-        if let Some(error) = &recorded.stale_views {
-            notices
-                .push(Notice::warning(format!("the rendered files were not refreshed: {error}")));
-        }
+        notices.extend(stale_views(&recorded));
         if let Some(branch) = merged_into {
             notices.push(Notice::note(format!(
                 "the merge is on your own {branch}, and is not pushed"

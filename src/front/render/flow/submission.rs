@@ -9,7 +9,7 @@ use crate::front::terminal::Inert;
 use crate::tasks::{Preset, Submission, Submitted, Verdict};
 
 /// The verdict's word, as `verify` prints it.
-pub fn verdict(verdict: Verdict) -> &'static str {
+pub const fn verdict(verdict: Verdict) -> &'static str {
     match verdict {
         Verdict::Verified => "VERIFIED",
         Verdict::Rejected => "REJECTED",

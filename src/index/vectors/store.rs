@@ -40,7 +40,11 @@ impl Store {
         for segment in segments {
             let path = self.sketches_path(segment);
             let saved = path.as_ref().and_then(|path| Sketches::load(path, segment, source, rows));
-            let mut sketches = saved.unwrap_or_else(|| Sketches::blank(segment, source));
+            let mut sketches = saved.unwrap_or_else(|| {
+                // Those of a file that was cut short would seem to fit once it has grown again.
+                self.discard_sketches(segment);
+                Sketches::blank(segment, source)
+            });
             if sketches.catch_up(segment, &self.file, rows)?
                 && let Some(path) = path
             {
